@@ -1,0 +1,89 @@
+// Package jsonv opens untrusted JSON for reading with gjson, which by itself
+// answers on invalid text, recurses without bound, and takes the first of two
+// equal keys where JavaScript takes the last.
+package jsonv
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxDepth is how deeply arrays and objects may nest.
+const MaxDepth = 200
+
+// Parse returns the value of src if it is valid JSON within MaxDepth.
+func Parse(src string) (gjson.Result, error) {
+	switch {
+	case strings.TrimSpace(src) == "":
+		return gjson.Result{}, errors.New("it is empty")
+	case tooDeep(src):
+		return gjson.Result{}, fmt.Errorf("it is nested more than %d deep", MaxDepth)
+	case !gjson.Valid(src):
+		return gjson.Result{}, errors.New("it is not valid JSON, or is cut short")
+	}
+	return gjson.Parse(src), nil
+}
+
+func tooDeep(src string) bool {
+	depth := 0
+	for i := 0; i < len(src); i++ {
+		switch src[i] {
+		case '"':
+			i = stringEnd(src, i)
+		case '[', '{':
+			if depth++; depth > MaxDepth {
+				return true
+			}
+		case ']', '}':
+			depth--
+		}
+	}
+	return false
+}
+
+// stringEnd returns the index of the quote that closes the string opened at start.
+func stringEnd(src string, start int) int {
+	for i := start + 1; ; i++ {
+		n := strings.IndexByte(src[i:], '"')
+		if n < 0 {
+			return len(src)
+		}
+		i += n
+		if backslashes := i - len(strings.TrimRight(src[:i], `\`)); backslashes%2 == 0 {
+			return i
+		}
+	}
+}
+
+// CompactSize returns the length of valid JSON without the white space between its tokens.
+func CompactSize(src string) int {
+	size := len(src)
+	for i := 0; i < len(src); i++ {
+		switch src[i] {
+		case '"':
+			i = stringEnd(src, i)
+		case ' ', '\t', '\r', '\n':
+			size--
+		}
+	}
+	return size
+}
+
+// Fields returns the members of an object. Two members with one name are an
+// error, since readers disagree on which of them counts.
+func Fields(object gjson.Result) (map[string]gjson.Result, error) {
+	if !object.IsObject() {
+		return nil, errors.New("it is not a JSON object")
+	}
+	fields := map[string]gjson.Result{}
+	for key, value := range object.ForEach {
+		if _, ok := fields[key.Str]; ok {
+			return nil, fmt.Errorf("it has the key %.60q twice", key.Str)
+		}
+		fields[key.Str] = value
+	}
+	return fields, nil
+}
