@@ -1,0 +1,56 @@
+// Package mcp talks to MCP servers over stdio, Streamable HTTP and SSE, in both
+// protocol generations, and lists what they would show to the model.
+//
+// It keeps the bytes that a server sent, bounds what it reads, and ends every
+// process that it started. It does not judge definitions, and a listing does
+// not prove that the server answers another connection the same way.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+)
+
+// The transports, as Claude Code's configuration spells them.
+const (
+	Stdio = "stdio"
+	HTTP  = "http"
+	SSE   = "sse"
+)
+
+// The limits on one server. Past any of them, a listing fails.
+const (
+	MaxMessage = 64 << 20 // bytes in one message, and in all the pages of a listing
+	MaxItems   = 10_000   // tools, and likewise prompts
+	MaxPages   = 1_000
+)
+
+// ErrUnauthorized is the cause when a remote server answers 401.
+var ErrUnauthorized = errors.New("the server wants a login (HTTP 401)")
+
+// An Endpoint is a server's launch with its variables expanded, ready to start.
+type Endpoint struct {
+	Transport string // Stdio, HTTP or SSE
+
+	Command []string // the program, looked up on Env's PATH, and its arguments
+	Env     []string // the program's whole environment
+	Dir     string   // the program's working directory
+
+	URL    string
+	Header map[string]string
+	Tokens Tokens // the stored login, if any; an Authorization in Header wins
+
+	Root string // the folder that the server is told of if it asks for roots
+}
+
+// Tokens returns the bearer token for a request, or "" if there is no login.
+// If the server has just refused a token, that one is passed as rejected.
+type Tokens func(ctx context.Context, rejected string) (string, error)
+
+// A Listing is what a server shows to the model, in the server's own bytes and order.
+type Listing struct {
+	Instructions string
+	Tools        []json.RawMessage
+	Prompts      []json.RawMessage
+}
