@@ -1,0 +1,133 @@
+package audit
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/jsonv"
+)
+
+// An Argument is what the log keeps of one top-level argument of a call.
+type Argument struct {
+	Name string
+	// Kind is null, boolean, number, string, url, path, encoded, array or
+	// object. The last two are followed by "+path" and "+encoded" if they hold such a string.
+	Kind string
+}
+
+// The kinds of string that reports look out for.
+const (
+	KindPath    = "path"
+	KindEncoded = "encoded"
+)
+
+const (
+	minEncoded = 200 // longer than any digest or id
+	maxDepth   = 6   // how far into an argument kinds are sought; gjson rereads each level
+)
+
+// SetInput records the hash, size and shape of a call's input, which is JSON text.
+func (e *Entry) SetInput(input string) {
+	// The input can be 64 MiB, and the hash only reads it.
+	sum := sha256.Sum256(unsafe.Slice(unsafe.StringData(input), len(input)))
+	e.InputSHA256 = hex.EncodeToString(sum[:])
+	e.InputBytes = jsonv.CompactSize(input)
+	e.Shape = nil
+	if object := gjson.Parse(input); object.IsObject() {
+		for key, value := range object.ForEach {
+			if e.Shape = append(e.Shape, Argument{key.Str, kindOf(value)}); len(e.Shape) == maxItems {
+				break
+			}
+		}
+	}
+}
+
+func kindOf(value gjson.Result) string {
+	switch value.Type {
+	case gjson.Null:
+		return "null"
+	case gjson.True, gjson.False:
+		return "boolean"
+	case gjson.Number:
+		return "number"
+	case gjson.String:
+		return stringKind(value.Str)
+	case gjson.JSON:
+	}
+	kind := "object"
+	if value.IsArray() {
+		kind = "array"
+	}
+	inner := innerKinds(nil, value, maxDepth)
+	for _, notable := range [...]string{KindPath, KindEncoded} {
+		if slices.Contains(inner, notable) {
+			kind += "+" + notable
+		}
+	}
+	return kind
+}
+
+func innerKinds(kinds []string, container gjson.Result, depth int) []string {
+	for _, value := range container.ForEach {
+		if value.Type == gjson.JSON && depth > 1 {
+			kinds = innerKinds(kinds, value, depth-1)
+		} else if kind := stringKind(value.Str); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+func stringKind(s string) string {
+	switch {
+	case isEncoded(s):
+		return KindEncoded
+	case len(s) > 4096 || strings.ContainsRune(s, '\n'):
+		return "string"
+	case strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://"):
+		return "url"
+	case isPath(s):
+		return KindPath
+	}
+	return "string"
+}
+
+// isPath is strict, since "/help" and "// a comment" are ordinary text.
+func isPath(s string) bool {
+	word, _, _ := strings.Cut(s, " ")
+	for _, prefix := range [...]string{"~/", "./", "../", `..\`, "file://"} {
+		if strings.HasPrefix(word, prefix) {
+			return true
+		}
+	}
+	return len(word) > 3 && (word[1:3] == `:\` || word[0] == '/' && word[1] != '/' && strings.Contains(word[2:], "/"))
+}
+
+// isEncoded reports whether s begins with, or after a few words has, a long
+// run of base64 or hex. It reads only the start, so that its cost is bounded.
+func isEncoded(s string) bool {
+	run, letters, digits := 0, 0, 0
+	for _, c := range []byte(s[:min(len(s), 8192)]) {
+		switch {
+		case isDigit(c):
+			digits++
+		case isLetter(c):
+			letters++
+		case c == '\n' && run >= 60, strings.IndexByte("+/=_-", c) >= 0: // encoders wrap lines at 60 or more
+		default:
+			run, letters, digits = -1, 0, 0
+		}
+		if run++; letters+digits >= minEncoded && digits >= run/20 && letters >= run/20 && letters+digits >= run*9/10 {
+			return true
+		}
+	}
+	return false
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
