@@ -1,0 +1,107 @@
+// Package shell reads a bash script, without running it, and reports the
+// commands it may run, the files they touch and the hosts they contact.
+//
+// It follows the script's own text: variables, functions, branches, loops,
+// substitutions and wrappers. What a program does with its arguments comes from
+// the table in programs.txt. It does not see inside programs or script files.
+// An operand that depends on something unseen is reported as unknown, and a
+// script whose commands cannot be told as unreadable; neither is left out.
+package shell
+
+import "strings"
+
+// Env is what a script starts from. Paths are absolute and use slashes, as bash
+// sees them. Any of the functions may be nil.
+type Env struct {
+	Cwd, Home, Temp string
+	Lookup          func(name string) (string, bool) // an environment variable
+	ReadDir         func(dir string) []string        // the names in a folder
+	IsDir           func(path string) bool
+}
+
+// Analysis is everything that a script may do, on any of its branches.
+type Analysis struct {
+	Commands   []Command
+	Files      []File
+	Targets    []Target
+	Unreadable []string // why the lists may be incomplete
+}
+
+// Word is one argument after expansion.
+type Word struct {
+	Text  string // as the script spells it, if it is not Known
+	Known bool
+}
+
+// Command is one run of a program or builtin. A wrapper and the command that it
+// runs are a Command each.
+type Command struct {
+	Program string // the base name
+	Args    []Word
+
+	// Neutral marks a command that only steers others, such as cd, true or
+	// timeout. A list of allowed commands need not name it.
+	Neutral bool
+
+	// Network marks a command that talks to other machines. The fields below
+	// are filled for such commands only.
+	Network  bool
+	Targets  []Target
+	Texts    []string // the literal text it is handed: arguments, heredocs, piped text
+	Vars     []string // environment variables whose values may reach it
+	WholeEnv bool     // the whole environment may reach it
+
+	path    string   // the program as spelled
+	args    []arg    // Args, sorted into options and operands
+	traits  trait    // from the program's line in the table
+	altered bool     // the script changed what this name runs or loads
+	wrapper *Command // the command that runs this one
+}
+
+// String returns the command as one line, for a message.
+func (c Command) String() string {
+	var b strings.Builder
+	b.WriteString(c.Program)
+	for _, w := range c.Args {
+		b.WriteByte(' ')
+		if w.Known && (w.Text == "" || strings.ContainsAny(w.Text, " \t\n'\"")) {
+			b.WriteString("'" + strings.ReplaceAll(w.Text, "'", `'\''`) + "'")
+		} else {
+			b.WriteString(w.Text)
+		}
+	}
+	return b.String()
+}
+
+// Access is a set of ways to touch a file.
+type Access uint8
+
+// The ways to touch a file.
+const (
+	Read  Access = 1 << iota // its content may be shown or sent on
+	Write                    // it is created, changed or removed
+	List                     // only its name and attributes are looked at
+	Use                      // a process loads it for its own purposes, as ssh -i does
+)
+
+// File is a path that a script touches.
+//
+// A partly known path, such as ~/.ssh/$name, is reported twice: as Unknown, and
+// as a known path with a * for each unknown part.
+type File struct {
+	Path    string // absolute but not cleaned, since link/.. matters; if Unknown, as the script spells it
+	Unknown bool
+	Access  Access
+	Named   bool // a guess, such as a name in inline code: it counts only if it is a credential
+
+	Tree             bool     // also everything under Path
+	Include, Exclude []string // globs on names that narrow a Tree
+	SkipHidden       bool     // a Tree leaves out names that start with a dot
+	ExcludeHint      string   // the option that would exclude a name, with %s for it
+}
+
+// Target is a place on the network.
+type Target struct {
+	URL     string // scheme://host/…, also for bare hosts and scp's spelling; if Unknown, as the script spells it
+	Unknown bool
+}
