@@ -1,0 +1,5 @@
+package main
+
+import "hookpin/internal/mcptest"
+
+func init() { programs["mcptest"] = mcptest.Main }

@@ -1,0 +1,85 @@
+package mcptest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+)
+
+// Handler serves Streamable HTTP at /mcp and the older SSE transport at /sse.
+// It calls spec for each request.
+func Handler(spec func() Spec) http.Handler {
+	h := &handler{server: server{spec: spec}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /mcp", h.post)
+	mux.HandleFunc("GET /sse", h.stream)
+	mux.HandleFunc("POST /messages/{stream}", h.postToStream)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if token := spec().Token; token != "" && r.Header.Get("Authorization") != "Bearer "+token {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})
+}
+
+type handler struct {
+	server
+	streams sync.Map // of chan string
+}
+
+func (h *handler) answerBody(r *http.Request) []string {
+	body, _ := io.ReadAll(r.Body)
+	return h.answer(h.read(string(body)))
+}
+
+func (h *handler) post(w http.ResponseWriter, r *http.Request) {
+	switch lines := h.answerBody(r); len(lines) {
+	case 0:
+		w.WriteHeader(http.StatusAccepted)
+	case 1:
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, lines[0])
+	default:
+		for _, line := range lines {
+			event(w, "message", line)
+		}
+	}
+}
+
+func event(w http.ResponseWriter, name, data string) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, data)
+	_ = http.NewResponseController(w).Flush()
+}
+
+func (h *handler) stream(w http.ResponseWriter, r *http.Request) {
+	id, lines := rand.Text(), make(chan string, 100)
+	h.streams.Store(id, lines)
+	defer h.streams.Delete(id)
+	event(w, "endpoint", "/messages/"+id)
+	for {
+		select {
+		case line := <-lines:
+			event(w, "message", line)
+		case <-r.Context().Done():
+			return
+		}
+	}
+}
+
+func (h *handler) postToStream(w http.ResponseWriter, r *http.Request) {
+	stream, _ := h.streams.Load(r.PathValue("stream"))
+	lines, ok := stream.(chan string)
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	for _, line := range h.answerBody(r) {
+		lines <- line
+	}
+	w.WriteHeader(http.StatusAccepted)
+}
