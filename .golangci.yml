@@ -1,0 +1,55 @@
+version: "2"
+
+run:
+  build-tags: [e2e]
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - asciicheck
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - dupl
+    - durationcheck
+    - errorlint
+    - exptostd
+    - forbidigo
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - intrange
+    - makezero
+    - mirror
+    - misspell
+    - modernize
+    - nolintlint
+    - reassign
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^log\.Fatal
+          msg: exit status 1 lets a hooked call through; return an error
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [hookpin]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
