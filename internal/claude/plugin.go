@@ -1,0 +1,111 @@
+package claude
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/host"
+)
+
+// An InstalledPlugin is a plugin that is installed for this project.
+type InstalledPlugin struct {
+	ID      string // NAME@MARKETPLACE
+	Root    string
+	Enabled bool
+}
+
+// Name returns the plugin's name without its marketplace.
+func (p InstalledPlugin) Name() string {
+	name, _, _ := strings.Cut(p.ID, "@")
+	return name
+}
+
+// Plugins returns the installed plugins that the settings mention.
+func (s Settings) Plugins(h *host.Host) (plugins []InstalledPlugin, problems []Problem) {
+	enabled := map[string]bool{}
+	for _, file := range s.Files {
+		for id, on := range members(field(file.root, "enabledPlugins")) {
+			enabled[id.Str] = on.Type == gjson.True || on.IsArray()
+		}
+	}
+	if len(enabled) == 0 {
+		return nil, nil
+	}
+	installed := readDocument(filepath.Join(h.ClaudeDir, "plugins", "installed_plugins.json"))
+	for _, id := range slices.Sorted(maps.Keys(enabled)) {
+		if root := pluginRoot(h, field(installed.root, "plugins", id)); root != "" {
+			plugins = append(plugins, InstalledPlugin{ID: id, Root: cmp.Or(sourceFolder(h, id), root), Enabled: enabled[id]})
+		}
+	}
+	return plugins, installed.problems
+}
+
+// pluginRoot chooses among a plugin's installations: this project's, else the user's, else any.
+func pluginRoot(h *host.Host, installations gjson.Result) (root string) {
+	for _, installation := range installations.Array() {
+		path, project := field(installation, "installPath").Str, field(installation, "projectPath").Str
+		switch {
+		case project != "" && (project == h.Start || project == h.GitRoot):
+			return path
+		case project == "" || root == "":
+			root = path
+		}
+	}
+	return root
+}
+
+// sourceFolder returns where a plugin from a marketplace in a local folder lies.
+// The client runs it from there and not from its installed copy.
+func sourceFolder(h *host.Host, id string) string {
+	name, market, _ := strings.Cut(id, "@")
+	known := readDocument(filepath.Join(h.ClaudeDir, "plugins", "known_marketplaces.json"))
+	source := field(known.root, market, "source")
+	if field(source, "source").Str != "directory" {
+		return ""
+	}
+	folder := field(source, "path").Str
+	catalogue := readDocument(filepath.Join(folder, ".claude-plugin", "marketplace.json"))
+	for _, plugin := range field(catalogue.root, "plugins").Array() {
+		if relative := field(plugin, "source").Str; relative != "" && field(plugin, "name").Str == name {
+			return filepath.Join(folder, relative)
+		}
+	}
+	return ""
+}
+
+func (l *loader) addPlugins() {
+	plugins, problems := l.config.Settings.Plugins(l.host)
+	l.config.Problems = append(l.config.Problems, problems...)
+	for _, plugin := range plugins {
+		if plugin.Enabled {
+			l.addPlugin(plugin)
+		}
+	}
+}
+
+// addPlugin adds the servers of a plugin's manifest, inline or in files that it names, and of its .mcp.json.
+func (l *loader) addPlugin(plugin InstalledPlugin) {
+	first := len(l.found)
+	manifest := readDocument(filepath.Join(plugin.Root, ".claude-plugin", "plugin.json"))
+	standard := filepath.Join(plugin.Root, ".mcp.json")
+	for _, declared := range slices.Backward(field(manifest.root, "mcpServers").Array()) {
+		if declared.IsObject() {
+			l.found = append(l.found, manifest.readServers(declared, Plugin, "mcpServers")...)
+		} else if file := filepath.Join(plugin.Root, declared.Str); filepath.Ext(file) == ".json" && file != standard {
+			l.addFile(readDocument(file), Plugin)
+		}
+	}
+	l.config.Problems = append(l.config.Problems, manifest.problems...)
+	l.addFile(readDocument(standard), Plugin)
+	for i := first; i < len(l.found); i++ {
+		s := &l.found[i]
+		s.Name = "plugin:" + cmp.Or(field(manifest.root, "name").Str, plugin.Name()) + ":" + s.Name
+		s.pluginRoot = plugin.Root
+		s.pluginData = filepath.Join(l.host.ClaudeDir, "plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(plugin.ID))
+	}
+}

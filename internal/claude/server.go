@@ -1,0 +1,195 @@
+package claude
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/mcp"
+	"hookpin/internal/text"
+)
+
+// Where a server or a settings file comes from, spelled as in a hook's mcp_server.source.
+const (
+	Managed = "managed"
+	Dynamic = "dynamic" // --mcp-config
+	Local   = "local"
+	Project = "project"
+	User    = "user"
+	Plugin  = "plugin"
+)
+
+// A Launch is how a server is reached, as its entry spells it: variables are
+// not expanded. Env and Headers may hold secrets.
+type Launch struct {
+	Transport string // mcp.Stdio, mcp.HTTP or mcp.SSE
+
+	Command string
+	Args    []string
+	Env     map[string]string
+
+	URL           string
+	Headers       map[string]string
+	HeadersHelper string // a shell command
+}
+
+// Words returns the command and its arguments, or nil for a remote server.
+func (l Launch) Words() []string {
+	if l.Command == "" {
+		return nil
+	}
+	return append([]string{l.Command}, l.Args...)
+}
+
+// A Server is one entry of Claude Code's MCP configuration.
+type Server struct {
+	Name   string // "plugin:PLUGIN:NAME" for a plugin's
+	Source string
+	File   string
+	Line   int
+	Path   []string // the keys that lead to the entry in File
+
+	Launch  Launch // with the relay taken off
+	Relayed bool   // the entry is in a form that Wrap writes
+
+	// Approved is set if the person, or their organisation, chose this server.
+	// A file that comes with the repository cannot set it.
+	Approved bool
+	// Starts is set if Claude Code starts the server without asking: it is
+	// approved, or the project's settings enable it, or the session is headless.
+	Starts   bool
+	Disabled bool
+	// Problem, a Problem, says why the entry cannot be started.
+	Problem error
+
+	entry      gjson.Result
+	via        []string // how a relayed entry runs hookpin
+	env        []string // from the settings
+	pluginRoot string
+	pluginData string
+}
+
+// readServers returns the entries of the object at path. Of two with one name, the last counts.
+func (d *document) readServers(object gjson.Result, source string, path ...string) (servers []Server) {
+	if object.Exists() && object.Type != gjson.Null && !object.IsObject() {
+		d.fail(d.line(object.Index), "mcpServers is not an object", `write it as {"NAME": {"command": …}}`)
+	}
+	position := map[string]int{}
+	for key, entry := range members(object) {
+		s := Server{
+			Name: key.Str, Source: source, File: d.file, Line: d.line(key.Index),
+			Path: append(slices.Clone(path), key.Str), entry: entry,
+		}
+		s.readLaunch()
+		if i, twice := position[s.Name]; twice {
+			d.warn(s.Line, fmt.Sprintf("server %q is defined twice, and the last counts", s.Name), "remove one")
+			servers[i] = s
+			continue
+		}
+		position[s.Name] = len(servers)
+		servers = append(servers, s)
+	}
+	return servers
+}
+
+func (s *Server) fail(message, hint string) {
+	if s.Problem == nil {
+		s.Problem = Problem{File: s.File, Line: s.Line, Server: s.Name, Message: message, Hint: hint, Broken: true}
+	}
+}
+
+func (s *Server) readLaunch() {
+	if !s.entry.IsObject() {
+		s.fail("the entry is not an object", `write it as {"command": …} or {"type": "http", "url": …}`)
+		return
+	}
+	switch kind := s.text("type"); kind {
+	case "", "stdio":
+		s.readCommand()
+	case "http", "streamable-http":
+		s.readRemote(mcp.HTTP)
+	case "sse":
+		s.readRemote(mcp.SSE)
+	default:
+		hint := `use "stdio", "http" or "sse"`
+		if strings.Contains(strings.ToLower(kind), "http") {
+			hint = `did you mean "http"?`
+		}
+		s.Launch.URL = s.text("url")
+		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", text.Clip(kind, 40)), hint)
+	}
+}
+
+func (s *Server) readCommand() {
+	s.Launch = Launch{Transport: mcp.Stdio, Command: s.text("command"), Env: s.table("env")}
+	args := field(s.entry, "args")
+	s.Launch.Args = stringsOf(args)
+	switch {
+	case args.Exists() && (!args.IsArray() || len(args.Array()) != len(s.Launch.Args)):
+		s.fail("args is not a list of strings", `write it as ["-y", "8080"]`)
+	case s.Launch.Command == "" && field(s.entry, "url").Exists():
+		s.Launch = Launch{URL: s.text("url")}
+		s.fail("it has a url but no type, which Claude Code rejects", `add "type": "http"`)
+	case s.Launch.Command == "":
+		s.fail("it has no command", `add "command", or "type" and "url"`)
+	default:
+		s.takeOffRelay()
+	}
+}
+
+func (s *Server) readRemote(transport string) {
+	s.Launch = Launch{Transport: transport, URL: s.text("url"), Headers: s.table("headers"), HeadersHelper: s.text("headersHelper")}
+	if s.Launch.URL == "" && !s.Relayed {
+		s.fail("it has no url", `add "url"`)
+	}
+}
+
+func (s *Server) text(key string) string {
+	value := field(s.entry, key)
+	if value.Exists() && value.Type != gjson.String {
+		s.fail(key+" is not a string", "put it in quotes")
+	}
+	return value.Str
+}
+
+func (s *Server) table(key string) (table map[string]string) {
+	object := field(s.entry, key)
+	if object.Exists() && !object.IsObject() {
+		s.fail(key+" is not an object", `write it as {"NAME": "value"}`)
+	}
+	for name, value := range members(object) {
+		if value.Type != gjson.String {
+			s.fail(fmt.Sprintf("%s %q is not a string", key, name.Str), "put its value in quotes")
+		}
+		if table == nil {
+			table = map[string]string{}
+		}
+		table[name.Str] = value.Str
+	}
+	return table
+}
+
+// ToolName returns the name under which the model and hooks see a server's
+// tool. Different servers and tools can share one, so never split it.
+func ToolName(server, tool string) string {
+	prefix := normalise(server)
+	if strings.HasPrefix(server, "claude.ai ") {
+		prefix = strings.Join(strings.FieldsFunc(prefix, func(r rune) bool { return r == '_' }), "_")
+	}
+	return "mcp__" + prefix + "__" + normalise(tool)
+}
+
+func normalise(name string) string {
+	var b strings.Builder
+	for _, r := range name {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
+			b.WriteRune(r)
+		} else {
+			b.WriteString("__"[:utf16.RuneLen(r)])
+		}
+	}
+	return b.String()
+}
