@@ -1,0 +1,142 @@
+package pin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/text"
+)
+
+// How says in what way an item differs from the pin.
+type How string
+
+// The ways in which an item can differ.
+const (
+	Changed    How = "changed"
+	Added      How = "added"
+	Removed    How = "removed"
+	Duplicated How = "duplicated" // its name is served twice, so nobody can tell which one a call reaches
+)
+
+// A Change is one item that differs from the pin.
+type Change struct {
+	How    How
+	Pinned Item // zero if there is none
+	Served Item // likewise
+}
+
+// Item returns the served item, or the pinned one if it was removed.
+func (c Change) Item() Item {
+	if c.How == Removed {
+		return c.Pinned
+	}
+	return c.Served
+}
+
+// Drift is every difference between a pin and a server, by kind and name.
+type Drift []Change
+
+// Compare returns how served differs from pinned. Against a nil pin everything is added.
+func Compare(pinned, served *Pin) Drift {
+	var drift Drift
+	for i, it := range served.Items {
+		change, differs := pinned.Judge(it)
+		if i > 0 && compareItems(served.Items[i-1], it) == 0 || i+1 < len(served.Items) && compareItems(served.Items[i+1], it) == 0 {
+			change.How, differs = Duplicated, true
+		}
+		if differs {
+			drift = append(drift, change)
+		}
+	}
+	if pinned != nil {
+		for _, it := range pinned.Items {
+			if _, ok := served.Find(it.Kind, it.Name); !ok {
+				drift = append(drift, Change{How: Removed, Pinned: it})
+			}
+		}
+	}
+	slices.SortStableFunc(drift, func(a, b Change) int { return compareItems(a.Item(), b.Item()) })
+	return drift
+}
+
+// Judge is Compare for one served item. It cannot see that a name is served twice.
+func (p *Pin) Judge(served Item) (change Change, differs bool) {
+	pinned, ok := p.Find(served.Kind, served.Name)
+	change = Change{How: Changed, Pinned: pinned, Served: served}
+	switch {
+	case p != nil && p.Script && served.Kind != KindTool:
+		return change, false // the script never looked at anything but tools
+	case !ok:
+		change.How = Added
+		return change, true
+	case p.Script:
+		if !served.source.Exists() {
+			served.source = gjson.Parse(served.JSON)
+		}
+		return change, scriptHash(served.source) != pinned.Hash
+	}
+	return change, !served.matches(pinned.Hash)
+}
+
+func (it Item) matches(pinned string) bool {
+	if it.Hash == pinned || it.places == nil {
+		return it.Hash == pinned
+	}
+	// A text may name this machine's folder by chance: "such as /home/user/notes".
+	return hash(canonical(it.source, nil)) == pinned ||
+		it.places.fromRoot != nil && hash(canonical(it.source, it.places.fromRoot)) == pinned
+}
+
+// Whole reports whether the launch or the instructions differ, which puts every tool in doubt.
+func (d Drift) Whole() bool {
+	return len(d) > 0 && d[0].Item().Kind <= KindInstructions
+}
+
+// Unapproved reports whether the server serves any text that the pin does not hold.
+func (d Drift) Unapproved() bool {
+	return d.Whole() || slices.ContainsFunc(d, func(c Change) bool { return c.How != Removed })
+}
+
+// String counts the changes, as in "instructions changed, 2 tools added". It holds no text of the server's.
+func (d Drift) String() string {
+	var parts []string
+	for kind := KindLaunch; kind <= KindPrompt; kind++ {
+		for _, how := range []How{Changed, Added, Removed, Duplicated} {
+			n := 0
+			for _, c := range d {
+				if c.How == how && c.Item().Kind == kind {
+					n++
+				}
+			}
+			if n > 0 && kind <= KindInstructions {
+				parts = append(parts, kind.String()+" "+string(how))
+			} else if n > 0 {
+				parts = append(parts, text.Count(n, kind.String())+" "+string(how))
+			}
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Apply returns p with some changes approved. A duplicated name cannot be approved.
+// A nil pin and a pin of the Python script count as empty.
+func (p *Pin) Apply(server string, approved Drift) *Pin {
+	next := &Pin{}
+	if p != nil && !p.Script {
+		*next = *p
+	}
+	next.Server = server
+	next.Items = slices.DeleteFunc(slices.Clone(next.Items), func(it Item) bool {
+		i, ok := slices.BinarySearchFunc(approved, it, func(c Change, it Item) int { return compareItems(c.Item(), it) })
+		return ok && approved[i].How != Duplicated
+	})
+	for _, c := range approved {
+		if c.How == Added || c.How == Changed {
+			next.Items = append(next.Items, c.Served)
+		}
+	}
+	next.Sort()
+	return next
+}

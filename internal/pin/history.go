@@ -1,0 +1,146 @@
+package pin
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"hookpin/internal/files"
+	"hookpin/internal/text"
+)
+
+// What says what happened to a server's definitions.
+type What string
+
+// The events of a history.
+const (
+	Listed   What = "listed"  // served to hookpin's own connection
+	Relayed  What = "relayed" // served to Claude Code, through the relay
+	Approved What = "approved"
+	Refused  What = "refused"
+)
+
+// An Event is one line of a server's history.
+type Event struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	What    What      `json:"what"`
+	Hash    string    `json:"hash"` // of the definitions, which Recall returns
+}
+
+// historyDir holds events.jsonl and, in the pin format, each set of definitions that it names.
+func (s Slot) historyDir() string {
+	scope := "personal"
+	if s.project {
+		scope = projectName(s.host)
+		if s.Personal {
+			scope += "-local"
+		}
+	}
+	return filepath.Join(s.host.StateDir, "history", scope, FileName(s.Server))
+}
+
+func (s Slot) keptPath(hash string) string {
+	return filepath.Join(s.historyDir(), fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(hash))))
+}
+
+// Record adds to the history. Serving the same thing again adds one line a day.
+func (s Slot) Record(what What, p *Pin, now time.Time) error {
+	event := Event{Version: version, Time: now.Truncate(time.Second), What: what, Hash: p.Hash()}
+	if _, err := os.Stat(s.keptPath(event.Hash)); err != nil {
+		data, err := (&Pin{Server: s.Server, Items: p.Items}).Encode()
+		if err == nil {
+			err = files.WritePrivate(s.keptPath(event.Hash), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if events, err := s.History(); err != nil || event.repeats(events) {
+		return err
+	}
+	line, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	f, err := files.OpenPrivate(filepath.Join(s.historyDir(), "events.jsonl"), os.O_WRONLY|os.O_APPEND)
+	if err != nil {
+		return err
+	}
+	// The line end comes first, so that a line cut short does not take the next with it.
+	_, err = f.Write(append([]byte("\n"), line...))
+	return errors.Join(err, f.Close())
+}
+
+func (e Event) repeats(earlier []Event) bool {
+	for _, last := range slices.Backward(earlier) {
+		if !last.Served() || last.What == e.What {
+			return last.What == e.What && last.Hash == e.Hash && last.Day() == e.Day()
+		}
+	}
+	return false
+}
+
+// Served reports whether the event is the server's doing, not a person's.
+func (e Event) Served() bool { return e.What == Listed || e.What == Relayed }
+
+// Day returns the event's date in local time.
+func (e Event) Day() string { return e.Time.Local().Format(time.DateOnly) }
+
+// History returns the events, oldest first. It skips a damaged line.
+func (s Slot) History() ([]Event, error) {
+	data, err := files.Read(filepath.Join(s.historyDir(), "events.jsonl"), maxFile)
+	if files.Missing(err) {
+		return nil, nil
+	}
+	var events []Event
+	for line := range strings.Lines(string(data)) {
+		var e Event
+		damaged := json.Unmarshal([]byte(line), &e) != nil
+		if e.Version > version {
+			return nil, text.Hint(fmt.Errorf("the history in %s cannot be read: %w", s.historyDir(), ErrNewer), "upgrade hookpin")
+		}
+		if !damaged && e.Hash != "" {
+			events = append(events, e)
+		}
+	}
+	return events, err
+}
+
+// Recall returns the definitions that the history keeps under a hash.
+func (s Slot) Recall(hash string) (*Pin, error) {
+	data, err := files.Read(s.keptPath(hash), maxFile)
+	var p *Pin
+	if err == nil {
+		p, err = Decode(data)
+	}
+	if err == nil && p.Hash() != hash {
+		err = errors.New("it holds other definitions")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the history's copy %s cannot be read: %w", s.keptPath(hash), err)
+	}
+	return p, nil
+}
+
+// LastRelayed returns what the server last served through the relay, unless a
+// person has approved something since. It returns nil if there is no such thing.
+func (s Slot) LastRelayed() (*Pin, time.Time) {
+	events, _ := s.History() // an unreadable history has nothing to offer
+	for _, e := range slices.Backward(events) {
+		if e.What == Approved {
+			break
+		}
+		if e.What == Relayed {
+			p, _ := s.Recall(e.Hash)
+			return p, e.Time
+		}
+	}
+	return nil, time.Time{}
+}

@@ -1,0 +1,167 @@
+// Package pin records what a person approved of an MCP server, and compares
+// it with what the server serves.
+//
+// A pin vouches for text: the launch, the instructions, and every tool and
+// prompt, whole. It says nothing about what the server's code does, nor about
+// the values of its variables and headers. docs/pins.md describes the formats.
+package pin
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/jsonv"
+	"hookpin/internal/mcp"
+)
+
+// A Kind is one of the four things that a pin holds.
+type Kind int
+
+// The kinds, in the order in which a review shows them.
+const (
+	KindLaunch Kind = iota
+	KindInstructions
+	KindTool
+	KindPrompt
+)
+
+func (k Kind) String() string { return [...]string{"launch", "instructions", "tool", "prompt"}[k] }
+
+// An Item is a launch, the instructions, a tool or a prompt.
+type Item struct {
+	Kind Kind
+	Name string // of a tool or prompt
+	JSON string // the canonical form; empty in a pin of the Python script
+	Hash string
+
+	// An item read from a server keeps its source, for matches.
+	source gjson.Result
+	places *Places
+}
+
+// String returns "instructions" or "tool NAME". The name is the server's text.
+func (it Item) String() string { return strings.TrimSpace(it.Kind.String() + " " + it.Name) }
+
+func compareItems(a, b Item) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+// A Pin is a server's launch and definitions: those that a person approved, or
+// those that it served.
+type Pin struct {
+	Server string
+	Items  []Item // by kind, then name; what was served may hold a name twice
+
+	Owner    string
+	ReviewBy string   // a date such as 2027-06-30
+	Accepted []string // the keys of the findings that the person accepted
+
+	// Script marks a pin of the Python script. It holds only a hash of each
+	// tool's name, description and input schema.
+	Script bool
+}
+
+// New returns what a server served, in the form in which it is compared and pinned.
+func New(server string, launch Item, listing mcp.Listing, places *Places) (*Pin, error) {
+	p := &Pin{Server: server, Items: []Item{launch}}
+	if listing.Instructions != "" {
+		p.Items = append(p.Items, Instructions(listing.Instructions, places))
+	}
+	for i, definitions := range [][]json.RawMessage{listing.Tools, listing.Prompts} {
+		for _, definition := range definitions {
+			item, err := Definition(KindTool+Kind(i), definition, places)
+			if err != nil {
+				return nil, err
+			}
+			p.Items = append(p.Items, item)
+		}
+	}
+	p.Sort()
+	return p, nil
+}
+
+// Sort puts the items in order, as everything that takes a Pin expects.
+func (p *Pin) Sort() {
+	slices.SortFunc(p.Items, func(a, b Item) int { return cmp.Or(compareItems(a, b), cmp.Compare(a.Hash, b.Hash)) })
+}
+
+// Definition reads one tool or prompt of a listing.
+func Definition(kind Kind, definition []byte, places *Places) (Item, error) {
+	value, err := jsonv.Parse(string(definition))
+	if err == nil {
+		// The client takes the last of two names, gjson the first.
+		var fields map[string]gjson.Result
+		if fields, err = jsonv.Fields(value); err == nil && fields["name"].Str == "" {
+			err = errors.New("it has no name")
+		}
+	}
+	if err != nil {
+		return Item{}, fmt.Errorf("a %s cannot be read: %w", kind, err)
+	}
+	return newItem(kind, decodeString(value.Get("name")), value, places), nil
+}
+
+// Instructions returns the item for a server's instructions, which must not be empty.
+func Instructions(instructions string, places *Places) Item {
+	return newItem(KindInstructions, "", gjson.Parse(string(form{}.appendString(nil, instructions))), places)
+}
+
+func newItem(kind Kind, name string, value gjson.Result, places *Places) Item {
+	canon := canonical(value, places)
+	return Item{Kind: kind, Name: name, JSON: canon, Hash: hash(canon), source: value, places: places}
+}
+
+// Find returns the item of a kind and name. A nil Pin has none.
+func (p *Pin) Find(kind Kind, name string) (Item, bool) {
+	if p != nil {
+		if i, ok := slices.BinarySearchFunc(p.Items, Item{Kind: kind, Name: name}, compareItems); ok {
+			return p.Items[i], true
+		}
+	}
+	return Item{}, false
+}
+
+// Of returns the items of one kind.
+func (p *Pin) Of(kind Kind) []Item {
+	return slices.DeleteFunc(slices.Clone(p.Items), func(it Item) bool { return it.Kind != kind })
+}
+
+// Hash identifies all the items together. It is empty for a nil Pin.
+func (p *Pin) Hash() string {
+	if p == nil {
+		return ""
+	}
+	var lines strings.Builder
+	for _, it := range p.Items {
+		lines.WriteString(it.Kind.String() + " " + it.Hash + "\n")
+	}
+	return hash(lines.String())
+}
+
+// Listing returns the definitions, with placeholders, as a server would list
+// them. A pin of the Python script gives tools that have only a name.
+func (p *Pin) Listing() mcp.Listing {
+	var listing mcp.Listing
+	for _, it := range p.Items {
+		definition := json.RawMessage(it.JSON)
+		if p.Script {
+			definition = append(form{}.appendString([]byte(`{"name":`), it.Name), '}')
+		}
+		switch it.Kind {
+		case KindInstructions:
+			listing.Instructions = gjson.Parse(it.JSON).Str
+		case KindTool:
+			listing.Tools = append(listing.Tools, definition)
+		case KindPrompt:
+			listing.Prompts = append(listing.Prompts, definition)
+		case KindLaunch:
+		}
+	}
+	return listing
+}
