@@ -30,11 +30,13 @@ func ViaLauncher() []string { return []string{"sh", "-c", findLauncher, "hookpin
 // A remote server's url, headers and headersHelper stay in its entry, where the
 // client ignores them and the relay reads them. Every user of the machine can
 // see a command line, so URL stops short of any part that could be a secret.
-func (s Server) RelayWords(via []string) []string {
+// The relay's flags, if any, go before NAME.
+func (s Server) RelayWords(via []string, flags ...string) []string {
+	words := slices.Concat(via, []string{"relay"}, flags, []string{s.Name})
 	if s.Launch.Transport == mcp.Stdio {
-		return slices.Concat(via, []string{"relay", s.Name, "--"}, s.Launch.Words())
+		return slices.Concat(words, []string{"--"}, s.Launch.Words())
 	}
-	return slices.Concat(via, []string{"relay", s.Name, "--" + s.Launch.Transport, publicPart(s.Launch.URL)})
+	return append(words, "--"+s.Launch.Transport, publicPart(s.Launch.URL))
 }
 
 // publicPart returns url up to its query, its first variable or its first long segment, and without a user.
@@ -64,6 +66,10 @@ func (s *Server) takeOffRelay() {
 	words := s.Launch.Words()
 	via := s.viaWords(words)
 	rest := words[via:]
+	// Only "hookpin run" may point a relay at other pins.
+	if s.Source == Dynamic && len(rest) > 3 && rest[1] == "--run" {
+		rest = slices.Concat(rest[:1], rest[3:])
+	}
 	if via == 0 || len(rest) < 4 || rest[0] != "relay" || rest[1] != s.Name {
 		return
 	}
