@@ -4,6 +4,7 @@
 package jsonv
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -58,18 +59,32 @@ func stringEnd(src string, start int) int {
 	}
 }
 
-// CompactSize returns the length of valid JSON without the white space between its tokens.
+// CompactSize returns the length of valid JSON without white space between its
+// tokens, and with only the escapes that it needs.
 func CompactSize(src string) int {
 	size := len(src)
 	for i := 0; i < len(src); i++ {
 		switch src[i] {
 		case '"':
+			start := i
 			i = stringEnd(src, i)
+			if raw := src[start : i+1]; strings.Contains(raw, `\u`) || strings.Contains(raw, `\/`) {
+				size += len(Quote(gjson.Parse(raw).Str)) - len(raw)
+			}
 		case ' ', '\t', '\r', '\n':
 			size--
 		}
 	}
 	return size
+}
+
+// Quote returns s as a JSON string.
+func Quote(s string) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // a string always encodes
+	return strings.TrimSuffix(b.String(), "\n")
 }
 
 // Fields returns the members of an object. Two members with one name are an
