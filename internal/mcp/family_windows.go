@@ -1,0 +1,63 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// A family is a server and its descendants: a job object, whose processes the
+// system ends when hookpin closes it or dies.
+type family struct{ job windows.Handle }
+
+func startFamily(cmd *exec.Cmd) (*family, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	f := &family{job}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		err = f.start(cmd)
+	}
+	if err != nil {
+		f.kill()
+		return nil, err
+	}
+	return f, nil
+}
+
+// start holds the server until it is in the job, so that no child of it starts outside.
+func (f *family) start(cmd *exec.Cmd) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED, HideWindow: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	var joinErr error
+	err := cmd.Process.WithHandle(func(process uintptr) {
+		if joinErr = windows.AssignProcessToJobObject(f.job, windows.Handle(process)); joinErr != nil {
+			return
+		}
+		if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(process); status != 0 {
+			joinErr = fmt.Errorf("resuming the process: %w", windows.NTStatus(status))
+		}
+	})
+	if err = errors.Join(err, joinErr); err != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
+	return err
+}
+
+// No process leaves a job, and Windows has no signal that asks one to end.
+func (*family) note()      {}
+func (*family) terminate() {}
+
+func (f *family) kill() { _ = windows.CloseHandle(f.job) }

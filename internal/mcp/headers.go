@@ -1,0 +1,78 @@
+package mcp
+
+import (
+	"encoding/base64"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/net/http/httpguts"
+)
+
+const versionKey = "io.modelcontextprotocol/protocolVersion"
+
+// A mirror is an argument that a tool's schema wants repeated in a header.
+type mirror struct{ path, header string }
+
+func findMirrors(schema gjson.Result, path string) (found []mirror) {
+	if !strings.Contains(schema.Raw, "x-mcp-header") {
+		return nil
+	}
+	for name, property := range schema.Get("properties").ForEach {
+		path := path + "." + gjson.Escape(name.Str)
+		if header := property.Get("x-mcp-header").Str; httpguts.ValidHeaderFieldName(header) {
+			found = append(found, mirror{path, "Mcp-Param-" + header})
+		}
+		found = append(found, findMirrors(property, path)...)
+	}
+	return found
+}
+
+// headers returns the protocol's headers for m. A modern server refuses a
+// request whose headers do not repeat parts of its body.
+func (c *httpConn) headers(m Message) http.Header {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	header := http.Header{}
+	set := func(name, value string) {
+		if value != "" {
+			header.Set(name, value)
+		}
+	}
+	if version := m.Params.Get("_meta." + gjson.Escape(versionKey)).Str; version != "" {
+		c.version = version // notifications do not repeat it
+	}
+	if m.Method == "initialize" {
+		return header
+	}
+	set(versionHeader, c.version)
+	set(sessionHeader, c.session)
+	if c.handshake != nil {
+		return header
+	}
+	set("Mcp-Method", m.Method)
+	switch name := m.Params.Get("name").Str; m.Method {
+	case "resources/read":
+		set("Mcp-Name", headerValue(m.Params.Get("uri").Str))
+	case "prompts/get":
+		set("Mcp-Name", headerValue(name))
+	case "tools/call":
+		set("Mcp-Name", headerValue(name))
+		for _, mirror := range c.mirrors[name] {
+			if value := m.Params.Get(mirror.path); value.Type != gjson.Null && value.Type != gjson.JSON {
+				header.Set(mirror.header, headerValue(value.String()))
+			}
+		}
+	}
+	return header
+}
+
+// headerValue wraps text that a header cannot carry as it is.
+func headerValue(s string) string {
+	const prefix, suffix = "=?base64?", "?="
+	plain := s == strings.TrimSpace(s) && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
+	if plain && (!strings.HasPrefix(s, prefix) || !strings.HasSuffix(s, suffix)) {
+		return s
+	}
+	return prefix + base64.StdEncoding.EncodeToString([]byte(s)) + suffix
+}

@@ -1,0 +1,181 @@
+package mcp
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"hookpin/internal/host"
+	"hookpin/internal/text"
+)
+
+const (
+	// grace is how long a server gets to leave after SIGTERM.
+	grace = 500 * time.Millisecond
+	// linger is how long to wait for more output from a server that has exited.
+	linger = 200 * time.Millisecond
+)
+
+// A Process is the connection to a stdio server.
+type Process struct {
+	cmd    *exec.Cmd
+	family *family
+	exited chan struct{}
+
+	stdin, stdout *os.File
+	lines         LineReader
+	mu            sync.Mutex // guards w
+	w             *bufio.Writer
+}
+
+// An ExitError says that a stdio server has ended.
+type ExitError struct{ State *os.ProcessState }
+
+func (e *ExitError) Error() string { return "the server ended (" + e.State.String() + ")" }
+
+// Status returns the exit status as a shell reports it.
+func (e *ExitError) Status() int {
+	if status, ok := e.State.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return e.State.ExitCode()
+}
+
+func start(e Endpoint, stderr io.Writer) (Conn, error) {
+	program, err := lookPath(e)
+	if err != nil {
+		return nil, err
+	}
+	// The pipes are our own, since exec's would close on exit with output still unread.
+	theirIn, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirIn.Close()
+	stdout, theirOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close())
+	}
+	defer theirOut.Close()
+	cmd := &exec.Cmd{
+		Path: program, Args: e.Command, Env: append([]string{}, e.Env...), Dir: e.Dir,
+		Stdin: theirIn, Stdout: theirOut, Stderr: stderr, WaitDelay: linger,
+	}
+	p := &Process{cmd: cmd, exited: make(chan struct{}), stdin: stdin, stdout: stdout, w: bufio.NewWriter(stdin)}
+	if p.family, err = startFamily(cmd); err != nil {
+		return nil, errors.Join(fmt.Errorf("the server could not be started: %w", err), stdin.Close(), stdout.Close())
+	}
+	p.lines = NewLineReader(output{p})
+	go func() {
+		_ = cmd.Wait()
+		p.family.kill()
+		close(p.exited)
+		_ = stdout.SetReadDeadline(time.Now().Add(linger))
+	}()
+	return p, nil
+}
+
+// lookPath finds the program as the client would: on the server's PATH, not ours.
+func lookPath(e Endpoint) (string, error) {
+	if len(e.Command) == 0 {
+		return "", errors.New("the server has no command")
+	}
+	name, dirs := e.Command[0], []string{""}
+	hint := "check the path in the server's entry, and that the file may be run"
+	if !strings.ContainsAny(name, "/"+string(filepath.Separator)) {
+		dirs, hint = filepath.SplitList(host.Env(e.Env).Get("PATH")), "install it, or put its folder on PATH"
+	}
+	for _, dir := range dirs {
+		path := filepath.Join(dir, name)
+		if !filepath.IsAbs(path) {
+			path, _ = filepath.Abs(filepath.Join(e.Dir, path))
+		}
+		if program, err := exec.LookPath(path); err == nil {
+			return program, nil
+		}
+	}
+	return "", text.Hint(fmt.Errorf("the program %q was not found", name), hint)
+}
+
+// output reads a server's stdout, which a daemon that left the family may hold open for ever.
+type output struct{ *Process }
+
+func (o output) Read(b []byte) (int, error) {
+	if o.await(0) {
+		_ = o.stdout.SetReadDeadline(time.Now().Add(linger))
+	}
+	return o.stdout.Read(b)
+}
+
+// await reports whether the server exits within d.
+func (p *Process) await(d time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+	}
+	if d > 0 {
+		select {
+		case <-p.exited:
+			return true
+		case <-time.After(d):
+		}
+	}
+	return false
+}
+
+// Send writes m to the server's stdin.
+func (p *Process) Send(m Message) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return WriteLine(p.w, m.Raw)
+}
+
+// Receive returns the next line of the server's stdout, and at last an [*ExitError].
+func (p *Process) Receive() (string, error) {
+	line, err := p.lines.Next()
+	switch {
+	case err == nil || errors.Is(err, errTooLarge):
+		return line, err
+	case !p.await(4 * grace):
+		return "", errors.New("the server closed its standard output")
+	}
+	return "", &ExitError{p.cmd.ProcessState}
+}
+
+// CloseInput tells the server that nothing more will be sent.
+func (p *Process) CloseInput() {
+	p.family.note()
+	_ = p.stdin.Close()
+}
+
+// Signal passes a signal to the server.
+func (p *Process) Signal(sig os.Signal) {
+	p.family.note()
+	_ = p.cmd.Process.Signal(sig)
+}
+
+// Stop ends the server and all that it started, leaving its last output to be received.
+func (p *Process) Stop() {
+	p.CloseInput()
+	if !p.await(linger / 4) {
+		p.family.terminate()
+		p.await(grace)
+	}
+	_ = p.cmd.Process.Kill()
+	<-p.exited
+}
+
+// Close is Stop, after which nothing is received.
+func (p *Process) Close() {
+	p.Stop()
+	_ = p.stdout.Close()
+}

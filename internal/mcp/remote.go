@@ -1,0 +1,190 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"mime"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/tmaxmax/go-sse"
+
+	"hookpin/internal/text"
+)
+
+// A remote is what the two transports over HTTP share.
+type remote struct {
+	Endpoint
+	ctx    context.Context
+	cancel context.CancelFunc
+	url    *url.URL
+	frames chan frame
+}
+
+type frame struct {
+	text string
+	err  error
+}
+
+func newRemote(ctx context.Context, e Endpoint) (*remote, error) {
+	u, err := url.Parse(e.URL)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, text.Hint(errors.New("the server's URL is not an http or https address"), "check its entry, and that the variables in it are set")
+	}
+	r := &remote{Endpoint: e, url: u, frames: make(chan frame)}
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	return r, nil
+}
+
+func (r *remote) deliver(text string, err error) {
+	select {
+	case r.frames <- frame{text, err}:
+	case <-r.ctx.Done():
+	}
+}
+
+func (r *remote) Receive() (string, error) {
+	select {
+	case f := <-r.frames:
+		return f.text, f.err
+	case <-r.ctx.Done():
+		return "", r.ctx.Err()
+	}
+}
+
+// do makes a request with the endpoint's headers and login, renewing a refused login once.
+func (r *remote) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
+	client := &http.Client{CheckRedirect: SameOriginOnly}
+	for rejected := ""; ; {
+		req, err := r.NewRequest(ctx, method, target, body)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(req.Header, header)
+		token, err := r.authorize(req, rejected)
+		if err != nil {
+			return nil, err
+		}
+		resp, err := client.Do(req)
+		if err != nil {
+			return nil, fmt.Errorf("reaching %s: %w", origin(r.url), WithoutURL(err))
+		}
+		if resp.StatusCode != http.StatusUnauthorized {
+			return resp, nil
+		}
+		_ = resp.Body.Close()
+		if token == "" || rejected != "" {
+			return nil, ErrUnauthorized
+		}
+		rejected = token
+	}
+}
+
+// NewRequest returns a request to target with e's headers, and without its stored login.
+func (e Endpoint) NewRequest(ctx context.Context, method, target, body string) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
+	if err != nil {
+		return nil, WithoutURL(err)
+	}
+	req.Header.Set("User-Agent", "claude-code/"+clientVersion)
+	req.Header.Set("Accept", "application/json, text/event-stream")
+	if body != "" {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	for name, value := range e.Header {
+		req.Header.Set(name, strings.TrimSpace(value))
+	}
+	return req, nil
+}
+
+func (r *remote) authorize(req *http.Request, rejected string) (token string, err error) {
+	if r.Tokens == nil || req.Header.Get("Authorization") != "" {
+		return "", nil
+	}
+	if token, err = r.Tokens(req.Context(), rejected); token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	return token, err
+}
+
+// WithoutURL drops the URL that net/http puts in its errors, since a URL may hold a secret.
+func WithoutURL(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return wrapper.Err
+	}
+	return err
+}
+
+// SameOriginOnly is a redirect policy that keeps headers and bodies from any
+// origin but the one that they were meant for.
+func SameOriginOnly(req *http.Request, via []*http.Request) error {
+	switch first := via[0]; {
+	case origin(req.URL) != origin(first.URL):
+		return text.Hint(quoting(errors.New("it redirects to another origin"), origin(req.URL)), "if you trust that address, configure it in place of this one")
+	case req.Method != first.Method:
+		return text.Hint(errors.New("it redirects in a way that drops the request"), "check the URL's path and its final slash")
+	case len(via) >= 10:
+		return errors.New("it redirects in a loop")
+	}
+	return nil
+}
+
+func origin(u *url.URL) string {
+	port := "443"
+	if u.Scheme == "http" {
+		port = "80"
+	}
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
+}
+
+// A statusError is an HTTP status that is not success.
+type statusError int
+
+func (s statusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("the server answered HTTP %d %s", int(s), http.StatusText(int(s))))
+}
+
+// wrongDoor reports whether err is how a server of the other transport would answer.
+func wrongDoor(err error) bool {
+	status, _ := errors.AsType[statusError](err)
+	return status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusMethodNotAllowed
+}
+
+func succeeded(resp *http.Response) bool { return resp.StatusCode/100 == 2 }
+
+func isStream(resp *http.Response) bool {
+	kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
+	return succeeded(resp) && kind == "text/event-stream"
+}
+
+// openStream makes a GET request for a stream of events.
+func (r *remote) openStream(ctx context.Context, header http.Header) (io.ReadCloser, error) {
+	header.Set("Accept", "text/event-stream")
+	resp, err := r.do(ctx, http.MethodGet, r.URL, "", header)
+	if err != nil {
+		return nil, err
+	}
+	if isStream(resp) {
+		return resp.Body, nil
+	}
+	_ = resp.Body.Close()
+	if succeeded(resp) {
+		return nil, errors.New("the server did not answer with a stream of events")
+	}
+	return nil, statusError(resp.StatusCode)
+}
+
+func events(body io.Reader) func(func(sse.Event, error) bool) {
+	const framing = 1 << 10
+	return sse.Read(body, &sse.ReadConfig{MaxEventSize: MaxMessage + framing})
+}
+
+func isMessage(event sse.Event) bool {
+	return event.Data != "" && (event.Type == "" || event.Type == "message")
+}

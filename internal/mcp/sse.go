@@ -1,0 +1,91 @@
+package mcp
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+// An sseConn speaks the transport of 2024-11-05: one long stream from the
+// server, whose first event says where to post.
+type sseConn struct {
+	*remote
+	target string
+}
+
+func dialSSE(ctx context.Context, e Endpoint) (Conn, error) {
+	r, err := newRemote(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	c := &sseConn{remote: r}
+	body, err := r.openStream(r.ctx, http.Header{})
+	if err == nil {
+		go func() { c.deliver("", c.read(body)) }()
+		c.target, err = c.Receive()
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// read delivers the address to post to, and then the messages.
+func (c *sseConn) read(body io.ReadCloser) error {
+	defer body.Close()
+	opened := false
+	for event, err := range events(body) {
+		switch {
+		case err != nil:
+			return streamError(err)
+		case opened && isMessage(event):
+			c.deliver(event.Data, nil)
+		case !opened && event.Type == "endpoint":
+			target, err := c.url.Parse(event.Data)
+			if err != nil || origin(target) != origin(c.url) {
+				return errors.New("the server asks for messages to be posted to another origin")
+			}
+			c.deliver(target.String(), nil)
+			opened = true
+		}
+	}
+	return errors.New("the server closed its stream of events")
+}
+
+func streamError(err error) error {
+	if errors.Is(err, bufio.ErrTooLong) {
+		return errTooLarge
+	}
+	return fmt.Errorf("reading the server's stream of events: %w", err)
+}
+
+// Send does not wait on a request, since some servers finish the work before they accept it.
+func (c *sseConn) Send(m Message) error {
+	if !m.IsRequest() {
+		return c.post(m)
+	}
+	go func() {
+		if err := c.post(m); err != nil {
+			c.deliver("", &RequestError{m.ID, err})
+		}
+	}()
+	return nil
+}
+
+func (c *sseConn) post(m Message) error {
+	resp, err := c.do(c.ctx, http.MethodPost, c.target, m.Raw, nil)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if !succeeded(resp) {
+		return statusError(resp.StatusCode)
+	}
+	return nil
+}
+
+func (c *sseConn) Close() { c.cancel() }
