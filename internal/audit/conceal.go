@@ -32,10 +32,10 @@ func (e *Entry) Conceal(holdsSecret func(string) bool) {
 func (e *Entry) concealOddNames() {
 	secretSeen := slices.ContainsFunc(e.Rules, func(id string) bool { return strings.HasPrefix(id, "secret.") })
 	conceal := func(name string) string {
-		if len(name) >= minSecret && secretSeen || !isWord(name) {
+		if len(name) >= minSecret && secretSeen {
 			return Concealed
 		}
-		return name
+		return LoggedName(name)
 	}
 	e.Shape = renamed(e.Shape, conceal)
 	e.Hosts = mapItems(e.Hosts, func(host string) string { return shortHost(host, conceal) })
@@ -53,6 +53,14 @@ func renamed(shape []Argument, rename func(string) string) []Argument {
 		}
 	}
 	return kept
+}
+
+// LoggedName returns an argument's name as the log has it.
+func LoggedName(name string) string {
+	if isWord(name) {
+		return name
+	}
+	return Concealed
 }
 
 // isWord reports whether name reads like an identifier that a person chose.

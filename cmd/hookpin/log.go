@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/audit"
+	"hookpin/internal/report"
+	"hookpin/internal/text"
+)
+
+func init() { register(logCommand) }
+
+func logCommand() command {
+	return command{
+		name:    "log",
+		summary: "Show the audit log",
+		details: "Lines come oldest first, from all projects. With --format json, each is one\nJSON object. " + timeHelp,
+		examples: []string{
+			"hookpin log --decision deny,ask --since 1d",
+			"hookpin log --tool 'mcp__mail__*' --follow",
+			"hookpin log --session 7927de01 --format json",
+		},
+		setup: func(flags *pflag.FlagSet) action {
+			choose := logFlags(flags, "log")
+			last := flags.UintP("last", "n", 0, "only the last `N` lines (with --follow, 10 unless --since is given)")
+			follow := flags.BoolP("follow", "f", false, "keep printing lines as they are written")
+			format := formatFlag(flags, "json")
+			return func(operands []string) error {
+				source, err := choose(operands)
+				if err != nil {
+					return err
+				}
+				p := &logPrinter{out: bufio.NewWriter(os.Stdout), style: stdoutStyle(), json: *format == "json", last: *last, holding: flags.Changed("last")}
+				if !*follow {
+					return p.print(audit.Read(source.dir), source)
+				}
+				if !p.holding && source.filter.Since.IsZero() {
+					p.last, p.holding = 10, true
+				}
+				return p.print(audit.Follow(context.Background(), source.dir, p.flush), source)
+			}
+		},
+	}
+}
+
+type logPrinter struct {
+	out   *bufio.Writer
+	style text.Style
+	json  bool
+
+	holding bool // until the end of the log is reached, lines wait in held
+	last    uint
+	held    []audit.Entry
+}
+
+func (p *logPrinter) print(entries iter.Seq2[audit.Entry, error], source logSource) error {
+	defer p.flush()
+	picked, damaged := 0, 0
+	for e, err := range entries {
+		switch {
+		case errors.Is(err, audit.ErrDamaged):
+			damaged++
+		case err != nil:
+			return err
+		case source.filter.Match(&e):
+			picked++
+			p.add(e)
+		}
+	}
+	p.flush()
+	if damaged > 0 {
+		fmt.Fprintf(os.Stderr, "hookpin: skipped %s\n", text.Count(damaged, "damaged line"))
+	}
+	if picked == 0 {
+		fmt.Fprintf(os.Stderr, "hookpin: no lines to show from %s\n", text.Line(source.dir))
+	}
+	return p.out.Flush()
+}
+
+// add leaves write errors to the final Flush.
+func (p *logPrinter) add(e audit.Entry) {
+	switch {
+	case p.holding:
+		if p.held = append(p.held, e); uint(len(p.held)) > p.last {
+			p.held = p.held[1:]
+		}
+	case p.json:
+		_, _ = p.out.Write(e.AppendLine(p.out.AvailableBuffer()))
+	default:
+		fmt.Fprintln(p.out, report.Line(&e, p.style))
+	}
+}
+
+func (p *logPrinter) flush() {
+	p.holding = false
+	for _, e := range p.held {
+		p.add(e)
+	}
+	p.held = nil
+	_ = p.out.Flush()
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/audit"
+	"hookpin/internal/report"
+)
+
+func init() { register(reportCommand) }
+
+func reportCommand() command {
+	return command{
+		name:    "report",
+		summary: "Sum up the audit log, with its anomalies",
+		details: "Lines that a filter leaves out still count towards what is usual. Schemas and\nunused tools come from this project's pins. " + timeHelp,
+		examples: []string{
+			"hookpin report --since 7d",
+			"hookpin report --project --format html > report.html",
+		},
+		setup: func(flags *pflag.FlagSet) action {
+			choose := logFlags(flags, "report")
+			format := formatFlag(flags, "json", "markdown", "html")
+			return func(operands []string) error {
+				source, err := choose(operands)
+				if err != nil {
+					return err
+				}
+				return printReport(source, *format)
+			}
+		},
+	}
+}
+
+func printReport(source logSource, format string) error {
+	r, err := report.Build(audit.Read(source.dir), source.filter, source.host.Root, nil)
+	if err != nil {
+		return err
+	}
+	switch format {
+	case "json":
+		return printJSON(r)
+	case "markdown":
+		_, err = fmt.Print(r.Markdown())
+	case "html":
+		_, err = fmt.Print(r.HTML())
+	default:
+		_, err = fmt.Print(r.Text(stdoutStyle()))
+	}
+	return err
+}

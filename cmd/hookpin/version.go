@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// version is set by a release build.
+var version string
+
+func init() { register(versionCommand) }
+
+func versionCommand() command {
+	return command{
+		name:     "version",
+		summary:  "Print hookpin's version",
+		examples: []string{"hookpin version"},
+		setup: func(*pflag.FlagSet) action {
+			return func([]string) error {
+				_, err := fmt.Printf("hookpin %s (%s, %s/%s)\n", versionString(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+				return err
+			}
+		},
+	}
+}
+
+// versionString falls back on what the go command recorded: a tag, or a commit's date and hash.
+func versionString() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return "devel"
+}
