@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"hookpin/internal/secret"
 	"hookpin/internal/text"
 )
 
@@ -38,26 +39,39 @@ func Cause(err error) string {
 	return message
 }
 
-// conceal masks e's secrets in what err quotes, since servers repeat what they were sent.
-func (e Endpoint) conceal(err error) error {
+// concealQuote masks e's secrets in what err quotes, since servers repeat what they were sent.
+func (e Endpoint) concealQuote(err error) error {
 	quoted, ok := errors.AsType[*quotingError](err)
 	if !ok {
 		return err
 	}
 	before, message := quoted.quote(), err.Error()
-	secrets := e.secrets()
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, s := range secrets {
+	quoted.said = e.Conceal(quoted.said)
+	return reworded{err, strings.Replace(message, before, quoted.quote(), 1)}
+}
+
+// Conceal masks in s whatever could be a secret of e's.
+func (e Endpoint) Conceal(s string) string {
+	parts := e.secrets()
+	slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, part := range parts {
 		// Shorter words, such as "mcp" or "Bearer", would mask ordinary text.
-		if len(s) >= 8 {
-			quoted.said = strings.ReplaceAll(quoted.said, s, "[hidden]")
+		if len(part) >= 8 {
+			s = strings.ReplaceAll(s, part, "[hidden]")
 		}
 	}
-	return reworded{err, strings.Replace(message, before, quoted.quote(), 1)}
+	return secret.Mask(s, append(secret.NewLive(e.Env).Find(s), secret.Formats(s)...))
 }
 
 // secrets returns every part of e that might be one.
 func (e Endpoint) secrets() (parts []string) {
+	for i := 1; i < len(e.Command); i++ {
+		name, value, joined := strings.Cut(e.Command[i], "=")
+		if !joined {
+			name, value = e.Command[i-1], e.Command[i]
+		}
+		parts = append(parts, secret.Held(name, value)...)
+	}
 	for _, value := range e.Header {
 		parts = append(parts, strings.Fields(value)...)
 	}

@@ -51,7 +51,7 @@ func List(ctx context.Context, e Endpoint) (Listing, error) {
 			return listing, nil
 		}
 	}
-	return listing, e.conceal(err)
+	return listing, e.concealQuote(err)
 }
 
 func list(ctx context.Context, e Endpoint, how approach) (Listing, error) {
