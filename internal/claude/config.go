@@ -8,6 +8,7 @@
 package claude
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func LoadWith(h *host.Host, options Options) Config {
 		for _, p := range l.entries {
 			l.found = append(l.found, personal.readServers(field(p.value, "mcpServers"), Local, "projects", p.key, "mcpServers")...)
 		}
-		for _, dir := range ancestors(h.Start, "") {
+		for _, dir := range ancestors(h.Start) {
 			l.addFile(readDocument(filepath.Join(dir, ".mcp.json")), Project)
 		}
 		l.found = append(l.found, personal.readServers(field(personal.root, "mcpServers"), User, "mcpServers")...)
@@ -58,7 +59,18 @@ func LoadWith(h *host.Host, options Options) Config {
 		l.config.Shadowed, l.found = l.found, nil
 		l.addFile(managed, Managed)
 	}
+	l.warnOfMisplaced()
 	return l.finish()
+}
+
+func (l *loader) warnOfMisplaced() {
+	for _, file := range l.config.Settings.Files {
+		if file.Get("mcpServers").Exists() {
+			l.config.Problems = append(l.config.Problems, Problem{
+				File: file.Path, Message: "Claude Code does not read mcpServers from a settings file", Hint: "move them to .mcp.json",
+			})
+		}
+	}
 }
 
 // Parse returns the servers in the content of one .mcp.json, none of them approved.
@@ -66,6 +78,16 @@ func Parse(file string, data []byte) Config {
 	var l loader
 	l.addFile(parseDocument(file, data), Project)
 	return l.finish()
+}
+
+// LoadPersonal returns the user's servers, and the local servers of every project.
+func LoadPersonal(h *host.Host) ([]Server, []Problem) {
+	d := readDocument(h.ClaudeJSON)
+	servers := d.readServers(field(d.root, "mcpServers"), User, "mcpServers")
+	for key, project := range members(field(d.root, "projects")) {
+		servers = append(servers, d.readServers(field(project, "mcpServers"), Local, "projects", key.Str, "mcpServers")...)
+	}
+	return servers, d.problems
 }
 
 // Find returns the server that a session knows by name.
@@ -116,10 +138,10 @@ func (l *loader) findProjectEntries(personal *document) {
 	l.entries = slices.DeleteFunc(values, func(p projectEntry) bool { return p.key == "" })
 }
 
-// ancestors returns dir and the folders above it, up to top or the file system's root.
-func ancestors(dir, top string) []string {
+// ancestors returns dir and the folders above it.
+func ancestors(dir string) []string {
 	all := []string{dir}
-	for dir != top && dir != filepath.Dir(dir) {
+	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 		all = append(all, dir)
 	}
@@ -188,7 +210,7 @@ func (l *loader) finish() Config {
 		default:
 			c.Shadowed = append(c.Shadowed, s)
 		}
-		if problem, ok := s.Problem.(Problem); ok { //nolint:errorlint // never wrapped
+		if problem, ok := errors.AsType[Problem](s.Problem); ok {
 			c.Problems = append(c.Problems, problem)
 		}
 	}
@@ -211,7 +233,7 @@ func (l *loader) approve() {
 		switchedOff = append(switchedOff, stringsOf(field(p.value, "disabledMcpServers"))...)
 	}
 	headless := l.host.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-	env := l.config.Settings.env(l.host)
+	env := l.config.Settings.Env(l.host)
 	for i := range l.found {
 		s := &l.found[i]
 		s.env = env

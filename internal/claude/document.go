@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ type Problem struct {
 	Hint    string
 	// Broken is set if the file or entry could not be used; otherwise this is a warning.
 	Broken bool
+
+	harmlessInSettings bool
 }
 
 func (p Problem) Error() string {
@@ -72,6 +75,7 @@ func parseDocument(file string, data []byte) *document {
 	}
 	if len(src) != len(data) {
 		d.warn(1, "it starts with a byte order mark, which Claude Code may reject", "save it as UTF-8 without a BOM")
+		d.problems[0].harmlessInSettings = bytes.HasPrefix(data, []byte("\ufeff"))
 	}
 	d.src = src
 	if d.root, err = jsonv.Parse(src); err != nil {

@@ -82,8 +82,8 @@ func (s Settings) Strings(path ...string) (all []string) {
 	return all
 }
 
-// env returns the variables that the settings give to servers and hooks.
-func (s Settings) env(h *host.Host) (env []string) {
+// Env returns the variables that the settings give to servers and hooks.
+func (s Settings) Env(h *host.Host) (env host.Env) {
 	for _, file := range s.Files {
 		fromProject := file.Source == Project || file.Source == Local
 		if fromProject && h.RunDir != "" {

@@ -1,0 +1,39 @@
+package claude
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/host"
+)
+
+// RefusesRelay returns the settings file whose allowedMcpServers or
+// deniedMcpServers would stop the client from starting the server wrapped, or "".
+func (s Settings) RefusesRelay(h *host.Host, server Server, via []string) (file string) {
+	words := server.RelayWords(via)
+	server.Launch = Launch{Command: words[0], Args: words[1:]}
+	expanded, _ := server.Expand(h)
+	isCommand := func(entry gjson.Result) bool {
+		command := stringsOf(field(entry, "serverCommand"))
+		return slices.Equal(command, words) || slices.Equal(command, expanded.Words())
+	}
+	only, by := s.Get("allowManagedMcpServersOnly")
+	var allowed []gjson.Result
+	for _, f := range s.Files {
+		if slices.ContainsFunc(f.Get("deniedMcpServers").Array(), isCommand) {
+			return f.Path
+		}
+		if list := f.Get("allowedMcpServers"); list.IsArray() && (f.Source == Managed || !only.Bool() || by.Source != Managed) {
+			allowed, file = append(allowed, list.Array()...), f.Path
+		}
+	}
+	// Once the list names any command, a name no longer admits a stdio server.
+	byCommand := slices.ContainsFunc(allowed, func(entry gjson.Result) bool { return field(entry, "serverCommand").Exists() })
+	if slices.ContainsFunc(allowed, func(entry gjson.Result) bool {
+		return isCommand(entry) || !byCommand && field(entry, "serverName").Str == server.Name
+	}) {
+		return ""
+	}
+	return file
+}

@@ -1,0 +1,184 @@
+package claude
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A shape is a kind of value, and the settings that must have it. One value of
+// another shape makes the client ignore the whole file, hooks included, and say
+// nothing. The tables hold what 2.1.328 was seen to refuse; they do not reach
+// every nested key.
+type shape struct {
+	kind string // a kind that fits knows, or else the words that are allowed
+	keys string // dotted paths
+}
+
+var shapes = [...]shape{
+	{"a string", `apiKeyHelper proxyAuthHelper awsCredentialExport awsAuthRefresh gcpAuthRefresh processWrapper
+		attributionProject model prUrlTemplate otelHeadersHelper outputStyle language advisorModel agent minimumVersion
+		requiredMinimumVersion requiredMaximumVersion plansDirectory timeZone timeFormat autoMemoryDirectory claudeMd
+		pluginTrustMessage statusLine.command fileSuggestion.command attribution.commit attribution.pr`},
+	{"true or false", `respectGitignore syncClaudeAiSkills syncClaudeAiPlugins wslInheritsWindowsSettings
+		includeCoAuthoredBy includeGitInstructions enforceAvailableModels enableAllProjectMcpServers
+		disableClaudeAiConnectors disableBundledSkills disableAllHooks disableReplyCheck disableAgentView
+		disableRemoteControl disableWorkflows disableArtifact enableArtifact enableWorkflows workflowKeywordTriggerEnabled
+		disableSkillShellExecution disableWindowsBashCommandSplit bashEditDiffEnabled respondToBashCommands
+		allowManagedHooksOnly allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowAllClaudeAiMcps
+		allowClaudeInChromeWithManagedMcp disableCommandPluginSources disableSideloadFlags
+		allowNestedModelAccessUnderForceLogin forceRemoteSettingsRefresh skipWebFetchPreflight spinnerTipsEnabled
+		clawdFileProgressEnabled syntaxHighlightingDisabled terminalTitleFromRename alwaysThinkingEnabled fastMode
+		fastModePerSessionOptIn promptSuggestionEnabled emojiCompletionEnabled awaySummaryEnabled
+		responseComparisonEnabled showClearContextOnPlanAccept channelsEnabled prefersReducedMotion doneMeansMerged
+		totalTokensReminderAfterUserTurn autoMemoryEnabled autoDreamEnabled showThinkingSummaries
+		skipDangerousModePermissionPrompt skipWorkflowUsageWarning verbose autoCompactEnabled precomputeCompactionEnabled
+		idleCompaction switchModelsOnFlag autoContinueAtUsageLimit autoScrollEnabled wheelScrollAccelerationEnabled
+		fileCheckpointingEnabled showTurnDuration showMessageTimestamps terminalProgressBarEnabled todoFeatureEnabled
+		remoteControlAtStartup isolatePeerMachines autoUploadSessions inputNeededNotifEnabled agentPushNotifEnabled
+		sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands sandbox.network.allowLocalBinding`},
+	{"a number", `desktopSessionCleanupPeriodDays feedbackSurveyRate totalTokensReminderBudget statusLine.padding`},
+	{"a number above 0", `cleanupPeriodDays skillListingMaxDescChars skillListingBudgetFraction`},
+	{"an object", `fileSuggestion breakReminder quietHours permissions worktree statusLine sandbox spinnerVerbs remote
+		voice remoteTools env modelOverrides skillOverrides enabledPlugins pluginConfigs sandbox.network sandbox.filesystem`},
+	{"an object, true or false", `attribution`},
+	{"a list", `permissions.allow permissions.ask permissions.deny strictKnownMarketplaces blockedMarketplaces
+		allowedChannelPlugins sshConfigs`},
+	{"a list of strings", `availableModels enabledMcpjsonServers disabledMcpjsonServers allowedHttpHookUrls
+		httpHookAllowedEnvVars pluginSuggestionMarketplaces companyAnnouncements claudeMdExcludes
+		permissions.additionalDirectories sandbox.excludedCommands sandbox.network.allowedDomains`},
+	{"acceptEdits, auto, bypassPermissions, default, dontAsk, manual, plan", `permissions.defaultMode`},
+	{"disable", `disableAutoMode permissions.disableBypassPermissionsMode`},
+	{"command", `statusLine.type fileSuggestion.type`},
+	{"unrestricted, small, medium, large", `workflowSizeGuideline`},
+	{"bash, powershell", `defaultShell`},
+	{"first-wins, merge", `parentSettingsBehavior managedSourcesBehavior`},
+	{"notify, quiet, off", `feedbackDrafts`},
+	{"latest, stable, rc", `autoUpdatesChannel`},
+	{"default, fullscreen", `tui`},
+	{"off, infinite, fixed, countdown, padded-countdown", `totalTokensReminder`},
+	{"transient, ask", `daemonColdStart`},
+}
+
+var handlerShapes = [...]shape{
+	{"command, prompt, agent, http, mcp_tool", `type`},
+	{"a string", `command prompt url if statusMessage model`},
+	{"a list of strings", `args`},
+	{"a number above 0", `timeout`},
+	{"true or false", `async asyncRewake once`},
+	{"continue, block", `onFailure`},
+	{"bash, powershell", `shell`},
+}
+
+func fits(value gjson.Result, kind string) bool {
+	switch kind {
+	case "a string":
+		return value.Type == gjson.String
+	case "true or false":
+		return value.IsBool()
+	case "a number":
+		return value.Type == gjson.Number
+	case "a number above 0":
+		return value.Num > 0
+	case "an object":
+		return value.IsObject()
+	case "an object, true or false":
+		return value.IsObject() || value.IsBool()
+	case "a list":
+		return value.IsArray()
+	case "a list of strings":
+		return value.IsArray() && len(stringsOf(value)) == len(value.Array())
+	}
+	return slices.Contains(strings.Split(kind, ", "), value.Str)
+}
+
+// misfit names a value in object that has the wrong shape, or returns "".
+func misfit(object gjson.Result, shapes []shape) string {
+	values := map[string]gjson.Result{}
+	for key, value := range members(object) {
+		values[key.Str] = value
+	}
+	for _, s := range shapes {
+		for key := range strings.FieldsSeq(s.keys) {
+			path := strings.Split(key, ".")
+			if value := field(values[path[0]], path[1:]...); value.Exists() && !fits(value, s.kind) {
+				return key + " must be " + s.describe()
+			}
+		}
+	}
+	return ""
+}
+
+func (s shape) describe() string {
+	if strings.HasPrefix(s.kind, "a ") || strings.HasPrefix(s.kind, "an ") || s.kind == "true or false" {
+		return s.kind
+	}
+	return "one of: " + s.kind
+}
+
+// Invalid returns why the client ignores the whole file, or "" if no reason is known.
+func (f SettingsFile) Invalid() string {
+	if i := slices.IndexFunc(f.Problems, func(p Problem) bool { return !p.harmlessInSettings }); i >= 0 {
+		return fmt.Sprintf("line %d: %s", max(f.Problems[i].Line, 1), f.Problems[i].Message)
+	}
+	if cause := misfit(f.root, shapes[:]); cause != "" {
+		return cause
+	}
+	for _, key := range []string{"statusLine", "fileSuggestion"} {
+		if f.Get(key).Exists() && (!f.Get(key, "type").Exists() || !f.Get(key, "command").Exists()) {
+			return key + " needs a type and a command"
+		}
+	}
+	for _, on := range members(f.Get("enabledPlugins")) {
+		if !on.IsBool() && !on.IsArray() {
+			return "each of enabledPlugins must be true or false"
+		}
+	}
+	// A bad hook for any other event costs only itself.
+	for _, event := range []string{"PreToolUse", "PermissionRequest"} {
+		if cause := badGroups(f.Get("hooks", event)); cause != "" {
+			return "hooks." + event + ": " + cause
+		}
+	}
+	return ""
+}
+
+func badGroups(groups gjson.Result) string {
+	if groups.Exists() && !groups.IsArray() {
+		return "it must be a list"
+	}
+	for _, group := range groups.Array() {
+		if matcher := field(group, "matcher"); matcher.Exists() && matcher.Type != gjson.String {
+			return "matcher must be a string"
+		}
+		if !field(group, "hooks").IsArray() {
+			return `each entry needs a list "hooks"`
+		}
+		for _, handler := range field(group, "hooks").Array() {
+			if cause := badHandler(handler); cause != "" {
+				return cause
+			}
+		}
+	}
+	return ""
+}
+
+func badHandler(handler gjson.Result) string {
+	needs := "type"
+	switch kind := field(handler, "type").Str; kind {
+	case "command", "prompt":
+		needs = kind
+	case "agent":
+		needs = "prompt"
+	case "http":
+		needs = "url"
+	case "mcp_tool":
+		needs = "tool"
+	}
+	if !field(handler, needs).Exists() {
+		return "a hook has no " + needs
+	}
+	return misfit(handler, handlerShapes[:])
+}
