@@ -24,7 +24,7 @@ npm_install = echo '$(2)' | cmp -s - "$(1)/installed" || { mkdir -p "$(1)" && \
 	npm install --prefix "$(1)" --save-exact --ignore-scripts --no-audit --no-fund --loglevel error $(2) && \
 	echo '$(2)' > "$(1)/installed"; }
 
-.PHONY: build test lint cross e2e demo bench fuzz dogfood undogfood npm-client npm-peer help
+.PHONY: build test lint cross e2e demo bench fuzz otel release dogfood undogfood npm-client npm-peer help
 
 build: ## Build bin/hookpin
 	go build -trimpath -ldflags '-s -w' -o bin/ ./cmd/hookpin
@@ -58,6 +58,13 @@ fuzz: ## Run every fuzz target for FUZZTIME
 			( $(SCRATCH_HOME) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package ) || exit; \
 		done; \
 	done
+
+otel: build ## Build a real OpenTelemetry Collector and ship a log through examples/otel
+	go -C examples/otel/collector build -o "$(CURDIR)/.cache/otelcol" .
+	@sh examples/otel/try.sh bin/hookpin .cache/otelcol
+
+release: ## Build every platform's files into dist/ (GoReleaser)
+	goreleaser release --snapshot --clean
 
 dogfood: ## Switch on this repository's own hooks
 	go build -trimpath -o .claude/dogfood/hookpin ./cmd/hookpin

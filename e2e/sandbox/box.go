@@ -65,10 +65,10 @@ func New(t T) *Box {
 	b.Dir = b.Project
 	temp := dir + "/tmp"
 	b.check(errors.Join(os.MkdirAll(b.Project, 0o755), os.Mkdir(b.Bin, 0o755), os.Mkdir(temp, 0o755)))
-	programs, err := os.ReadDir(binDir)
+	programs, err := os.ReadDir(BinDir)
 	b.check(err)
 	for _, program := range programs {
-		b.check(os.Symlink(filepath.Join(binDir, program.Name()), filepath.Join(b.Bin, program.Name())))
+		b.check(os.Symlink(filepath.Join(BinDir, program.Name()), filepath.Join(b.Bin, program.Name())))
 	}
 	b.Env = []string{
 		"HOME=" + b.Home, "PATH=" + b.Bin + ":" + npmDir + "/node_modules/.bin:" + systemPath, "SHELL=/bin/bash",

@@ -28,9 +28,11 @@ import (
 // Places inside the sandbox. They are outside the temp folders, where hookpin lets a call write.
 const (
 	root   = "/run/e2e"
-	binDir = root + "/bin"
 	npmDir = root + "/npm"
 )
+
+// BinDir holds the Programs.
+const BinDir = root + "/bin"
 
 // What the outer process tells the inner one.
 const (
@@ -43,8 +45,9 @@ const (
 // packages' commands and the system's tools.
 type Programs struct {
 	Packages []string          // Go packages to build
-	Files    map[string]string // executables by name
 	Mains    map[string]func() // run by the calling program when it is started under that name
+	// Prepare runs outside the sandbox, with the caller's tools, and may put more files or folders in stage.
+	Prepare []func(stage string) error
 }
 
 // Main calls run inside the sandbox and returns its exit status. It starts the
@@ -127,11 +130,11 @@ func (p Programs) gather(stage, self string) error {
 	}
 	node, err := exec.LookPath("node")
 	errs := []error{err, os.Symlink(node, filepath.Join(stage, "node"))}
-	for name, path := range p.Files {
-		errs = append(errs, os.Symlink(path, filepath.Join(stage, name)))
-	}
 	for name := range p.Mains {
 		errs = append(errs, os.Symlink(self, filepath.Join(stage, name)))
+	}
+	for _, prepare := range p.Prepare {
+		errs = append(errs, prepare(stage))
 	}
 	return errors.Join(errs...)
 }
@@ -150,11 +153,11 @@ func furnish(stage string) error {
 	programs, err := os.ReadDir(stage)
 	errs := []error{err, unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""), loopbackUp()}
 	for _, program := range programs {
-		errs = append(errs, bind(filepath.Join(stage, program.Name()), filepath.Join(binDir, program.Name())))
+		errs = append(errs, bind(filepath.Join(stage, program.Name()), filepath.Join(BinDir, program.Name())))
 	}
 	return errors.Join(append(errs,
 		bind(os.Getenv(npmVar), npmDir),
-		os.Symlink(filepath.Join(npmDir, clientPath()), binDir+"/claude"),
+		os.Symlink(filepath.Join(npmDir, clientPath()), BinDir+"/claude"),
 		replaceEtc())...)
 }
 
