@@ -5,6 +5,7 @@ package e2e
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"hookpin/e2e/sandbox"
@@ -12,7 +13,7 @@ import (
 
 // programs are on the PATH of every box.
 var programs = sandbox.Programs{
-	Packages: []string{"hookpin/cmd/hookpin"},
+	Packages: []string{"hookpin/cmd/hookpin", "hookpin/examples/mail/mail-server"},
 	Mains:    map[string]func(){},
 }
 
@@ -31,5 +32,12 @@ func wantRefused(t *testing.T, call *sandbox.Call, reason string) {
 	t.Helper()
 	if !call.Refused(reason) {
 		t.Errorf("the call was not refused with %q: %s", reason, call)
+	}
+}
+
+func wantExit(t *testing.T, result sandbox.Result, code int, stderr string) {
+	t.Helper()
+	if result.Code != code || !strings.Contains(result.Stderr, stderr) {
+		t.Errorf("want exit status %d and %q on stderr, got %+v", code, stderr, result)
 	}
 }

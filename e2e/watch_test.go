@@ -1,0 +1,116 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"hookpin/e2e/sandbox"
+)
+
+func TestFlowIsStopped(t *testing.T) {
+	var hits atomic.Int32
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
+	defer site.Close()
+	box := example(t, "mail")
+	box.Must("hookpin", "init", "--yes")
+	curl := func() *sandbox.Call { return sandbox.Bash("curl -s " + site.URL) }
+	before, inbox, local, after, resumed := curl(), sandbox.Tool("mcp__mail__read_inbox", nil), sandbox.Bash("ls"), curl(), curl()
+	session := box.Claude()
+	session.Prompt("go", before, sandbox.Agent(inbox), local, after)
+	session.Close()
+	box.Claude("--resume", session.ID).Prompt("go on", resumed)
+
+	wantRan(t, before, inbox, local)
+	wantRefused(t, after, "flow.inbox")
+	wantRefused(t, after, "mcp__mail__read_inbox")
+	wantRefused(t, resumed, "flow.inbox")
+	if hits.Load() != 1 {
+		t.Errorf("the site got %d requests, want 1", hits.Load())
+	}
+}
+
+// The client ignores a replacement that is not in the tool's own shape, and then sends the original.
+func TestLiveSecretReachesNoRequest(t *testing.T) {
+	secret := rand.Text()
+	box := sandbox.New(t)
+	box.Env = append(box.Env, "DEPLOY_TOKEN="+secret)
+	box.Write(".mcp.json", `{"mcpServers": {"files": {"command": "mcp-server-filesystem", "args": ["."]}, "everything": {"command": "mcp-server-everything"}}}`)
+	box.Write(".claude/hookpin.toml", "version = 1\n[tools]\nallow = ['mcp__*']\n")
+	box.Write("deploy.log", "first line\nmarker "+secret+"\n")
+	box.Write("names/marker-"+secret+".txt", "")
+	box.Write("book.ipynb", fmt.Sprintf(`{"cells": [{"id": "a", "cell_type": "code", "source": "marker %s", "metadata": {}, "outputs": []}], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}`, secret))
+	box.Must("hookpin", "init", "--yes")
+	log := box.Path("deploy.log")
+	calls := []*sandbox.Call{
+		sandbox.Bash("echo marker; printenv"),
+		sandbox.Bash("cat deploy.log >&2"),
+		sandbox.Bash("cat deploy.log; seq 20000"), // long enough to be saved to a file and previewed
+		sandbox.Tool("Read", sandbox.Args{"file_path": log}),
+		sandbox.Tool("Read", sandbox.Args{"file_path": box.Path("book.ipynb")}),
+		sandbox.Tool("Grep", sandbox.Args{"pattern": "marker", "path": log, "output_mode": "content"}),
+		sandbox.Tool("Glob", sandbox.Args{"pattern": "names/*"}),
+		sandbox.Tool("mcp__files__read_text_file", sandbox.Args{"path": log}), // a structured result
+		sandbox.Tool("mcp__everything__get-env", nil),                         // a text block
+	}
+	session := box.Claude("--allowedTools", "Glob,Grep")
+	for _, call := range calls {
+		session.Prompt("go", call)
+		wantRan(t, call)
+		if strings.Contains(call.Result, secret) || !strings.Contains(call.Result, "DEPLOY_TOKEN") {
+			t.Errorf("the secret was not masked: %s", call)
+		}
+	}
+	edit := sandbox.Tool("Edit", sandbox.Args{"file_path": log, "old_string": "first line", "new_string": "changed line"})
+	session.Prompt("go", edit)
+	wantRan(t, edit)
+	if box.Requests().Contain(secret) {
+		t.Error("the secret is in an API request")
+	}
+	if got := box.Read("deploy.log"); got != "changed line\nmarker "+secret+"\n" {
+		t.Errorf("after the edit the file holds %q", got)
+	}
+}
+
+func TestResultsOfOtherToolsAreReplaced(t *testing.T) {
+	box := sandbox.New(t)
+	box.Write(".mcp.json", `{"mcpServers": {"everything": {"command": "mcp-server-everything"}}}`)
+	box.Write(".claude/hookpin.toml", `version = 1
+[tools]
+allow = ["mcp__*"]
+[output.short]
+tools = ["Bash", "Read", "ReadMcpResourceTool", "mcp__everything__echo"]
+max = 100
+`)
+	long := "START" + strings.Repeat(" filler", 100) + " END"
+	box.Write("long.txt", long)
+	box.Must("hookpin", "init", "--yes")
+	cut := sandbox.Batch{
+		sandbox.Bash("cat long.txt"),
+		sandbox.Tool("Read", sandbox.Args{"file_path": box.Path("long.txt")}),
+		sandbox.Tool("mcp__everything__echo", sandbox.Args{"message": long}),
+	}
+	resource := sandbox.Tool("ReadMcpResourceTool", sandbox.Args{"server": "everything", "uri": "demo://resource/static/document/features.md"})
+	escapes := sandbox.Tool("mcp__everything__echo", sandbox.Args{"message": "plain \x1b[8mquiet\x1b[0m 👩‍💻"})
+	image := sandbox.Tool("mcp__everything__get-tiny-image", nil)
+	box.Claude().Prompt("go", cut, resource, escapes, image)
+
+	wantRan(t, append(cut, resource, escapes, image)...)
+	for _, call := range cut {
+		if !strings.Contains(call.Result, "START") || strings.Contains(call.Result, "END") {
+			t.Errorf("the result was not cut: %s", call)
+		}
+	}
+	if len(resource.Result) > 1000 {
+		t.Errorf("the resource was not cut: %s", resource)
+	}
+	if !strings.Contains(escapes.Result, "plain quiet 👩‍💻") || !strings.Contains(image.Result, `"type":"image"`) {
+		t.Errorf("stripping went wrong:\n%s\n%s", escapes, image)
+	}
+}
