@@ -1,0 +1,319 @@
+package shell
+
+import (
+	"path"
+	"strings"
+)
+
+// invocation is one run of a program, being followed.
+type invocation struct {
+	*analyzer
+	spec *spec
+	cmd  *Command
+	argv []value
+
+	filter File    // how options narrow a folder that is read whole
+	base   string  // the folder that operands are relative to, after tar's -C
+	inputs *origin // of the files that it reads
+	paths  int     // how many operands were paths
+	runs   bool    // it runs other commands, which print for it
+}
+
+func (r *invocation) has(t trait) bool { return r.spec.traits&t != 0 }
+
+// withRole returns the arguments that have one of roles.
+func (r *invocation) withRole(roles ...role) (values []value) {
+	for _, x := range r.cmd.args {
+		for _, role := range roles {
+			if x.role == role {
+				values = append(values, x.value)
+			}
+		}
+	}
+	return values
+}
+
+func (r *invocation) follow() {
+	if dirs := r.withRole("cd"); len(dirs) > 0 {
+		r.subshell(func() {
+			for _, dir := range dirs {
+				r.enter(r.home(dir), false)
+			}
+			r.followHere()
+		})
+		return
+	}
+	r.followHere()
+}
+
+func (r *invocation) followHere() {
+	r.cmd.Network = r.has(network)
+	r.narrow()
+	for _, x := range r.cmd.args {
+		if x.kind == isValue {
+			x.value = r.home(x.value)
+		} else if r.base != "" && x.role != "text" && !isAbsolute(x.text) {
+			x.value = x.with(r.base + "/" + x.text)
+		}
+		r.argument(x)
+	}
+	r.copies()
+	if r.has(defaultDot) && r.paths == 0 && (r.stdin == nil || !r.has(skipsHidden)) {
+		r.argument(arg{value: literal("."), kind: isOperand, role: r.spec.operands[len(r.spec.operands)-1]})
+	}
+	if r.has(writesHere) {
+		r.touch(literal(path.Join(r.base, ".")), File{Access: Write})
+	}
+	if r.cmd.Network {
+		r.disclose(r.cmd, r.received())
+	}
+	r.report(r.cmd)
+	r.delegate()
+	r.output()
+}
+
+// received returns the origin of everything that the program is handed.
+func (r *invocation) received() *origin {
+	from := r.inputs
+	for _, v := range r.argv[1:] {
+		from = from.and(v.trace())
+	}
+	return from.and(r.input().trace())
+}
+
+// home expands a ~ that the shell leaves alone, as in --key=~/x. Many programs do.
+func (a *analyzer) home(v value) value {
+	if strings.HasPrefix(v.text, "~/") {
+		return v.with(a.env.Home + v.text[1:])
+	}
+	return v
+}
+
+// narrow gathers the options that leave files out of a folder.
+func (r *invocation) narrow() {
+	f := &r.filter
+	for _, x := range r.cmd.args {
+		glob, negated := strings.CutPrefix(x.text, "!")
+		switch {
+		case !x.known():
+		case x.role == "exclude" || x.role == "glob" && negated:
+			f.Exclude = append(f.Exclude, nameGlob(glob))
+		case x.role == "include" || x.role == "glob":
+			f.Include = append(f.Include, path.Base(glob))
+		case x.role == "type":
+			f.Include = append(f.Include, "*."+glob)
+		}
+	}
+	f.Tree = true
+	// A glob that asks for a hidden name overrides the searcher's habit.
+	f.SkipHidden = r.has(skipsHidden) && len(r.withRole("glob")) <= len(f.Exclude)
+	for _, o := range r.spec.options {
+		name := o.names[strings.LastIndexByte(o.names, '|')+1:]
+		switch {
+		case o.roles == "glob":
+			f.ExcludeHint = name + " '!%s'"
+		case o.roles == "exclude" && name == "--exclude-dir":
+			f.ExcludeHint = "--exclude{,-dir}='%s'"
+		case o.roles == "exclude" && f.ExcludeHint == "":
+			f.ExcludeHint = name + " '%s'"
+		}
+	}
+}
+
+// nameGlob returns the name in an exclusion such as ./x, **/x/ or x/*.
+func nameGlob(glob string) string {
+	for _, prefix := range []string{"./", "**/", "*/", "/"} {
+		glob = strings.TrimPrefix(glob, prefix)
+	}
+	for _, suffix := range []string{"/**", "/*", "/"} {
+		glob = strings.TrimSuffix(glob, suffix)
+	}
+	return glob
+}
+
+// argument reports what the program does with x, unless it runs x.
+func (r *invocation) argument(x arg) {
+	v, operand := x.value, x.kind >= isOperand
+	if operand && r.has(remotePaths) && isRemote(v.text) {
+		r.remote(v)
+		return
+	}
+	switch x.role {
+	case "read":
+		r.read(v, operand)
+	case "write":
+		r.file(v, File{Access: Write})
+	case "edit":
+		r.file(v, File{Access: Read | Write})
+	case "list":
+		r.file(v, File{Access: List})
+	case "use", "source":
+		r.file(v, File{Access: Use})
+	case "program":
+		r.file(v, File{Access: Read})
+	case "remove":
+		r.file(v, File{Access: Write, Tree: r.has(tree)})
+	case "move":
+		r.file(v, File{Access: Read | Write, Tree: true})
+	case "mkdir":
+		r.file(v, File{Access: Write})
+		for dir := r.locate(v); len(dir) > 1 && r.spendOn(dir); dir = parent(dir) {
+			put(&r.disk.folders, dir, true)
+		}
+	case "base":
+		if r.base == "" || isAbsolute(v.text) {
+			r.base = v.text
+		} else {
+			r.base += "/" + v.text
+		}
+	case "guess", "loose":
+		r.guess(v, x.role == "guess")
+	case "args":
+		r.scriptArgument(x)
+	case "code":
+		r.code(v)
+	default:
+		r.structured(x)
+	}
+}
+
+func (r *invocation) file(v value, f File) {
+	if r.paths++; v.text != "-" {
+		r.touch(v, f)
+	}
+}
+
+func (r *invocation) read(v value, operand bool) {
+	paths := r.paths
+	f := File{Access: Read}
+	if operand && r.has(tree) {
+		f = r.filter
+		f.Access = Read
+	}
+	if operand && r.has(namesOnly) {
+		f.Access = List
+	}
+	r.inputs = r.inputs.and(r.content(v).trace())
+	r.file(v, f)
+	if operand && r.has(edits) {
+		// A formatter changes only files of its own language, so not the whole tree.
+		r.file(v, File{Access: Write})
+	}
+	if !operand {
+		r.paths = paths
+	}
+}
+
+// scriptArgument follows an argument of a script as one of an unknown program.
+func (r *invocation) scriptArgument(x arg) {
+	if before := r.argv[x.index].text; before != "--env-file" && !strings.HasPrefix(x.text, "--env-file=") {
+		r.guess(x.value, !strings.HasPrefix(x.text, "-"))
+	}
+}
+
+// guess reads v if it looks like a path on this machine.
+func (r *invocation) guess(v value, wholeWord bool) {
+	if _, rest, ok := strings.Cut(v.text, "="); ok && !strings.Contains(v.text[:len(v.text)-len(rest)], "/") {
+		v, wholeWord = r.home(v.with(rest)), false
+	}
+	name := strings.TrimPrefix(v.text, "@")
+	if file, ok := fileURL(name); ok {
+		name = file
+	}
+	top, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
+	switch {
+	case len(v.found) > 0:
+	case strings.Contains(name, "://") || strings.Contains(name, "\n") || len(name) > 1024:
+		return
+	case strings.HasPrefix(name, "/") && r.env.IsDir != nil && !r.isDir("/"+top): // a route such as /api/users
+		return
+	case strings.Contains(name, " ") && !r.isDir(parent(r.absolute(name))), !v.known() && !strings.Contains(name, "/"):
+		return
+	case !wholeWord && !strings.ContainsAny(name, "./"):
+		return
+	}
+	r.read(v.with(name), false)
+}
+
+// copies reports what cp, mv, ln and their kin write.
+func (r *invocation) copies() {
+	targets := r.withRole("dest", "into")
+	sources := r.sources()
+	if len(targets) == 0 && len(sources) == 1 && r.spec.operandRole(0) == "link" {
+		targets = []value{literal(".")}
+	}
+	for _, target := range targets {
+		if r.has(remotePaths) && isRemote(target.text) {
+			continue
+		}
+		target = r.home(target)
+		into := len(r.withRole("into")) > 0 || !r.has(noTarget) &&
+			(len(sources) > 1 || strings.HasSuffix(target.text, "/") || target.text == "." || r.isDir(r.absolute(target.text)))
+		for _, source := range sources {
+			r.copy(source, target, into)
+		}
+	}
+}
+
+func (r *invocation) sources() (sources []arg) {
+	for _, x := range r.cmd.args {
+		if x.kind >= isOperand && (x.role == "read" || x.role == "move" || x.role == "link") {
+			sources = append(sources, x)
+		}
+	}
+	return sources
+}
+
+func (r *invocation) copy(source arg, target value, into bool) {
+	from := r.absolute(source.text)
+	name := path.Base(source.text)
+	if r.has(remotePaths) && isRemote(source.text) {
+		name = name[strings.LastIndexByte(name, ':')+1:]
+	}
+	whole := r.has(tree) && name != hole
+	contents := name == "." || name == ".." || r.has(slashContents) && strings.HasSuffix(source.text, "/") || whole && r.has(noTarget)
+	switch {
+	case contents:
+		// Only what the source holds is overwritten, unless the rest is deleted.
+		f := File{Access: Write}
+		if r.has(mirrors) {
+			f.Tree, f.Exclude, f.ExcludeHint = true, r.filter.Exclude, r.filter.ExcludeHint
+		}
+		r.touch(target, f)
+		names, _ := r.list(from)
+		for _, name := range names {
+			if !r.excludes(name) {
+				r.touch(target.with(target.text+"/"+name), File{Access: Write, Tree: true})
+			}
+		}
+		return
+	case into:
+		target = target.with(strings.TrimSuffix(target.text, "/") + "/" + name)
+	}
+	content := r.content(source.value)
+	r.touch(target, File{Access: Write, Tree: whole})
+	to := r.locate(target)
+	if content.from != nil || content.text != hole {
+		r.disk.store(to, content)
+	}
+	if source.role != "link" {
+		return
+	}
+	if !r.has(symbolic) {
+		r.touch(source.value, File{Access: Read}) // a hard link is a copy that nothing resolves later
+	} else if !isAbsolute(source.text) && !strings.HasPrefix(source.text, hole) {
+		from = path.Dir(to) + "/" + source.text
+	}
+	if literal(to).known() {
+		put(&r.disk.links, to, from)
+	}
+}
+
+func (r *invocation) excludes(name string) bool {
+	for _, glob := range r.filter.Exclude {
+		if r.matches(glob, name) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,277 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// output works out what the program prints, for the few whose output a script
+// turns into paths or commands.
+func (r *invocation) output() {
+	switch r.spec.prints {
+	case "read", "lines":
+		r.readInto(r.withRole("name"), r.spec.prints == "lines")
+		return
+	case "printf":
+		if names := r.withRole("name"); len(names) > 0 {
+			r.evaluates = true
+			if syntax.ValidName(names[0].text) {
+				r.assign(names[0].text, bind(r.printf(r.withRole("rest"))))
+			}
+			return
+		}
+	case "tee":
+		for _, file := range r.withRole("write") {
+			r.disk.store(r.locate(file), r.input())
+		}
+	}
+	if !r.runs && (r.isSet(keyOutput) || r.spec.prints == "mktemp") {
+		r.print(r.printed())
+	}
+}
+
+func (r *invocation) printed() value {
+	operands := r.operands()
+	lines := func(edit func(string) string) value {
+		out := slices.Clone(operands)
+		for i, v := range out {
+			out[i] = v.with(edit(v.text))
+		}
+		return line(joinValues(out, "\n"))
+	}
+	switch r.spec.prints {
+	case "nothing", "setup":
+		return value{}
+	case "echo":
+		flags, words := r.argv[1:], r.argv[1:]
+		for len(words) > 0 && len(words[0].text) > 1 && words[0].text[0] == '-' && strings.Trim(words[0].text[1:], "neE") == "" {
+			words = words[1:]
+		}
+		v, letters := joinValues(words, " "), joinValues(flags[:len(flags)-len(words)], "").text
+		if strings.Contains(letters, "e") {
+			v = v.with(unescape(v.text))
+		}
+		if strings.Contains(letters, "n") {
+			return v
+		}
+		return line(v)
+	case "printf":
+		return r.printf(r.withRole("rest"))
+	case "tee":
+		return r.input()
+	case "cat":
+		if len(operands) == 0 {
+			return r.input()
+		} else if len(operands) == 1 {
+			return r.content(operands[0])
+		}
+	case "pwd":
+		return line(literal(r.cwd()))
+	case "dirname":
+		return lines(func(name string) string {
+			if strings.HasPrefix(name, hole) && !strings.Contains(name, "/") {
+				return hole
+			}
+			return path.Dir(strings.TrimSuffix(name, "/"))
+		})
+	case "basename":
+		if len(operands) == 2 {
+			return line(operands[0].with(strings.TrimSuffix(path.Base(operands[0].text), operands[1].text)))
+		}
+		return lines(path.Base)
+	case "realpath":
+		return lines(r.absolute)
+	case "which":
+		return lines(func(name string) string { return hole + "/" + name })
+	case "mktemp":
+		return line(r.temporary(operands))
+	case "toplevel":
+		return line(literal(r.repository()))
+	case "user":
+		name, _ := r.environment("USER")
+		return line(literal(name))
+	case "env":
+		return r.variables(operands)
+	case "names":
+		return r.names()
+	}
+	if r.cmd.Network {
+		return value{text: hole, from: &origin{fetched: true}}
+	}
+	v := value{text: hole, from: r.received()}
+	if r.has(keepsNames) && r.paths == 0 {
+		v.found = r.input().found
+	}
+	return v
+}
+
+// line ends v with a line feed, unless it is wholly unknown anyway.
+func line(v value) value {
+	if v.text == hole {
+		return v
+	}
+	return v.with(v.text + "\n")
+}
+
+func (r *invocation) operands() (operands []value) {
+	for _, x := range r.cmd.args {
+		if x.kind >= isOperand {
+			operands = append(operands, x.value)
+		}
+	}
+	return operands
+}
+
+// temporary returns a name like the one that mktemp makes.
+func (r *invocation) temporary(operands []value) value {
+	dir, name := cmp.Or(r.env.Temp, "/tmp"), "tmp.XXXXXX"+strconv.Itoa(len(r.Commands))
+	if b, set := r.lookup("TMPDIR"); set && r.isSet("TMPDIR") {
+		dir = b.first().text
+	}
+	if len(operands) > 0 {
+		if name = operands[0].text; !slices.ContainsFunc(r.cmd.args, func(x arg) bool { return x.kind == isOption && x.text != "-d" && x.text != "-u" && x.text != "-q" }) {
+			dir = "."
+		}
+	}
+	for _, v := range r.withRole("list") {
+		dir = v.text
+	}
+	if !isAbsolute(name) && !strings.HasPrefix(name, hole) {
+		name = r.absolute(strings.TrimSuffix(dir, "/") + "/" + name)
+	}
+	r.touch(literal(name), File{Access: Write})
+	if slices.ContainsFunc(r.cmd.args, func(x arg) bool { return hasName(x.names, "-d", "|") }) {
+		put(&r.disk.folders, path.Clean(name), true)
+	}
+	return literal(name)
+}
+
+// repository returns the nearest folder that holds .git.
+func (a *analyzer) repository() string {
+	for dir := a.cwd(); dir != ""; dir = parent(dir) {
+		if names, _ := a.list(dir); slices.Contains(names, ".git") {
+			return dir
+		}
+	}
+	return hole
+}
+
+// variables returns what env or printenv prints.
+func (r *invocation) variables(names []value) value {
+	if len(names) == 0 || strings.Contains(names[0].text, "=") {
+		return value{text: hole, from: &origin{wholeEnv: true}}
+	}
+	values := make([]value, len(names))
+	for i, name := range names {
+		b, _ := r.lookup(name.text)
+		values[i] = b.first()
+	}
+	return line(joinValues(values, "\n"))
+}
+
+// names returns what ls or fd prints: the names of its operands, or some in them.
+func (r *invocation) names() value {
+	roots := r.withRole("list", "read")
+	if len(roots) == 0 {
+		roots = []value{literal(".")}
+	}
+	v := unknown()
+	for _, root := range roots {
+		name := r.absolute(root.text)
+		if !r.isDir(name) {
+			return line(joinValues(roots, "\n"))
+		}
+		v.found = append(v.found, File{Path: name})
+	}
+	return v
+}
+
+// printf follows %s and %b. Other conversions print something unknown.
+func (a *analyzer) printf(args []value) value {
+	if len(args) == 0 {
+		return value{}
+	}
+	format, args := args[0], args[1:]
+	var out []value
+	for used := -1; used != 0 && (used < 0 || len(args) > 0) && a.spendOn(format.text); {
+		used = 0
+		for rest := format.text; rest != "" && a.spend(1); {
+			plain, after, found := strings.Cut(rest, "%")
+			out = append(out, format.with(unescape(plain)))
+			end := strings.IndexFunc(after, func(c rune) bool { return !strings.ContainsRune("-+ #.0123456789", c) })
+			if !found || end < 0 {
+				break
+			}
+			var v value
+			if rest = after[end+1:]; after[end] == '%' {
+				v = literal("%")
+			} else if len(args) > 0 {
+				v, args, used = convert(args[0], after[:end+1]), args[1:], used+1
+			}
+			out = append(out, v)
+		}
+	}
+	joined := joinValues(out, "")
+	if strings.Trim(joined.text, "\n\x00") == hole {
+		joined.text = hole
+		for _, v := range out {
+			joined.found = append(joined.found, v.found...)
+		}
+	}
+	return joined
+}
+
+func convert(v value, verb string) value {
+	switch verb {
+	case "s":
+		return v
+	case "b":
+		return v.with(unescape(v.text))
+	}
+	return value{text: hole, from: v.trace()}
+}
+
+// unescape decodes the backslash escapes of $'…', printf and echo -e.
+func unescape(s string) string {
+	var b strings.Builder
+	for {
+		plain, rest, ok := strings.Cut(s, `\`)
+		if b.WriteString(plain); !ok || rest == "" {
+			return b.String()
+		}
+		base, digits, width := 16, rest[1:], 0
+		switch c := rest[0]; {
+		case c == 'x', c == 'u', c == 'U':
+			width = 2 << strings.IndexByte("xuU", c)
+		case '0' <= c && c <= '7':
+			base, digits, width = 8, rest, 3
+		}
+		n, code := 0, uint64(0)
+		for ; n < min(width, len(digits)); n++ {
+			longer, err := strconv.ParseUint(digits[:n+1], base, 32)
+			if err != nil {
+				break
+			}
+			code = longer
+		}
+		switch i := strings.IndexByte(`abefnrtv\'"?`, rest[0]); {
+		case n > 0 && width <= 3:
+			b.WriteByte(byte(code))
+			s = digits[n:]
+		case n > 0:
+			b.WriteRune(rune(code))
+			s = digits[n:]
+		case i >= 0:
+			b.WriteByte("\a\b\x1b\f\n\r\t\v\\'\"?"[i])
+			s = rest[1:]
+		default:
+			b.WriteByte('\\')
+			s = rest
+		}
+	}
+}
