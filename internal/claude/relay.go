@@ -67,8 +67,8 @@ func (s *Server) takeOffRelay() {
 	via := s.viaWords(words)
 	rest := words[via:]
 	// Only "hookpin run" may point a relay at other pins.
-	if s.Source == Dynamic && len(rest) > 3 && rest[1] == "--run" {
-		rest = slices.Concat(rest[:1], rest[3:])
+	if i := slices.Index(rest, "--run"); s.Source == Dynamic && (i == 1 || i == 2) && len(rest) > i+2 {
+		rest = slices.Concat(rest[:i], rest[i+2:])
 	}
 	if via == 0 || len(rest) < 4 || rest[0] != "relay" || rest[1] != s.Name {
 		return

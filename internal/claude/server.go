@@ -72,6 +72,11 @@ type Server struct {
 	pluginData string
 }
 
+// OAuthClient returns the client id and callback port that the entry fixes for a login, if it does.
+func (s Server) OAuthClient() (id string, port int) {
+	return field(s.entry, "oauth", "clientId").Str, int(field(s.entry, "oauth", "callbackPort").Int())
+}
+
 // readServers returns the entries of the object at path. Of two with one name, the last counts.
 func (d *document) readServers(object gjson.Result, source string, path ...string) (servers []Server) {
 	if object.Exists() && object.Type != gjson.Null && !object.IsObject() {
