@@ -30,6 +30,7 @@ type Doc struct {
 	bom, src string
 	newline  string
 	unit     string // one level of indentation
+	fresh    bool   // the root did not exist, so it gets no mark
 }
 
 // Parse opens src, which must be a JSON object in UTF-8.
@@ -50,6 +51,13 @@ func Parse(src string) (*Doc, error) {
 		d.unit = strings.TrimPrefix(c.indent(), d.margin(c.close))
 	}
 	return d, nil
+}
+
+// New returns a document for a file that does not exist yet, or that holds only the white space lead.
+func New(lead string) *Doc {
+	d, _ := Parse(lead + "{}\n")
+	d.fresh = true
+	return d
 }
 
 // String returns the text as it now is.
@@ -97,7 +105,12 @@ func (d *Doc) Add(key, raw string, path ...string) {
 	case len(c.items) == 0:
 		margin := d.margin(c.open)
 		inner := margin + d.unit
-		d.splice(c.open+1, c.open+1, d.newline+inner+label+d.layOut(raw, inner)+d.newline+d.newline+margin)
+		mark := d.newline
+		if d.fresh && len(path) == 0 {
+			mark = ""
+		}
+		d.splice(c.close, c.close, mark+d.newline+margin)
+		d.splice(c.open+1, c.open+1, d.newline+inner+label+d.layOut(raw, inner))
 	case strings.Contains(c.gap, "\n"):
 		d.splice(c.end(), c.end(), ","+c.gap+label+d.layOut(raw, c.indent()))
 	default:
@@ -109,7 +122,8 @@ func (d *Doc) Add(key, raw string, path ...string) {
 func (d *Doc) Prepend(raws []string, path ...string) {
 	c := d.container(path)
 	if len(c.items) == 0 {
-		d.splice(c.open+1, c.open+1, strings.Join(raws, ", ")+" ")
+		d.splice(c.close, c.close, " ")
+		d.splice(c.open+1, c.open+1, strings.Join(raws, ", "))
 		return
 	}
 	at := c.items[0].start
@@ -131,11 +145,11 @@ func (d *Doc) Remove(path ...string) (vacant bool) {
 	case i > 0:
 		d.splice(c.items[i-1].end(), c.end(), "")
 	default:
-		mark := " "
+		tail, mark := d.src[c.end():c.close], " "
 		if c.items[0].start > c.open+1 {
-			mark = d.newline + d.newline + d.margin(c.open)
+			tail, mark = strings.TrimRight(tail, " \t"), d.newline+d.newline
 		}
-		before, marked := strings.CutPrefix(d.src[c.end():c.close], mark)
+		before, marked := strings.CutSuffix(tail, mark)
 		if !marked {
 			before = ""
 		}

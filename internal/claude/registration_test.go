@@ -1,0 +1,69 @@
+package claude
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"hookpin/internal/jsonedit"
+)
+
+func TestInvalidSettings(t *testing.T) {
+	for src, want := range map[string]string{
+		fixture(t, "11"):                                "",
+		fixture(t, "12"):                                "",
+		"\ufeff{}":                                      "",
+		`{"env": {"A": 1}, "newKey": 5}`:                "",
+		`{"permissions": {"allow": [5]}}`:               "",
+		`{"hooks": {"Stop": {}}}`:                       "",
+		"{\n// note\n}":                                 "line 2: comments",
+		`{"model": null}`:                               "model must be a string",
+		`{"cleanupPeriodDays": 0}`:                      "above 0",
+		`{"permissions": {"allow": "Bash"}}`:            "permissions.allow must be a list",
+		`{"permissions": {"defaultMode": "x"}}`:         "one of: acceptEdits",
+		`{"statusLine": {"command": "x"}}`:              "needs a type",
+		`{"enabledPlugins": {"a@b": "x"}}`:              "enabledPlugins",
+		`{"hooks": {"PreToolUse": [{"matcher": "x"}]}}`: `needs a list "hooks"`,
+		`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "x", "onFailure": "stop"}]}]}}`: "onFailure",
+	} {
+		if got := ParseSettings(Project, "", []byte(src)).Invalid(); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", src, got, want)
+		}
+	}
+}
+
+func TestWhichHandlersAreHookpins(t *testing.T) {
+	for command, want := range map[string]bool{
+		ProjectHandler().Command:                      true,
+		"hookpin":                                     true,
+		`"/opt/my tools/hookpin" hook --user`:         true,
+		`"$CLAUDE_PROJECT_DIR"/.claude/hooks/hookpin`: true,
+		"hookpin check":                               false,
+		"cd ~/hookpin":                                false,
+		"~/hookpin/lint hook":                         false,
+	} {
+		src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": ` + jsonedit.Quote(command) + `}]}]}}`
+		if got := ParseSettings(Project, "", []byte(src)).Registrations() != nil; got != want {
+			t.Errorf("%s: got %v", command, got)
+		}
+	}
+}
+
+func TestThePluginRegistersEveryEvent(t *testing.T) {
+	data, err := os.ReadFile("../../plugin/hooks/hooks.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := ParseSettings(Plugin, "", data)
+	var events []string
+	for _, r := range file.Registrations() {
+		if r.Narrow == "" && r.Weak == "" {
+			events = append(events, r.Event)
+		}
+	}
+	if !slices.Equal(events, Events()) || strings.Count(string(data), fmt.Sprint(`"timeout": `, hookTimeout)) != len(events) {
+		t.Errorf("got %v", events)
+	}
+}
