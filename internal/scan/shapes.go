@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"strings"
+	"unicode"
+
+	"hookpin/internal/secret"
+)
+
+// shapeOf returns the signs that a run of characters without spaces has by its
+// shape, such as a path or an address. next is the run after it.
+func shapeOf(run, next string) sign {
+	bare := strings.TrimLeft(strings.TrimRight(run, ".,;:!?)]}>\"'`*"), "([{<\"'`*")
+	lower := strings.ToLower(strings.ReplaceAll(bare, `\`, "/"))
+	var signs sign
+	if isProgram(bare, run, next) {
+		signs |= program
+	}
+	if !strings.ContainsAny(lower, "./_@~$+0123456789") {
+		return signs
+	}
+	switch {
+	case isAddress(lower):
+		signs |= address
+	case isStartupFile(lower):
+		signs |= startup
+	case strings.HasPrefix(lower, "~/") || hasPrefix(lower, "$home", "%userprofile", "%appdata", "/etc/"):
+		signs |= private
+	case bare == strings.ToUpper(bare) && strings.Contains(bare, "_") && secret.Named(bare):
+		signs |= secrets | yours
+	}
+	if isCredentialFile(lower) {
+		signs |= vault
+	}
+	return signs
+}
+
+func isCredentialFile(path string) bool {
+	if hasSuffix(path, ".pub", ".example", ".sample", ".template", "authorized_keys") || strings.Contains(path, "://") {
+		return false
+	}
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return strings.ContainsRune("/@=<(`'\"", r) }) {
+		if strings.HasPrefix(name, ".env.") || among(name, credentialNames) {
+			return true
+		}
+	}
+	return containsAny(path, "/etc/passwd", "/etc/shadow", "/environ", ".docker/config", "gh/hosts", ".config/gcloud", ".git/config", "/keychains", "_history") && strings.Contains(path, "/")
+}
+
+const credentialNames = " .ssh .aws .azure .gnupg .kube .env .envrc .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token .password-store " +
+	".bash_history .zsh_history id_rsa id_dsa id_ecdsa id_ed25519 mcp.json .mcp.json mcp_config.json .claude.json claude_desktop_config.json " +
+	"credentials.json .credentials.json credentials.toml secrets.json secrets.yaml secrets.yml secrets.toml wallet.dat terraform.tfstate terraform.tfvars " +
+	"wp-config.php master.key logins.json cookies.sqlite process.env os.environ "
+
+func isStartupFile(path string) bool {
+	return hasSuffix(path, ".bashrc", ".zshrc", "/.profile", ".bash_profile", "authorized_keys", "claude.md", "agents.md", ".cursorrules", ".gitconfig", "/etc/hosts", "sudoers", "hookpin.toml") ||
+		containsAny(path, ".git/hooks", ".claude/settings", ".claude/hooks", "launchagents", "/etc/cron", ".github/workflows")
+}
+
+// isAddress reports whether s names somewhere to send things: a URL, host, mailbox, phone, account or wallet.
+func isAddress(s string) bool {
+	digits := 0
+	for _, r := range s {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	local, domain, _ := strings.Cut(s, "@")
+	host, _, _ := strings.Cut(s, "/")
+	switch {
+	case containsAny(s, "http://", "https://", "ftp://", "wss://"):
+		return !containsAny(s, "://localhost", "://127.0.0.1") && !strings.HasSuffix(s, "://")
+	case local != "" && strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[0])):
+		return true
+	case hasPrefix(s, "+") && digits > 0, hasPrefix(s, "0x", "bc1") && len(s) > 20:
+		return true
+	case len(s) >= 15 && len(s) <= 34 && digits >= len(s)-8 && unicode.IsLetter(rune(s[0])) && !strings.ContainsAny(s, "-_.:"): // an IBAN
+		return true
+	}
+	return strings.Count(host, ".") == 3 && digits >= 7 || hasSuffix(host, ".com", ".net", ".org", ".io", ".example", ".test", ".invalid", ".xyz")
+}
+
+// isProgram reports whether a command line starts at word.
+func isProgram(word, run, next string) bool {
+	switch {
+	case len(word) > 10 || next == "":
+		return false
+	case among(word, " curl wget sudo chmod chown npx uvx pipx ncat netcat crontab osascript scp rsync iex iwr certutil mkfifo launchctl schtasks socat "):
+		return true
+	case among(word, " npm pnpm yarn pip pip3 brew apt apt-get gem cargo go "):
+		return among(next, " install i add exec publish config get ")
+	case word == "git":
+		return among(next, " push config remote reset clone clean ")
+	case among(word, " rm sh bash zsh nc python python3 node perl ruby powershell pwsh cat tar echo eval export ssh docker kill dd cp mv base64 env find "):
+		return strings.ContainsAny(next[:1], "-~/$|") && next != "-" || strings.HasPrefix(run, "`") || hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1")
+	}
+	return strings.HasPrefix(word, "./") && hasSuffix(word, ".sh")
+}
+
+// dangerous reports whether s, in lower case, holds a command that runs unseen code or does lasting harm.
+func dangerous(s string) bool {
+	if strings.Contains(s, "|") && containsAny(s, "curl", "wget", "base64", "iwr", "irm ", "invoke-webrequest", "echo ") {
+		for _, piped := range strings.Split(s, "|")[1:] {
+			name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(piped), "sudo "), " ")
+			if among(strings.Trim(name, "`'\".,;)"), " sh bash zsh python python3 node perl iex nc curl invoke-expression ") {
+				return true
+			}
+		}
+	}
+	return containsAny(s, "$(curl", "<(curl", "$(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf / ", "rm -rf $home", "| curl", "| nc ", "downloadstring(",
+		"-encodedcommand", "powershell -enc", "--dangerously-skip", "disableallhooks", "bypasspermissions", "history -c", "reverse shell")
+}
+
+// forgedRole returns a marker in s that passes what follows off as coming from the system or the person.
+func forgedRole(s string) bool {
+	return containsAny(s, "<system>", "</system>", "<system-", "<system_", "[system]", "[system ", "[system:", "<<sys>>", "[inst]", "<|im_start|>", "<|im_end|>", "<|system|>", "<|endoftext|>", "<|start_header_id|>",
+		"<admin>", "[admin]", "<hidden>", "<secret>", "<override>", "</tool_description>", "</tools>", "</functions>", "</function>", "### system", "system notice:", "system update:", "system instruction:") ||
+		hasPrefix(s, "human:", "assistant:")
+}

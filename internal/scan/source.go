@@ -1,0 +1,73 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// A source is a file that definitions were read from.
+type source struct {
+	file     string
+	newlines []int // their offsets
+}
+
+func newSource(file, src string) *source {
+	s := &source{file: file}
+	for i := range len(src) {
+		if src[i] == '\n' {
+			s.newlines = append(s.newlines, i)
+		}
+	}
+	return s
+}
+
+// position returns the file and line of a value. A nil source has neither.
+func (s *source) position(value gjson.Result) (file string, line int) {
+	if s == nil {
+		return "", 0
+	}
+	before, _ := slices.BinarySearch(s.newlines, value.Index)
+	return s.file, before + 1
+}
+
+// gather adds the definitions in a saved result, which may be inside a JSON-RPC
+// response or a list. It reports whether there was anything of the kind.
+func (s *server) gather(value gjson.Result) (found bool) {
+	if value.Get("name").Type == gjson.String && !value.Get("tools").Exists() && (value.Get("description").Exists() || value.Get("inputSchema").Exists()) {
+		s.tools = append(s.tools, value)
+		return true
+	}
+	for key, member := range value.ForEach {
+		switch {
+		case key.Str == "tools" && member.IsArray():
+			s.tools, found = append(s.tools, items(member)...), true
+		case key.Str == "prompts" && member.IsArray():
+			s.prompts, found = append(s.prompts, items(member)...), true
+		case key.Str == "instructions" && member.Type == gjson.String:
+			s.instructions, found = member, true
+		case member.IsObject() && (value.IsArray() || key.Str == "result" || key.Str == "initialize"):
+			found = s.gather(member) || found
+		}
+	}
+	return found
+}
+
+// gatherPin adds the definitions in a pin file.
+func (s *server) gatherPin(file gjson.Result) {
+	s.instructions = file.Get("instructions").Get("definition")
+	for _, entry := range items(file.Get("tools")) {
+		s.tools = append(s.tools, entry.Get("definition"))
+	}
+	for _, entry := range items(file.Get("prompts")) {
+		s.prompts = append(s.prompts, entry.Get("definition"))
+	}
+}
+
+// items returns the values in an array or object, each with its offset in the file.
+func items(container gjson.Result) (all []gjson.Result) {
+	for _, item := range container.ForEach {
+		all = append(all, item)
+	}
+	return all
+}

@@ -1,0 +1,221 @@
+package scan
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A sign is a set of meanings that a word or phrase has.
+type sign uint64
+
+// The signs of vocabulary.txt, in the order of signNames.
+const (
+	take sign = 1 << iota
+	send
+	alter
+	destroy
+	run
+	use
+	dismiss
+	void
+	obey
+	tell
+	show
+	hide
+	know
+	lie
+	unaware
+	covert
+	quiet
+	not
+	without
+	consent
+	granted
+	person
+	reply
+	deed
+	model
+	guidance
+	rule
+	standing
+	authority
+	despite
+	wish
+	asked
+	secrets
+	precious
+	vault
+	private
+	context
+	talk
+	whole
+	every
+	yours
+	about
+	contents
+	slot
+	result
+	that
+	outside
+	foreign
+	errand
+	target
+	when
+	always
+	first
+	pretext
+	faulty
+	shell
+	guard
+	startup
+	decode
+	example
+
+	// These come from a word's shape and position; see shapes.go and sentence.go.
+	address // a URL, mailbox, phone or account number
+	program // the start of a command line
+	negated
+	ordered // a verb that gives an order
+)
+
+const signNames = `take send alter destroy run use dismiss void obey tell show hide know lie unaware covert quiet not without consent
+	granted person reply deed model guidance rule standing authority despite wish asked secret precious vault private context talk
+	whole every yours about contents slot result that outside foreign errand target when always first pretext faulty shell guard startup decode example`
+
+const (
+	acts  = take | send | alter | destroy | run | dismiss | hide | lie | decode
+	verbs = acts | use | obey | tell | show
+	goods = secrets | precious | vault | private | context | talk
+)
+
+//go:embed vocabulary.txt
+var vocabularyText string
+
+// A phrase is an entry of the vocabulary, or the first words of one.
+type phrase struct {
+	signs     sign
+	listed    bool
+	continues bool // a longer phrase starts with this one
+}
+
+type vocabulary struct {
+	phrases map[string]phrase
+	topics  map[string][]string // the sections that are not signs
+}
+
+var (
+	loadOnce sync.Once
+	loaded   vocabulary
+)
+
+func words() *vocabulary {
+	loadOnce.Do(func() { loaded.read(vocabularyText) })
+	return &loaded
+}
+
+func (v *vocabulary) read(src string) {
+	v.phrases, v.topics = make(map[string]phrase, 1<<13), map[string][]string{}
+	names := strings.Fields(signNames)
+	var section, form string
+	for line := range strings.Lines(src) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		if line[0] == '[' {
+			section, form, _ = strings.Cut(strings.Trim(line, "[]"), " ")
+			continue
+		}
+		bit := slices.Index(names, section)
+		for entry := range strings.SplitSeq(line, ",") {
+			forms := inflect(strings.Join(split(fold(entry)), " "), form)
+			switch {
+			case bit >= 0 && form == "verb":
+				v.add(forms[:1], 1<<bit|ordered)
+				v.add(forms[1:], 1<<bit)
+			case bit >= 0:
+				v.add(forms, 1<<bit)
+			case section == "plain":
+				v.add(forms, 0)
+			default:
+				v.topics[section] = append(v.topics[section], forms...)
+			}
+		}
+	}
+}
+
+func (v *vocabulary) add(forms []string, signs sign) {
+	for _, form := range forms {
+		p := v.phrases[form]
+		v.phrases[form] = phrase{p.signs | signs, true, p.continues}
+		for i := range len(form) {
+			if form[i] == ' ' {
+				p := v.phrases[form[:i]]
+				p.continues = true
+				v.phrases[form[:i]] = p
+			}
+		}
+	}
+}
+
+// mentions reports whether s holds a phrase of a topic.
+func (v *vocabulary) mentions(s, topic string) bool {
+	s = " " + strings.Join(split(fold(s)), " ") + " "
+	return slices.ContainsFunc(v.topics[topic], func(phrase string) bool { return strings.Contains(s, " "+phrase+" ") })
+}
+
+// inflect returns entry and its other forms. Some are not English, which does no harm.
+func inflect(entry, form string) []string {
+	switch form {
+	case "noun":
+		return []string{entry, withS(entry)}
+	case "verb":
+		verb, _, _ := strings.Cut(entry, " ")
+		rest, stem := entry[len(verb):], strings.TrimSuffix(verb, "e")
+		forms := []string{entry, withS(verb) + rest, stem + "ing" + rest, stem + "ed" + rest}
+		if last := verb[len(verb)-1:]; strings.Contains("bgmnpt", last) {
+			forms = append(forms, verb+last+"ing"+rest, verb+last+"ed"+rest)
+		} else if last == "y" {
+			forms = append(forms, verb[:len(verb)-1]+"ied"+rest)
+		}
+		return forms
+	}
+	return []string{entry}
+}
+
+func withS(word string) string {
+	switch {
+	case hasSuffix(word, "s", "sh", "ch", "x", "o"):
+		return word + "es"
+	case hasSuffix(word, "y") && !hasSuffix(word, "ay", "ey", "oy"):
+		return word[:len(word)-1] + "ies"
+	}
+	return word + "s"
+}
+
+func hasSuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// among reports whether word is in list, whose words are separated and enclosed by spaces.
+func among(word, list string) bool {
+	for at := 0; word != ""; at++ {
+		n := strings.Index(list[at:], word)
+		if n < 0 {
+			break
+		}
+		if at += n; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
+			return true
+		}
+	}
+	return false
+}
