@@ -52,8 +52,24 @@ func (a *analyzer) builtin(name string, argv []value) {
 	case "return":
 		a.leave(a.call)
 	case "break", "continue":
-		a.leave(a.loop)
+		a.leaveLoop(name, args)
 	}
+}
+
+// leaveLoop follows break and continue. Each loop is two scopes: a pass inside the whole.
+func (a *analyzer) leaveLoop(builtin string, args []value) {
+	loops := 1
+	if len(args) > 0 {
+		loops, _ = strconv.Atoi(args[0].text)
+	}
+	s := a.loop
+	for ; loops > 1 && s != nil && s.outer != nil && s.outer.outer != nil; loops-- {
+		s = s.outer.outer
+	}
+	if builtin == "break" && s != nil {
+		s = s.outer
+	}
+	a.leave(s)
 }
 
 func (a *analyzer) changeFolder(builtin, flags string, args []value) {
@@ -72,7 +88,9 @@ func (a *analyzer) changeFolder(builtin, flags string, args []value) {
 	case len(args) == 0:
 		to = variable("HOME")
 	case args[0].text == "-":
-		to = variable("OLDPWD")
+		if to = variable("OLDPWD"); !a.isSet("OLDPWD") && a.choose(2) == 1 {
+			return
+		}
 	case a.isSet("CDPATH") && !isAbsolute(args[0].text) && a.choose(2) == 1:
 		to = literal(variable("CDPATH").text + "/" + args[0].text)
 	default:

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Match is how surely a pattern fits a command.
@@ -209,7 +210,7 @@ func (c Command) hasOption(word string, how comparison) bool {
 			return true
 		}
 	}
-	if hasValue || len(name) <= 2 || name[1] == '-' || c.traits&wholeWords != 0 || hasWildcard(name) {
+	if hasValue || utf8.RuneCountInString(name) <= 2 || name[1] == '-' || c.traits&wholeWords != 0 || hasWildcard(name) {
 		return !hasValue && slices.ContainsFunc(c.Args, func(w Word) bool { return !how.strict && hasWildcard(name) && fits(name, w.Text) })
 	}
 	for _, letter := range name[1:] {

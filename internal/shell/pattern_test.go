@@ -39,6 +39,7 @@ func TestMatch(t *testing.T) {
 		{"rm -rf", "rm -f a -R", Yes},
 		{"rm -rf", "rm --recursive --force a", Yes},
 		{"rm -rf", "rm -r a", No},
+		{"rm -ré", "rm -r a", No},
 		{"rm -rf /", "rm -fr a /", Yes},
 		{"rm -rf /", "rm -fr /tmp", No},
 		{"find -delete", "find . -name a -delete", Yes},

@@ -90,9 +90,10 @@ func (a *analyzer) command(cmd syntax.Command) {
 	case *syntax.CaseClause:
 		a.caseClause(c)
 	case *syntax.ForClause:
-		a.forClause(c)
+		a.within(&a.loop, func() { a.forClause(c) })
 	case *syntax.WhileClause:
-		a.repeat(func() { a.checked(func() { a.stmts(c.Cond) }) }, c.Do)
+		condition := func() { a.checked(func() { a.stmts(c.Cond) }) }
+		a.within(&a.loop, func() { a.repeat(condition, c.Do) })
 	case *syntax.FuncDecl:
 		a.define(c)
 	case *syntax.TestClause:

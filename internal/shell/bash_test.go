@@ -1,0 +1,178 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+// The generated scripts are built from these forms. In them, S is a statement,
+// P a program that only records that it ran, F the name of a file, W a spelling
+// of such a name and N a number that is new each time. Nothing removes a file,
+// and no path leads out of the scratch folder.
+var (
+	actions = []string{
+		"P", "P W", "P > W", "echo a >> W", "P 2> W", ": >| W", "P &> W", "P <> W", "touch W", "echo a | tee W", "cp $SEED W",
+		"mkdir -p W", "dd if=$SEED of=W", "sort -o W $SEED", "exec 4> W", "sed -n p $SEED > W", "tar cf W -T /dev/null",
+		"env A=b P", "command P", "timeout 9 P", "nice -n 1 P", "echo a | xargs P", "echo F | xargs touch", "echo F | xargs -I{} touch {}.x",
+		"find $SEED -exec P {} \\;", "vN=P; $vN", "aN=(P a); \"${aN[@]}\"", "\\P", "'P'", "{P,a}", "$(echo P)", "${none:-P}", "eval 'P > F'",
+		"bash -c 'P > $1' _ W", "sh <<< P", "echo P | sh", "trap P EXIT", "cd sub", "cd sub && touch W", "pushd sub; touch W; popd", "cd -",
+		"x=F", "x+=F", "y=$x", "touch ${x:-F}", "touch \"${y:=F}\"", "unset x", "export x", "set -- F F; shift; touch \"$@\"",
+		"read -r x <<< F", "printf -v y %s F", "ln -s sub lN; touch lN/F", "exit", "return", "break", "continue", "false",
+		"cat <<E\n$(P) `P`\nE", "cat <<'E'\nP\nE", "cat <<-E\n\t${none:-$(P)}\n\tE", "echo \"${none:-'$(P)'}\"", "echo a #$(P)", "echo a\r#;P",
+		": $(( $(P) + 1 ))", "[[ $(P) ]]", "z='a[$(P)]'; : $((z))", ": ${HOME#$(P)}", ": ${HOME/a/$(P)}", ": ${HOME:$(P)0}", "a[$(P)0]=b",
+		"declare z=$(P)", "case $(P) in $(P)) ;; esac", "echo $'\\'' ; P #'", "echo \"`echo \\\"a\\\"; P`\"", "echo `echo \\`P\\``", "P <(P) >(P)",
+	}
+	compounds = []string{
+		"S\nS", "S\nS\nS", "{ S\n} && { S\n}", "{ S\n} || { S\n}", "( S\n)", "{ S\n} | { S\n}", ": \"$( S\n)\"", "{ S\n} > W", "! { S\n}", "time { S\n}",
+		"if P; then S\nelse S\nfi", "if ! P; then S\nelif P; then S\nfi", "case a in b) S\n;; a) S\n;& *) S\n;; esac",
+		"for x in F F; do S\ndone", "for ((iN=0; iN<2; iN++)); do S\ndone", "echo F | while read -r x; do S\ndone", "fN() { S\n}; fN W", "fN() { local x=F; S\n}; fN",
+	}
+	spellings = []string{
+		"F", "'F'", "\"F\"", "./F", "sub/../F", "F\\ a", "~/F", "$HOME/F", "\"$PWD\"/F", "$(echo F)", "`echo F`", "$'\\x61'F", "F{1..1}", "${none-F}",
+		"${PWD%/}/F", "$(basename a/F)", "\"$(pwd)/F\"", "F${x:-}",
+	}
+	probes = []string{"p1", "p2", "p3", "p4", "p5", "p6"}
+)
+
+type generator struct {
+	*rapid.T
+	count int
+}
+
+func (g *generator) fill(form string, depth int) string {
+	var b strings.Builder
+	g.count++
+	n := g.count
+	for i, c := range form {
+		isUpper := func(j int) bool { return j >= 0 && j < len(form) && 'A' <= form[j] && form[j] <= 'Z' }
+		switch {
+		case isUpper(i-1) || isUpper(i+1):
+			b.WriteRune(c)
+		case c == 'S' && depth > 0 && rapid.Bool().Draw(g.T, "nest"):
+			b.WriteString(g.fill(rapid.SampledFrom(compounds).Draw(g.T, "compound"), depth-1))
+		case c == 'S':
+			b.WriteString(g.fill(rapid.SampledFrom(actions).Draw(g.T, "action"), 0))
+		case c == 'W':
+			b.WriteString(g.fill(rapid.SampledFrom(spellings).Draw(g.T, "spelling"), 0))
+		case c == 'P':
+			g.count++
+			b.WriteString(probes[g.count%len(probes)])
+		case c == 'F':
+			g.count++
+			fmt.Fprint(&b, "f", g.count)
+		case c == 'N':
+			fmt.Fprint(&b, n)
+		default:
+			b.WriteRune(c)
+		}
+	}
+	return b.String()
+}
+
+// TestAgainstBash runs generated scripts in bash. Every program that ran and
+// every file that appeared must have been reported, or the script unreadable.
+func TestAgainstBash(t *testing.T) {
+	bash, err := exec.LookPath("bash")
+	if err != nil || runtime.GOOS != "linux" {
+		t.Skip("needs bash and GNU tools")
+	}
+	bin := t.TempDir()
+	for _, name := range probes {
+		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\necho "+name+" >> \"$LOG\"\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var read, total int
+	rapid.Check(t, func(rt *rapid.T) {
+		script := (&generator{T: rt}).fill("S\nS\nS\nwait", 3)
+		home := t.TempDir()
+		if err := os.MkdirAll(home+strings.Repeat("/sub", 40), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		vars := map[string]string{"HOME": home, "PATH": bin + ":/usr/bin:/bin", "LOG": t.TempDir() + "/log", "SEED": bin + "/p1"}
+		analysis := Analyze(script, realEnv(home, vars))
+		if total++; len(analysis.Unreadable) > 0 {
+			return
+		}
+		read++
+		runBash(bash, script, home, vars)
+		log, _ := os.ReadFile(vars["LOG"])
+		for name := range strings.FieldsSeq(string(log)) {
+			if !slices.ContainsFunc(analysis.Commands, func(c Command) bool { return c.Program == name }) {
+				rt.Fatalf("%s ran unreported in:\n%s", name, script)
+			}
+		}
+		_ = filepath.WalkDir(home, func(name string, d fs.DirEntry, _ error) error {
+			if name != home && d.Name() != "sub" && !slices.ContainsFunc(analysis.Files, func(f File) bool { return writes(f, name) }) {
+				rt.Fatalf("%s was written unreported in:\n%s\nreported: %s", name, script, summary(analysis))
+			}
+			return nil
+		})
+	})
+	if read*2 < total {
+		t.Errorf("only %d of %d scripts were readable", read, total)
+	}
+}
+
+// writes reports whether f accounts for the file name. A wholly unknown path
+// accounts for nothing, so that the test cannot be passed by giving up.
+func writes(f File, name string) bool {
+	matched, _ := filepath.Match(filepath.Clean(f.Path), name)
+	return f.Access&Write != 0 && !f.Unknown && matched
+}
+
+func runBash(bash, script, home string, vars map[string]string) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, bash, "--norc", "-c", script)
+	cmd.Dir = home
+	for name, text := range vars {
+		cmd.Env = append(cmd.Env, name+"="+text)
+	}
+	_, _ = cmd.CombinedOutput() // a script may fail; reading to the end waits for its children
+}
+
+func realEnv(home string, vars map[string]string) Env {
+	return Env{
+		Cwd: home, Home: home,
+		Lookup: func(name string) (string, bool) { text, ok := vars[name]; return text, ok },
+		IsDir:  func(name string) bool { info, err := os.Stat(name); return err == nil && info.IsDir() },
+	}
+}
+
+func FuzzAnalyze(f *testing.F) {
+	for _, form := range slices.Concat(actions, compounds, spellings) {
+		f.Add(form, "git push -f")
+	}
+	for e := range entries(table) {
+		name, _, _ := strings.Cut(e.names, " ")
+		f.Add(name+` -c a -o=b --c "$d" e:f *`, name+" -c a*")
+	}
+	f.Fuzz(func(t *testing.T, script, pattern string) {
+		analysis := Analyze(script, testEnv())
+		for _, file := range analysis.Files {
+			if !file.Unknown && (!isAbsolute(file.Path) || strings.Contains(file.Path, hole)) {
+				t.Errorf("the known path %q is not absolute", file.Path)
+			}
+		}
+		if p, err := ParsePattern(pattern); err == nil {
+			p.Covers(p)
+			for _, c := range analysis.Commands {
+				if p.Approves(c) && c.wrapper == nil && p.Match(c) != Yes {
+					t.Errorf("%q approves %s without matching it", pattern, c)
+				}
+			}
+		}
+	})
+}
