@@ -149,3 +149,6 @@ func (p *Pattern) Covers(q *Pattern) bool {
 	// Only a star is sure to match whatever a wildcard of q stands for.
 	return !strings.ContainsAny(p.source, `?[]{},\`) && p.Match(q.source)
 }
+
+// Exactly returns the pattern that matches s alone, whatever characters it holds.
+func Exactly(s string) Pattern { return Pattern{source: s, star: -1} }

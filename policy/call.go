@@ -1,0 +1,72 @@
+package policy
+
+import (
+	"strings"
+	"time"
+
+	"hookpin/internal/fspath"
+)
+
+// A Call is one use of a tool.
+type Call struct {
+	Tool   string // as Claude Code names it, such as Bash or mcp__mail__send
+	Input  string // its arguments, as a JSON object
+	Cwd    string // resolves relative paths
+	Server Server // the MCP server that it goes to, if any
+}
+
+// IsMCP reports whether the tool is an MCP server's.
+func (c Call) IsMCP() bool { return strings.HasPrefix(c.Tool, "mcp__") }
+
+// A Server is an MCP server as Claude Code identifies it.
+type Server struct {
+	Name   string
+	Source string // project, local, user, plugin, managed, dynamic or agent
+}
+
+// Facts are all that a decision knows besides the call and the policy.
+type Facts struct {
+	Places  Places
+	FS      FS
+	Env     []string // as NAME=value
+	Now     time.Time
+	History History // without one, the rules that need it fire
+	Pin     PinFacts
+}
+
+// The types with which a caller describes the machine's files.
+type (
+	Places   = fspath.Places
+	FS       = fspath.FS
+	FileKind = fspath.Kind
+)
+
+// What FS.Lstat may find.
+const (
+	Missing = fspath.Missing
+	File    = fspath.File
+	Folder  = fspath.Folder
+	Link    = fspath.Link
+)
+
+// PinFacts say how a call's server stands against its pin. With the zero value
+// an MCP tool counts as unpinned.
+type PinFacts struct {
+	Status PinStatus
+	Detail string   // for the message, in hookpin's own words
+	Launch Launch   // how the server is started, for [servers]
+	Others []string // the session's other servers, for [servers] apart
+}
+
+// A Mark is something that a session must remember of a call that ran.
+type Mark struct {
+	Key  string // which rule's count or flow it belongs to
+	Time time.Time
+	Call string // names the call in a later message
+}
+
+// A History holds the marks of one session.
+type History interface {
+	// Recent returns the nth latest mark under key, counting from 1, if there are that many.
+	Recent(key string, n int) (Mark, bool, error)
+}

@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"hookpin/internal/jsonv"
+)
+
+// A Decision is the answer to a call.
+type Decision struct {
+	Effect    Effect
+	AuditOnly Effect    // what layers in audit mode would have answered, if that is stricter
+	Verdicts  []Verdict // strictest first; of the values that a rule passes, only the first
+	Marks     []Mark    // for the session's history, if the call runs
+
+	Hosts      []string // the hosts that the call contacts
+	ReadsFiles bool
+	Sends      bool // it runs a network command, or a flow rule calls it outbound
+}
+
+// A Verdict is what one rule made of one value. It never shows a secret.
+type Verdict struct {
+	Rule   string `json:"rule"`
+	Scope  Scope  `json:"layer"`
+	Effect Effect `json:"effect"`
+	Audit  bool   `json:"audit,omitempty"` // its layer only logs
+
+	Subject string `json:"subject,omitempty"` // what the value is, such as "the recipient"
+	Value   string `json:"value,omitempty"`
+	Problem string `json:"problem,omitempty"`
+	Reason  string `json:"reason,omitempty"`  // the rule's own
+	Instead string `json:"instead,omitempty"` // what the agent may do
+
+	Key   string `json:"key,omitempty"` // the list, or other key, that decided
+	Entry string `json:"entry,omitempty"`
+	Match string `json:"match,omitempty"` // an entry that would match just this value
+}
+
+// InputRule is the id under which a call is denied whose input is not one JSON object.
+const InputRule = "input"
+
+// Decide answers a call. The strictest value decides a rule, and the strictest
+// rule the call; order never matters.
+func (ls Layers) Decide(call Call, facts Facts) Decision {
+	c := &subject{Call: call, facts: facts, rules: ls.Rules()}
+	input, err := jsonv.Parse(call.Input)
+	if err == nil {
+		c.fields, err = jsonv.Fields(input)
+	}
+	if err != nil {
+		c.add(Verdict{Rule: InputRule, Effect: Deny, Subject: "the input", Problem: "cannot be read: " + err.Error()})
+	}
+	if !input.IsObject() {
+		c.Input = "{}"
+	}
+	for _, r := range c.rules {
+		if r.applies(call.Tool) {
+			r.checker().judge(inquiry{c, r})
+		}
+	}
+	c.judgeScript(ls.onlyAudit())
+	c.approveScript()
+	ls.judgeServer(c)
+	if broken := ls.Broken(); broken != nil {
+		c.judgeRepair(broken)
+	}
+	return c.decision()
+}
+
+func (c *subject) decision() Decision {
+	d := Decision{Effect: Allow, Verdicts: c.verdicts, Marks: c.marks, Hosts: c.hosts(), ReadsFiles: c.readsFiles(), Sends: c.sends || c.runsNetworkCommand()}
+	for i := range d.Verdicts {
+		v := &d.Verdicts[i]
+		if !v.Effect.Passes() {
+			v.Value, v.Problem, v.Instead, v.Match = c.mask(v.Value), c.mask(v.Problem), c.mask(v.Instead), c.mask(v.Match)
+		}
+		if v.Audit {
+			d.AuditOnly = max(d.AuditOnly, v.Effect)
+		} else {
+			d.Effect = max(d.Effect, v.Effect)
+		}
+	}
+	if d.AuditOnly <= max(d.Effect, Approve) {
+		d.AuditOnly = 0
+	}
+	if d.Effect == Deny {
+		d.Marks = nil
+	}
+	slices.SortStableFunc(d.Verdicts, func(a, b Verdict) int { return cmp.Compare(b.Effect, a.Effect) })
+	return d
+}
+
+// Rules returns the ids of the rules that asked or denied, or would have.
+func (d Decision) Rules() []string {
+	var ids []string
+	for _, v := range d.Verdicts {
+		if !v.Effect.Passes() && !slices.Contains(ids, v.Rule) {
+			ids = append(ids, v.Rule)
+		}
+	}
+	return ids
+}
+
+// An inquiry is one rule looking at one call.
+type inquiry struct {
+	*subject
+	rule LayerRule
+}
+
+// maxVerdicts bounds the objections that are kept of one effect; no message could show more.
+const maxVerdicts = 500
+
+// say records the rule's outcome for a value, and returns the verdict for the kind to add to.
+func (q inquiry) say(o outcome, subject, value string) *Verdict {
+	r := q.rule
+	if o.effect == Approve && !r.Trusted {
+		o.effect = Allow
+	}
+	v := Verdict{Rule: r.ID, Scope: r.Scope, Effect: o.effect, Audit: r.Audit, Subject: subject, Key: o.key, Entry: o.entry}
+	if o.effect.Passes() {
+		// A value that passes is not kept, since it is not searched for secrets.
+		if n := len(q.verdicts); n > 0 && q.verdicts[n-1].Rule == v.Rule && q.verdicts[n-1].Scope == v.Scope && o.effect == Allow {
+			return &q.discarded
+		}
+		return q.add(v)
+	}
+	v.Value, v.Match, v.Problem, v.Reason = value, value, o.problem, r.Reason
+	if o.key == "unlisted" {
+		v.Instead = allowedHint(r.Rule)
+	}
+	return q.add(v)
+}
+
+func (c *subject) add(v Verdict) *Verdict {
+	if count := &c.counts[v.Effect]; !v.Audit || *count < maxVerdicts/2 {
+		if *count++; *count <= maxVerdicts {
+			c.verdicts = append(c.verdicts, v)
+			return &c.verdicts[len(c.verdicts)-1]
+		}
+	}
+	return &c.discarded
+}

@@ -1,0 +1,140 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"hookpin/internal/hidden"
+	"hookpin/internal/jsonv"
+	"hookpin/internal/secret"
+	"hookpin/internal/shell"
+)
+
+type outputRule struct {
+	max                      int
+	escapes, markup, unseen  bool
+	liveSecrets, knownTokens bool
+}
+
+func compileOutput(r *Rule) (checker, error) {
+	o := outputRule{max: math.MaxInt}
+	var errs [3]error
+	errs[0] = readSet("strip", r.Strip, []string{"hidden", "escapes", "markup"}, &o.unseen, &o.escapes, &o.markup)
+	errs[1] = readSet("redact", r.Redact, []string{"live", "formats"}, &o.liveSecrets, &o.knownTokens)
+	if r.Limit != "" {
+		o.max, errs[2] = parseBytes(r.Limit)
+	}
+	return o, cmp.Or(errs[:]...)
+}
+
+// readSet sets the flag of each word that entries list and do not except.
+func readSet(key string, entries, words []string, flags ...*bool) error {
+	for _, e := range entries {
+		word := strings.ToLower(strings.TrimPrefix(e, "!"))
+		i := slices.Index(words, word)
+		if i < 0 {
+			return badEntry(key, e, fmt.Errorf("it is one of %s", strings.Join(words, ", ")))
+		}
+		*flags[i] = !slices.ContainsFunc(entries, func(other string) bool { return strings.EqualFold(other, "!"+word) })
+	}
+	return nil
+}
+
+func (r outputRule) strip(s string) string {
+	if r.escapes {
+		s = hidden.StripEscapes(s)
+	}
+	if r.unseen {
+		s = hidden.StripCharacters(s)
+	}
+	if r.markup {
+		s = hidden.StripMarkup(s)
+	}
+	return s
+}
+
+func (r outputRule) redact(c *subject, s string) string {
+	var matches []secret.Match
+	if r.liveSecrets && len(s) >= minLive {
+		matches = c.secrets().Find(s)
+	}
+	if r.knownTokens {
+		matches = append(matches, secret.Formats(s)...)
+	}
+	return secret.Mask(s, matches)
+}
+
+// judge denies an edit that would write a mask back over the secret that it hid.
+func (r outputRule) judge(q inquiry) {
+	if !r.liveSecrets && !r.knownTokens || !slices.ContainsFunc(q.touches(), writes) {
+		return
+	}
+	var masks []string
+	for n := range jsonv.Walk(q.Input) {
+		if n.IsString() {
+			masks = append(masks, secret.Masks(n.Text())...)
+		}
+	}
+	for _, t := range q.touches() {
+		if len(masks) == 0 || !writes(t) {
+			continue
+		}
+		real := secret.Masks(r.redact(q.subject, q.files().ReadFile(t.Path)))
+		if i := slices.IndexFunc(masks, func(mask string) bool {
+			return slices.Contains(real, mask) && !strings.Contains(q.files().ReadFile(t.Path), mask)
+		}); i >= 0 {
+			o := outcome{effect: Deny, key: "redact", problem: fmt.Sprintf("would put the mask %s where the file has the real secret", masks[i])}
+			q.say(o, "writing", q.files().Native(t.Path)).Instead = "Edit around that value, and leave it as it is."
+		}
+	}
+}
+
+func writes(t touch) bool { return t.Access&shell.Write != 0 && t.at.Resolved != nil }
+
+// A Filtered is a tool's result after the output rules.
+type Filtered struct {
+	Result    string   // JSON, in the tool's own shape
+	Rules     []string // the rules that changed it
+	AuditOnly []string // the rules that would have
+	Secrets   bool     // a rule masked a secret
+}
+
+// Filter applies the output rules to the result of a call, given as JSON.
+func (ls Layers) Filter(call Call, result string, facts Facts) (Filtered, error) {
+	if _, err := jsonv.Parse(result); err != nil {
+		return Filtered{}, fmt.Errorf("the result cannot be read: %w", err)
+	}
+	c := &subject{Call: call, facts: facts}
+	rules := slices.DeleteFunc(ls.Rules(), func(r LayerRule) bool { return r.Kind != "output" || !r.applies(call.Tool) })
+	f := Filtered{Result: result}
+	// Hidden characters could split a secret, and a cut could leave half of one,
+	// so every rule strips before any masks, and masks before any cuts.
+	for _, step := range []func(outputRule, string) string{
+		func(r outputRule, result string) string {
+			return rewriteTexts(result, r.escapes || r.unseen || r.markup, r.strip)
+		},
+		func(r outputRule, result string) string {
+			masked := rewriteTexts(result, r.liveSecrets || r.knownTokens, func(s string) string { return r.redact(c, s) })
+			f.Secrets = f.Secrets || masked != result
+			return masked
+		},
+		outputRule.cut,
+	} {
+		for _, r := range rules {
+			rule, _ := r.checker().(outputRule)
+			switch changed := step(rule, f.Result); {
+			case changed == f.Result:
+			case r.Audit:
+				f.AuditOnly = append(f.AuditOnly, r.ID)
+			default:
+				f.Result, f.Rules = changed, append(f.Rules, r.ID)
+			}
+		}
+	}
+	slices.Sort(f.Rules)
+	f.Rules = slices.Compact(f.Rules)
+	return f, nil
+}

@@ -1,0 +1,86 @@
+package policy
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/jsonv"
+	"hookpin/internal/text"
+)
+
+// replaceStrings returns JSON with each string that change alters written anew,
+// and every other byte as it was, so that a result keeps its tool's shape.
+func replaceStrings(src string, change func(n *jsonv.Node, s string) string) string {
+	var b strings.Builder
+	done := 0
+	for n := range jsonv.Walk(src) {
+		if !n.IsString() || isEncodedMedia(n) {
+			continue
+		}
+		s := n.Text()
+		if changed := change(n, s); changed != s {
+			b.WriteString(src[done:n.Start])
+			b.WriteString(jsonv.Quote(changed))
+			done = n.Start + len(n.Raw)
+		}
+	}
+	if done == 0 {
+		return src
+	}
+	return b.String() + src[done:]
+}
+
+// isEncodedMedia reports whether a string is the content of an image or PDF.
+func isEncodedMedia(n *jsonv.Node) bool {
+	return !n.IsKey && (slices.Equal(n.Keys, []string{"source", "data"}) || slices.Equal(n.Keys, []string{"file", "base64"}))
+}
+
+// rewriteTexts applies change, if wanted, to every text of a result. A structured
+// result is JSON inside a string, where escapes would hide things; it stays JSON.
+func rewriteTexts(result string, wanted bool, change func(string) string) string {
+	if !wanted {
+		return result
+	}
+	return replaceStrings(result, func(_ *jsonv.Node, s string) string {
+		if strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[") {
+			if _, err := jsonv.Parse(s); err == nil {
+				s = replaceStrings(s, func(_ *jsonv.Node, inner string) string { return change(inner) })
+			}
+		}
+		return change(s)
+	})
+}
+
+// cut keeps the first max bytes of a result's text, and says what is left out.
+func (r outputRule) cut(result string) string {
+	if r.max == math.MaxInt || len(result) <= r.max || gjson.Get(result, "isImage").Bool() {
+		return result
+	}
+	left, noticed := r.max, false
+	return replaceStrings(result, func(n *jsonv.Node, s string) string {
+		if n.IsKey || isLabel(n.Key()) && len(s) < 1024 {
+			return s
+		}
+		if left -= len(s); left >= 0 || s == "" {
+			return s
+		}
+		if noticed {
+			return "…" // the API refuses an empty text block
+		}
+		noticed = true
+		return text.Clip(s, left+len(s)) + fmt.Sprintf("\n[hookpin cut this result after %d bytes. Ask for less at a time.]", r.max)
+	})
+}
+
+// isLabel tells the keys whose values say what a result is, rather than hold its content.
+func isLabel(key string) bool {
+	switch key {
+	case "type", "mode", "status", "media_type", "mimeType", "filePath", "uri", "url", "codeText", "cell_type", "edit_mode", "agentId":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,151 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hookpin/internal/jsonv"
+	"hookpin/internal/secret"
+	"hookpin/internal/shell"
+	"hookpin/internal/wild"
+)
+
+// isDotenv reports whether a file of this name holds an environment's real values.
+func isDotenv(name string) bool {
+	if name != ".env" && !strings.HasPrefix(name, ".env.") {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"example", "sample", "template", "dist", "defaults", "schema", "tmpl", "tpl", ".ts"}, func(word string) bool {
+		return strings.Contains(name, word)
+	})
+}
+
+type secretRule struct {
+	patterns list[search]
+	allow    list[wild.Pattern] // names of variables and formats that may be sent
+}
+
+func compileSecret(r *Rule) (checker, error) {
+	patterns, err := compileList("patterns", r.Patterns, func(entry string) (search, error) {
+		regex, _ := regexOf(entry)
+		return parseSearch(regex)
+	})
+	allow, allowErr := compileList("allow", r.Allow, wild.Compile)
+	return secretRule{patterns, allow}, cmp.Or(err, allowErr)
+}
+
+// own returns the matches of the rule's own patterns.
+func (r secretRule) own(s string) (matches []secret.Match) {
+	for _, e := range r.patterns.entries {
+		for _, at := range e.pattern().FindAllStringIndex(s, -1) {
+			excepted := func(p *search, _ bool) bool { return (*p)().MatchString(s[at[0]:at[1]]) }
+			if at[1] > at[0] && first(r.patterns.exceptions, excepted, true) == "" {
+				matches = append(matches, secret.Match{Start: at[0], End: at[1], Name: "custom pattern"})
+			}
+		}
+	}
+	return matches
+}
+
+// minLive is the length of the shortest live secret; a shorter string needs no .env file read.
+const minLive = 12
+
+func (c *subject) knownSecrets(s string) []secret.Match {
+	if len(s) < minLive {
+		return nil
+	}
+	return append(c.secrets().Find(s), secret.Formats(s)...)
+}
+
+// mask returns s without any secret that a rule knows of.
+func (c *subject) mask(s string) string {
+	matches := c.knownSecrets(s)
+	for _, r := range c.rules {
+		if len(r.Patterns) > 0 {
+			rule, _ := r.checker().(secretRule)
+			matches = append(matches, rule.own(s)...)
+		}
+	}
+	return secret.Mask(s, matches)
+}
+
+func (r secretRule) judge(q inquiry) {
+	switch {
+	case len(q.rule.args) > 0:
+		for n := range q.selected(true) {
+			r.searchJSON(q, n.Raw, n.Key())
+		}
+	case q.rule.Builtin && q.isShell():
+		r.searchScript(q)
+	default:
+		r.searchJSON(q, q.Input, "")
+	}
+}
+
+func (r secretRule) searchJSON(q inquiry, input, name string) {
+	for n := range jsonv.Walk(input) {
+		if !n.IsArray() && !n.IsObject() {
+			r.search(q, n.Text(), "the argument", cmp.Or(n.Key(), name))
+		}
+	}
+}
+
+func (r secretRule) search(q inquiry, s, subject, place string) {
+	for _, m := range append(q.knownSecrets(s), r.own(s)...) {
+		if hasName(r.allow, m.Name) {
+			continue
+		}
+		problem := fmt.Sprintf("holds a secret (%s)", m.Name)
+		if m.Live {
+			problem = "holds the value of " + m.Name
+		}
+		v := q.say(outcome{effect: cmp.Or(q.rule.Effect, Deny), key: "secret", problem: problem}, subject, place)
+		v.Match, v.Instead = m.Name, "Leave the secret out, or refer to it by its name."
+	}
+}
+
+// searchScript looks only at what network commands are handed.
+func (r secretRule) searchScript(q inquiry) {
+	if ws := q.fields["ws"]; ws.Exists() {
+		r.searchJSON(q, ws.Raw, "ws")
+	}
+	for _, cmd := range q.analysis().Commands {
+		if !cmd.Network {
+			continue
+		}
+		for _, s := range cmd.Texts {
+			r.search(q, s, "the network command", cmd.Program)
+		}
+		var given []string
+		for _, name := range cmd.Vars {
+			if (secret.Named(name) || q.secrets().HasVariable(name)) && !hasName(r.allow, name) {
+				given = append(given, name)
+			}
+		}
+		if len(given) == 0 && !cmd.WholeEnv || q.staysNear(cmd) {
+			continue
+		}
+		o := outcome{effect: min(cmp.Or(q.rule.Effect, Ask), Ask), key: "secret", problem: "is given the whole environment"}
+		if !cmd.WholeEnv {
+			o.problem = "is given $" + strings.Join(given, " and $")
+		}
+		q.say(o, "the network command", cmd.String()).Match = strings.Join(given, `", "`)
+	}
+}
+
+// staysNear reports whether a command contacts only this machine, and hosts
+// that a url rule allows. A layer below the asking rule's cannot vouch for one.
+func (q inquiry) staysNear(cmd shell.Command) bool {
+	return len(cmd.Targets) > 0 && !slices.ContainsFunc(cmd.Targets, func(t shell.Target) bool {
+		l := newLink(t)
+		return !l.url.Loopback() && !slices.ContainsFunc(q.rules, func(r LayerRule) bool {
+			if r.Kind != "url" || r.Scope > q.rule.Scope || len(r.Args) > 0 || !r.applies(q.Tool) {
+				return false
+			}
+			rule, _ := r.check.(urlRule)
+			return rule.answer(r.Rule, l).key == "allow"
+		})
+	})
+}

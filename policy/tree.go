@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"hookpin/internal/fspath"
+	"hookpin/internal/shell"
+	"hookpin/internal/wild"
+)
+
+// An inner is a path that a call reaches by touching a folder above it.
+type inner struct {
+	at   fspath.Location
+	name string // the name whose exclusion would leave it out
+}
+
+// within yields the paths under a folder that the rule may object to. They come
+// from the rule's patterns and the call's filters, never from walking the folder.
+func (p pathRule) within(space *fspath.Space, t touch) iter.Seq[inner] {
+	return func(yield func(inner) bool) {
+		if !t.Tree || t.Access&p.access&^shell.List == 0 || space.Kind(t.Path) == File {
+			return
+		}
+		root := t.at.Resolved[0]
+		tr := tree{space: space, root: root, writes: t.Access&p.access&shell.Write != 0, filter: newFilter(space, t.File)}
+		found := tr.singledOut(t.Include)
+		for _, e := range slices.Concat(p.deny.entries, p.ask.entries, p.allow.exceptions) {
+			for i := range e.pattern {
+				if pattern := &e.pattern[i]; !pattern.Floats() {
+					found = append(found, tr.reach(pattern)...)
+				}
+			}
+		}
+		for _, name := range found {
+			if rest, _ := fspath.Inside(root, name); rest != "" && !tr.excludes(rest) && !yield(inner{space.Locate(name), path.Base(name)}) {
+				return
+			}
+		}
+	}
+}
+
+// A tree is a folder as one command goes through it.
+type tree struct {
+	filter
+	space  *fspath.Space
+	root   string
+	writes bool
+}
+
+// singledOut returns the files that filters ask for by name, as --include=.env does.
+func (t tree) singledOut(globs []string) (found []string) {
+	for _, g := range globs {
+		alternatives, _ := wild.Alternatives(g)
+		for _, alternative := range alternatives {
+			if name := strings.ReplaceAll(path.Base(alternative), "*", ""); strings.Trim(name, ".") != "" {
+				found = append(found, path.Join(t.root, name))
+			} else if !strings.HasPrefix(path.Base(alternative), ".") {
+				return nil // like no filter at all
+			}
+		}
+	}
+	if len(globs) > 0 {
+		names, _ := t.space.ReadDir(t.root, maxListing)
+		for _, name := range names {
+			if t.includes(t.space.Fold(name)) {
+				found = append(found, path.Join(t.root, name))
+			}
+		}
+	}
+	return found
+}
+
+// maxPeek bounds the names that are read in a protected folder to see whether
+// a filter can match there. Past it, the filter is taken to match.
+const maxPeek = 500
+
+// reach returns what the command would touch of an anchored pattern.
+func (t tree) reach(p *fspath.Pattern) []string {
+	start, rest, ok := t.space.Below(p, t.root)
+	if !ok {
+		return nil
+	}
+	whole := []string{path.Join(start, rest.String())}
+	way, _ := fspath.Inside(t.root, start)
+	if t.space.Kind(start) == Missing && (!t.writes || t.include != nil) {
+		return nil
+	}
+	if t.include == nil || t.includes(way) {
+		return whole
+	}
+	var found []string
+	budget := maxPeek
+	for todo := []string{start}; len(todo) > 0; todo = todo[1:] {
+		if t.space.Kind(todo[0]) != Folder {
+			continue
+		}
+		names, ok := t.space.ReadDir(todo[0], budget)
+		if budget -= len(names); !ok {
+			return whole
+		}
+		for _, name := range names {
+			name = path.Join(todo[0], name)
+			if way, _ := fspath.Inside(t.root, t.space.Fold(name)); t.includes(way) {
+				found = append(found, name)
+			} else if !t.excludes(way) {
+				todo = append(todo, name)
+			}
+		}
+	}
+	return found
+}
+
+// A filter narrows a tree. Its globs match at any depth, and hold what is under a match.
+type filter struct {
+	include, exclude []wild.Path
+	skipHidden       bool
+}
+
+func newFilter(space *fspath.Space, f shell.File) filter {
+	exclude, _ := compileFilters(space, f.Exclude)
+	include, ok := compileFilters(space, f.Include)
+	if !ok {
+		include = nil // a filter that cannot be read narrows nothing
+	}
+	return filter{include, exclude, f.SkipHidden}
+}
+
+func compileFilters(space *fspath.Space, globs []string) (paths []wild.Path, ok bool) {
+	ok = true
+	for _, g := range globs {
+		// "./x", "*/x/*" and "x/**" are the usual spellings of the folder x.
+		g = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(space.Fold(g), "./"), "*/"), "/*")
+		p, err := wild.CompilePath("**/" + g)
+		if err != nil || g == "" {
+			ok = false
+			continue
+		}
+		paths = append(paths, p)
+	}
+	return paths, ok
+}
+
+func (f filter) includes(way string) bool {
+	return slices.ContainsFunc(f.include, func(p wild.Path) bool { return p.Holds(way) })
+}
+
+func (f filter) excludes(way string) bool {
+	// Search tools show a hidden file that a filter asks for.
+	hidden := f.skipHidden && strings.Contains("/"+way, "/.") && (strings.Contains("/"+path.Dir(way)+"/", "/.") && path.Dir(way) != "." || !f.includes(way))
+	return hidden || slices.ContainsFunc(f.exclude, func(p wild.Path) bool { return p.Holds(way) })
+}
