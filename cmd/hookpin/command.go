@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"hookpin/hook"
 	"hookpin/internal/host"
 	"hookpin/internal/text"
 )
@@ -41,9 +42,15 @@ func commands() []command {
 }
 
 func dispatch(args []string) error {
-	if len(args) == 0 || args[0] == "-h" || args[0] == "--help" {
+	switch {
+	case len(args) == 1 && args[0] == "hook", len(args) == 0 && !isTerminal(os.Stdin):
+		// The usual case pays for no table. Old clients drop a hook's arguments.
+		return serveHook(hook.Options{})
+	case len(args) == 0 || args[0] == "-h" || args[0] == "--help":
 		printOverview()
 		return nil
+	case args[0] == "--version":
+		args[0] = "version"
 	}
 	c, err := findCommand(args[0])
 	if err != nil {

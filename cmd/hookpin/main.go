@@ -24,8 +24,10 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
-func main() {
-	err := dispatch(os.Args[1:])
+func main() { exit(dispatch(os.Args[1:])) }
+
+// exit is the only way out. Any error is status 2, the one that blocks a hooked call.
+func exit(err error) {
 	var code exitCode
 	if err != nil && !errors.As(err, &code) {
 		fmt.Fprintln(os.Stderr, "hookpin:", text.Block(err.Error()))

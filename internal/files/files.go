@@ -103,3 +103,9 @@ func OpenPrivate(path string, flag int) (*os.File, error) {
 	}
 	return os.OpenFile(path, flag|os.O_CREATE, 0o600)
 }
+
+// Exists reports whether there is a file, folder or link at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

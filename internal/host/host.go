@@ -5,6 +5,7 @@ package host
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -90,10 +91,14 @@ func machineFolders(goos string) (org, managed string) {
 }
 
 // Frozen returns h reading the project's and the user's policy and pins from
-// the copies that "hookpin run" made in dir.
+// the copies that "hookpin run" made in dir. The root is frozen too, since
+// adding or deleting a policy file would move it.
 func (h *Host) Frozen(dir string) *Host {
 	frozen := *h
 	frozen.RunDir = dir
+	if root, err := os.ReadFile(filepath.Join(dir, "root")); err == nil {
+		frozen.Root = string(root)
+	}
 	frozen.ProjectDir = filepath.Join(dir, "project")
 	frozen.ConfigDir = filepath.Join(dir, "user")
 	return &frozen

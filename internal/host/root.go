@@ -1,8 +1,9 @@
 package host
 
 import (
-	"os"
 	"path/filepath"
+
+	"hookpin/internal/files"
 )
 
 // findRoots returns the nearest folder with a project policy from start up to
@@ -11,10 +12,10 @@ import (
 // governs nobody.
 func findRoots(start string) (root, gitRoot string) {
 	for dir := start; ; dir = filepath.Dir(dir) {
-		if root == "" && exists(filepath.Join(dir, ".claude", PolicyName)) {
+		if root == "" && files.Exists(filepath.Join(dir, ".claude", PolicyName)) {
 			root = dir
 		}
-		if exists(filepath.Join(dir, ".git")) {
+		if files.Exists(filepath.Join(dir, ".git")) {
 			if root == "" {
 				root = start
 			}
@@ -24,9 +25,4 @@ func findRoots(start string) (root, gitRoot string) {
 			return start, ""
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/hook"
+	"hookpin/internal/files"
+	"hookpin/internal/text"
+)
+
+func init() { register(hookCommand) }
+
+func hookCommand() command {
+	return command{
+		name:    "hook",
+		summary: "Answer one hook event from Claude Code",
+		details: "It reads the event as JSON on stdin. \"hookpin init\" registers it; plain \"hookpin\"\nwith piped input does the same. Whatever goes wrong blocks, with exit status 2.",
+		examples: []string{
+			`echo '{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":".env"}}' | hookpin hook`,
+		},
+		setup: func(flags *pflag.FlagSet) action {
+			var options hook.Options
+			flags.BoolVar(&options.User, "user", false, "use the default user policy if there is none")
+			flags.StringVar(&options.RunDir, "run", "", "use the files that \"hookpin run\" froze in `DIR`")
+			return func(operands []string) error {
+				if len(operands) > 0 {
+					return usageError("hook", "it takes no operands")
+				}
+				return serveHook(options)
+			}
+		},
+	}
+}
+
+// The hook gives up, and blocks, before Claude Code's own timeout would let a call through.
+const (
+	hookDeadline = 10 * time.Second
+	afterServers = 5 * time.Second
+)
+
+func serveHook(options hook.Options) error {
+	// The process is over before collecting garbage could pay.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(512 << 20)
+	debug.SetMaxStack(256 << 20)
+
+	var answered sync.Mutex
+	watchdog := time.AfterFunc(hookDeadline, func() {
+		answered.Lock()
+		late := text.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
+		exit(answer(hook.Failure(late), late))
+	})
+	options.Env, options.System = os.Environ(), system
+	options.Extend = func(wait time.Duration) { watchdog.Reset(wait + afterServers) }
+
+	data, err := files.ReadAll(os.Stdin, 0, hook.MaxInput)
+	var reply hook.Reply
+	if err != nil {
+		err = hook.BadInput(err)
+		reply = hook.Failure(err)
+	} else {
+		reply, err = hook.Handle(data, options)
+	}
+	answered.Lock()
+	return answer(reply, err)
+}
+
+func answer(reply hook.Reply, cause error) error {
+	if out := reply.JSON(); out != nil {
+		if _, err := os.Stdout.Write(out); err != nil {
+			return err
+		}
+	}
+	if notice := reply.Notice(); notice != "" {
+		fmt.Fprintln(os.Stderr, notice)
+	}
+	return cause
+}

@@ -1,0 +1,5 @@
+package hook
+
+func (e *event) noteRegistrations() {}
+
+func (e *event) configChange() (Reply, error) { return Reply{}, nil }

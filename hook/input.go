@@ -1,0 +1,72 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/files"
+	"hookpin/internal/jsonv"
+	"hookpin/internal/text"
+	"hookpin/policy"
+)
+
+// MaxInput is the most bytes that one hook input may have.
+const MaxInput = 64 << 20
+
+// An input is what Claude Code sends. Keys that are not read here are ignored.
+type input struct {
+	name      string // of the event
+	sessionID string
+	agentID   string
+	cwd       string
+	useID     string      // of the tool call
+	call      policy.Call // on the events of a tool call
+	fields    map[string]gjson.Result
+}
+
+func parseInput(data []byte) (in input, err error) {
+	if in, err = readInput(data); err != nil {
+		err = BadInput(err)
+	}
+	return in, err
+}
+
+// BadInput returns the error for a hook input that cannot be used.
+func BadInput(cause error) error {
+	return text.Hint(fmt.Errorf("the hook's input cannot be used: %w", cause), "the hook takes one JSON object from Claude Code on stdin; \"hookpin explain\" tries a call by hand")
+}
+
+func readInput(data []byte) (in input, err error) {
+	if len(data) > MaxInput {
+		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
+	}
+	object, err := jsonv.Parse(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // Nothing writes to data, and a copy would double the memory.
+	if err != nil {
+		return in, err
+	}
+	if in.fields, err = jsonv.Fields(object); err != nil {
+		return in, err
+	}
+	in.name, in.sessionID, in.agentID = in.text("hook_event_name"), in.text("session_id"), in.text("agent_id")
+	in.cwd, in.useID = in.text("cwd"), in.text("tool_use_id")
+	server := in.fields["mcp_server"]
+	in.call = policy.Call{
+		Tool: in.text("tool_name"), Input: in.fields["tool_input"].Raw, Cwd: in.cwd,
+		Server: policy.Server{Name: server.Get("name").Str, Source: server.Get("source").Str},
+	}
+	switch {
+	case in.name == "":
+		return in, errors.New("it has no hook_event_name")
+	case in.name == preToolUse && in.call.Tool == "":
+		return in, errors.New("it has no tool_name")
+	case in.name == preToolUse && !in.fields["tool_input"].IsObject():
+		return in, errors.New("its tool_input is not an object")
+	}
+	return in, nil
+}
+
+// text returns a member of the input if it is a string.
+func (in *input) text(key string) string { return in.fields[key].Str }

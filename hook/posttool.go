@@ -1,0 +1,46 @@
+package hook
+
+import (
+	"cmp"
+	"fmt"
+
+	"hookpin/internal/audit"
+	"hookpin/internal/load"
+	"hookpin/internal/text"
+)
+
+// postToolUse applies the output rules to a result, and logs its size.
+func (e *event) postToolUse() (Reply, error) {
+	failed := e.name == audit.EventFailure
+	result := e.fields["tool_response"].Raw
+	if failed {
+		result = e.fields["error"].Raw
+	}
+	filtered, err := e.layers.Filter(e.call, cmp.Or(result, "null"), load.Facts(e.host))
+	if err != nil {
+		return Reply{}, err
+	}
+
+	var reply Reply
+	entry := audit.Entry{ResultBytes: len(result), Rules: append(filtered.Rules, filtered.AuditOnly...)}
+	switch {
+	case len(filtered.AuditOnly) > 0 && len(filtered.Rules) == 0:
+		entry.Note = "audit mode: the result was left as it was"
+	case len(filtered.Rules) == 0:
+	case !failed:
+		reply.Result = filtered.Result
+	case filtered.Secrets:
+		entry.Note = "a failed call showed a secret, which no hook can mask"
+		e.notify(fmt.Sprintf("the failed %s call showed the model a secret. Claude Code lets no hook replace the text of a failed call.\nhint: consider replacing that secret", text.Line(e.call.Tool)))
+	default:
+		entry.Note = "a failed call's text cannot be replaced"
+	}
+
+	history := e.session.Call(e.useID, e.call.Tool)
+	defer history.Close()
+	if err := history.Settle(); err != nil {
+		e.notify("the session's history cannot be saved: " + err.Error())
+	}
+	e.log(entry, history.First(e.name))
+	return reply, nil
+}

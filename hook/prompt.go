@@ -1,0 +1,3 @@
+package hook
+
+func (e *event) promptSubmit() (Reply, error) { return Reply{}, nil }

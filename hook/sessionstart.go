@@ -1,0 +1,3 @@
+package hook
+
+func (e *event) sessionStart() (Reply, error) { return Reply{}, nil }

@@ -1,0 +1,110 @@
+package load
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"hookpin/internal/files"
+	"hookpin/internal/host"
+	"hookpin/internal/text"
+	"hookpin/policy"
+)
+
+// Facts describes this machine, now. The caller adds the history and the pin's status.
+func Facts(h *host.Host) policy.Facts {
+	own := []string{h.ConfigDir, h.StateDir, h.OrgDir}
+	if h.RunDir != "" {
+		own = append(own, h.RunDir)
+	}
+	return policy.Facts{
+		Places: policy.Places{
+			OS: runtime.GOOS, Home: h.Home, Project: h.Root, Worktrees: worktrees(h),
+			Temp: tempFolders(h), Claude: h.ClaudeDir, Hookpin: own,
+		},
+		FS: disk{}, Env: h.Env, Now: time.Now(),
+	}
+}
+
+// tempFolders returns the folders of {tmp}, first the one that mktemp uses.
+func tempFolders(h *host.Host) []string {
+	folders := []string{"/tmp", "/var/tmp"}
+	switch runtime.GOOS {
+	case "linux":
+		folders = append(folders, "/dev/shm")
+	case "darwin":
+		folders = append(folders, "/var/folders")
+	case "windows":
+		folders = append(folders, filepath.Join(h.Home, "AppData", "Local", "Temp"))
+	}
+	if dir := h.Env.Get("TMPDIR"); filepath.IsAbs(dir) && !holdsHome(dir, h.Home) {
+		return append([]string{dir}, folders...)
+	}
+	return folders
+}
+
+// holdsHome reports whether dir is the home folder or above it, under any name.
+func holdsHome(dir, home string) bool {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return true // what it will be cannot be told
+	}
+	resolved, _ := filepath.EvalSymlinks(home)
+	for _, folder := range []string{home, resolved} {
+		for previous := ""; folder != previous; previous, folder = folder, filepath.Dir(folder) {
+			if other, err := os.Stat(folder); err == nil && os.SameFile(info, other) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// disk is the real file system.
+type disk struct{}
+
+func (disk) Lstat(path string) (policy.FileKind, string) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return policy.Missing, ""
+	}
+	// A junction on Windows is an irregular file.
+	if info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+		if target, err := os.Readlink(path); err == nil {
+			return policy.Link, target
+		}
+	}
+	if info.IsDir() {
+		return policy.Folder, ""
+	}
+	return policy.File, ""
+}
+
+func (disk) ReadDir(path string, limit int) (names []string, ok bool) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer f.Close()
+	for len(names) <= limit {
+		more, err := f.Readdirnames(limit + 1 - len(names))
+		if names = append(names, more...); err != nil {
+			return names, errors.Is(err, io.EOF)
+		}
+	}
+	return nil, false
+}
+
+// maxRead bounds a file that is searched for secrets.
+const maxRead = 16 << 20
+
+func (disk) ReadFile(path string) string {
+	data, _ := files.Read(path, maxRead)
+	content, _ := text.Decode(data)
+	return content
+}

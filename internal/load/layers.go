@@ -1,0 +1,152 @@
+// Package load gathers from the machine what the policy package decides on:
+// the policy files, the places that patterns start from, and a view of the disk.
+package load
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"hookpin/internal/files"
+	"hookpin/internal/host"
+	"hookpin/internal/state"
+	"hookpin/internal/text"
+	"hookpin/policy"
+)
+
+// Layers reads the organisation's, the user's and the project's policy, as far
+// as they exist. A file that is broken is both in the error and among the
+// layers, where it denies all but its own repair.
+func Layers(h *host.Host) (policy.Layers, error) { return SessionLayers(h, nil) }
+
+// SessionLayers is Layers for a running session, which keeps a copy of each
+// policy in case it vanishes. That may restore h.Root too.
+func SessionLayers(h *host.Host, session *state.Session) (policy.Layers, error) {
+	var (
+		layers policy.Layers
+		errs   []error
+	)
+	for scope := policy.Organisation; scope <= policy.Project; scope++ {
+		s := sourceOf(h, scope)
+		p, err := s.parse()
+		switch {
+		case session == nil || h.RunDir != "":
+		case p != nil:
+			s.keep(session)
+		case err == nil:
+			p, err = s.restore(session)
+		}
+		if p == nil && err == nil && scope == policy.User && h.UserLayer {
+			p, err = policy.Parse("the default user policy", policy.DefaultUser, nil)
+		}
+		if p != nil || err != nil {
+			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, Policy: p, Err: err}), append(errs, err)
+		}
+	}
+	return layers, errors.Join(errs...)
+}
+
+// File reads the policy at path as the project's.
+func File(h *host.Host, path string) (*policy.Policy, error) {
+	s := sourceOf(h, policy.Project)
+	s.path = path
+	p, err := s.parse()
+	if p == nil && err == nil {
+		err = text.Hint(fmt.Errorf("there is no file %s", h.Short(path)), "name a policy, or no file for the project's own")
+	}
+	return p, err
+}
+
+// A source is where one layer's policy comes from, and, once parsed, its text.
+type source struct {
+	host  *host.Host
+	scope policy.Scope
+	path  string
+	read  func(path string) ([]byte, error)
+
+	text, allowText string
+}
+
+func sourceOf(h *host.Host, scope policy.Scope) *source {
+	dir := [...]string{policy.Organisation: h.OrgDir, policy.User: h.ConfigDir, policy.Project: h.ProjectDir}[scope]
+	return &source{host: h, scope: scope, path: filepath.Join(dir, host.PolicyName), read: func(path string) ([]byte, error) {
+		data, err := files.Read(path, policy.MaxSize)
+		switch {
+		case files.Missing(err) && files.Exists(path):
+			err = fmt.Errorf("%s is a link to nothing", path)
+		case err == nil && scope == policy.Organisation:
+			err = checkAdminOnly(path)
+		}
+		return data, err
+	}}
+}
+
+func (s *source) readText(path string) (string, error) {
+	data, err := s.read(path)
+	if err != nil {
+		return "", err
+	}
+	return text.Decode(data)
+}
+
+// parse returns nil and no error if there is no such file.
+func (s *source) parse() (p *policy.Policy, err error) {
+	if s.text, err = s.readText(s.path); files.Missing(err) {
+		return nil, nil
+	} else if err != nil {
+		hint := "make it a readable file of at most 4 MiB"
+		if errors.Is(err, errNotAdminOnly) {
+			hint = "an administrator must own it and the folders above it, and nobody else may write to them"
+		}
+		return nil, &policy.Error{File: s.host.Short(s.path), Message: strings.TrimPrefix(err.Error(), s.path+" is "), Hint: hint}
+	}
+	return policy.Parse(s.host.Short(s.path), s.text, s.include)
+}
+
+// frozenAllowFile is the name of a policy's allow_file under "hookpin run".
+const frozenAllowFile = "allow_file"
+
+// include reads an allow_file. A project's is named from its root or from the
+// policy's folder; another layer's only from there, since a project could plant it.
+func (s *source) include(name string) (_ string, err error) {
+	beside := filepath.Dir(s.path)
+	places := []string{filepath.Join(beside, name)}
+	switch rest, atHome := strings.CutPrefix(name, "~/"); {
+	case s.host.RunDir != "" && s.scope != policy.Organisation:
+		places = []string{filepath.Join(beside, frozenAllowFile)}
+	case s.scope == policy.Project && !filepath.IsLocal(name):
+		// Its lines would show in messages.
+		return "", errors.New("it must be a relative path inside the project")
+	case s.scope == policy.Project:
+		places = []string{filepath.Join(s.host.Root, name), places[0]}
+	case atHome:
+		places = []string{filepath.Join(s.host.Home, rest)}
+	case filepath.IsAbs(name):
+		places = []string{name}
+	}
+	for _, place := range places {
+		if s.allowText, err = s.readText(place); !files.Missing(err) {
+			return s.allowText, err
+		}
+	}
+	return "", fmt.Errorf("there is no file %s", s.host.Short(places[0]))
+}
+
+// Freeze checks the user's or the project's policy, and copies it and its
+// allow_file to where h.Frozen(dir) looks. It gets each file, by its path on
+// this machine, from read, or from the disk if read is nil.
+func Freeze(h *host.Host, scope policy.Scope, dir string, read func(path string) ([]byte, error)) error {
+	s := sourceOf(h, scope)
+	if read != nil {
+		s.read = read
+	}
+	if p, err := s.parse(); p == nil {
+		return err
+	}
+	frozen := sourceOf(h.Frozen(dir), scope).path
+	return errors.Join(
+		files.WritePrivate(frozen, []byte(s.text)),
+		files.WritePrivate(filepath.Join(filepath.Dir(frozen), frozenAllowFile), []byte(s.allowText)),
+	)
+}
