@@ -83,6 +83,8 @@ func narrowness(group, handler gjson.Result) string {
 	return ""
 }
 
+const lacksBlock = `it lacks "onFailure": "block"`
+
 // weakness names every cause, so that a second one shows as a change.
 func weakness(handler gjson.Result) string {
 	var causes []string
@@ -98,7 +100,7 @@ func weakness(handler gjson.Result) string {
 		}
 	}
 	if field(handler, "onFailure").Str != "block" {
-		causes = append(causes, `it lacks "onFailure": "block"`)
+		causes = append(causes, lacksBlock)
 		if timeout := field(handler, "timeout"); timeout.Exists() && timeout.Num < hookTimeout {
 			causes = append(causes, "it times out after "+timeout.Raw+" s")
 		}

@@ -1,0 +1,77 @@
+package claude
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestDisarms(t *testing.T) {
+	hooks := func(command string, args ...string) string {
+		data, _ := json.Marshal(Hooks(command, args))
+		return `"hooks":` + string(data)
+	}
+	const (
+		shared, local, user = "project/.claude/settings.json", "project/.claude/settings.local.json", ".claude/settings.json"
+		managed, plugin     = "system/claude-code/managed-settings.json", "plugin/hooks/hooks.json"
+	)
+	ours := hooks("hookpin", "hook")
+	with := func(extra string) string { return "{" + ours + "," + extra + "}" }
+	edited := func(old, replacement string) string { return "{" + strings.ReplaceAll(ours, old, replacement) + "}" }
+
+	for _, tc := range []struct{ name, home, file, content, want string }{
+		{"a new permission", shared, local, `{"permissions": {"allow": ["Bash(make:*)"]}}`, ""},
+		{"a model and a variable", shared, shared, with(`"model": "opus", "env": {"DEBUG": "1"}`), ""},
+		{"a PATH with the same hookpin", shared, local, `{"env": {"PATH": "$HOME/tools` + string(filepath.ListSeparator) + `$HOME/bin"}}`, ""},
+		{"a longer timeout", shared, shared, edited(`"timeout":60`, `"timeout":90`), ""},
+		{"another hook", shared, local, "{" + hooks("lint") + "}", ""},
+		{"a fault in another file", shared, local, `{"model": 5, "disableAllHooks": true}`, ""},
+		{"hooks off below a managed hook", managed, shared, `{"disableAllHooks": true}`, ""},
+
+		{"hooks off", shared, shared, with(`"disableAllHooks": true`), "disableAllHooks"},
+		{"hooks off locally", user, local, `{"disableAllHooks": true}`, "disableAllHooks"},
+		{"removed", shared, shared, `{}`, "gone|any more"},
+		{"broken JSON", shared, shared, "{" + ours, "no longer JSON|any more"},
+		{"a comment", shared, shared, "// x\n{" + ours + "}", "comments"},
+		{"an invalid value", shared, shared, with(`"permissions": {"allow": "Bash"}`), "permissions.allow"},
+		{"a later key", shared, shared, with(`"hooks": {}`), "gone|any more"},
+		{"another command", shared, shared, edited(`"hookpin"`, `"true"`), "command is changed|any more"},
+		{"a matcher", shared, shared, edited(`{"hooks":[`, `{"matcher":"Read","hooks":[`), "matcher"},
+		{"a condition", shared, shared, edited(`"type"`, `"if":"Read","type"`), `"if"`},
+		{"in the background", shared, shared, edited(`"type"`, `"async":true,"type"`), "async"},
+		{"a background copy", user, shared, edited(`"type"`, `"async":true,"type"`), "async"},
+		{"a copy that fails open", user, local, edited(`"block"`, `"continue"`), "takes its place|"},
+		{"the plugin off", plugin, shared, `{"enabledPlugins": {"hookpin@m": false}}`, "enabledPlugins"},
+		{"a shell prefix", shared, local, `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"}}`, "CLAUDE_CODE_SHELL_PREFIX"},
+		{"a PATH without hookpin", shared, local, `{"env": {"PATH": "$HOME/tools"}}`, "PATH"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			content := map[string]string{tc.home: "{" + ours + "}", "project/.claude/x": "", "bin/hookpin": "", "bin/hookpin.exe": ""}
+			if tc.home == plugin {
+				content[user] = `{"enabledPlugins": {"hookpin@m": true}}`
+				content[".claude/plugins/installed_plugins.json"] = `{"plugins": {"hookpin@m": [{"installPath": "$HOME/plugin"}]}}`
+			}
+			h := machine(t, "project", content)
+			h.Env = append(h.Env, "PATH="+filepath.Join(h.Home, "bin"))
+			before := LoadSettings(h).Live(h)
+			after := strings.ReplaceAll(tc.content, "$HOME", filepath.ToSlash(h.Home))
+			if err := errors.Join(os.Chmod(filepath.Join(h.Home, "bin/hookpin"), 0o755), os.WriteFile(filepath.Join(h.Home, tc.file), []byte(after), 0o644)); err != nil {
+				t.Fatal(err)
+			}
+			// After "|" stands what is said if the session's start was not seen.
+			want, unseen, differs := strings.Cut(tc.want, "|")
+			if !differs {
+				unseen = want
+			}
+			source := map[string]string{shared: Project, local: Local}[tc.file]
+			for _, c := range [][2]string{{LoadSettings(h).Disarms(h, before, source), want}, {LoadSettings(h).Disarms(h, nil, source), unseen}} {
+				if !strings.Contains(c[0], c[1]) || c[1] == "" && c[0] != "" {
+					t.Errorf("got %q, want %q", c[0], c[1])
+				}
+			}
+		})
+	}
+}
