@@ -1,5 +1,54 @@
 package hook
 
-func (e *event) noteRegistrations() {}
+import (
+	"encoding/json"
+	"strings"
 
-func (e *event) configChange() (Reply, error) { return Reply{}, nil }
+	"hookpin/internal/audit"
+	"hookpin/internal/claude"
+	"hookpin/internal/state"
+	"hookpin/internal/text"
+	"hookpin/policy"
+)
+
+// registrationsFile holds, as JSON, the registrations that the client ran when it started.
+const registrationsFile = "registrations-v1.json"
+
+// clientState is kept for the client's process where that is known: its settings outlast /clear, and its session id does not.
+func (e *event) clientState() *state.Session {
+	if pid := e.host.Env.Get("CLAUDE_PID"); pid != "" {
+		return state.Open(e.host, pid+" "+e.host.Start)
+	}
+	return e.session
+}
+
+// noteRegistrations saves what configChange must defend. Without that it falls back on cruder signs.
+func (e *event) noteRegistrations() {
+	// By then the files may hold an edit that the client was told to ignore.
+	if source := e.text("source"); source == "clear" || source == "compact" {
+		return
+	}
+	if data, err := json.Marshal(claude.LoadSettings(e.host).Live(e.host)); err == nil {
+		_ = e.clientState().Write(registrationsFile, data)
+	}
+}
+
+// configChange refuses settings under which the hook would stop deciding.
+func (e *event) configChange() (Reply, error) {
+	source, _ := strings.CutSuffix(e.text("source"), "_settings")
+	if source != claude.User && source != claude.Project && source != claude.Local {
+		return Reply{}, nil // managed settings cannot be refused, and skills are no settings
+	}
+	var before []claude.Registration
+	if data, err := e.clientState().Read(registrationsFile); err != nil || json.Unmarshal(data, &before) != nil {
+		before = nil
+	}
+	cause := claude.LoadSettings(e.host).Disarms(e.host, before, source)
+	if cause == "" {
+		return Reply{}, nil
+	}
+	e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{"settings"}, Note: "the change would switch the hook off"}, true)
+	reason := "this session keeps its earlier settings, because " + text.Line(text.Clip(cause, 500)) +
+		"\nhint: undo the edit, or restart Claude Code if you meant it"
+	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
+}

@@ -62,7 +62,7 @@ func (s Settings) Disarms(h *host.Host, before []Registration, changed string) s
 // loss returns why no registration does what old did, or "".
 func loss(old Registration, now []Registration) string {
 	cause := "it is gone, its command is changed, or its file is no longer JSON"
-	for _, r := range now {
+	for _, r := range slices.Backward(now) { // so that the cause is told from the lowest file, where old is
 		switch {
 		case !r.SameCommand(old):
 		case r.Off != "":

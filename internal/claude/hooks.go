@@ -40,8 +40,11 @@ func NewHandler(command string, args ...string) Handler {
 // ProjectHandler returns the handler that a project commits. The client's own
 // shell reads the launcher, so a call costs one shell and needs no run bit,
 // and the same line works under Git Bash, where a script cannot be spawned.
+//
+// The launcher never returns. The rest of the line keeps a session working when
+// it checks out a branch from before the launcher.
 func ProjectHandler() Handler {
-	return NewHandler(`set -- hook; . "$CLAUDE_PROJECT_DIR/` + LauncherPath + `"`)
+	return NewHandler(`set -- hook; f="$CLAUDE_PROJECT_DIR/` + LauncherPath + `"; [ -f "$f" ] && . "$f"; PATH="$f-local:$PATH" hookpin hook || exit 2`)
 }
 
 // Hooks returns the value of "hooks" in a settings file that runs command and args on every event.
