@@ -1,12 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/audit"
+	"hookpin/internal/load"
 	"hookpin/internal/report"
+	"hookpin/internal/text"
 )
 
 func init() { register(reportCommand) }
@@ -35,7 +39,13 @@ func reportCommand() command {
 }
 
 func printReport(source logSource, format string) error {
-	r, err := report.Build(audit.Read(source.dir), source.filter, source.host.Root, nil)
+	// After an incident the log matters most, so a broken policy or pin does not stop the report.
+	layers, layersErr := load.Layers(source.host)
+	pinned, pinsErr := report.PinnedTools(source.host, layers)
+	if err := errors.Join(layersErr, pinsErr); err != nil {
+		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", text.Block(err.Error()))
+	}
+	r, err := report.Build(audit.Read(source.dir), source.filter, source.host.Root, pinned)
 	if err != nil {
 		return err
 	}

@@ -53,17 +53,6 @@ type Row struct {
 	ResultBytes int `json:"result_bytes"`
 }
 
-// A Tool is what a report needs of a pinned definition.
-type Tool struct {
-	Name      string // as Claude Code calls it
-	Server    string
-	Arguments []string // those that its schema declares
-	Open      bool     // the schema invites others too
-	Private   bool     // it reads private data
-	Outbound  bool     // it sends data to others
-	Denied    bool     // the policy refuses it whatever its arguments
-}
-
 // maxRows bounds each table, and each set of baselines.
 const maxRows = 10_000
 

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/export"
+	"hookpin/internal/host"
+	"hookpin/internal/load"
+	"hookpin/internal/report"
+	"hookpin/internal/text"
+	"hookpin/policy"
+)
+
+func init() { register(exportCommand) }
+
+func exportCommand() command {
+	return command{
+		name:     "export",
+		operands: "managed|permissions",
+		summary:  "Print Claude Code's own settings, made from the policy and pins",
+		details: `"managed" is for managed-settings.json: hooks that no user or project can switch
+off, and the lists of allowed and denied MCP servers.
+"permissions" is for a project's .claude/settings.json: deny rules that hide
+tools and cover @file mentions, the sandbox's domains and a limit on results.
+What Claude Code cannot express is left out and named on standard error.`,
+		examples: []string{
+			"hookpin export managed --policy org.toml --binary /usr/bin/hookpin",
+			"hookpin export permissions --block-writes",
+		},
+		setup: func(flags *pflag.FlagSet) action {
+			choose := policyFlag(flags)
+			binary := flags.String("binary", "", "managed: hookpin's absolute `PATH` on the machines (default: this one's)")
+			blockWrites := flags.Bool("block-writes", false, "permissions: also deny files such as .env, which then cannot be written either")
+			return func(operands []string) error {
+				what := strings.Join(operands, " ")
+				switch {
+				case what != "managed" && what != "permissions":
+					return usageError("export", `say "managed" or "permissions"`)
+				case what == "managed" && *blockWrites, what == "permissions" && *binary != "":
+					return usageError("export", "--binary is for managed, and --block-writes for permissions")
+				}
+				h, layers, err := choose()
+				if err != nil {
+					return err
+				}
+				if what == "managed" {
+					return exportManaged(h, layers, *binary)
+				}
+				return exportPermissions(h, layers, *blockWrites)
+			}
+		},
+	}
+}
+
+// policyFlag declares --policy, and returns a function that loads the layers it stands for.
+func policyFlag(flags *pflag.FlagSet) func() (*host.Host, policy.Layers, error) {
+	file := flags.String("policy", "", "use the policy in `FILE` alone, not those in force here")
+	return func() (*host.Host, policy.Layers, error) {
+		h, err := findHost()
+		if err != nil {
+			return nil, nil, err
+		}
+		if *file != "" {
+			p, err := load.File(h, *file)
+			return h, policy.Layers{{Scope: policy.Project, Path: *file, Policy: p}}, err
+		}
+		layers, err := load.Layers(h)
+		return h, layers, err
+	}
+}
+
+func exportManaged(h *host.Host, layers policy.Layers, binary string) (err error) {
+	// The settings may be for another system than this one.
+	if binary != "" && !path.IsAbs(binary) && strings.IndexByte(binary, ':') != 1 {
+		return usageError("export", "--binary must be an absolute path, since a project can change PATH")
+	}
+	if binary == "" {
+		if binary, err = os.Executable(); err != nil {
+			return err
+		}
+		printNotes("hooks: they run " + binary + ", and block every call where that is missing; --binary names another path")
+	}
+	config := claude.Load(h)
+	for _, problem := range config.Problems {
+		if problem.Broken {
+			return problem // An allow list without that file's servers would refuse them.
+		}
+	}
+	settings, notes := export.ToManaged(h, layers, config.Servers, binary)
+	printNotes(notes.Lines()...)
+	return printJSON(settings)
+}
+
+func exportPermissions(h *host.Host, layers policy.Layers, blockWrites bool) error {
+	pinned, err := report.PinnedTools(h, layers)
+	if err != nil {
+		return err
+	}
+	source := export.Source{Layers: layers, Facts: load.Facts(h), BlockWrites: blockWrites}
+	for _, tool := range pinned {
+		source.Pinned = append(source.Pinned, tool.Name)
+	}
+	settings, notes := export.ToPermissions(source)
+	printNotes(notes.Lines()...)
+	return printJSON(settings)
+}
+
+func printNotes(lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintln(os.Stderr, text.Line(line))
+	}
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/replay"
+	"hookpin/internal/text"
+)
+
+func init() { register(replayCommand) }
+
+func replayCommand() command {
+	return command{
+		name:     "replay",
+		operands: "[TRANSCRIPT…]",
+		summary:  "Show what the policy would have done to past sessions",
+		details: `With no transcript or folder of them named, it takes this project's sessions.
+It runs nothing and leaves out pins, [servers] and output rules. A policy in
+audit mode is judged as if it were enforced.
+` + timeHelp,
+		examples: []string{"hookpin replay --since 14d", "hookpin replay --policy draft.toml --all"},
+		setup: func(flags *pflag.FlagSet) action {
+			var options replay.Options
+			choose := policyFlag(flags)
+			sinceFlag(flags, &options.Since)
+			flags.BoolVar(&options.All, "all", false, "list every interrupted call, not three for each rule")
+			format := formatFlag(flags, "json")
+			return func(operands []string) error {
+				h, layers, err := choose()
+				if err != nil {
+					return err
+				}
+				options.Transcripts = operands
+				result, err := replay.Run(h, layers, options)
+				if err != nil {
+					return err
+				}
+				if *format == "json" {
+					return printJSON(result)
+				}
+				printReplay(result, stdoutStyle())
+				return nil
+			}
+		},
+	}
+}
+
+func printReplay(r *replay.Result, style text.Style) {
+	fmt.Printf("%s in %s: %d allowed, %d approved, %d asked, %d denied.\n",
+		text.Count(r.Calls, "call"), text.Count(r.Sessions, "session"), r.Allow, r.Approve, r.Ask, r.Deny)
+	if r.Interrupted == 0 {
+		fmt.Println("The policy would have interrupted nothing.")
+	} else {
+		fmt.Printf("The policy would have interrupted %s.\n", text.Count(r.Interrupted, "session"))
+	}
+	if r.Damaged > 0 {
+		fmt.Printf("Skipped %s.\n", text.Count(r.Damaged, "damaged line"))
+	}
+	for _, g := range r.Rules {
+		colour := text.Yellow
+		if g.Decision == "deny" {
+			colour = text.Red
+		}
+		fmt.Printf("\n%s %s, %s\n", style.Paint(colour, g.Decision), style.Paint(text.Bold, text.Line(g.Rule)), text.Count(g.Count, "call"))
+		for _, c := range g.Calls {
+			fmt.Printf("  %s: %s\n    %s\n", text.Line(c.Tool), text.Line(c.Message), style.Paint(text.Dim, fmt.Sprintf("%s:%d", text.Line(c.File), c.Line)))
+		}
+		if more := g.Count - len(g.Calls); more > 0 {
+			fmt.Printf("  …and %d more, which --all lists.\n", more)
+		}
+	}
+}
