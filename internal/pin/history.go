@@ -36,12 +36,9 @@ type Event struct {
 
 // historyDir holds events.jsonl and, in the pin format, each set of definitions that it names.
 func (s Slot) historyDir() string {
-	scope := "personal"
-	if s.project {
-		scope = projectName(s.host)
-		if s.Personal {
-			scope += "-local"
-		}
+	scope := s.source
+	if s.source == "project" || s.source == "local" {
+		scope = filepath.Join(scope, projectName(s.host))
 	}
 	return filepath.Join(s.host.StateDir, "history", scope, FileName(s.Server))
 }

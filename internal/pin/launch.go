@@ -68,6 +68,8 @@ func maskWords(words []string) []string {
 		case assigns && !strings.ContainsAny(word, " \t\n") && !strings.ContainsAny(name, "/?:{") && !strings.Contains(value, ";") &&
 			secretName(name) && credential(value):
 			masked[i] = name + "=" + secretMark
+		case assigns && strings.HasPrefix(name, "-") && !strings.HasPrefix(value, "-") && !strings.Contains(name, " "):
+			masked[i] = name + "=" + maskWords([]string{value})[0] // --env=TOKEN=…, --url=https://…
 		default:
 			masked[i] = maskWord(word)
 		}
@@ -105,15 +107,20 @@ func maskWord(word string) string {
 			}
 		}
 	}
-	named := func(name, value string) bool { return (secretName(name) || name == "sig") && credential(value) }
+	named := func(name, value string) bool {
+		return (secretName(name) || name == "sig") && credential(value) && !strings.Contains(value, "$(")
+	}
 	mask(p.assignment, named)
+	mask(p.header, named)
 	mask(p.member, named)
 	mask(p.option, named)
 	mask(p.fallback, named)
 	mask(p.webPassword, func(_, value string) bool { return !strings.Contains(value, "${") })
 	if !strings.ContainsAny(word, " \t\n") {
 		mask(p.password, func(scheme, value string) bool {
-			return !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(scheme), "s"), "http") && !strings.Contains(value, "${")
+			// In a web address, # or ? would end the host before the @.
+			web := slices.Contains([]string{"http", "https", "ws", "wss"}, strings.ToLower(scheme))
+			return !web && !strings.Contains(value, "${")
 		})
 	}
 	if strings.HasPrefix(word, "http") {
@@ -130,7 +137,7 @@ func random(s string) bool {
 
 // In each pattern but the first, group 1 is a name and group 2 its value.
 type maskPatterns struct {
-	notCredential, assignment, member, option, fallback, webPassword, password, segment *regexp.Regexp
+	notCredential, assignment, header, member, option, fallback, webPassword, password, segment *regexp.Regexp
 }
 
 var compiled struct {
@@ -140,16 +147,19 @@ var compiled struct {
 
 func patterns() *maskPatterns {
 	const inert = `[\w.~+/=%@:!*-]` // nothing that ends a word or starts a command in a shell
+	const value = `([\w.~+%!*]` + inert + `*)`
 	compiled.Do(func() {
 		compiled.maskPatterns = maskPatterns{
-			notCredential: regexp.MustCompile(`(?i)^(\$\w+$|(true|false|none|stdio)$|[.~]*/[a-z._-]+(/|$)|[a-z]:\\|@[\w.-]+/|[a-z+]+://)|` +
+			notCredential: regexp.MustCompile(`(?i)^(=|\$\w+$|(true|false|none|stdio)$|[.~]*/[a-z._-]+(/|$)|[a-z]:\\|@[\w.-]+/|[a-z+]+://)|` +
 				`@(latest|next|[~^]?\d+\.[\w.-]+)$|\.(m?js|ts|py|sh|jar|json|pem)$|\bmcp\b|^(bearer|basic|token)$`),
-			assignment:  regexp.MustCompile(`(?i)([\w.-]+)(?:=["']?|:\s*)(?:(?:bearer|basic|token) +)?([\w.~+%!*]` + inert + `*)`),
+			assignment: regexp.MustCompile(`([\w.-]+)=["']?` + value),
+			// Without a space after the colon, most names are those of images or hosts.
+			header:      regexp.MustCompile(`(?i)([\w-]+: +|\b(?:x-[\w-]+|api-?key|authorization):)(?:(?:bearer|basic|token) +)?` + value),
 			member:      regexp.MustCompile(`\\?"([\w.-]+)\\?"\s*:\s*\\?"([^"'\\` + "`" + `]*)\\?"`),
-			option:      regexp.MustCompile(`\s(--?[\w-]+) +["']?([\w.~+%!*]` + inert + `*)`),
+			option:      regexp.MustCompile(`\s(--?[\w-]+) +["']?` + value),
 			fallback:    regexp.MustCompile(`\$\{(\w+):-(` + inert + `+)\}`),
 			webPassword: regexp.MustCompile(`(://)[\w.%+-]*:([\w.~+=%@:!*,-]+)@`),
-			password:    regexp.MustCompile(`([\w+]+)://[^/:]*:([^/]+)@`),
+			password:    regexp.MustCompile(`(\w+)://[^/:]*:([^/]+)@`),
 			segment:     regexp.MustCompile(`(/)([\w=%-]{24,})`),
 		}
 	})

@@ -25,24 +25,24 @@ type Slot struct {
 	Path     string // of the pin file
 	Personal bool   // the pin is the user's, not the project's
 
-	host    *host.Host
-	project bool // the history is kept apart for each project
+	host   *host.Host
+	source string // whose pin it is
 }
 
 // SlotOf returns the slot of a server, by the name and source that Claude Code
 // gives it. A server of one source never answers to another's pin, except that
 // one from the command line or a subagent's file has the project's, or else the user's.
 func SlotOf(h *host.Host, server, source string) Slot {
-	s := Slot{Server: server, host: h, Personal: true}
+	s := Slot{Server: server, host: h, source: source, Personal: true}
 	dir := filepath.Join(h.ConfigDir, host.PinsName)
 	switch source {
 	case "user":
 	case "plugin", "managed":
 		dir = filepath.Join(dir, source)
 	case "local":
-		dir, s.project = filepath.Join(dir, "local", projectName(h)), true
+		dir = filepath.Join(dir, source, projectName(h))
 	default:
-		dir, s.project, s.Personal = filepath.Join(h.ProjectDir, host.PinsName), true, false
+		dir, s.source, s.Personal = filepath.Join(h.ProjectDir, host.PinsName), "project", false
 	}
 	s.Path = filepath.Join(dir, FileName(server)+".json")
 	if !s.Personal && source != "project" && s.Stamp() == "" {
