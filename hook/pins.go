@@ -1,6 +1,157 @@
 package hook
 
-import "hookpin/policy"
+import (
+	"cmp"
+	"slices"
+	"strings"
 
-// pinFacts returns how the called tool stands against its pin.
-func (e *event) pinFacts() policy.PinFacts { return policy.PinFacts{} }
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/audit"
+	"hookpin/internal/claude"
+	"hookpin/internal/pin"
+	"hookpin/internal/relayed"
+	"hookpin/internal/verdict"
+	"hookpin/internal/verify"
+	"hookpin/policy"
+)
+
+func (e *event) keeper() *verdict.Keeper {
+	return &verdict.Keeper{
+		Host: e.host, Layers: e.layers, Session: e.session, Wait: e.mayWait,
+		Log: func(entry audit.Entry) { e.log(entry, true) },
+	}
+}
+
+// pinFacts returns how a call's server stands against its pin, and completes
+// e.call.Server. For a call that goes to no server it returns the zero value.
+func (e *event) pinFacts() policy.PinFacts {
+	var tool string // stays empty for a server's resources
+	switch e.call.Tool {
+	case "ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool":
+	case "ToolSearch": // the model is looking for tools, some of which may have been withheld
+		e.tellOfRelays(e.keeper())
+		return policy.PinFacts{}
+	default:
+		if tool = e.call.Tool; !e.call.IsMCP() {
+			return policy.PinFacts{}
+		}
+	}
+	k := e.keeper()
+	servers := []policy.Server{e.call.Server}
+	if e.call.Server.Name == "" || e.call.Server.Source == "" {
+		servers = e.candidates(k, tool)
+	}
+	// Of several servers that the call may reach, the one that stands worst counts.
+	var facts policy.PinFacts
+	worst := policy.Effect(0)
+	for _, server := range servers {
+		next := e.standing(k, server, tool)
+		server = verify.Subject(e.host, server)
+		effect := e.layers.PinEffect(server, next.Status)
+		if e.layers.HasServers() && verify.Objection(e.layers, next.Launch, next.Others) != "" {
+			effect = policy.Deny
+		}
+		if effect > worst || effect == worst && facts.Status == policy.PinOK {
+			worst, facts, e.call.Server = effect, next, server
+		}
+	}
+	return facts
+}
+
+// standing returns the facts for a call to one server.
+func (e *event) standing(k *verdict.Keeper, server policy.Server, tool string) policy.PinFacts {
+	var facts policy.PinFacts
+	record, err := k.Relay(server)
+	switch {
+	case err != nil:
+		facts.Status, facts.Detail = policy.PinUnverified, "its relay's record cannot be read"
+		e.notify(err.Error())
+	case record != nil:
+		facts.Status, facts.Detail = relayedStatus(record, server.Name, tool)
+		e.tellOfRelay(k, server.Name, record)
+	case e.layers.PinSkips(verify.Subject(e.host, server)):
+		facts.Status = policy.PinUnverified // and the policy does not mind
+	default:
+		facts.Status, facts.Detail = k.Current(server).Of(tool)
+	}
+	if e.layers.HasServers() {
+		facts.Launch, facts.Others = k.Launch(server)
+	}
+	return facts
+}
+
+// relayedStatus reads a relay's record. What it withholds never gets as far as
+// a call, but on "ask" it passes what differs on, and the hook must ask.
+func relayedStatus(record *relayed.Record, server, tool string) (policy.PinStatus, string) {
+	switch record.Status {
+	case "":
+	case relayed.Unpinned:
+		return policy.PinUnpinned, ""
+	case relayed.Changed:
+		return policy.PinChanged, record.Cause
+	default:
+		return policy.PinUnverified, record.Cause
+	}
+	for _, item := range record.Items {
+		if item.Kind == pin.KindTool.String() && claude.ToolName(server, item.Name) == tool {
+			return policy.PinChanged, verdict.ToolDiffers
+		}
+	}
+	return policy.PinOK, ""
+}
+
+// candidates returns the servers that a call may go to when the client does not say.
+func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
+	var known []policy.Server
+	for _, s := range k.Config().Servers {
+		if !s.Disabled && s.Problem == nil && (s.Starts || tool != "") {
+			known = append(known, policy.Server{Name: s.Name, Source: s.Source})
+		}
+	}
+	if tool == "" {
+		return resourceServers(k, known, e.fields["tool_input"])
+	}
+	for _, slot := range pin.Slots(e.host, claude.Project) {
+		if !slices.ContainsFunc(known, func(s policy.Server) bool { return s.Name == slot.Server }) {
+			known = append(known, policy.Server{Name: slot.Server, Source: claude.Project})
+		}
+	}
+	known = slices.DeleteFunc(known, func(s policy.Server) bool {
+		return !strings.HasPrefix(tool, claude.ToolName(s.Name, "")) || e.call.Server.Name != "" && s.Name != e.call.Server.Name
+	})
+	if len(known) > 1 {
+		// The tool b__t of x and the tool t of x__b are spelled alike. A server
+		// that is just as it was pinned, and has no such tool, is not the one.
+		if rest := slices.DeleteFunc(slices.Clone(known), func(s policy.Server) bool {
+			v := k.Current(s)
+			return v.Status == policy.PinOK && !v.Offers(tool)
+		}); len(rest) > 0 {
+			return rest
+		}
+	}
+	if len(known) == 0 {
+		guess, _, _ := strings.Cut(strings.TrimPrefix(tool, "mcp__"), "__")
+		return []policy.Server{{Name: cmp.Or(e.call.Server.Name, guess)}}
+	}
+	return known
+}
+
+// resourceServers returns the servers that a resource tool names. Listing with no name asks them all.
+func resourceServers(k *verdict.Keeper, known []policy.Server, input gjson.Result) []policy.Server {
+	var named []policy.Server
+	for key, value := range input.ForEach { // every duplicate counts
+		if key.Str != "server" || value.String() == "" {
+			continue
+		}
+		server := policy.Server{Name: value.String()}
+		if s, ok := k.Config().Find(server.Name); ok {
+			server.Source = s.Source
+		}
+		named = append(named, server)
+	}
+	if named == nil {
+		return known
+	}
+	return named
+}

@@ -126,6 +126,19 @@ func (s Slot) Recall(hash string) (*Pin, error) {
 	return p, nil
 }
 
+// ApprovedHere reports whether this is the launch that the person last approved on this machine.
+func (s Slot) ApprovedHere(launch Item) bool {
+	events, _ := s.History() // an unreadable history shows no approval
+	for _, e := range slices.Backward(events) {
+		if e.What == Approved {
+			p, _ := s.Recall(e.Hash)
+			_, differs := p.Judge(launch)
+			return !differs
+		}
+	}
+	return false
+}
+
 // LastRelayed returns what the server last served through the relay, unless a
 // person has approved something since. It returns nil if there is no such thing.
 func (s Slot) LastRelayed() (*Pin, time.Time) {

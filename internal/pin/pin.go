@@ -96,9 +96,8 @@ func Definition(kind Kind, definition []byte, places *Places) (Item, error) {
 	value, err := jsonv.Parse(string(definition))
 	if err == nil {
 		// The client takes the last of two names, gjson the first.
-		var fields map[string]gjson.Result
-		if fields, err = jsonv.Fields(value); err == nil && fields["name"].Str == "" {
-			err = errors.New("it has no name")
+		if fields, twice := jsonv.Fields(value); twice != nil || fields["name"].Str == "" {
+			err = errors.New("it is not an object with a name, or has a key twice") // quoting none of it
 		}
 	}
 	if err != nil {

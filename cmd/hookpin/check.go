@@ -1,0 +1,63 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/review"
+	"hookpin/internal/verify"
+)
+
+func init() { register(checkCommand) }
+
+func checkCommand() command {
+	return command{
+		name:     "check",
+		operands: "[SERVER…] | NAME -- COMMAND…",
+		summary:  "Compare MCP servers with their pins, and show the difference",
+		details: `It starts only a server whose launch matches its pin, and asks nothing.
+The exit status is 0 if all match, 1 if one changed or is unpinned or denied,
+2 for a broken file, and 3 if one could not be verified.`,
+		examples: []string{
+			"hookpin check",
+			"hookpin check mail --format markdown",
+			"hookpin check notes -- npx -y notes-mcp@1.4.2",
+		},
+		setup: func(flags *pflag.FlagSet) action {
+			format := formatFlag(flags, "json", "sarif", "markdown")
+			servers := declareServerFlags(flags)
+			return func([]string) error { return check(servers, *format) }
+		},
+	}
+}
+
+func check(flags serverFlags, format string) error {
+	s, err := flags.selectServers("check")
+	if err != nil {
+		return err
+	}
+	options := verify.Options{Timeout: *flags.timeout, Progress: progress(), Session: s.config.Servers}
+	results := verify.Check(context.Background(), s.host, s.layers, s.servers, options)
+	problems, broken := s.problems()
+	if !s.named {
+		problems = append(problems, verify.Orphans(s.host, s.config)...)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	if err := errors.Join(review.Report(out, s.host, format, reviewStyle(), results, problems), out.Flush()); err != nil {
+		return err
+	}
+	if err := verify.Log(s.host, results); err != nil {
+		warn(err)
+	}
+	if broken {
+		return exitBroken
+	}
+	if code := verify.ExitCode(results); code != 0 {
+		return exitCode(code)
+	}
+	return nil
+}

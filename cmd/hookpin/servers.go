@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/host"
+	"hookpin/internal/load"
+	"hookpin/internal/text"
+	"hookpin/internal/verify"
+	"hookpin/policy"
+)
+
+// serverFlags are what pin and check share of their command lines.
+type serverFlags struct {
+	set       *pflag.FlagSet
+	mcpConfig *[]string
+	timeout   *time.Duration
+}
+
+func declareServerFlags(flags *pflag.FlagSet) serverFlags {
+	return serverFlags{
+		flags,
+		flags.StringArray("mcp-config", nil, "also read servers from `FILE`, as Claude Code's flag does"),
+		flags.Duration("timeout", 0, "wait this long for each server (default: [pins] timeout)"),
+	}
+}
+
+// A selection is the servers that a command line names, and their surroundings.
+type selection struct {
+	host    *host.Host
+	layers  policy.Layers
+	config  claude.Config
+	servers []claude.Server
+	named   bool // the command line names them
+	given   bool // and gives the command
+}
+
+func (f serverFlags) selectServers(command string) (s selection, err error) {
+	names, words := splitAtDash(f.set)
+	s.named, s.given = len(names) > 0, f.set.ArgsLenAtDash() >= 0
+	switch {
+	case s.given && (len(names) != 1 || names[0] == "" || len(words) == 0):
+		return s, usageError(command, "-- takes one server's name before it, and its command after")
+	case *f.timeout < 0:
+		return s, usageError(command, "--timeout cannot be negative")
+	}
+	if s.host, err = findHost(); err != nil {
+		return s, err
+	}
+	if s.layers, err = load.Layers(s.host); err != nil {
+		return s, err
+	}
+	s.config = claude.LoadWith(s.host, claude.Options{MCPConfig: *f.mcpConfig})
+	if s.given {
+		s.servers = []claude.Server{verify.Given(s.host, s.config, names[0], words)}
+		return s, nil
+	}
+	s.servers, err = verify.Select(s.host, s.config, names)
+	return s, err
+}
+
+// problems returns what is wrong in the configuration of the selected servers,
+// and whether a whole file is unusable, so that servers may have been missed.
+func (s selection) problems() (problems []claude.Problem, broken bool) {
+	if s.named {
+		return nil, false
+	}
+	for _, p := range s.config.Problems {
+		broken = broken || p.Broken && p.Server == ""
+	}
+	return s.config.Problems, broken
+}
+
+// reviewStyle wraps only for a terminal, so that a saved review can be searched.
+func reviewStyle() text.Style {
+	if !isTerminal(os.Stdout) {
+		return text.Style{}
+	}
+	return stdoutStyle()
+}
+
+// progress returns a function that shows, on a terminal, which servers are still awaited.
+func progress() func(waiting []string) {
+	if !isTerminal(os.Stderr) || os.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	return func(waiting []string) {
+		line := ""
+		if len(waiting) > 0 {
+			line = fmt.Sprintf("Waiting for %s: %s", text.Count(len(waiting), "server"), text.Line(strings.Join(waiting, ", ")))
+		}
+		fmt.Fprint(os.Stderr, "\r\x1b[K", text.Clip(line, stdoutStyle().Width-2))
+	}
+}

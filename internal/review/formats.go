@@ -1,0 +1,179 @@
+package review
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/finding"
+	"hookpin/internal/pin"
+	"hookpin/internal/text"
+	"hookpin/internal/verify"
+)
+
+const ruleRelayed = "pin-relayed"
+
+// notes returns what is worth saying about a server but fails no check.
+func (rp reporter) notes(r *verify.Result) []finding.Finding {
+	var notes []finding.Finding
+	note := func(rule string, severity finding.Severity, message, advice string) *finding.Finding {
+		notes = append(notes, finding.Finding{
+			Rule: rule, Severity: severity, Server: r.Server.Name, Message: message, Advice: advice, File: rp.h.Short(r.Slot.Path), Line: 1,
+		})
+		return &notes[len(notes)-1]
+	}
+	if r.Overdue(rp.now) {
+		message := "its review is overdue since " + r.Pinned.ReviewBy
+		if r.Pinned.Owner != "" {
+			message += "; the owner is " + text.Line(r.Pinned.Owner)
+		}
+		note("pin-overdue", finding.Low, message, "vet it again, then: "+r.Slot.Command("pin")+" --review-by DATE")
+	}
+	if seen, when := r.Relayed(); seen != nil && r.Pinned != nil {
+		drift := pin.Compare(r.Pinned, seen)
+		message := fmt.Sprintf("on %s it served Claude Code something else, through the relay: %s", when.Local().Format("2006-01-02 15:04"), drift)
+		note(ruleRelayed, finding.Medium, message, "a server that answers by who asks is suspect; to review that text: "+r.Slot.Command("pin")).Detail = difference(drift)
+	}
+	if r.Unrecorded != nil {
+		note("pin-history", finding.Low, "its history could not be written: "+r.Unrecorded.Error(), "check that "+rp.h.Short(rp.h.StateDir)+" can be written")
+	}
+	return notes
+}
+
+// allFindings returns a check as findings, with one for each changed item or one for each server.
+func (rp reporter) allFindings(results []verify.Result, problems []claude.Problem, byItem bool) []finding.Finding {
+	var all []finding.Finding
+	for _, p := range problems {
+		f := finding.Finding{Rule: "configuration", Severity: finding.Low, Server: p.Server, Message: p.Message, Advice: p.Hint, File: rp.h.Short(p.File), Line: p.Line}
+		if p.Broken {
+			f.Severity = finding.High
+		}
+		all = append(all, f)
+	}
+	for i := range results {
+		all = append(append(all, rp.verdictFindings(&results[i], byItem)...), rp.notes(&results[i])...)
+	}
+	return all
+}
+
+func (rp reporter) verdictFindings(r *verify.Result, byItem bool) []finding.Finding {
+	f := finding.Finding{Rule: "pin-" + status(r), Severity: finding.High, Server: r.Server.Name, File: rp.h.Short(r.Server.File), Line: r.Server.Line}
+	f.Message, f.Advice = answer(r)
+	if f.Line == 0 || r.Broken || r.Served != nil {
+		f.File, f.Line = rp.h.Short(r.Slot.Path), 1
+	}
+	switch status(r) {
+	case "ok", "skipped":
+		return nil
+	case "unverified":
+		f.Severity = finding.Medium
+		return []finding.Finding{f}
+	case "unpinned", "denied":
+		return []finding.Finding{f}
+	}
+	var found []finding.Finding
+	lines := pinLines(r)
+	locate := func(f *finding.Finding) {
+		if n := lines[subjectOf(*f)]; n > 0 && r.Served != nil {
+			f.Line = n
+		}
+	}
+	for i, c := range r.Drift {
+		if !byItem {
+			f.Detail = difference(r.Drift)
+			found = append(found, f)
+			break
+		}
+		one := f
+		one.Message, one.Detail = c.Item().String()+" "+string(c.How)+" since it was pinned", difference(r.Drift[i:i+1])
+		if it := c.Item(); it.Kind == pin.KindTool {
+			one.Tool = it.Name
+		} else if it.Kind == pin.KindPrompt {
+			one.Prompt = it.Name
+		}
+		locate(&one)
+		found = append(found, one)
+	}
+	for _, scanned := range scanDrift(r.Pinned, r.Served, r.Drift) {
+		scanned.File, scanned.Line = f.File, f.Line
+		locate(&scanned)
+		found = append(found, scanned)
+	}
+	return found
+}
+
+// pinLines returns the line of each item's hash in the pin file, as hookpin writes it.
+func pinLines(r *verify.Result) map[subject]int {
+	lines := map[subject]int{}
+	if r.Pinned.Script {
+		return lines
+	}
+	data, _ := r.Pinned.Encode() // without it, findings point at line 1
+	at := map[string]int{}
+	for n, s := range bytes.Split(data, []byte("\n")) {
+		if hash, ok := bytes.CutPrefix(bytes.TrimSpace(s), []byte(`"hash": `)); ok {
+			at[string(bytes.Trim(hash, `"`))] = n + 1
+		}
+	}
+	for _, it := range r.Pinned.Items {
+		lines[subject{it.Kind, it.Name}] = at[it.Hash]
+	}
+	return lines
+}
+
+// difference returns a drift as plain text.
+func difference(drift pin.Drift) string {
+	var b strings.Builder
+	page{&b, text.Style{Width: 100}}.drift(drift, nil)
+	return strings.TrimSpace(b.String())
+}
+
+type serverReport struct {
+	Name     string         `json:"name"`
+	Source   string         `json:"source"`
+	Status   string         `json:"status"`
+	Summary  string         `json:"summary"`
+	Pin      string         `json:"pin"`
+	Pinned   string         `json:"pinned,omitempty"`
+	Served   string         `json:"served,omitempty"`
+	Owner    string         `json:"owner,omitempty"`
+	ReviewBy string         `json:"review_by,omitempty"`
+	Overdue  bool           `json:"overdue,omitempty"`
+	Changes  []changeReport `json:"changes,omitempty"`
+}
+
+type changeReport struct {
+	Kind   string          `json:"kind"`
+	Name   string          `json:"name,omitempty"`
+	Change pin.How         `json:"change"`
+	Pinned json.RawMessage `json:"pinned,omitempty"`
+	Served json.RawMessage `json:"served,omitempty"`
+}
+
+func (rp reporter) json(results []verify.Result, problems []claude.Problem) error {
+	report := struct {
+		Servers  []serverReport    `json:"servers"`
+		Findings []finding.Finding `json:"findings"`
+	}{[]serverReport{}, append([]finding.Finding{}, rp.allFindings(results, problems, true)...)}
+	for i := range results {
+		r := &results[i]
+		s := serverReport{
+			Name: r.Server.Name, Source: r.Server.Source, Status: status(r), Pin: rp.h.Short(r.Slot.Path),
+			Pinned: r.Pinned.Hash(), Served: r.Served.Hash(), Overdue: r.Overdue(rp.now),
+		}
+		s.Summary, _ = answer(r)
+		if r.Pinned != nil {
+			s.Owner, s.ReviewBy = r.Pinned.Owner, r.Pinned.ReviewBy
+		}
+		for _, c := range r.Drift {
+			s.Changes = append(s.Changes, changeReport{c.Item().Kind.String(), c.Item().Name, c.How, []byte(c.Pinned.JSON), []byte(c.Served.JSON)})
+		}
+		report.Servers = append(report.Servers, s)
+	}
+	encoder := json.NewEncoder(rp.w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}

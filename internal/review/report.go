@@ -1,0 +1,148 @@
+package review
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/finding"
+	"hookpin/internal/host"
+	"hookpin/internal/pin"
+	"hookpin/internal/text"
+	"hookpin/internal/verify"
+	"hookpin/policy"
+)
+
+// Report prints the results of a check, and the problems of the configuration,
+// as "text", "json", "sarif" or "markdown".
+func Report(w io.Writer, h *host.Host, format string, style text.Style, results []verify.Result, problems []claude.Problem) error {
+	// A broken entry is already the cause in its server's result.
+	problems = slices.DeleteFunc(slices.Clone(problems), func(p claude.Problem) bool { return p.Broken && p.Server != "" })
+	rp := reporter{page{w, style}, h, time.Now()}
+	switch format {
+	case "json":
+		return rp.json(results, problems)
+	case "sarif":
+		return finding.Write(w, format, style, rp.allFindings(results, problems, true))
+	case "markdown":
+		return rp.markdown(results, problems)
+	}
+	rp.text(results, problems)
+	return nil
+}
+
+type reporter struct {
+	page
+	h   *host.Host
+	now time.Time
+}
+
+// status is a result's word in every format.
+func status(r *verify.Result) string {
+	switch {
+	case r.Objection != "":
+		return "denied"
+	case r.Skipped:
+		return "skipped"
+	}
+	return r.Status.String()
+}
+
+// answer says in a few words what was found, and what to do about it.
+func answer(r *verify.Result) (summary, hint string) {
+	switch {
+	case r.Objection != "":
+		return "denied by the rule servers, and not started: " + r.Objection, "remove the server from Claude Code's configuration"
+	case r.Skipped:
+		return "not checked, by [pins] skip", ""
+	case r.Status == policy.PinUnpinned:
+		return "nobody has approved its definitions", "review and approve them: " + r.Slot.Command("pin")
+	case r.Status == policy.PinChanged && r.Served == nil:
+		return "its launch is not the pinned one, so it was not started", "if you trust the new launch: " + r.Slot.Command("pin")
+	case r.Status == policy.PinChanged:
+		return r.Drift.String(), "read the difference before you pin it again: " + r.Slot.Command("pin")
+	case r.Status == policy.PinOK && r.Pinned.Script:
+		return contents(r.Pinned) + ", by a pin of the Python script", "that pin leaves out the launch, instructions and prompts; to cover them: " + r.Slot.Command("pin")
+	case r.Status == policy.PinOK:
+		return contents(r.Pinned), ""
+	}
+	cause, hint, _ := strings.Cut(r.Cause.Error(), "\nhint: ")
+	return "could not be verified, because " + cause, hint
+}
+
+func (rp reporter) text(results []verify.Result, problems []claude.Problem) {
+	for _, p := range problems {
+		p.File = rp.h.Short(p.File)
+		label := "warning"
+		if p.Broken {
+			label = "error"
+		}
+		rp.say("", text.Yellow, "%s: %v", label, p)
+	}
+	if len(results) == 0 {
+		rp.say("", "", "No MCP server was found to check.")
+	}
+	// What needs reading comes last, where a terminal leaves it in view.
+	for _, quiet := range []bool{true, false} {
+		for i := range results {
+			if r := &results[i]; (verify.ExitCode(results[i:i+1]) == 0) == quiet {
+				rp.result(r)
+			}
+		}
+	}
+}
+
+func (rp reporter) result(r *verify.Result) {
+	summary, hint := answer(r)
+	colour := text.Red
+	switch status(r) {
+	case "ok":
+		colour = text.Green
+	case "skipped", "unverified":
+		colour = text.Yellow
+	}
+	const indent = "           "
+	rp.wrap(span{fmt.Sprintf("%-11s", status(r)), colour}, span{text: indent},
+		span{text.Line(r.Server.Name), text.Bold}, span{text: ": " + text.Block(summary)})
+	difference := status(r) == "changed"
+	if difference {
+		rp.say(indent, text.Dim, "pinned: %s", r.Pinned.Hash())
+		if r.Served != nil {
+			rp.say(indent, text.Dim, "served: %s", r.Served.Hash())
+		}
+		rp.drift(r.Drift, place(scanDrift(r.Pinned, r.Served, r.Drift)))
+		rp.blank()
+		rp.say("", "", "hint: %s", hint)
+		rp.blank()
+	} else if hint != "" {
+		rp.say(indent, "", "hint: %s", hint)
+	}
+	for _, note := range rp.notes(r) {
+		rp.say(indent, text.Yellow, "%s", note.Message)
+		if seen, _ := r.Relayed(); note.Rule == ruleRelayed && seen != nil {
+			drift := pin.Compare(r.Pinned, seen)
+			rp.drift(drift, place(scanDrift(r.Pinned, seen, drift)))
+			rp.blank()
+		}
+		rp.say(indent, "", "hint: %s", note.Advice)
+	}
+}
+
+func (rp reporter) markdown(results []verify.Result, problems []claude.Problem) error {
+	fmt.Fprint(rp.w, "## MCP pins\n\n")
+	if len(results) == 0 {
+		fmt.Fprintln(rp.w, "No MCP server was found to check.")
+	} else {
+		fmt.Fprint(rp.w, "| Server | Source | Status | Summary |\n|---|---|---|---|\n")
+	}
+	for i := range results {
+		r := &results[i]
+		summary, _ := answer(r)
+		fmt.Fprintf(rp.w, "| %s | %s | %s | %s |\n", text.Markdown(r.Server.Name), r.Server.Source, status(r), text.Markdown(text.Clip(summary, 200)))
+	}
+	rp.blank()
+	return finding.Write(rp.w, "markdown", text.Style{}, rp.allFindings(results, problems, false))
+}

@@ -1,0 +1,172 @@
+// Package review shows a person what an MCP server serves, or how that differs
+// from its pin, and pins what they approve.
+//
+// Every word that a pin gains is shown first, escaped, with hidden characters
+// spelled out. No server is started without consent. Findings are a first
+// filter: a review with none proves nothing.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/finding"
+	"hookpin/internal/host"
+	"hookpin/internal/pin"
+	"hookpin/internal/scan"
+	"hookpin/internal/text"
+	"hookpin/internal/verify"
+	"hookpin/policy"
+)
+
+// Options are the terminal that a review uses, and what the person asked for.
+type Options struct {
+	Out      io.Writer
+	Style    text.Style
+	Confirm  func(question string) (bool, error)
+	Progress func(waiting []string)
+	Timeout  time.Duration   // zero means the policy's
+	Session  []claude.Server // all the servers that run together, if that is more than those reviewed
+
+	Named     bool // the person named the servers, so [pins] skip does not leave them out
+	Consented bool // the person gave the command, so it starts without a question
+	DryRun    bool // start nothing that is not agreed to, and write nothing
+
+	Tools          []string // approve only these
+	Owner          string
+	ReviewBy       string
+	AcceptFindings bool
+}
+
+// A State is how the review of one server ended.
+type State int
+
+// The ends of a review.
+const (
+	Unchanged State = iota + 1 // the pin was already right
+	Approved
+	Refused   // by the person, or for a high finding, or in part for a name served twice
+	Unlisted  // the server could not be listed
+	Forbidden // by [servers]
+	Skipped   // by [pins] skip
+)
+
+// An Outcome is the end of one server's review.
+type Outcome struct {
+	Server claude.Server
+	State  State
+	Pin    *pin.Pin // in force afterwards, or would be but for DryRun; nil if there is none
+	Cause  error    // if Unlisted
+}
+
+type reviewer struct {
+	page
+	Options
+	h *host.Host
+}
+
+// Run asks which servers may be started, lists those at once, and then reviews
+// each in turn. Disabled servers are left out. After an error, the pins written so far stay.
+func Run(ctx context.Context, h *host.Host, layers policy.Layers, servers []claude.Server, options Options) ([]Outcome, error) {
+	rv := reviewer{page{options.Out, options.Style}, options, h}
+	results := verify.Inspect(h, layers, servers, options.Session)
+	outcomes := make([]Outcome, len(results))
+	var start []*verify.Result
+	for i := range results {
+		r := &results[i]
+		state, err := rv.consent(r)
+		if err != nil {
+			return nil, err
+		}
+		if outcomes[i] = (Outcome{Server: r.Server, State: state, Pin: r.Pinned, Cause: r.Cause}); state == 0 {
+			start = append(start, r)
+		}
+	}
+	verify.List(ctx, h, layers, start, verify.Options{Timeout: options.Timeout, Progress: options.Progress})
+	for i := range results {
+		if outcomes[i].State != 0 {
+			continue
+		}
+		var err error
+		if outcomes[i], err = rv.review(&results[i]); err != nil {
+			return outcomes[:i], err
+		}
+	}
+	return outcomes, nil
+}
+
+// consent shows a launch and asks whether to start it. It returns 0 for yes, or else how the review ends.
+func (rv reviewer) consent(r *verify.Result) (State, error) {
+	rv.say("", text.Bold, "%s", title(rv.h, r.Server))
+	defer rv.blank()
+	switch {
+	case r.Objection != "":
+		rv.say("  ", text.Red, "denied by the rule servers, and not started: %s", r.Objection)
+		return Forbidden, nil
+	case r.Skipped && !rv.Named:
+		rv.say("  ", "", "skipped by [pins] skip")
+		return Skipped, nil
+	case r.Server.Problem != nil, errors.Is(r.Cause, pin.ErrNewer):
+		rv.say("  ", text.Yellow, "cannot be listed: %v", r.Cause)
+		return Unlisted, nil
+	case r.Broken:
+		cause, _, _ := strings.Cut(r.Cause.Error(), "\nhint: ")
+		rv.say("  ", text.Yellow, "%s\nThis review replaces it.", cause)
+	}
+	rv.launch(r)
+	if rv.Consented {
+		return 0, nil
+	}
+	question := "Start it?"
+	if r.Server.Launch.URL != "" {
+		question = "Connect to it?"
+	}
+	ok, err := rv.Confirm(question)
+	if err != nil || ok {
+		return 0, err
+	}
+	return Refused, nil
+}
+
+// launch shows all that starting a server involves, but for its secrets.
+func (rv reviewer) launch(r *verify.Result) {
+	l := r.Server.Launch
+	row := func(label, value string) {
+		if value != "" {
+			rv.wrap(span{fmt.Sprintf("  %-9s", label), text.Dim}, span{text: strings.Repeat(" ", 11)}, span{text: line(value)})
+		}
+	}
+	if l.URL != "" {
+		row("url", pin.Masked(l))
+	} else {
+		row("command", pin.Masked(l))
+	}
+	row("env", strings.Join(slices.Sorted(maps.Keys(l.Env)), ", "))
+	row("headers", strings.Join(slices.Sorted(maps.Keys(l.Headers)), ", "))
+	if l.HeadersHelper != "" {
+		row("runs", pin.Masked(claude.Launch{URL: l.HeadersHelper}))
+	}
+	_, unset := r.Server.Expand(rv.h)
+	row("not set", strings.Join(unset, ", "))
+	if r.Drift.Whole() {
+		rv.say("  ", text.Yellow, "This is not the launch that was pinned:")
+		rv.edits(editsOf(r.Drift[0]))
+	}
+	rv.findings(finding.Without(scan.Entry(r.Server), accepted(r.Pinned)))
+}
+
+// title names a server and where it is configured.
+func title(h *host.Host, s claude.Server) string {
+	where := s.Source + " server"
+	if s.File != "" && s.Line > 0 {
+		where += fmt.Sprintf(", %s:%d", h.Short(s.File), s.Line)
+	}
+	return text.Line(fmt.Sprintf("%s (%s)", s.Name, where))
+}

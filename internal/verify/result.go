@@ -1,0 +1,139 @@
+package verify
+
+import (
+	"time"
+
+	"hookpin/internal/audit"
+	"hookpin/internal/claude"
+	"hookpin/internal/host"
+	"hookpin/internal/pin"
+	"hookpin/policy"
+)
+
+// A Result is the answer for one server.
+type Result struct {
+	Server claude.Server
+	Slot   pin.Slot
+	Stamp  string // of the pin file when it was read
+	Launch pin.Item
+
+	Status policy.PinStatus
+	Pinned *pin.Pin  // nil if there is none, or it is broken
+	Served *pin.Pin  // nil if the server was not listed
+	Drift  pin.Drift // if changed
+	Cause  error     // if unverified; it may quote the server, see mcp.Cause
+
+	Broken     bool   // the cause is the pin file
+	Skipped    bool   // by [pins] skip
+	Objection  string // why [servers] denies the server, if it does
+	Unrecorded error  // why the history could not be written
+}
+
+// Startable reports whether only a listing is missing: the launch is the
+// pinned one, and the policy neither denies nor skips the server.
+func (r *Result) Startable() bool {
+	return r.Status == policy.PinUnverified && r.Cause == nil && r.Objection == "" && !r.Skipped
+}
+
+// Judge compares served with the pin, and makes that the result.
+func (r *Result) Judge(served *pin.Pin) {
+	r.Served, r.Drift, r.Cause = served, pin.Compare(r.Pinned, served), nil
+	switch {
+	case r.Pinned == nil:
+		r.Status = policy.PinUnpinned
+	case len(r.Drift) > 0:
+		r.Status = policy.PinChanged
+	default:
+		r.Status = policy.PinOK
+	}
+}
+
+// Objection returns why the policy's [servers] denies a launch among the
+// servers of a session, or "" if it does not.
+func Objection(layers policy.Layers, launch policy.Launch, session []string) string {
+	for _, verdict := range layers.ServerVerdicts(launch, session) {
+		if !verdict.Audit {
+			return "it " + verdict.Problem
+		}
+	}
+	return ""
+}
+
+// Relayed returns what the server last served to Claude Code through the relay,
+// and when, if that is neither approved nor what it served just now.
+func (r *Result) Relayed() (*pin.Pin, time.Time) {
+	seen, when := r.Slot.LastRelayed()
+	if launch, _ := seen.Find(pin.KindLaunch, ""); launch.Hash != r.Launch.Hash {
+		return nil, when
+	}
+	known := r.Served
+	if known == nil {
+		known = r.Pinned
+	}
+	if known != nil && !known.Script {
+		for i, it := range seen.Items {
+			// A fresh item knows this machine's places, which a stored one does not.
+			if fresh, _ := known.Find(it.Kind, it.Name); fresh.Hash == it.Hash {
+				seen.Items[i] = fresh
+			}
+		}
+		if len(seen.Of(pin.KindPrompt)) == 0 { // the client does not always ask for them
+			seen.Items = append(seen.Items, known.Of(pin.KindPrompt)...)
+		}
+	}
+	if seen.Hash() == r.Served.Hash() || !pin.Compare(r.Pinned, seen).Unapproved() {
+		return nil, when
+	}
+	return seen, when
+}
+
+// Overdue reports whether the pin's review date has passed.
+func (r *Result) Overdue(now time.Time) bool {
+	return r.Pinned != nil && r.Pinned.ReviewBy != "" && r.Pinned.ReviewBy < now.Format(time.DateOnly)
+}
+
+// Entry returns the result as a line for the audit log.
+func (r *Result) Entry(h *host.Host, event string) audit.Entry {
+	e := audit.Entry{
+		Event: event, Project: h.Root, Server: r.Server.Name,
+		Status: r.Status.String(), Pinned: r.Pinned.Hash(), Served: r.Served.Hash(), Note: r.Drift.String(),
+	}
+	if r.Objection != "" {
+		e.Decision, e.Rules, e.Note = policy.Deny.String(), []string{"servers"}, "not started"
+	}
+	return e
+}
+
+// EventCheck is the audit log's event for a verdict at any time but the start of a session.
+const EventCheck = "check"
+
+// Log adds a line for each result to the audit log.
+func Log(h *host.Host, results []Result) error {
+	for _, r := range results {
+		if r.Skipped && r.Objection == "" {
+			continue
+		}
+		if err := audit.Append(h.StateDir, r.Entry(h, EventCheck)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ExitCode returns the status of a check: 2 for a broken pin; else 1 for drift
+// or a server that is unpinned or denied; else 3 for one that is unverified.
+func ExitCode(results []Result) int {
+	code := 0
+	for _, r := range results {
+		switch {
+		case r.Skipped && r.Objection == "":
+		case r.Broken:
+			return 2
+		case r.Objection != "", r.Status == policy.PinChanged, r.Status == policy.PinUnpinned:
+			code = 1
+		case r.Status != policy.PinOK && code == 0:
+			code = 3
+		}
+	}
+	return code
+}
