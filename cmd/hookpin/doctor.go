@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/doctor"
+)
+
+func init() { register(doctorCommand) }
+
+func doctorCommand() command {
+	return command{
+		name:    "doctor",
+		summary: "Prove that the guard is on, and say how to fix what is not",
+		details: `It checks a session that would start in this folder. It runs the hook command
+that the settings register, so use it only where you would start Claude Code.
+It exits 1 if the guard is off or blocks everything, and 0 on warnings.`,
+		examples: []string{"hookpin doctor", "hookpin doctor --format json"},
+		setup: func(flags *pflag.FlagSet) action {
+			format := formatFlag(flags, "json")
+			return func(operands []string) error {
+				if len(operands) > 0 {
+					return usageError("doctor", "it takes no operands")
+				}
+				h, err := findHost()
+				if err != nil {
+					return err
+				}
+				report := doctor.Examine(context.Background(), h)
+				if *format == "json" {
+					err = printJSON(report)
+				} else {
+					report.Write(os.Stdout, stdoutStyle())
+				}
+				if err == nil && !report.OK {
+					return exitFound
+				}
+				return err
+			}
+		},
+	}
+}

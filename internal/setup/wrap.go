@@ -1,0 +1,178 @@
+package setup
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/host"
+	"hookpin/internal/mcp"
+	"hookpin/internal/pin"
+	"hookpin/internal/text"
+)
+
+// Wrap puts the relay before the named servers. With no names it takes the
+// stdio servers of the project's .mcp.json, or the personal ones if user is set.
+func Wrap(h *host.Host, names []string, user bool, o Options) error {
+	changed, err := carryOut(h, o, func(p *plan) {
+		config := claude.Load(h)
+		servers := p.choose(config, names, user)
+		if len(names) == 0 {
+			servers = slices.DeleteFunc(servers, func(s claude.Server) bool { return !wrappedByDefault(s) })
+		}
+		var projectVia, userVia []string
+		if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
+			projectVia = claude.ViaPath()
+			if exists(VendorDir(h)) || exists(copyIn(h.ProjectDir)) || onPath() == "" {
+				projectVia = p.addLauncher(false)
+			}
+		}
+		if slices.ContainsFunc(servers, isPersonal) {
+			userVia = []string{p.addUserBinary()}
+		}
+		for _, s := range p.wrap(config.Settings, servers, projectVia, userVia) {
+			if slot := pin.SlotOf(h, s.Name, s.Source); slot.Stamp() == "" {
+				p.note("%s has no pin, so the relay will serve nothing of it until you run: %s", text.Line(s.Name), slot.Command("pin"))
+			}
+		}
+	})
+	if changed && err == nil {
+		fmt.Fprintln(o.Out, "Done. Claude Code uses the relay from its next start.")
+	}
+	return err
+}
+
+// Unwrap takes the relay off the named servers, or off all of the project's or all personal ones.
+func Unwrap(h *host.Host, names []string, user bool, o Options) error {
+	changed, err := carryOut(h, o, func(p *plan) { p.unwrap(p.choose(claude.Load(h), names, user)) })
+	if changed && err == nil {
+		fmt.Fprintln(o.Out, "Done. Claude Code connects directly from its next start.")
+	}
+	return err
+}
+
+func isPersonal(s claude.Server) bool { return s.Source == claude.User || s.Source == claude.Local }
+
+// inProject reports whether s is in the project's own .mcp.json, and not in one that other projects share.
+func inProject(h *host.Host, s claude.Server) bool {
+	return s.Source == claude.Project && len(filepath.Dir(s.File)) >= len(h.Root)
+}
+
+// wrappedByDefault leaves out remote servers: behind the relay they lose Claude Code's own login.
+func wrappedByDefault(s claude.Server) bool {
+	return s.Launch.Transport == mcp.Stdio && s.Problem == nil && !s.Disabled
+}
+
+// choose returns the servers that a command line means.
+func (p *plan) choose(config claude.Config, names []string, user bool) (chosen []claude.Server) {
+	all := slices.Concat(config.Servers, config.Shadowed)
+	if user {
+		all = slices.DeleteFunc(all, func(s claude.Server) bool { return !isPersonal(s) })
+	}
+	p.noteProblems(config)
+	if len(names) == 0 {
+		return slices.DeleteFunc(all, func(s claude.Server) bool { return !user && !inProject(p.host, s) })
+	}
+	var known []string
+	for _, s := range all {
+		known = append(known, s.Name)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		i := slices.Index(known, name)
+		switch {
+		case i < 0:
+			hint := `"hookpin doctor" lists the servers`
+			if nearest, ok := text.Nearest(name, known); ok {
+				hint = fmt.Sprintf("did you mean %q?", nearest)
+			}
+			p.fail(text.Hint(fmt.Errorf("there is no server %q", name), hint))
+		case all[i].Source != claude.Project && !isPersonal(all[i]):
+			p.fail(text.Hint(fmt.Errorf("%q is a %s server, whose entry is not yours to edit", name, all[i].Source), "pin it: the hook then checks it at each start"))
+		default:
+			chosen = append(chosen, all[i])
+		}
+	}
+	return chosen
+}
+
+func (p *plan) noteProblems(config claude.Config) {
+	for _, problem := range config.Problems {
+		problem.File = p.host.Short(problem.File)
+		p.note("%v", problem)
+	}
+}
+
+// wrap plans the relay for servers, and returns those that are behind it afterwards.
+func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVia, userVia []string) []claude.Server {
+	return p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
+		via := userVia
+		if inProject(p.host, s) {
+			via = projectVia
+		} else if s.Source == claude.Project {
+			via = claude.ViaPath() // it also serves folders that have no launcher
+		}
+		// The launcher finds a binary on PATH too, and a teammate may need it.
+		if s.Relayed && (slices.Equal(s.Via(), via) || slices.Equal(s.Via(), claude.ViaLauncher())) {
+			return s.Entry(), "", nil
+		}
+		if file := settings.RefusesRelay(p.host, s, via); file != "" {
+			return "", "", fmt.Errorf("allowedMcpServers or deniedMcpServers in %s would refuse the wrapped command", p.host.Short(file))
+		}
+		entry, err = s.Wrap(via)
+		program, flag := via[len(via)-1], "--"
+		if len(via) > 1 {
+			program = claude.LauncherPath
+		}
+		if s.Launch.Transport != mcp.Stdio {
+			flag += s.Launch.Transport
+		}
+		return entry, fmt.Sprintf("%s: run %s %s", s.Name, text.ShellWords(program, "relay", s.Name, flag), pin.Masked(s.Launch)), err
+	})
+}
+
+func (p *plan) unwrap(servers []claude.Server) {
+	servers = slices.DeleteFunc(servers, func(s claude.Server) bool { return !s.Relayed })
+	done := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
+		entry, err = s.Unwrap()
+		return entry, fmt.Sprintf("%s: back to %s", s.Name, pin.Masked(s.Launch)), err
+	})
+	if len(done) < len(servers) {
+		p.fail(text.Hint(fmt.Errorf("%s", p.notes[len(p.notes)-1]), "repair the file, and run this again"))
+	}
+}
+
+// rewrite plans the entry that edit gives each server, and returns the servers for which that worked.
+func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry, line string, err error)) (done []claude.Server) {
+	for len(servers) > 0 {
+		c := change{path: servers[0].File, before: p.read(servers[0].File), mode: 0o600}
+		var edits []claude.Edit
+		var elsewhere []claude.Server
+		for _, s := range servers {
+			if s.File != c.path {
+				elsewhere = append(elsewhere, s)
+				continue
+			}
+			entry, line, err := edit(s)
+			if err != nil {
+				p.note("%s is left as it is: %v", text.Line(s.Name), err)
+				continue
+			}
+			if edits = append(edits, claude.Edit{Server: s, Entry: entry}); entry != s.Entry() {
+				c.lines = append(c.lines, line)
+			}
+		}
+		servers = elsewhere
+		after, err := claude.Rewrite(string(c.before), edits)
+		if err != nil {
+			p.note("%s is left as it is: %v", p.host.Short(c.path), err)
+			continue
+		}
+		c.after = []byte(after)
+		p.add(c)
+		for _, e := range edits {
+			done = append(done, e.Server)
+		}
+	}
+	return done
+}
