@@ -1,0 +1,111 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/files"
+	"hookpin/internal/host"
+	"hookpin/internal/load"
+	"hookpin/internal/pin"
+	"hookpin/internal/text"
+	"hookpin/policy"
+)
+
+// freeze makes the run's folder, and copies the policies and pins into it.
+func (j *job) freeze() (err error) {
+	runs := filepath.Join(j.host.StateDir, "runs")
+	if err = os.MkdirAll(runs, 0o700); err == nil {
+		j.dir, err = os.MkdirTemp(runs, "")
+	}
+	if err != nil {
+		return text.Hint(fmt.Errorf("making the run's folder: %w", err), "set XDG_STATE_HOME to a folder that the job can write to")
+	}
+	if j.PolicyRef != "" {
+		j.rootAtRef()
+	}
+	frozen := j.host.Frozen(j.dir)
+	return errors.Join(
+		j.write("root", []byte(j.host.Root)),
+		load.Freeze(j.host, policy.Project, j.dir, j.origin.read),
+		load.Freeze(j.host, policy.User, j.dir, nil),
+		copyPins(j.origin, j.host.ProjectDir, frozen.ProjectDir),
+		copyPins(origin{}, j.host.ConfigDir, frozen.ConfigDir),
+		j.freezeProgram())
+}
+
+// rootAtRef finds the project root in the ref, since the checkout could add a nearer policy or delete one.
+func (j *job) rootAtRef() {
+	h := *j.host
+	j.host = &h
+	for _, dir := range j.origin.upward(h.Start) {
+		h.Root, h.ProjectDir = dir, filepath.Join(dir, ".claude")
+		path := filepath.Join(h.ProjectDir, host.PolicyName)
+		if _, err := j.origin.read(path); !files.Missing(err) {
+			j.say(fmt.Sprintf("the policy is %s, at %.12s", j.origin.name(path), j.origin.commit))
+			return
+		}
+	}
+	h.Root, h.ProjectDir = h.Start, filepath.Join(h.Start, ".claude")
+	j.say(j.PolicyRef + " has no policy, so the built-in rules and defaults hold")
+}
+
+// copyPins copies the pins that lie beside the policy in from.
+func copyPins(o origin, from, to string) error {
+	paths, err := o.list(filepath.Join(from, host.PinsName))
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if filepath.Ext(path) != ".json" {
+			continue
+		}
+		data, err := o.read(path)
+		if err == nil {
+			err = files.WritePrivate(filepath.Join(to, path[len(from):]), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// freezeProgram copies a binary that lies in the checkout, which a change of branch could replace or remove.
+func (j *job) freezeProgram() (err error) {
+	if j.program, err = os.Executable(); err != nil {
+		return err
+	}
+	checkout, _ := filepath.EvalSymlinks(cmp.Or(j.host.GitRoot, j.host.Root))
+	if rel, err := filepath.Rel(checkout, j.program); err != nil || !filepath.IsLocal(rel) {
+		return nil
+	}
+	data, err := os.ReadFile(j.program)
+	if err != nil {
+		return err
+	}
+	j.program = filepath.Join(j.dir, filepath.Base(j.program))
+	return files.Write(j.program, data, 0o700)
+}
+
+// adoptPin makes a server's own pin the only one of its name. The agent gets
+// every server through --mcp-config, so the hook cannot tell where one came from.
+func (j *job) adoptPin(s claude.Server) error {
+	frozen := j.host.Frozen(j.dir)
+	own, project, user := pin.SlotOf(frozen, s.Name, s.Source), pin.SlotOf(frozen, s.Name, claude.Project), pin.SlotOf(frozen, s.Name, claude.User)
+	other := user
+	if own.Personal {
+		other = project
+	}
+	err := os.RemoveAll(other.Path)
+	if own.Personal && own.Path != user.Path {
+		if err = errors.Join(err, os.RemoveAll(user.Path)); err == nil && own.Stamp() != "" {
+			err = os.Rename(own.Path, user.Path)
+		}
+	}
+	return err
+}

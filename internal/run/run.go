@@ -1,0 +1,184 @@
+// Package run starts Claude Code for an unattended job, with hooks, policy,
+// pins and servers that the checkout can neither switch off nor change midway.
+//
+// It copies them into an owner-only folder, which lasts as long as the run and
+// is read only by the binary that wrote it:
+//
+//	project/, user/   each layer's policy and pins; see host.Frozen
+//	root              the project root
+//	mcp.json          the checked servers, behind the relay
+//	settings.json     the caller's settings and the hooks
+//	audit.jsonl       this run's lines of the audit log
+//
+// It is no sandbox: a program that the policy lets the agent run has the job's
+// own rights, over that folder too.
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/files"
+	"hookpin/internal/host"
+	"hookpin/internal/text"
+)
+
+// The exit statuses of a run that do not come from the agent or the pin check.
+const (
+	statusFound       = 1
+	statusBroken      = 2
+	statusInterrupted = 130
+)
+
+// Options are the flags of "hookpin run".
+type Options struct {
+	PolicyRef  string    // a git revision to trust instead of the checkout
+	FailOnDeny bool      // fail the run if anything was denied
+	Summary    string    // a file to append Markdown to; GitHub's if empty
+	Log        io.Writer // for hookpin's own words; stdout is the agent's
+}
+
+// A job is one run.
+type job struct {
+	Options
+	agent   *invocation
+	origin  origin
+	host    *host.Host
+	dir     string
+	program string // hookpin itself
+
+	summary strings.Builder
+}
+
+// Run checks the servers, runs the agent's command line argv, and returns the job's exit status.
+func Run(h *host.Host, argv []string, options Options) (status int, err error) {
+	// From the start, so that a signal never leaves the folder behind.
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, stopSignals()...)
+	defer signal.Stop(signals)
+
+	j := &job{Options: options, host: h}
+	defer func() { j.finish(status, err) }()
+	if err := j.prepare(argv); err != nil {
+		return 0, err
+	}
+	servers, status, err := j.checkServers()
+	if status != 0 || err != nil {
+		return status, err
+	}
+	flags, err := j.configure(servers)
+	if err != nil {
+		return 0, err
+	}
+	if len(signals) > 0 {
+		j.say("interrupted before the agent was started")
+		return statusInterrupted, nil
+	}
+	if status, err = runAgent(j.agent.with(flags...), signals); err != nil {
+		return 0, err
+	}
+	return j.judge(status)
+}
+
+func (j *job) prepare(argv []string) (err error) {
+	if j.agent, err = parseInvocation(argv); err != nil {
+		return err
+	}
+	if j.PolicyRef != "" && j.agent.sources != nil && (j.agent.loads(claude.Project) || j.agent.loads(claude.Local)) {
+		return text.Hint(errors.New("--setting-sources would run the checkout's own hooks, which --policy-ref rules out"), "leave it out")
+	}
+	if err := checkHooksCanRun(j.host); err != nil {
+		return err
+	}
+	if j.origin, err = openOrigin(j.host, j.PolicyRef); err != nil {
+		return err
+	}
+	if err := j.freeze(); err != nil {
+		return err
+	}
+	return j.writeSettings()
+}
+
+func (j *job) writeSettings() error {
+	var callers []settingsFile
+	for _, value := range j.agent.settings {
+		name, data, err := j.origin.readFlag("--settings", value, j.host.Start)
+		if err != nil {
+			return err
+		}
+		callers = append(callers, settingsFile{name, data})
+	}
+	// With args the client starts the hook itself. A shell could be told by the checkout's env to start something else.
+	settings, err := mergeSettings(callers, claude.Hooks(j.program, []string{"hook", "--run", j.dir}))
+	if err != nil {
+		return err
+	}
+	return j.write("settings.json", settings)
+}
+
+// configure returns the flags that put the agent under this run's files.
+func (j *job) configure(servers []claude.Server) ([]string, error) {
+	flags, err := j.writeServers(servers)
+	if j.PolicyRef != "" && j.agent.sources == nil {
+		flags = append(flags, "--setting-sources", claude.User)
+	}
+	return append(flags, "--settings", filepath.Join(j.dir, "settings.json")), err
+}
+
+func (j *job) judge(agent int) (int, error) {
+	tally, err := readTally(j.dir)
+	if err != nil {
+		return 0, err
+	}
+	fmt.Fprintln(j.Log, "hookpin:", tally.text())
+	fmt.Fprintln(&j.summary, tally.markdown())
+	status, why := tally.judge(agent, j.FailOnDeny)
+	if why != "" {
+		j.say(why)
+	}
+	return status, nil
+}
+
+func (j *job) write(name string, data []byte) error {
+	return files.WritePrivate(filepath.Join(j.dir, name), data)
+}
+
+// say tells the job's log and its summary.
+func (j *job) say(message string) {
+	fmt.Fprintln(j.Log, "hookpin:", text.Line(message))
+	fmt.Fprintf(&j.summary, "- %s\n\n", text.Markdown(message))
+}
+
+// finish removes the run's folder and writes the summary. Neither can change how the job went.
+func (j *job) finish(status int, cause error) {
+	outcome := "passed"
+	if cause != nil {
+		outcome = "failed"
+		fmt.Fprintf(&j.summary, "- %s\n\n", text.Markdown(strings.ReplaceAll(cause.Error(), "\n", "; ")))
+	} else if status != 0 {
+		outcome = fmt.Sprint("failed with exit status ", status)
+	}
+	err := os.RemoveAll(j.dir)
+	if path := cmp.Or(j.Summary, j.host.Env.Get("GITHUB_STEP_SUMMARY")); path != "" {
+		err = errors.Join(err, appendFile(path, fmt.Sprintf("## hookpin run: %s\n\n%s", outcome, &j.summary)))
+	}
+	if err != nil {
+		fmt.Fprintln(j.Log, "hookpin: after the run:", text.Block(err.Error()))
+	}
+}
+
+func appendFile(path, content string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(content)
+	return errors.Join(err, f.Close())
+}

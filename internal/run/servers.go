@@ -1,0 +1,161 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/files"
+	"hookpin/internal/load"
+	"hookpin/internal/review"
+	"hookpin/internal/text"
+	"hookpin/internal/verify"
+	"hookpin/policy"
+)
+
+// checkServers returns the servers for the agent, or the status of a pin check that stops the run.
+func (j *job) checkServers() (servers []claude.Server, status int, err error) {
+	frozen := j.host.Frozen(j.dir)
+	layers, err := load.Layers(frozen)
+	if err != nil {
+		return nil, 0, err
+	}
+	if servers, err = j.findServers(); err != nil || len(servers) == 0 {
+		return nil, 0, err
+	}
+	if err := j.checkPrograms(servers); err != nil {
+		j.say(err.Error())
+		return nil, statusFound, nil
+	}
+	results := verify.Check(context.Background(), frozen, layers, servers, verify.Options{})
+	err = errors.Join(
+		review.Report(j.Log, frozen, "text", text.Style{Width: 80}, results, nil),
+		review.Report(&j.summary, frozen, "markdown", text.Style{}, results, nil))
+	j.summary.WriteString("\n")
+	// Nobody is there to answer an ask.
+	status = verify.ExitCode(slices.DeleteFunc(results, func(r verify.Result) bool {
+		return r.Objection == "" && !r.Broken && layers.PinEffect(policy.Server{Name: r.Server.Name, Source: r.Server.Source}, r.Status) < policy.Ask
+	}))
+	if status != 0 {
+		j.say("the agent was not started, because a server failed its check")
+	}
+	return servers, status, err
+}
+
+// findServers returns those that the agent's own command line would start.
+func (j *job) findServers() ([]claude.Server, error) {
+	h := j.host
+	if j.PolicyRef != "" {
+		h = h.Frozen(j.dir) // which takes no variables from the checkout's settings
+	}
+	configs, names, err := j.copyConfigs()
+	if err != nil {
+		return nil, err
+	}
+	config := claude.LoadWith(h, claude.Options{MCPConfig: configs, Strict: j.agent.strict})
+	for _, problem := range config.Problems {
+		fromCheckout := j.PolicyRef != "" && filepath.Base(problem.File) == ".mcp.json"
+		if name, ok := names[problem.File]; ok {
+			problem.File = name
+		}
+		if problem.Broken && problem.Server == "" && !fromCheckout {
+			return nil, problem
+		}
+	}
+	var servers []claude.Server
+	for _, s := range config.Servers {
+		if name, ok := names[s.File]; ok {
+			s.File = name
+		}
+		switch {
+		case s.Disabled:
+		case s.Source == claude.Project && j.PolicyRef != "":
+			j.say(fmt.Sprintf("server %s is left out: %s does not have it", s.Name, j.PolicyRef))
+		case s.Source == claude.Plugin:
+			j.say(fmt.Sprintf("server %s is left out: it comes from a plugin; to use it, pass it with --mcp-config", s.Name))
+		case s.Source == claude.Dynamic, s.Source == claude.Managed, j.agent.loads(s.Source):
+			servers = append(servers, s)
+		}
+	}
+	return servers, nil
+}
+
+// copyConfigs returns copies of what stands for --mcp-config, the lowest
+// precedence first, and the name of each. With a ref, that begins with its .mcp.json files.
+func (j *job) copyConfigs() (paths []string, names map[string]string, err error) {
+	names = map[string]string{}
+	add := func(name string, data []byte, err error) error {
+		if err != nil {
+			return err
+		}
+		file := fmt.Sprintf("given-%d.json", len(paths))
+		paths = append(paths, filepath.Join(j.dir, file))
+		names[filepath.Join(j.dir, file)] = name
+		return j.write(file, data)
+	}
+	if j.PolicyRef != "" && !j.agent.strict {
+		for _, dir := range slices.Backward(j.origin.upward(j.host.Start)) {
+			path := filepath.Join(dir, ".mcp.json")
+			data, err := j.origin.read(path)
+			if err := add(j.origin.name(path), data, err); err != nil && !files.Missing(err) {
+				return nil, nil, err
+			}
+		}
+	}
+	for _, value := range j.agent.servers {
+		if err := add(j.origin.readFlag("--mcp-config", value, j.host.Start)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return paths, names, nil
+}
+
+// checkPrograms refuses a launch such as "node server.js" if the checkout has
+// changed that file: the pin check itself would run the checkout's code.
+func (j *job) checkPrograms(servers []claude.Server) error {
+	for _, s := range servers {
+		launch, _ := s.Expand(j.host)
+		for _, word := range slices.Concat(launch.Words(), strings.Fields(launch.HeadersHelper)) {
+			_, value, _ := strings.Cut(word, "=")
+			if j.origin.altered(absolute(word, j.host.Start)) || j.origin.altered(absolute(value, j.host.Start)) {
+				return fmt.Errorf("the agent was not started, because server %s runs %s, which differs from %s", s.Name, word, j.PolicyRef)
+			}
+		}
+	}
+	return nil
+}
+
+// writeServers writes the checked servers, and returns the flags that make them the agent's only ones.
+func (j *job) writeServers(servers []claude.Server) ([]string, error) {
+	settings := claude.LoadSettings(j.host)
+	// The client holds these lists against the launch that it sees, so wrapping would defeat or trip them.
+	listed := slices.ContainsFunc(settings.Files, func(f claude.SettingsFile) bool {
+		return (f.Source == claude.Managed || f.Source == claude.User) && (f.Get("allowedMcpServers").Exists() || f.Get("deniedMcpServers").Exists())
+	})
+	flags := []string{"--mcp-config", filepath.Join(j.dir, "mcp.json"), strictFlag}
+	entries := map[string]json.RawMessage{}
+	for _, s := range servers {
+		entry := s.Entry()
+		if s.Source == claude.Managed {
+			flags = nil // The client starts no others, and refuses both flags.
+		} else if wrapped, err := s.Wrap([]string{j.program}, "--run", j.dir); err == nil && !listed {
+			entry = wrapped
+		}
+		if err := j.adoptPin(s); err != nil {
+			return nil, err
+		}
+		if s.Problem == nil {
+			entries[s.Name] = json.RawMessage(entry)
+		}
+	}
+	data, err := json.Marshal(map[string]map[string]json.RawMessage{"mcpServers": entries})
+	if err != nil {
+		return nil, err
+	}
+	return flags, j.write("mcp.json", data)
+}

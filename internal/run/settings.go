@@ -1,0 +1,99 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/host"
+	"hookpin/internal/text"
+)
+
+// Settings are decoded no further than merging needs.
+type object = map[string]any
+
+// A settingsFile is the value of one --settings flag.
+type settingsFile struct {
+	name string
+	data []byte
+}
+
+// mergeSettings returns the callers' settings with hooks added. They outrank
+// the project's and the user's, so the checkout cannot switch those hooks off.
+func mergeSettings(callers []settingsFile, hooks map[string][]claude.Group) ([]byte, error) {
+	merged := object{}
+	for _, file := range callers {
+		settings, err := file.decode()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.name, err)
+		}
+		merge(merged, settings)
+	}
+	ours, env := object{}, object{}
+	for event, groups := range hooks {
+		ours[event] = []any{groups[0]}
+	}
+	for _, name := range offSwitches() {
+		env[name] = "0"
+	}
+	merge(merged, object{"hooks": ours, "env": env, "disableAllHooks": false})
+	return json.MarshalIndent(merged, "", "  ")
+}
+
+func (f settingsFile) decode() (settings object, err error) {
+	src, err := text.Decode(f.data)
+	if err != nil {
+		return nil, err
+	}
+	parsed := claude.ParseSettings("", f.name, []byte(src))
+	if cause := parsed.Invalid(); cause != "" {
+		return nil, text.Hint(errors.New(cause), "repair it: Claude Code would drop these settings, and hookpin's hooks with them")
+	}
+	if parsed.Get("disableAllHooks").Bool() {
+		return nil, text.Hint(errors.New("disableAllHooks would switch hookpin off"), `to leave out the checkout's hooks, pass "--setting-sources user"`)
+	}
+	if raw := parsed.Get().Raw; raw != "" {
+		err = json.Unmarshal([]byte(raw), &settings)
+	}
+	return settings, err
+}
+
+// merge follows the client: objects merge, lists join, and anything else is replaced.
+func merge(into, from object) {
+	for key, value := range from {
+		switch old := into[key].(type) {
+		case object:
+			if more, ok := value.(object); ok {
+				merge(old, more)
+				continue
+			}
+		case []any:
+			if more, ok := value.([]any); ok {
+				value = append(old, more...)
+			}
+		}
+		into[key] = value
+	}
+}
+
+// checkHooksCanRun refuses what would keep the client from running the hooks of --settings.
+func checkHooksCanRun(h *host.Host) error {
+	for _, name := range offSwitches() {
+		switch h.Env.Get(name) {
+		case "", "0", "false":
+		default:
+			return text.Hint(fmt.Errorf("%s is set, which switches hooks off", name), "unset it")
+		}
+	}
+	var managed claude.Settings
+	for _, file := range claude.LoadSettings(h).Files {
+		if file.Source == claude.Managed {
+			managed.Files = append(managed.Files, file)
+		}
+	}
+	if why := managed.SwitchedOff(h, claude.Dynamic); why != "" {
+		return text.Hint(fmt.Errorf("this run's hooks would not run: %s", why), `on this machine, use "hookpin check" and then Claude Code itself, under the managed hooks`)
+	}
+	return nil
+}
