@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"hookpin/internal/files"
@@ -55,7 +56,8 @@ func appendLine(dir string, line []byte, limit int64) error {
 }
 
 func openLog(dir string) (*os.File, fs.FileInfo, error) {
-	f, err := files.OpenPrivate(filepath.Join(dir, FileName), os.O_RDWR|os.O_APPEND)
+	// O_NONBLOCK means nothing to a file, but spares the four system calls with which os would set and clear it.
+	f, err := files.OpenPrivate(filepath.Join(dir, FileName), os.O_RDWR|os.O_APPEND|syscall.O_NONBLOCK)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -162,12 +162,12 @@ func TestFollowAcrossRotations(t *testing.T) {
 		},
 		cancel,
 	}
-	got := ""
+	var got []string
 	for e, err := range Follow(ctx, dir, func() { steps[0](); steps = steps[1:] }) {
 		must(t, err)
-		got += e.CallID
+		got = append(got, e.CallID)
 	}
-	if got != "123456" {
+	if strings.Join(got, "") != "123456" {
 		t.Errorf("got %s", got)
 	}
 }

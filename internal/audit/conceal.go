@@ -86,11 +86,11 @@ func shortHost(host string, conceal func(string) string) string {
 	}
 	labels := strings.Split(host, ".")
 	room := minSecret
-	for i := len(labels) - 1; i >= 0; i-- {
+	for i, label := range slices.Backward(labels) {
 		if i < len(labels)-2 {
-			room -= len(labels[i]) + 1
+			room -= len(label) + 1
 		}
-		if room < 0 || conceal(labels[i]) == Concealed {
+		if room < 0 || conceal(label) == Concealed {
 			labels[i] = Concealed
 			return strings.Join(labels[i:], ".")
 		}

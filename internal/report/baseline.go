@@ -140,8 +140,7 @@ func (w *watcher) checkHosts(e *audit.Entry) (newHost string) {
 		}
 		w.hosts.put(host, true)
 		newHost = host
-		// To a young log every host is new.
-		if w.hostCalls >= minBaseline || w.calls >= 10*minBaseline {
+		if w.knowsHosts() {
 			w.flag(anomalyKey{low, "new-host", host, ""}, "first seen, in a call to "+e.Tool+outcome(e))
 		}
 	}
@@ -150,6 +149,9 @@ func (w *watcher) checkHosts(e *audit.Entry) (newHost string) {
 	}
 	return newHost
 }
+
+// knowsHosts is false of a young log, to which every host is new.
+func (w *watcher) knowsHosts() bool { return w.hostCalls >= minBaseline || w.calls >= 10*minBaseline }
 
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)

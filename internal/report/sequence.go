@@ -47,11 +47,12 @@ func (w *watcher) checkSequence(e *audit.Entry, newHost string) {
 	case flow >= 0:
 		flag(high, e.Rules[flow], "it completed the sequence that "+e.Rules[flow]+" watches for")
 	case t.soonAfter(t.secretAt) && (viaServer || e.Sends && newHost != ""):
-		flag(high, "", "it was to send data just after the session reached for a secret")
-	case e.Sends && newHost != "" && e.ReadsFiles:
-		flag(medium, newHost, "it read files and contacted "+newHost+", a new host, in one call")
+		flag(medium, "", "it was to send data just after the session reached for a secret")
 	case e.Sends && newHost != "" && t.soonAfter(t.readAt) && e.InputBytes >= minCarryBytes:
 		flag(medium, newHost, "it took "+byteSize(e.InputBytes)+" to "+newHost+", a new host, just after "+t.reader)
+	case e.Sends && newHost != "" && e.ReadsFiles && w.knowsHosts():
+		// The log cannot tell an upload from a download that is then read.
+		flag(low, newHost, "it read files and contacted "+newHost+", a new host, in one call")
 	case viaServer && t.soonAfter(t.readAt) && !t.isHabit(slot(w.baselines, e.Tool)):
 		flag(low, "", "it was to send data just after "+t.reader+", which few earlier sessions did")
 	}
