@@ -90,13 +90,13 @@ func (c *caller) send(method, params string) gjson.Result {
 // and skipping its log lines meanwhile.
 func (c *caller) await(giveUp <-chan time.Time, ids ...gjson.Result) (Message, error) {
 	awaited := func(got gjson.Result) bool {
-		return got.Exists() && slices.ContainsFunc(ids, func(id gjson.Result) bool { return id.Exists() && SameID(id, got) })
+		return got.Exists() && slices.ContainsFunc(ids, func(id gjson.Result) bool { return id.Exists() && sameID(id, got) })
 	}
 	for {
 		m, err := c.next(giveUp)
 		failure, failed := errors.AsType[*RequestError](err)
 		switch {
-		case failed && !SameID(ids[0], failure.ID):
+		case failed && !sameID(ids[0], failure.ID):
 		case err != nil:
 			return Message{}, err
 		case m.IsRequest() && m.Err == nil:

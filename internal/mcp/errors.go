@@ -39,8 +39,8 @@ func Cause(err error) string {
 	return message
 }
 
-// concealQuote masks e's secrets in what err quotes, since servers repeat what they were sent.
-func (e Endpoint) concealQuote(err error) error {
+// ConcealQuote masks e's secrets in what err quotes, since servers repeat what they were sent.
+func (e Endpoint) ConcealQuote(err error) error {
 	quoted, ok := errors.AsType[*quotingError](err)
 	if !ok {
 		return err

@@ -159,7 +159,7 @@ func refusal(m Message, status int, body string) (string, error) {
 		said = messages[0]
 	}
 	switch {
-	case said.Error.Exists() && said.ID.Exists() && SameID(m.ID, said.ID):
+	case said.Error.Exists() && said.ID.Exists() && sameID(m.ID, said.ID):
 		return said.Raw, nil
 	case m.Method == "server/discover" && status != http.StatusForbidden:
 		// Legacy servers refuse a request outside a session in many ways. This is how they would say it on stdio.
@@ -171,7 +171,7 @@ func refusal(m Message, status int, body string) (string, error) {
 // sift returns the response to request if frame holds it, and delivers all else.
 func (c *httpConn) sift(request Message, frame string) (response string) {
 	for _, m := range Parse(frame) {
-		if m.Method != "" || !m.ID.Exists() || !request.IsRequest() || !SameID(request.ID, m.ID) {
+		if m.Method != "" || !m.ID.Exists() || !request.IsRequest() || !sameID(request.ID, m.ID) {
 			c.deliver(m.Raw, nil)
 		} else if response == "" {
 			c.learn(request, m.Result)

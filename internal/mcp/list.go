@@ -51,7 +51,7 @@ func List(ctx context.Context, e Endpoint) (Listing, error) {
 			return listing, nil
 		}
 	}
-	return listing, e.concealQuote(err)
+	return listing, e.ConcealQuote(err)
 }
 
 func list(ctx context.Context, e Endpoint, how approach) (Listing, error) {
@@ -120,7 +120,7 @@ func (c *caller) open(how approach) (result gjson.Result, meta []string, err err
 	}
 	id := c.send("initialize", legacyParams)
 	m, err := c.await(nil, id, probe)
-	for err == nil && !SameID(id, m.ID) {
+	for err == nil && !sameID(id, m.ID) {
 		if how == probing && isModern(m) {
 			return result, nil, startOver(patient) // it was only slow, and has now been greeted in both ways
 		}

@@ -87,6 +87,9 @@ func refused(raw string, err error) Message {
 // another letter case (Go), or with "__proto__" (JavaScript, when it copies).
 func Members(object gjson.Result, names ...string) (map[string]gjson.Result, error) {
 	fields, err := jsonv.Fields(object)
+	if err != nil && object.IsObject() {
+		return nil, errors.New("it has a key twice") // err would repeat the server's text
+	}
 	for key := range fields {
 		if key == "__proto__" {
 			return nil, errors.New(`it has the key "__proto__"`)
@@ -128,11 +131,11 @@ func ErrorResponse(id gjson.Result, code int, message string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id.Raw, code, Quote(message))
 }
 
-// SameID reports whether a response's id answers a request's. As in Claude
+// sameID reports whether a response's id answers a request's. As in Claude
 // Code, a number may come back as a string that spells it.
-func SameID(request, response gjson.Result) bool { return IDKey(request) == IDKey(response) }
+func sameID(request, response gjson.Result) bool { return IDKey(request) == IDKey(response) }
 
-// IDKey returns a text that is equal for ids that [SameID] holds the same.
+// IDKey returns one text for all the spellings of an id: 7, 7.0 and "7".
 func IDKey(id gjson.Result) string {
 	if id.Type == gjson.Number {
 		return fmt.Sprintf("%.17g", id.Num)

@@ -78,7 +78,13 @@ func (f *flow) run(ctx context.Context, e mcp.Endpoint) error {
 		return err
 	}
 	// A server that wants a login only for some calls is taken through discovery all the same.
-	err = handler.Authorize(ctx, req, &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge.Header, Body: http.NoBody})
+	asked := &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge.Header, Body: http.NoBody}
+	// Most servers leave the query out of their name, and it may hold a secret.
+	bare := req.Clone(ctx)
+	bare.URL.RawQuery = ""
+	if err = handler.Authorize(ctx, bare, asked); err != nil && req.URL.RawQuery != "" && f.login.Resource == "" {
+		err = handler.Authorize(ctx, req, asked)
+	}
 	switch {
 	case err == nil:
 		return nil

@@ -5,8 +5,10 @@
 //
 // A record is a JSON file in the state folder, relays/PID-KEY.json. PID is the
 // client's process id, and KEY is the first 16 bytes, in hex, of the SHA-256 of
-// the client's start folder, a zero byte and the server's name. Its "lock"
-// names a file beside it, which the relay keeps locked for as long as it runs.
+// the start folder, the user's configuration folder and the server's name, with
+// zero bytes between. So a relay whose entry points it at other policies than
+// the hook's does not count. The record's "lock" names a file beside it, which
+// the relay keeps locked for as long as it runs.
 package relayed
 
 import (
@@ -72,7 +74,7 @@ func Client(env host.Env) int {
 }
 
 func recordPath(h *host.Host, client int, server string) string {
-	key := sha256.Sum256([]byte(h.Start + "\x00" + server))
+	key := sha256.Sum256([]byte(h.Start + "\x00" + h.ConfigDir + "\x00" + server))
 	return filepath.Join(h.StateDir, "relays", fmt.Sprintf("%d-%x.json", client, key[:16]))
 }
 
