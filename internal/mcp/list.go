@@ -24,6 +24,9 @@ const (
 	legacyParams = `{"protocolVersion":"2025-11-25","capabilities":` + capabilities + `,"clientInfo":` + clientInfo + `}`
 )
 
+// silence is how long a server may ignore server/discover before it is taken for a legacy one.
+var silence = 5 * time.Second
+
 // An approach is a way to open a connection.
 type approach int
 
@@ -140,7 +143,7 @@ func (c *caller) patience(how approach) <-chan time.Time {
 	if how == patient {
 		return nil
 	}
-	wait := 5 * time.Second
+	wait := silence
 	if deadline, ok := c.ctx.Deadline(); ok {
 		wait = min(wait, time.Until(deadline)/3)
 	}

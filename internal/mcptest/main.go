@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -110,4 +112,34 @@ func (s *server) serveStdio() {
 			fmt.Println(line)
 		}
 	}
+}
+
+// Logged returns the rest of each line of a Spec's Log that begins with prefix.
+func Logged(log, prefix string) (found []string) {
+	data, _ := os.ReadFile(log)
+	for line := range strings.Lines(string(data)) {
+		if rest, ok := strings.CutPrefix(line, prefix); ok {
+			found = append(found, strings.TrimSpace(rest))
+		}
+	}
+	return found
+}
+
+// Survivors returns the processes of a Spec's Log that still run after some seconds.
+func Survivors(log string) []string {
+	pids := append(Logged(log, "start "), Logged(log, "child ")...)
+	for deadline := time.Now().Add(15 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		if pids = slices.DeleteFunc(pids, gone); len(pids) == 0 || time.Now().After(deadline) {
+			return pids
+		}
+	}
+}
+
+func gone(pid string) bool {
+	if stat, _ := os.ReadFile("/proc/" + pid + "/stat"); strings.Contains(string(stat), ") Z ") {
+		return true // dead, in a container whose first process buries nobody
+	}
+	n, _ := strconv.Atoi(pid)
+	p, err := os.FindProcess(n)
+	return err != nil || p.Signal(syscall.Signal(0)) != nil
 }

@@ -1,0 +1,69 @@
+package mcp
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A legacy server that forgets its first session, and hangs up on a call before it answers.
+func TestHTTPRenewsASessionAndResumesAStream(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	var seen []string
+	sessions := 0
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		body, _ := io.ReadAll(r.Body)
+		method, session, resumed := Parse(string(body))[0].Method, r.Header.Get(sessionHeader), r.Header.Get("Last-Event-ID")
+		if r.Method == http.MethodGet && resumed == "" {
+			w.WriteHeader(http.StatusMethodNotAllowed)
+			return
+		}
+		seen = append(seen, strings.Join(strings.Fields(r.Method+" "+method+" "+session+" "+r.Header.Get(versionHeader)+" "+resumed), " "))
+		w.Header().Set("Content-Type", "text/event-stream")
+		switch {
+		case method == "initialize":
+			sessions++
+			w.Header().Set(sessionHeader, fmt.Sprint("s", sessions))
+			fmt.Fprint(w, "data: {\"id\":1,\r\ndata: \"result\":{\"protocolVersion\":\"v\"}}\r\n\r\n")
+		case method == "tools/call" && session == "s1":
+			w.WriteHeader(http.StatusNotFound)
+		case method == "tools/call":
+			fmt.Fprint(w, "id: e1\ndata:\n\n")
+		case resumed != "":
+			fmt.Fprint(w, "id: e2\ndata: {\"id\":2,\"result\":{}}\n\n")
+		}
+	}))
+	defer server.Close()
+	conn, _ := Dial(t.Context(), Endpoint{Transport: HTTP, URL: server.URL}, nil)
+	for _, step := range [][2]string{
+		{`{"id":1,"method":"initialize"}`, `{"id":1, "result":{"protocolVersion":"v"}}`},
+		{`{"method":"notifications/initialized"}`, ""},
+		{`{"id":2,"method":"tools/call"}`, `{"id":2,"result":{}}`},
+	} {
+		if err := conn.Send(Parse(step[0])[0]); err != nil {
+			t.Fatal(err)
+		}
+		if step[1] != "" {
+			if got, err := conn.Receive(); got != step[1] {
+				t.Fatalf("got %s, %v; want %s", got, err, step[1])
+			}
+		}
+	}
+	conn.Close()
+	server.Close()
+	want := []string{
+		"POST initialize", "POST notifications/initialized s1 v", "POST tools/call s1 v",
+		"POST initialize", "POST notifications/initialized s2 v", "POST tools/call s2 v", "GET s2 v e1", "DELETE s2 v",
+	}
+	if !slices.Equal(seen, want) {
+		t.Errorf("the server saw %q", seen)
+	}
+}
