@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"hookpin/internal/mcp"
 	"hookpin/internal/oauth"
 	"hookpin/internal/text"
+	"hookpin/internal/verify"
 )
 
 func init() { register(loginCommand) }
@@ -57,11 +59,12 @@ func loginCommand() command {
 }
 
 func findRemote(h *host.Host, name string) (claude.Server, error) {
-	server, ok := claude.Load(h).Find(name)
-	switch {
-	case !ok:
-		return server, text.Hint(fmt.Errorf("no MCP server is named %q", name), `"hookpin check" lists the servers`)
-	case server.Launch.Transport == mcp.Stdio:
+	servers, err := verify.Select(h, claude.Load(h), []string{name})
+	if err != nil {
+		return claude.Server{}, err
+	}
+	server := servers[0]
+	if server.Launch.Transport == mcp.Stdio {
 		return server, text.Hint(fmt.Errorf("%q is a local program, which has no login", name), `give it its credentials in the "env" of its entry`)
 	}
 	return server, server.Problem
@@ -78,6 +81,8 @@ func logIn(h *host.Host, server claude.Server, options oauth.Options, confirm fu
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	defer cancel()
+	id, port := server.OAuthClient()
+	options.ClientID, options.Port = cmp.Or(options.ClientID, id), cmp.Or(options.Port, port)
 	launch, _ := server.Expand(h)
 	if err := oauth.Login(ctx, h, mcp.Endpoint{Transport: launch.Transport, URL: launch.URL}, options); err != nil {
 		fmt.Fprintln(os.Stderr, "hookpin:", text.Block(fmt.Sprintf("logging in to %s: %v", server.Name, err)))

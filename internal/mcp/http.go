@@ -287,12 +287,16 @@ func (c *httpConn) renew(expired string) error {
 // Close tells the server that the session is over, even if the caller's deadline has passed.
 func (c *httpConn) Close() {
 	c.cancel()
-	if c.currentSession() == "" {
+	header := c.headers(Message{})
+	c.mu.Lock()
+	c.session = ""
+	c.mu.Unlock()
+	if header.Get(sessionHeader) == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	if resp, err := c.do(ctx, http.MethodDelete, c.URL, "", c.headers(Message{})); err == nil {
+	if resp, err := c.do(ctx, http.MethodDelete, c.URL, "", header); err == nil {
 		_ = resp.Body.Close()
 	}
 }

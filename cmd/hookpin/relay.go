@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/pflag"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/mcp"
+	"hookpin/internal/relay"
+)
+
+func init() { register(relayCommand) }
+
+func relayCommand() command {
+	return command{
+		name:     "relay",
+		operands: "NAME [-- COMMAND…]",
+		summary:  "Serve an MCP server on stdio, withholding what differs from its pin",
+		details:  "Claude Code runs this in the server's place. \"hookpin wrap\" writes the entry.",
+		examples: []string{"hookpin relay notes -- npx -y notes-mcp@1.4.2", "hookpin relay tracker --http https://mcp.example.com/mcp"},
+		setup: func(flags *pflag.FlagSet) action {
+			http := flags.String("http", "", "bridge to the Streamable HTTP server at `URL`")
+			sse := flags.String("sse", "", "bridge to the SSE server at `URL`")
+			runDir := flags.String("run", "", "use the policy and pins that \"hookpin run\" froze in `DIR`")
+			return func([]string) error {
+				names, words := splitAtDash(flags)
+				var given []claude.Launch
+				if len(words) > 0 {
+					given = append(given, claude.Launch{Transport: mcp.Stdio, Command: words[0], Args: words[1:]})
+				}
+				if *http != "" {
+					given = append(given, claude.Launch{Transport: mcp.HTTP, URL: *http})
+				}
+				if *sse != "" {
+					given = append(given, claude.Launch{Transport: mcp.SSE, URL: *sse})
+				}
+				if len(names) != 1 || len(given) != 1 {
+					return usageError("relay", "give the server's name, and one of -- COMMAND, --http URL and --sse URL")
+				}
+				return runRelay(names[0], given[0], *runDir)
+			}
+		},
+	}
+}
+
+func runRelay(name string, given claude.Launch, runDir string) error {
+	// A session keeps one relay for each server, and none has much to do.
+	runtime.GOMAXPROCS(2)
+	debug.SetGCPercent(50)
+	h, err := findHost()
+	if err != nil {
+		return err
+	}
+	if runDir != "" {
+		h = h.Frozen(runDir)
+	}
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, relay.Signals()...)
+	err = relay.Run(h, name, given, relay.Client{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Signals: signals})
+	if exit, ok := errors.AsType[*mcp.ExitError](err); ok {
+		return exitCode(exit.Status())
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package relay
+
+import (
+	"errors"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"hookpin/internal/mcp"
+)
+
+const (
+	// tick is how often the relay looks for a new pin, and for its client.
+	tick = 250 * time.Millisecond
+	// A server gets this long to leave once it has been told to, and longer if it still owes answers.
+	leaveIdle = 2 * time.Second
+	leaveBusy = 5 * time.Second
+)
+
+// wait returns when the relay is over. Nothing that it does can block on either side.
+func (r *relay) wait(parent int) error {
+	input, done := make(chan error, 2), make(chan struct{})
+	defer close(done)
+	go func() { input <- r.readClient() }()
+	go r.watch(done, input)
+	var leaving time.Time // when the server was told to
+	for ticks := time.Tick(tick); ; {
+		leave := false
+		select {
+		case err := <-r.ended:
+			return err
+		case err := <-input:
+			if !errors.Is(err, io.EOF) {
+				return err
+			}
+			if p := r.process(); p != nil {
+				p.CloseInput()
+			}
+			leave = true
+		case sig := <-r.client.Signals:
+			p := r.process()
+			if p == nil {
+				return nil
+			}
+			p.Signal(sig)
+			leave = sig == os.Interrupt || sig == syscall.SIGTERM
+		case <-ticks:
+			// A client that dies is not noticed on its pipe while the server is not reading.
+			leave = os.Getppid() != parent
+		}
+		if leave && leaving.IsZero() {
+			leaving = time.Now()
+		}
+		if !leaving.IsZero() && r.overdue(time.Since(leaving)) {
+			return r.stop()
+		}
+	}
+}
+
+func (r *relay) connection() mcp.Conn {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.conn
+}
+
+// process returns the server's process, or nil if it is remote or not started.
+func (r *relay) process() *mcp.Process {
+	p, _ := r.connection().(*mcp.Process)
+	return p
+}
+
+func (r *relay) overdue(waited time.Duration) bool {
+	r.mu.Lock()
+	busy := r.router.busy()
+	r.mu.Unlock()
+	if busy {
+		return waited > leaveBusy
+	}
+	return r.process() == nil || waited > leaveIdle
+}
+
+// stop ends the server's side, and lets through what it has already said.
+func (r *relay) stop() error {
+	conn := r.connection()
+	if conn == nil {
+		return nil
+	}
+	p, local := conn.(*mcp.Process)
+	if local {
+		p.Stop()
+	} else {
+		conn.Close()
+	}
+	select {
+	case err := <-r.ended:
+		if local {
+			return err
+		}
+	case <-time.After(leaveIdle):
+	}
+	return nil
+}
+
+func (r *relay) close() {
+	r.mu.Lock()
+	r.router.keep()
+	r.router.closeRecord()
+	conn := r.conn
+	r.mu.Unlock()
+	if conn != nil {
+		conn.Close()
+	}
+}

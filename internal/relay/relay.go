@@ -1,0 +1,180 @@
+// Package relay stands between Claude Code and one MCP server, so that the
+// model reads only the definitions that a person approved.
+//
+// It withholds instructions, tools and prompts that differ from the pin, and
+// refuses calls to them. Everything else passes as it came, except a message
+// that two JSON readers could read differently, and a response that nothing
+// waits for. It does not look at what a call returns, and cannot take back
+// what the model has already read.
+package relay
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/host"
+	"hookpin/internal/mcp"
+	"hookpin/internal/oauth"
+	"hookpin/internal/relayed"
+)
+
+// A Client is the side of the relay that Claude Code holds.
+type Client struct {
+	In       io.Reader
+	Out, Err io.Writer
+	Signals  <-chan os.Signal
+}
+
+// A relay moves messages between a client, a router and a server.
+type relay struct {
+	client Client
+	given  claude.Launch
+	ended  chan error // why the server's side is over
+
+	mu     sync.Mutex // guards router and conn, and is never held while waiting on a side
+	router router
+	conn   mcp.Conn // nil until the server may start
+
+	writing sync.Mutex
+	out     *bufio.Writer
+}
+
+// Run relays the server called name until one side ends. given is the launch as
+// the client passed it on. If a process ends by itself, the error is an [*mcp.ExitError].
+func Run(h *host.Host, name string, given claude.Launch, client Client) error {
+	server, config, err := findEntry(h, name, given)
+	if err != nil {
+		return err
+	}
+	parent := os.Getppid()
+	report := &reporter{gate: newGate(h, server, config), stderr: client.Err}
+	if report.writer, err = relayed.Create(h, parent, name); err != nil {
+		report.warn("the hook cannot be told of this relay: %v", err)
+	}
+	if report.policyErr != nil {
+		report.warn("%v", report.policyErr)
+	}
+	report.publish()
+	r := &relay{
+		client: client, given: given, ended: make(chan error, 1), out: bufio.NewWriter(client.Out),
+		router: router{reporter: report, pending: map[requestKey]request{}},
+	}
+	defer r.close()
+	if err := r.start(); err != nil {
+		return err
+	}
+	return r.wait(parent)
+}
+
+// step runs f on the router, and then sends what f left to be sent.
+func (r *relay) step(f func(*router)) {
+	r.mu.Lock()
+	f(&r.router)
+	out, conn := r.router.out, r.conn
+	r.router.out = outbox{}
+	r.mu.Unlock()
+	// The server first: a notice to the client may bring a request that must not overtake these.
+	for _, m := range out.server {
+		// A process that has stopped reading is about to be reported as ended.
+		if err := conn.Send(m); err != nil && r.given.Transport != mcp.Stdio {
+			r.router.warn("a message was not delivered: %v", err)
+		}
+	}
+	if len(out.client) == 0 {
+		return
+	}
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	for _, line := range out.client {
+		_ = mcp.WriteLine(r.out, line) // a client that is gone closes its input too
+	}
+}
+
+// start starts the server, if that is allowed and has not been done.
+func (r *relay) start() error {
+	r.mu.Lock()
+	due := r.conn == nil && r.router.mayStart()
+	r.mu.Unlock()
+	if !due {
+		return nil
+	}
+	e, err := r.endpoint()
+	if err != nil {
+		return err
+	}
+	conn, err := mcp.Dial(context.Background(), e, r.client.Err)
+	if err != nil {
+		return oauth.Advise(err, r.router.server.Name)
+	}
+	r.step(func(router *router) {
+		r.conn = conn
+		router.started()
+	})
+	go func() { r.ended <- r.readServer(conn, e) }()
+	return nil
+}
+
+func (r *relay) endpoint() (mcp.Endpoint, error) {
+	h := r.router.host
+	if r.given.Transport == mcp.Stdio {
+		return mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: h.Env}, nil
+	}
+	e, err := r.router.server.Endpoint(context.Background(), h)
+	return oauth.Attach(h, e), err
+}
+
+func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint) error {
+	for {
+		frame, err := conn.Receive()
+		if failure, ok := errors.AsType[*mcp.RequestError](err); ok {
+			r.step(func(router *router) {
+				router.lost(failure.ID, e.ConcealQuote(oauth.Advise(failure.Err, router.server.Name)))
+			})
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		for _, m := range mcp.Parse(frame) {
+			r.step(func(router *router) { router.fromServer(m) })
+		}
+	}
+}
+
+func (r *relay) readClient() error {
+	for lines := mcp.NewLineReader(r.client.In); ; {
+		frame, err := lines.Next()
+		if err != nil {
+			return err
+		}
+		for _, m := range mcp.Parse(frame) {
+			r.step(func(router *router) { router.fromClient(m) })
+		}
+	}
+}
+
+// watch takes up new pins. It has a goroutine of its own, since it may wait on a client that does not read.
+func (r *relay) watch(done <-chan struct{}, failed chan<- error) {
+	for ticks := time.Tick(tick); ; {
+		select {
+		case <-done:
+			return
+		case <-ticks:
+		}
+		r.step(func(router *router) {
+			if router.refresh(); !router.busy() {
+				router.keep()
+			}
+		})
+		if err := r.start(); err != nil {
+			failed <- err
+			return
+		}
+	}
+}
