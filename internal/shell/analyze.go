@@ -36,6 +36,7 @@ type analyzer struct {
 	wrapper *Command // the command that runs the present one
 	loop    *scope
 	call    *scope
+	last    value // $_
 	traps   []value
 	passes  int  // how often the enclosing for loops repeat the running code
 	left    bool // this way through the script has ended
@@ -65,6 +66,7 @@ func Analyze(script string, env Env) Analysis {
 		env:      env,
 		steps:    min(baseSteps+stepsPerByte*len(script), maxSteps),
 		passes:   1,
+		last:     unknown(),
 		programs: map[string]*spec{},
 		reported: map[string]bool{},
 	}
@@ -119,10 +121,11 @@ func (a *analyzer) isNew(key string) bool {
 // script runs text in the present shell. A hole in it is taken for part of a
 // word, as in bash -c "cd $dir && make".
 func (a *analyzer) script(text value) {
-	if strings.TrimSpace(text.text) == hole || !text.known() && text.from != nil && text.from.fetched {
+	if strings.TrimSpace(text.text) == hole {
 		a.unreadable("a shell runs text that cannot be seen")
 		return
 	}
+	a.altered = a.altered || !text.known() // the hole may hold more commands
 	// The parser takes a carriage return for a space and bash for a letter, so
 	// the two disagree on where comments, lines and heredocs end.
 	if strings.Contains(text.text, "\r") {

@@ -25,7 +25,8 @@ const (
 
 // sorter sorts a command's arguments by its program's line in the table.
 type sorter struct {
-	line  *spec
+	base  *spec // the line of the program or subcommand
+	line  *spec // that line with its modes
 	words []value
 	at    int
 	args  []arg
@@ -40,7 +41,7 @@ type sorter struct {
 
 // sortArgs returns the line that fits words best, and words with their roles.
 func (a *analyzer) sortArgs(s *spec, words []value) (*spec, []arg) {
-	p := sorter{line: s, words: words, args: make([]arg, 0, len(words))}
+	p := sorter{base: s, line: s, words: words, args: make([]arg, 0, len(words))}
 	for ; p.at < len(words) && a.spend(1+len(words[p.at].text)/bytesPerStep); p.at++ {
 		before := len(p.args)
 		p.word(words[p.at])
@@ -51,7 +52,7 @@ func (a *analyzer) sortArgs(s *spec, words []value) (*spec, []arg) {
 		}
 	}
 	// A role after the repeated one, such as the destination of cp, goes to the last operand.
-	if s = p.line; s.repeats > 0 && s.repeats < len(s.operands) && p.count > s.repeats {
+	if s = p.line; s.repeats > 0 && s.repeats < len(s.operands) && (p.count > s.repeats || s.operands[0] == "loose") {
 		for i, x := range slices.Backward(p.args) {
 			if x.kind >= isOperand {
 				p.args[i].role = s.operands[s.repeats]
@@ -70,7 +71,13 @@ func (p *sorter) word(v value) {
 	case p.ended:
 		p.operand(v, false)
 	case v.text == "--":
-		p.ended = true
+		if p.ended = true; p.line.traits&wrapsAfterDashes != 0 {
+			p.only("cmd")
+		}
+	case strings.HasPrefix(v.text, "+") && p.count == 0 && hasName("source script", string(p.line.operandRole(0)), " "): // bash +x
+		if v.text == "+o" {
+			p.values(option{roles: "text"})
+		}
 	case p.line.traits&keyValues != 0 && hasValue && v.text[0] != '-':
 		p.long(v.with("--" + v.text))
 	case p.line.traits&dashless != 0 && p.at == 0 && v.text != "" && v.text[0] != '-':
@@ -145,17 +152,23 @@ func (p *sorter) values(o option, attached ...value) {
 		}
 		p.args = append(p.args, arg{value: v, kind: isValue, names: o.names, role: role(r), index: p.at})
 		if r == "cmd" {
-			p.ended, p.settled, p.count = true, true, 0
-			p.line = &spec{traits: p.line.traits, operands: []role{"rest"}, repeats: 1}
+			p.only("rest")
 		}
 	}
+}
+
+// only gives all further words the role r.
+func (p *sorter) only(r role) {
+	p.line = &spec{traits: p.line.traits, prints: p.line.prints, operands: []role{r}, repeats: 1}
+	p.ended, p.settled = true, true
 }
 
 func (p *sorter) operand(v value, unsure bool) {
 	x := arg{value: v, kind: isOperand, index: p.at}
 	if !p.settled && p.line.below != "" && !strings.HasPrefix(v.text, "-") {
 		if e, ok := findEntry(p.line.below, v.text); ok {
-			p.line, p.start, p.count, p.modes = p.line.with(e), p.at+1, 0, nil
+			p.base = p.line.with(e)
+			p.line, p.start, p.count, p.modes = p.base, p.at+1, 0, nil
 			x.role = "text"
 			p.args = append(p.args, x)
 			return
@@ -168,9 +181,9 @@ func (p *sorter) operand(v value, unsure bool) {
 	p.count++
 	p.settled = p.settled || !unsure && !strings.HasPrefix(v.text, "+") // cargo +nightly build
 	if x.role == "cmd" || x.role == "line" {
-		p.line = &spec{traits: p.line.traits, prints: p.line.prints, options: p.line.options, operands: []role{"rest"}, repeats: 1}
+		p.only("rest")
 	}
-	p.ended = p.ended || slices.Contains([]role{"cmd", "line", "rest", "source", "program", "script", "args"}, x.role)
+	p.ended = p.ended || slices.Contains([]role{"cmd", "line", "rest", "source", "program", "args"}, x.role) || x.role == "script" && p.line.repeats != 1
 	p.args = append(p.args, x)
 }
 
@@ -182,7 +195,15 @@ func (p *sorter) switchMode(args []arg) (switched bool) {
 		}
 		for name := range strings.SplitSeq(x.names, "|") {
 			if e, ok := findEntry(p.line.below, name); ok && !slices.Contains(p.modes, e.names) {
-				p.line, p.modes, switched = p.line.with(e), append(p.modes, e.names), true
+				p.modes, switched = append(p.modes, e.names), true
+			}
+		}
+	}
+	if switched { // of two modes, the later line wins, whichever option comes first
+		p.line = p.base
+		for e := range entries(p.base.below) {
+			if slices.Contains(p.modes, e.names) {
+				p.line = p.line.with(e)
 			}
 		}
 	}

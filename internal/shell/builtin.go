@@ -119,6 +119,8 @@ func (a *analyzer) enter(to value, logical bool) string {
 		dir = path.Clean(dir)
 	}
 	a.spendOn(dir)
+	// Another project's settings can make git or make run anything.
+	a.altered = a.altered || !isInside(a.env.Cwd, path.Clean(dir))
 	a.set(keyCwd, bind(literal(dir)))
 	if a.isSet(keyFallback) {
 		a.set(keyFallback, nil)

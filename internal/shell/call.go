@@ -27,6 +27,7 @@ func (a *analyzer) simple(c *syntax.CallExpr) {
 	}
 	prefixed := a.altered && !altered
 	a.dispatch(argv)
+	a.last = argv[len(argv)-1]
 	for i, as := range slices.Backward(c.Assigns) {
 		a.set(as.Name.Value, hidden[i]...)
 	}
@@ -45,8 +46,7 @@ func (a *analyzer) export(name string, b *binding) {
 // namesCommand reports whether a variable or setting of this name holds a command.
 func namesCommand(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"pager", "editor", "sshcommand", "ssh_command", "proxycommand", "localcommand", "fsmonitor", "external_diff", "diff.external"},
-		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	return endsWithAny(name, "pager", "editor", "sshcommand", "ssh_command", "proxycommand", "localcommand", "fsmonitor", "external_diff", "diff.external")
 }
 
 // dispatch runs argv as an alias, a function or a program.
@@ -120,6 +120,9 @@ func (a *analyzer) run(argv []value) {
 	name := programName(spelled)
 	if strings.Contains(spelled, "/") {
 		name = programName(a.absolute(spelled))
+	}
+	if i := strings.IndexByte(name, '@'); i > 0 && a.wrapper != nil { // npx prettier@3
+		name = name[:i]
 	}
 	if strings.Contains(name, hole) {
 		a.unreadable("the program " + text.Clip(argv[0].word().Text, 80) + " is computed when the script runs")

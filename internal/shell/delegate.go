@@ -101,9 +101,11 @@ func (r *invocation) xargs(argv []value) {
 	in := r.input()
 	if lists := r.withRole("read"); len(lists) > 0 {
 		in = r.content(lists[0])
+	} else if r.spec.prints == "names" {
+		in = r.names()
 	}
 	markers := r.withRole("marker")
-	if len(markers) == 0 && slices.ContainsFunc(r.cmd.args, func(x arg) bool { return hasName(x.names, "--replace", "|") }) {
+	if len(markers) == 0 && (r.hasOption("--replace") || r.spec.prints == "names" && strings.Contains(joinValues(argv, " ").text, "{}")) {
 		markers = []value{literal("{}")}
 	}
 	separators := " \t\n\x00"

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -37,6 +38,10 @@ func (a *analyzer) cwd() string {
 func isAbsolute(name string) bool {
 	drive := len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 	return drive || strings.HasPrefix(name, "/")
+}
+
+func isInside(dir, name string) bool {
+	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 // parent returns the folder of an absolute path below the root, or else nothing.
@@ -131,6 +136,10 @@ func (a *analyzer) touch(v value, f File) {
 		return
 	}
 	name := a.absolute(v.text)
+	dir, base := path.Split(v.text)
+	if f.Entry = f.Entry && strings.Trim(base, ".") != ""; f.Entry && len(a.disk.links) > 0 && !strings.HasPrefix(v.text, hole) {
+		name = strings.TrimSuffix(a.absolute(cmp.Or(dir, ".")), "/") + "/" + base
+	}
 	if f.Access&Write != 0 && len(a.disk.contents) > 0 {
 		if old, ok := a.disk.contents[path.Clean(name)]; ok {
 			a.disk.store(path.Clean(name), value{text: hole, from: old.trace()})
@@ -174,7 +183,6 @@ func (a *analyzer) guessFrom(name string, f File) {
 // touchFound reports touching the files that a search turned up.
 func (a *analyzer) touchFound(found []File, how File) {
 	for _, f := range found {
-		root := literal(f.Path)
 		f.Access, f.Named = how.Access, how.Named
 		if !f.Tree {
 			a.touch(literal(f.Path+"/"+hole), File{Access: f.Access, Named: f.Named})
@@ -183,18 +191,13 @@ func (a *analyzer) touchFound(found []File, how File) {
 		if f.Include == nil {
 			f.Include = how.Include
 		}
-		a.touch(root, f)
-		for _, name := range f.Include {
-			if !hasWildcard(name) {
-				a.touch(literal(f.Path+"/"+name), how)
-			}
-		}
+		a.touch(literal(f.Path), f)
 	}
 }
 
 func (a *analyzer) add(f File) {
 	key := "f" + string(rune(f.Access)) + f.Path
-	if f.Tree || f.Named || f.Unknown {
+	if f.Tree || f.Entry || f.Named || f.Unknown {
 		key = fmt.Sprint(f)
 	}
 	if a.isNew(key) {

@@ -254,7 +254,7 @@ func (a *analyzer) substitute(stmts []*syntax.Stmt) value {
 func (a *analyzer) processFile(p *syntax.ProcSubst) value {
 	content := unknown()
 	if p.Op == syntax.CmdOut {
-		a.withStdin(unknown(), func() { a.substitute(p.Stmts) })
+		a.withStdin(value{text: hole, from: a.input().trace()}, func() { a.substitute(p.Stmts) })
 	} else {
 		content = a.substitute(p.Stmts)
 	}

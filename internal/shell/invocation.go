@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +22,10 @@ type invocation struct {
 }
 
 func (r *invocation) has(t trait) bool { return r.spec.traits&t != 0 }
+
+func (r *invocation) hasOption(name string) bool {
+	return slices.ContainsFunc(r.cmd.args, func(x arg) bool { return hasName(x.names, name, "|") })
+}
 
 // withRole returns the arguments that have one of roles.
 func (r *invocation) withRole(roles ...role) (values []value) {
@@ -47,7 +53,7 @@ func (r *invocation) follow() {
 }
 
 func (r *invocation) followHere() {
-	r.cmd.Network = r.has(network)
+	r.cmd.Network, r.cmd.altered = r.has(network), r.altered
 	r.narrow()
 	for _, x := range r.cmd.args {
 		if x.kind == isValue {
@@ -62,7 +68,7 @@ func (r *invocation) followHere() {
 		r.argument(arg{value: literal("."), kind: isOperand, role: r.spec.operands[len(r.spec.operands)-1]})
 	}
 	if r.has(writesHere) {
-		r.touch(literal(path.Join(r.base, ".")), File{Access: Write})
+		r.unpack(literal(cmp.Or(r.base, ".")))
 	}
 	if r.cmd.Network {
 		r.disclose(r.cmd, r.received())
@@ -100,6 +106,8 @@ func (r *invocation) narrow() {
 			f.Exclude = append(f.Exclude, nameGlob(glob))
 		case x.role == "include" || x.role == "glob":
 			f.Include = append(f.Include, path.Base(glob))
+		case x.role == "regex" && !strings.ContainsAny(glob, `|[(+?{*`) && glob != ".":
+			f.Include = append(f.Include, "*"+strings.Trim(strings.ReplaceAll(glob, `\`, ""), "^$")+"*")
 		case x.role == "type":
 			f.Include = append(f.Include, "*."+glob)
 		}
@@ -138,6 +146,9 @@ func (r *invocation) argument(x arg) {
 		r.remote(v)
 		return
 	}
+	if operand && r.has(network) && x.role == "mkdir" && strings.Contains(v.text, "://") {
+		x.role = "url" // an option that the table lacks has shifted the operands
+	}
 	switch x.role {
 	case "read":
 		r.read(v, operand)
@@ -147,14 +158,23 @@ func (r *invocation) argument(x arg) {
 		r.file(v, File{Access: Read | Write})
 	case "list":
 		r.file(v, File{Access: List})
-	case "use", "source":
+	case "use":
 		r.file(v, File{Access: Use})
-	case "program":
+	case "source", "program":
+		if r.has(sameShell) {
+			r.file(v, File{Access: Use})
+			break
+		}
 		r.file(v, File{Access: Read})
 	case "remove":
-		r.file(v, File{Access: Write, Tree: r.has(tree)})
+		r.file(v, File{Access: Write, Tree: r.has(tree), Entry: true})
 	case "move":
-		r.file(v, File{Access: Read | Write, Tree: true})
+		r.file(v, File{Access: Read, Tree: true})
+		r.file(v, File{Access: Write, Tree: true, Entry: true})
+	case "attr":
+		r.changeAttributes(v)
+	case "unpack":
+		r.unpack(v)
 	case "mkdir":
 		r.file(v, File{Access: Write})
 		for dir := r.locate(v); len(dir) > 1 && r.spendOn(dir); dir = parent(dir) {
@@ -166,10 +186,10 @@ func (r *invocation) argument(x arg) {
 		} else {
 			r.base += "/" + v.text
 		}
-	case "guess", "loose":
-		r.guess(v, x.role == "guess")
-	case "args":
-		r.scriptArgument(x)
+	case "guess", "loose", "args":
+		if !r.loadsEnvironment(x) {
+			r.guess(v, x.role != "loose" && !strings.HasPrefix(v.text, "-"))
+		}
 	case "code":
 		r.code(v)
 	default:
@@ -204,11 +224,29 @@ func (r *invocation) read(v value, operand bool) {
 	}
 }
 
-// scriptArgument follows an argument of a script as one of an unknown program.
-func (r *invocation) scriptArgument(x arg) {
-	if before := r.argv[x.index].text; before != "--env-file" && !strings.HasPrefix(x.text, "--env-file=") {
-		r.guess(x.value, !strings.HasPrefix(x.text, "-"))
+// changeAttributes follows chmod and its kin, which leave the content of a tree alone.
+func (r *invocation) changeAttributes(v value) {
+	v.found = slices.Clone(v.found)
+	for i := range v.found {
+		v.found[i].Tree = false
 	}
+	r.file(v, File{Access: Write})
+}
+
+// unpack reports writing files of unknown names in dir. Where the script started,
+// that is ordinary work, and is not taken to hit whatever is protected there.
+func (r *invocation) unpack(dir value) {
+	elsewhere := dir.text != "." && !isInside(r.locate(dir), r.env.Cwd)
+	r.touch(dir, File{Access: Write, Tree: elsewhere})
+}
+
+// loadsEnvironment reports whether x is the value of an option like --env-file.
+func (r *invocation) loadsEnvironment(x arg) bool {
+	option, _, attached := strings.Cut(r.argv[min(x.index+1, len(r.argv)-1)].text, "=")
+	if !attached {
+		option = r.argv[x.index].text
+	}
+	return strings.HasPrefix(option, "-") && strings.Contains(strings.ToLower(option), "env") && (attached || !strings.Contains(option, "="))
 }
 
 // guess reads v if it looks like a path on this machine.
@@ -233,87 +271,4 @@ func (r *invocation) guess(v value, wholeWord bool) {
 		return
 	}
 	r.read(v.with(name), false)
-}
-
-// copies reports what cp, mv, ln and their kin write.
-func (r *invocation) copies() {
-	targets := r.withRole("dest", "into")
-	sources := r.sources()
-	if len(targets) == 0 && len(sources) == 1 && r.spec.operandRole(0) == "link" {
-		targets = []value{literal(".")}
-	}
-	for _, target := range targets {
-		if r.has(remotePaths) && isRemote(target.text) {
-			continue
-		}
-		target = r.home(target)
-		into := len(r.withRole("into")) > 0 || !r.has(noTarget) &&
-			(len(sources) > 1 || strings.HasSuffix(target.text, "/") || target.text == "." || r.isDir(r.absolute(target.text)))
-		for _, source := range sources {
-			r.copy(source, target, into)
-		}
-	}
-}
-
-func (r *invocation) sources() (sources []arg) {
-	for _, x := range r.cmd.args {
-		if x.kind >= isOperand && (x.role == "read" || x.role == "move" || x.role == "link") {
-			sources = append(sources, x)
-		}
-	}
-	return sources
-}
-
-func (r *invocation) copy(source arg, target value, into bool) {
-	from := r.absolute(source.text)
-	name := path.Base(source.text)
-	if r.has(remotePaths) && isRemote(source.text) {
-		name = name[strings.LastIndexByte(name, ':')+1:]
-	}
-	whole := r.has(tree) && name != hole
-	contents := name == "." || name == ".." || r.has(slashContents) && strings.HasSuffix(source.text, "/") || whole && r.has(noTarget)
-	switch {
-	case contents:
-		// Only what the source holds is overwritten, unless the rest is deleted.
-		f := File{Access: Write}
-		if r.has(mirrors) {
-			f.Tree, f.Exclude, f.ExcludeHint = true, r.filter.Exclude, r.filter.ExcludeHint
-		}
-		r.touch(target, f)
-		names, _ := r.list(from)
-		for _, name := range names {
-			if !r.excludes(name) {
-				r.touch(target.with(target.text+"/"+name), File{Access: Write, Tree: true})
-			}
-		}
-		return
-	case into:
-		target = target.with(strings.TrimSuffix(target.text, "/") + "/" + name)
-	}
-	content := r.content(source.value)
-	r.touch(target, File{Access: Write, Tree: whole})
-	to := r.locate(target)
-	if content.from != nil || content.text != hole {
-		r.disk.store(to, content)
-	}
-	if source.role != "link" {
-		return
-	}
-	if !r.has(symbolic) {
-		r.touch(source.value, File{Access: Read}) // a hard link is a copy that nothing resolves later
-	} else if !isAbsolute(source.text) && !strings.HasPrefix(source.text, hole) {
-		from = path.Dir(to) + "/" + source.text
-	}
-	if literal(to).known() {
-		put(&r.disk.links, to, from)
-	}
-}
-
-func (r *invocation) excludes(name string) bool {
-	for _, glob := range r.filter.Exclude {
-		if r.matches(glob, name) {
-			return true
-		}
-	}
-	return false
 }

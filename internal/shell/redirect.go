@@ -140,7 +140,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) *sink {
 			a.socket, out = &target, &sink{socket: &target}
 			a.connect(target, v)
 			if r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut {
-				read(value{text: hole, from: &origin{fetched: true}})
+				read(unknown())
 			}
 		case r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut:
 			read(a.content(v))

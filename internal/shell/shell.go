@@ -92,6 +92,7 @@ type File struct {
 	Path    string // absolute but not cleaned, since link/.. matters; if Unknown, as the script spells it
 	Unknown bool
 	Access  Access
+	Entry   bool // the name itself is removed or replaced: a link at the end of Path is not followed
 	Named   bool // a guess, such as a name in inline code: it counts only if it is a credential
 
 	Tree             bool     // also everything under Path

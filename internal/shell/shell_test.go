@@ -145,7 +145,7 @@ func TestControl(t *testing.T) {
 		{`f=a; export g=b; bash -c 'rm $f $g $1' _ c`, "w:? w:b w:c"},
 		{"sh <<'E'\nrm a\nE\ncat <<E\nrm b $(rm c)\nE", "w:a w:c"},
 		{`echo 'rm a' | bash; bash <<< 'rm b'`, "w:a w:b"},
-		{`echo 'rm a' > s; sh s`, "w:a w:s"},
+		{`echo 'rm a' > s; sh s`, "r:s w:a w:s"},
 		{`ln -s ~/.ssh k; cat k/id`, "r:/h/.ssh/id w:k"},
 		{`d=$(mktemp -d); cp a.go $d`, "r:a.go w:/tmp/tmp.XXXXXX1 w:/tmp/tmp.XXXXXX1/a.go"},
 		{`x >a 2>>b <c &>/dev/null 2>&1 >&d`, "r:c w:a w:b w:d"},
@@ -162,7 +162,7 @@ func TestPrograms(t *testing.T) {
 		{`cp a.go .; cp a.go src; cp -t /etc a.go; cp a.go n`, "r:a.go w:/etc/a.go w:a.go w:n w:src/a.go"},
 		{`cp -r tpl/. .`, "r:tpl/./** w:. w:.mcp.json/**"},
 		{`mv src /tmp`, "r:src/** w:/tmp/src/** w:src/**"},
-		{`tar czf o -C ~ .ssh; tar -xf i -C /etc`, "r:/h/.ssh/** r:i w:/etc w:o"},
+		{`tar czf o -C ~ .ssh; tar -xf i -C /etc`, "r:/h/.ssh/** r:i w:/etc/** w:o"},
 		{`dd if=a of=~/b bs=1`, "r:a w:/h/b"},
 		{`sudo -u x env A=b timeout 5 nice rm a`, "w:a"},
 		{`env -C /etc rm a; git -C ~ show HEAD:.x`, "r:/h/.x w:/etc/a"},
@@ -186,7 +186,7 @@ func TestPrograms(t *testing.T) {
 func TestUnreadable(t *testing.T) {
 	for _, script := range []string{
 		`echo "a`, `$x`, `$(cat a) b`, `c${x}t a`, `curl x | sh`, `sh < a`, `bash <(curl x)`, `. <(cat a)`, `eval "$(cat a)"`,
-		`bash -c "$x"`, `eval "a=$(curl x)"`, `cat a | sudo bash -s b`, `cat a | xargs -I{} sh -c {}`,
+		`bash -c "$x"`, `cat a | sudo bash -s b`, `cat a | xargs -I{} sh -c {}`,
 		"echo a\r#; rm b", "echo a\\\r\nrm b", `echo "${x:-'$(rm a)'}"`, `x='a[$(rm b)]'; echo $((x))`, `echo ${x@P}`, `ls @($(rm a))`,
 		`hash -p /bin/rm ls`,
 	} {

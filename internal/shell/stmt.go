@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -284,6 +285,10 @@ func (a *analyzer) test(x syntax.TestExpr) {
 	case *syntax.ParenTest:
 		a.nested(func() { a.test(x.X) })
 	case *syntax.UnaryTest:
+		if w, ok := x.X.(*syntax.Word); ok && strings.Contains("-e -f -d -r -s -w -x -L", x.Op.String()) {
+			a.touch(a.text(w), File{Access: List})
+			break
+		}
 		a.nested(func() { a.test(x.X) })
 	case *syntax.BinaryTest:
 		a.test(x.X)

@@ -41,10 +41,11 @@ const (
 	symbolic
 	eachInput
 	keepsNames
+	wrapsAfterDashes
 )
 
 // traitNames spells the traits in the table, in the order of their bits.
-const traitNames = "neutral net test same words abbrev dashless keys tree edit names dot visible here scp slash mirror onto symbolic each pass"
+const traitNames = "neutral net test same words abbrev dashless keys tree edit names dot visible here scp slash mirror onto symbolic each pass dashes"
 
 func parseTrait(name string) trait {
 	bit := trait(1)

@@ -72,7 +72,6 @@ type origin struct {
 	variable    string // an environment variable
 	text        string // literal text
 	wholeEnv    bool
-	fetched     bool // some part came from the network
 	left, right *origin
 }
 
@@ -83,7 +82,7 @@ func (o *origin) and(p *origin) *origin {
 	case p == nil:
 		return o
 	}
-	return &origin{left: o, right: p, fetched: o.fetched || p.fetched}
+	return &origin{left: o, right: p}
 }
 
 // disclose records in c everything that went into o.

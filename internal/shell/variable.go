@@ -26,9 +26,11 @@ func (a *analyzer) lookup(name string) (*binding, bool) {
 	case "@", "*":
 		params := a.pick(keyParams)
 		return params, len(params.items) > 0
+	case "_":
+		return bind(a.last), true
 	case "PWD":
 		return bind(literal(a.cwd())), true
-	case "#", "?", "$", "!", "-", "RANDOM", "_":
+	case "#", "?", "$", "!", "-", "RANDOM":
 		return bind(unknown()), true
 	}
 	if b := a.pick(name); b != nil && (b.exported || b.shell == a.shell) {
@@ -50,7 +52,7 @@ func (a *analyzer) environment(name string) (string, bool) {
 		return hole, false
 	}
 	text, ok := a.env.Lookup(name)
-	if !ok || name == "OLDPWD" || strings.Contains(text, "@") || secret.Named(name) && !a.isDir(parent(text)) {
+	if !ok || name == "OLDPWD" || strings.Contains(text, "@") || len(secret.Formats(text)) > 0 || secret.Named(name) && !a.isDir(parent(text)) {
 		return hole, ok
 	}
 	return text, true
@@ -196,42 +198,4 @@ func splitFlags(args []value) (flags string, rest []value) {
 		flags += flag[1:]
 	}
 	return flags, args
-}
-
-// arithmetic follows the substitutions and assignments in x, and returns its
-// value if it is a plain number.
-func (a *analyzer) arithmetic(x syntax.ArithmExpr) (n int, known bool) {
-	a.evaluates = true
-	switch x := x.(type) {
-	case *syntax.Word:
-		text := a.text(x).text
-		a.subscript = a.subscript || hasSubstitution(text)
-		if syntax.ValidName(text) {
-			b, _ := a.lookup(text)
-			text = b.first().text
-		}
-		n, err := strconv.Atoi(text)
-		return n, err == nil
-	case *syntax.ParenArithm:
-		a.nested(func() { n, known = a.arithmetic(x.X) })
-	case *syntax.UnaryArithm:
-		a.nested(func() { n, known = a.arithmetic(x.X) })
-		if x.Op == syntax.Inc || x.Op == syntax.Dec {
-			a.forget(x.X)
-		}
-		return -n, known && x.Op == syntax.Minus
-	case *syntax.BinaryArithm:
-		a.arithmetic(x.X)
-		a.arithmetic(x.Y)
-		if op := x.Op.String(); strings.HasSuffix(op, "=") && !slices.Contains([]string{"==", "!=", "<=", ">="}, op) {
-			a.forget(x.X)
-		}
-	}
-	return n, known
-}
-
-func (a *analyzer) forget(x syntax.ArithmExpr) {
-	if w, ok := x.(*syntax.Word); ok && syntax.ValidName(w.Lit()) {
-		a.assign(w.Lit(), bind(unknown()))
-	}
 }
