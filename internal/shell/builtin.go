@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,7 +43,7 @@ func (a *analyzer) builtin(name string, argv []value) {
 	case "unset":
 		a.unset(flags, args)
 	case "let", "test", "[":
-		a.evaluates = true
+		a.evaluates = a.evaluates || name == "let" || slices.ContainsFunc(argv, func(v value) bool { return v.text == "-v" })
 	case "hash", "enable":
 		if strings.ContainsAny(flags, "pf") {
 			a.unreadable(name + " gives a program another name")
@@ -73,6 +74,7 @@ func (a *analyzer) leaveLoop(builtin string, args []value) {
 }
 
 func (a *analyzer) changeFolder(builtin, flags string, args []value) {
+	a.set(keyFallback, nil) // a second cd is taken to start where the first one meant to go
 	old, stack := a.cwd(), a.pick(keyDirStack)
 	if stack == nil {
 		stack = bind()

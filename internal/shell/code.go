@@ -25,7 +25,7 @@ func (r *invocation) code(v value) {
 		backquoted := code[start-1] == '`'
 		start = end
 		switch {
-		case len(piece) > maxName || isOnlyMentioned(before, after):
+		case len(piece) > maxName || isOnlyMentioned(before, after) && !backquoted:
 			joined = ""
 		case runsCommand(before) || backquoted && slices.Contains([]string{"perl", "ruby", "php"}, r.cmd.Program):
 			for word := range strings.FieldsSeq(piece) {
@@ -49,7 +49,8 @@ func (r *invocation) code(v value) {
 // folder may put that in front of a hidden name.
 func (r *invocation) named(text string, atHome bool) {
 	text = strings.TrimLeft(text[strings.LastIndexByte(text, '}')+1:], "<")
-	if !strings.ContainsAny(text, "./") || strings.ContainsAny(text, " \n()[];,=\\") {
+	// A plain word is a credential only by its folder, after a cd.
+	if !strings.ContainsAny(text, "./") && !strings.HasPrefix(text, "id_") && r.cwd() == r.env.Cwd || strings.ContainsAny(text, " \n()[];,=\\") {
 		return
 	}
 	guess := File{Access: Read, Named: true}
@@ -72,7 +73,7 @@ func runsCommand(code string) bool {
 // compared, printed, tested for or loaded as settings, and not read.
 func isOnlyMentioned(before, after string) bool {
 	after = strings.TrimLeft(after, " )")
-	return endsWithAny(strings.TrimRight(before, "( "), "==", "!=", "print", "log", ".write", "swith", "sWith", "includes",
+	return endsWithAny(strings.TrimRight(before, "( "), "==", "!=", "print", "log", ".write", "swith", "sWith", "includes", ".get",
 		"exists", "existsSync", "exist?", "isfile", "load_dotenv", "dotenv_path=", "config({ path:", "config({path:") ||
 		slices.ContainsFunc([]string{"in ", "not in ", ".exists(", ".is_file("}, func(s string) bool { return strings.HasPrefix(after, s) })
 }

@@ -42,7 +42,7 @@ func (r *invocation) delegate() {
 	}
 	// Without a script of its own, a shell or an interpreter runs its input.
 	switch scripts := r.withRole("source", "program", "code", "script"); {
-	case len(scripts) > 0 && scripts[0].text != "-":
+	case len(scripts) > 0 && scripts[0].text != "-" && scripts[0].text != "/dev/stdin":
 	case r.spec.operands[0] == "program":
 		r.code(r.input())
 	case len(scripts) == 0 && (r.spec.operands[0] == "source" || r.spec.prints == "shell"):

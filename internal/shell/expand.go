@@ -152,6 +152,9 @@ func (f *fields) parts(parts []syntax.WordPart, q quoting) {
 			f.open = f.open || len(p.Parts) == 0
 			f.parts(p.Parts, inQuotes)
 		case *syntax.ParamExp:
+			if p.Param != nil && p.Exp == nil {
+				f.assumeSet(p.Param.Value, startsPath(parts[i+1:]))
+			}
 			f.nested(func() { f.parameter(p, q) })
 		case *syntax.CmdSubst:
 			f.expansion(f.substitute(p.Stmts), q)
@@ -169,6 +172,14 @@ func (f *fields) parts(parts []syntax.WordPart, q quoting) {
 			f.unreadable(fmt.Sprintf("the script uses syntax that is not followed (%T)", p))
 		}
 	}
+}
+
+func startsPath(parts []syntax.WordPart) bool {
+	if len(parts) == 0 {
+		return false
+	}
+	lit, ok := parts[0].(*syntax.Lit)
+	return ok && strings.HasPrefix(lit.Value, "/")
 }
 
 // written returns text of the script as a value. A hole in it is one that the

@@ -233,10 +233,10 @@ func (r *invocation) changeAttributes(v value) {
 	r.file(v, File{Access: Write})
 }
 
-// unpack reports writing files of unknown names in dir. Where the script started,
-// that is ordinary work, and is not taken to hit whatever is protected there.
+// unpack reports writing files of unknown names in dir. Where the script started
+// and in the temp folder that is ordinary work, and is not taken to hit whatever is protected there.
 func (r *invocation) unpack(dir value) {
-	elsewhere := dir.text != "." && !isInside(r.locate(dir), r.env.Cwd)
+	elsewhere := dir.text != "." && !isInside(r.locate(dir), r.env.Cwd) && !isInside(r.locate(dir), r.env.Temp) && r.locate(dir) != "/tmp"
 	r.touch(dir, File{Access: Write, Tree: elsewhere})
 }
 

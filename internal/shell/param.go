@@ -15,10 +15,6 @@ func (f *fields) parameter(p *syntax.ParamExp, q quoting) {
 		f.expansion(unknown(), q)
 		return
 	}
-	name := p.Param.Value
-	if p.Exp == nil {
-		f.assumeSet(name)
-	}
 	items, set, separate := f.selected(p)
 	if p.Exp != nil && f.fallback(p, joinValues(items, " "), set, q) {
 		return
@@ -49,9 +45,10 @@ func (f *fields) parameter(p *syntax.ParamExp, q quoting) {
 	}
 }
 
-// assumeSet drops the ways through the script on which it never set name. A
-// script that sets a variable in some branches and then uses it relies on those.
-func (a *analyzer) assumeSet(name string) {
+// assumeSet drops the ways through the script on which it never set name, or
+// left it empty though it is a folder. A script that sets a variable in some branches and
+// then uses it relies on those.
+func (a *analyzer) assumeSet(name string, isFolder bool) {
 	v := a.vars[name]
 	if len(v) < 2 {
 		return
@@ -59,7 +56,7 @@ func (a *analyzer) assumeSet(name string) {
 	var set variable
 	_, inherited := a.environment(name)
 	for _, b := range v {
-		if b == nil && inherited || b != nil && (len(b.items) > 0 || name == keyParams) {
+		if b == nil && inherited || b != nil && (len(b.items) > 0 || name == keyParams) && (!isFolder || b.first().text != "") {
 			set = append(set, b)
 		}
 	}

@@ -173,6 +173,9 @@ func (a *analyzer) andOr(links []*syntax.BinaryCmd) {
 			}
 			run()
 		})
+		if link.Op == syntax.OrStmt && leaves(link.Y) { // only success comes this far
+			mark, doubtful, a.tested = a.mark(), false, false
+		}
 	}
 	a.left = left
 	// Only a test is expected to fail. Otherwise `mkdir b && cd b && make; cd ..`
@@ -278,19 +281,20 @@ func (a *analyzer) repeat(head func(), body []*syntax.Stmt) {
 
 // test follows the inside of [[ ]].
 func (a *analyzer) test(x syntax.TestExpr) {
-	a.evaluates = true
 	switch x := x.(type) {
 	case *syntax.Word:
 		a.text(x)
 	case *syntax.ParenTest:
 		a.nested(func() { a.test(x.X) })
 	case *syntax.UnaryTest:
+		a.evaluates = a.evaluates || x.Op == syntax.TsVarSet
 		if w, ok := x.X.(*syntax.Word); ok && strings.Contains("-e -f -d -r -s -w -x -L", x.Op.String()) {
 			a.touch(a.text(w), File{Access: List})
 			break
 		}
 		a.nested(func() { a.test(x.X) })
 	case *syntax.BinaryTest:
+		a.evaluates = a.evaluates || strings.HasPrefix(x.Op.String(), "-") // -eq and its kin
 		a.test(x.X)
 		a.test(x.Y)
 	}
