@@ -228,7 +228,9 @@ func (l *loader) approve() {
 		}
 	}
 	var switchedOff []string
+	trusted := false // the person told the client to honour this folder's settings
 	for _, p := range l.entries {
+		trusted = trusted || field(p.value, "hasTrustDialogAccepted").Bool()
 		own.add(p.value)
 		switchedOff = append(switchedOff, stringsOf(field(p.value, "disabledMcpServers"))...)
 	}
@@ -239,7 +241,7 @@ func (l *loader) approve() {
 		s.env = env
 		refused := s.Source == Project && (own.refuses(s.Name) || committed.refuses(s.Name))
 		s.Disabled = s.Disabled || refused || slices.Contains(switchedOff, s.Name)
-		s.Approved = !s.Disabled && (s.Source != Project || own.enables(s.Name))
+		s.Approved = !s.Disabled && (s.Source != Project || own.enables(s.Name) || trusted && committed.enables(s.Name))
 		s.Starts = s.Approved || !s.Disabled && (headless || committed.enables(s.Name))
 	}
 }

@@ -152,6 +152,17 @@ func TestApproval(t *testing.T) {
 	}
 }
 
+func TestTrustMakesSharedSettingsCount(t *testing.T) {
+	config := Load(machine(t, "project", map[string]string{
+		"project/.mcp.json":             "{" + entries("x", "a", "b") + "}",
+		"project/.claude/settings.json": `{"enabledMcpjsonServers": ["a"]}`,
+		".claude.json":                  `{"projects": {"$HOME/project": {"hasTrustDialogAccepted": true}}}`,
+	}))
+	if a, b := config.Servers[0], config.Servers[1]; !a.Approved || b.Approved {
+		t.Errorf("approved: a %v, b %v", a.Approved, b.Approved)
+	}
+}
+
 func TestPluginServers(t *testing.T) {
 	h := machine(t, "project", map[string]string{
 		".claude/settings.json":                  `{"enabledPlugins": {"db@m": true, "off@m": true}}`,

@@ -56,7 +56,7 @@ type Server struct {
 	Relayed bool   // the entry is in a form that Wrap writes
 
 	// Approved is set if the person, or their organisation, chose this server.
-	// A file that comes with the repository cannot set it.
+	// The repository's shared settings count only once the person has trusted the folder.
 	Approved bool
 	// Starts is set if Claude Code starts the server without asking: it is
 	// approved, or the project's settings enable it, or the session is headless.
