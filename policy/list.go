@@ -105,9 +105,11 @@ func (l *lists[P]) restrict(r *Rule, match matcher[P]) (outcome, bool) {
 	if o.entry == "" || r.AllowExcepts() && l.allow.find(match, true) != "" {
 		return outcome{}, false
 	}
-	o.problem = fmt.Sprintf("matches the %s entry %q", o.key, o.entry)
+	o.problem = matchesEntry(o.key, o.entry)
 	return o, true
 }
+
+func matchesEntry(key, entry string) string { return fmt.Sprintf(`matches the %s entry "%s"`, key, entry) }
 
 // lookup returns the strictest list's answer to a value.
 func (l *lists[P]) lookup(r *Rule, match matcher[P]) outcome {

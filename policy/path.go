@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"hookpin/internal/fspath"
 	"hookpin/internal/shell"
@@ -117,6 +118,13 @@ func (p pathRule) answer(space *fspath.Space, at fspath.Location) (o outcome, fo
 	for _, resolved := range at.Resolved {
 		if next := p.lookup(p.rule, holds(space, resolved)); next.effect > o.effect {
 			o, form = next, resolved
+		}
+	}
+	if !o.effect.Passes() && strings.Contains(o.entry, ",") {
+		// Of an entry with braces, the message shows the alternative that matched.
+		alternatives, _ := parsePathPattern(o.entry)
+		if i := slices.IndexFunc(alternatives, func(a fspath.Pattern) bool { return space.Match(&a, form, false) }); i >= 0 {
+			o.problem = matchesEntry(o.key, alternatives[i].String())
 		}
 	}
 	return o, form

@@ -97,6 +97,15 @@ func compile(at anchor, source string) (p Pattern, err error) {
 	return p, err
 }
 
+func (p *Pattern) String() string {
+	start := [anchorCount]string{"", ".", "~", "{tmp}", "{claude}", "{hookpin}"}[p.anchor]
+	rest := strings.Repeat("../", p.up) + path.Join(p.plain, p.rest.String())
+	if p.anchor == atRoot && p.Floats() || p.anchor == atProject && p.up > 0 {
+		return rest
+	}
+	return strings.TrimSuffix(start+"/"+rest, "/")
+}
+
 // Floats reports whether p names files at any depth rather than in a certain folder.
 func (p *Pattern) Floats() bool {
 	return p.anchor <= atProject && p.up == 0 && p.plain == "" && p.rest.Floats()

@@ -41,7 +41,7 @@ func SessionLayers(h *host.Host, session *state.Session) (policy.Layers, error) 
 			p, err = policy.Parse("the default user policy", policy.DefaultUser, nil)
 		}
 		if p != nil || err != nil {
-			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, Policy: p, Err: err}), append(errs, err)
+			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, Policy: p, Err: err, OwnsDynamic: h.RunDir != ""}), append(errs, err)
 		}
 	}
 	return layers, errors.Join(errs...)
@@ -56,6 +56,29 @@ func File(h *host.Host, path string) (*policy.Policy, error) {
 		err = text.Hint(fmt.Errorf("there is no file %s", h.Short(path)), "name a policy, or no file for the project's own")
 	}
 	return p, err
+}
+
+// LayersWith is Layers with the policy at path, if one is given, in place of the project's.
+func LayersWith(h *host.Host, path string) (policy.Layers, error) {
+	layers, err := Layers(h)
+	if path == "" {
+		return layers, err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	var errs []error
+	for i, l := range layers {
+		if l.Scope == policy.Project {
+			layers = layers[:i]
+			break
+		}
+		if errs = append(errs, l.Err); l.Path == path {
+			return layers[:i+1], errors.Join(errs...)
+		}
+	}
+	p, err := File(h, path)
+	return append(layers, policy.Layer{Scope: policy.Project, Path: path, Policy: p, Err: err}), errors.Join(append(errs, err)...)
 }
 
 // A source is where one layer's policy comes from, and, once parsed, its text.
