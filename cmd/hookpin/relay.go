@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 
@@ -52,7 +50,7 @@ func relayCommand() command {
 func runRelay(name string, given claude.Launch, runDir string) error {
 	// A session keeps one relay for each server, and none has much to do.
 	runtime.GOMAXPROCS(2)
-	debug.SetGCPercent(50)
+	debug.SetGCPercent(25)
 	h, err := findHost()
 	if err != nil {
 		return err
@@ -60,9 +58,7 @@ func runRelay(name string, given claude.Launch, runDir string) error {
 	if runDir != "" {
 		h = h.Frozen(runDir)
 	}
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, relay.Signals()...)
-	err = relay.Run(h, name, given, relay.Client{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Signals: signals})
+	err = relay.Run(h, name, given, relay.Parent())
 	if exit, ok := errors.AsType[*mcp.ExitError](err); ok {
 		return exitCode(exit.Status())
 	}

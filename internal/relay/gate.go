@@ -94,10 +94,7 @@ func (g *gate) status() relayed.Status {
 
 // effect is the policy's answer to a difference from the pin.
 func (g *gate) effect() policy.Effect {
-	server := policy.Server{Name: g.server.Name, Source: g.server.Source}
-	if g.host.RunDir != "" && !g.slot.Personal {
-		server.Source = claude.Project // "hookpin run" passes the project's servers on the command line
-	}
+	server := verify.Subject(g.host, policy.Server{Name: g.server.Name, Source: g.server.Source})
 	effect := func(status policy.PinStatus) policy.Effect { return g.layers.PinEffect(server, status) }
 	switch g.status() {
 	case relayed.Denied:

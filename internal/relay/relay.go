@@ -14,7 +14,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hookpin/internal/claude"
@@ -33,9 +35,10 @@ type Client struct {
 
 // A relay moves messages between a client, a router and a server.
 type relay struct {
-	client Client
-	given  claude.Launch
-	ended  chan error // why the server's side is over
+	client  Client
+	given   claude.Launch
+	ended   chan error  // why the server's side is over
+	swollen atomic.Bool // a large message has passed since the last tick
 
 	mu     sync.Mutex // guards router and conn, and is never held while waiting on a side
 	router router
@@ -141,9 +144,7 @@ func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint) error {
 		if err != nil {
 			return err
 		}
-		for _, m := range mcp.Parse(frame) {
-			r.step(func(router *router) { router.fromServer(m) })
-		}
+		r.route(frame, (*router).fromServer)
 	}
 }
 
@@ -153,9 +154,16 @@ func (r *relay) readClient() error {
 		if err != nil {
 			return err
 		}
-		for _, m := range mcp.Parse(frame) {
-			r.step(func(router *router) { router.fromClient(m) })
-		}
+		r.route(frame, (*router).fromClient)
+	}
+}
+
+func (r *relay) route(frame string, handle func(*router, mcp.Message)) {
+	for _, m := range mcp.Parse(frame) {
+		r.step(func(router *router) { handle(router, m) })
+	}
+	if len(frame) > 1<<20 {
+		r.swollen.Store(true)
 	}
 }
 
@@ -172,6 +180,9 @@ func (r *relay) watch(done <-chan struct{}, failed chan<- error) {
 				router.keep()
 			}
 		})
+		if r.swollen.Swap(false) {
+			debug.FreeOSMemory() // an idle process would keep it for minutes
+		}
 		if err := r.start(); err != nil {
 			failed <- err
 			return

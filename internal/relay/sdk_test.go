@@ -75,7 +75,9 @@ func converse(t *testing.T, transport sdk.Transport) string {
 	var wg sync.WaitGroup
 	for i := range echoes {
 		arguments := map[string]any{"region": " Zürich", "n": i, "text": strings.Repeat("x", i*20_000)}
-		wg.Go(func() { echoes[i] = must(session.CallTool(ctx, &sdk.CallToolParams{Name: "echo", Arguments: arguments})) })
+		wg.Go(func() {
+			echoes[i] = must(session.CallTool(ctx, &sdk.CallToolParams{Name: "echo", Arguments: arguments}))
+		})
 	}
 	wg.Wait()
 	_, err := session.CallTool(waiting, &sdk.CallToolParams{Name: "wait", Meta: sdk.Meta{"progressToken": "p"}})

@@ -1,0 +1,29 @@
+//go:build unix
+
+package relay
+
+import (
+	"io/fs"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// Parent returns the client that started this process.
+func Parent() Client {
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)
+	return Client{In: pollableStdin(), Out: os.Stdout, Err: os.Stderr, Signals: signals}
+}
+
+// pollableStdin keeps a waiting read from holding a thread, which can delay the
+// other direction by milliseconds. A terminal, or a socket that is also the
+// output, is shared and stays as it is.
+func pollableStdin() *os.File {
+	in, err := os.Stdin.Stat()
+	out, _ := os.Stdout.Stat()
+	if err != nil || in.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 || os.SameFile(in, out) || syscall.SetNonblock(syscall.Stdin, true) != nil {
+		return os.Stdin
+	}
+	return os.NewFile(uintptr(syscall.Stdin), "stdin")
+}
