@@ -115,8 +115,7 @@ func (j *job) writeSettings() error {
 		}
 		callers = append(callers, settingsFile{name, data})
 	}
-	// With args the client starts the hook itself. A shell could be told by the checkout's env to start something else.
-	settings, err := mergeSettings(callers, claude.Hooks(j.program, []string{"hook", "--run", j.dir}))
+	settings, err := mergeSettings(callers, j.program, j.dir)
 	if err != nil {
 		return err
 	}

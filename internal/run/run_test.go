@@ -61,7 +61,7 @@ func TestMergeSettings(t *testing.T) {
 		{"a", []byte("\ufeff" + `{"model": "a", "env": {"A": "1", "CLAUDE_CODE_SIMPLE": "1"}, "permissions": {"deny": ["Bash"]}}`)},
 		{"empty", nil},
 		{"b", []byte(`{"model": "b", "permissions": {"deny": ["Edit"]}, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "theirs"}]}]}}`)},
-	}, claude.Hooks("ours", []string{"hook"}))
+	}, "ours", "runs/1")
 	if err != nil || !json.Valid(merged) {
 		t.Fatal(err)
 	}
@@ -91,7 +91,7 @@ func TestJudge(t *testing.T) {
 		"withholding is a denial":   {log: []audit.Entry{start, withheld}, failOnDeny: true, want: 1},
 		"audit mode denies nothing": {log: []audit.Entry{audited}, failOnDeny: true},
 	} {
-		counted := tally{refused: map[refused]int{}}
+		counted := newTally()
 		for _, entry := range c.log {
 			counted.add(entry)
 		}
@@ -101,8 +101,19 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestACallSeenByTwoHooksCountsOnce(t *testing.T) {
+	counted := newTally()
+	for _, line := range []string{"a allow", "a allow", "b allow", "b ask", "c deny", "c deny"} {
+		id, decision, _ := strings.Cut(line, " ")
+		counted.add(audit.Entry{Event: audit.EventCall, CallID: id, Decision: decision})
+	}
+	if got := counted.headline(); got != "3 calls, 2 denied" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestMarkupInASummaryStaysText(t *testing.T) {
-	counted := tally{refused: map[refused]int{}}
+	counted := newTally()
 	counted.add(audit.Entry{Event: audit.EventCall, Decision: "deny", Tool: "<b>|\n::error::\x1b[2J"})
 	if got := counted.markdown() + counted.text(); strings.Contains(counted.markdown(), "<b>|") || strings.Contains(got, "\n::") || strings.Contains(got, "\x1b") {
 		t.Errorf("got %q", got)

@@ -39,7 +39,8 @@ func (j *job) checkServers() (servers []claude.Server, status int, err error) {
 	j.summary.WriteString("\n")
 	// Nobody is there to answer an ask.
 	status = verify.ExitCode(slices.DeleteFunc(results, func(r verify.Result) bool {
-		return r.Objection == "" && !r.Broken && layers.PinEffect(policy.Server{Name: r.Server.Name, Source: r.Server.Source}, r.Status) < policy.Ask
+		server := verify.Subject(frozen, policy.Server{Name: r.Server.Name, Source: r.Server.Source})
+		return r.Objection == "" && !r.Broken && layers.PinEffect(server, r.Status) < policy.Ask
 	}))
 	if status != 0 {
 		j.say("the agent was not started, because a server failed its check")

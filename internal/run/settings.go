@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/host"
@@ -19,9 +20,9 @@ type settingsFile struct {
 	data []byte
 }
 
-// mergeSettings returns the callers' settings with hooks added. They outrank
+// mergeSettings returns the callers' settings with the hooks of the run in dir added. They outrank
 // the project's and the user's, so the checkout cannot switch those hooks off.
-func mergeSettings(callers []settingsFile, hooks map[string][]claude.Group) ([]byte, error) {
+func mergeSettings(callers []settingsFile, program, dir string) ([]byte, error) {
 	merged := object{}
 	for _, file := range callers {
 		settings, err := file.decode()
@@ -30,8 +31,10 @@ func mergeSettings(callers []settingsFile, hooks map[string][]claude.Group) ([]b
 		}
 		merge(merged, settings)
 	}
-	ours, env := object{}, object{}
-	for event, groups := range hooks {
+	// The variable tells any other registration of hookpin, such as the project's, that it is under this run.
+	ours, env := object{}, object{"HOOKPIN_RUN": filepath.Base(dir)}
+	// With args the client starts the hook itself. The checkout's env could tell a shell to start something else.
+	for event, groups := range claude.Hooks(program, []string{"hook", "--run", dir}) {
 		ours[event] = []any{groups[0]}
 	}
 	for _, name := range offSwitches() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hookpin/internal/audit"
@@ -19,15 +20,21 @@ const maxRefusals = 50
 type tally struct {
 	hookRan bool
 	held    bool // a prompt
-	calls   int
-	denied  int             // calls; nobody is there to answer an ask, so those count
+	// Sets of call ids, since the project's own hook may log a call too.
+	calls  map[string]bool
+	denied map[string]bool // Nobody is there to answer an ask, so those count.
+
 	refused map[refused]int // denied calls and withheld definitions
 }
 
 type refused struct{ subject, decision, rules string }
 
-func readTally(dir string) (tally, error) {
-	t := tally{refused: map[refused]int{}}
+func newTally() *tally {
+	return &tally{calls: map[string]bool{}, denied: map[string]bool{}, refused: map[refused]int{}}
+}
+
+func readTally(dir string) (*tally, error) {
+	t := newTally()
 	for entry, err := range audit.Read(dir) {
 		if err != nil && !errors.Is(err, audit.ErrDamaged) {
 			return t, err
@@ -50,8 +57,9 @@ func (t *tally) add(e audit.Entry) {
 		}
 		return
 	case audit.EventCall:
-		if t.calls++; stopped {
-			t.denied++
+		id := cmp.Or(e.CallID, strconv.Itoa(len(t.calls)))
+		if t.calls[id] = true; stopped && !t.denied[id] {
+			t.denied[id] = true
 			t.refused[what]++
 		}
 	case "UserPromptSubmit":
@@ -61,7 +69,7 @@ func (t *tally) add(e audit.Entry) {
 }
 
 // judge returns the run's exit status, and why if that is not the agent's own.
-func (t tally) judge(agent int, failOnDeny bool) (status int, why string) {
+func (t *tally) judge(agent int, failOnDeny bool) (status int, why string) {
 	switch {
 	case !t.hookRan && agent == 0:
 		return statusBroken, "no hook ran, so nothing was guarded; check that the command is Claude Code and passes on the flags added to it"
@@ -75,19 +83,19 @@ func (t tally) judge(agent int, failOnDeny bool) (status int, why string) {
 	return agent, ""
 }
 
-func (t tally) headline() string {
-	return fmt.Sprintf("%s, %d denied", text.Count(t.calls, "call"), t.denied)
+func (t *tally) headline() string {
+	return fmt.Sprintf("%s, %d denied", text.Count(len(t.calls), "call"), len(t.denied))
 }
 
 // refusals returns the most frequent first.
-func (t tally) refusals() []refused {
+func (t *tally) refusals() []refused {
 	all := slices.SortedFunc(maps.Keys(t.refused), func(a, b refused) int {
 		return cmp.Or(t.refused[b]-t.refused[a], cmp.Compare(a.subject, b.subject), cmp.Compare(a.rules, b.rules), cmp.Compare(a.decision, b.decision))
 	})
 	return all[:min(len(all), maxRefusals)]
 }
 
-func (t tally) text() string {
+func (t *tally) text() string {
 	lines := []string{t.headline()}
 	for _, r := range t.refusals() {
 		lines = append(lines, fmt.Sprintf("  %s %s (%s), %s", r.decision, text.Line(r.subject), text.Line(r.rules), text.Count(t.refused[r], "time")))
@@ -95,7 +103,7 @@ func (t tally) text() string {
 	return strings.Join(lines, "\n")
 }
 
-func (t tally) markdown() string {
+func (t *tally) markdown() string {
 	var b strings.Builder
 	b.WriteString(t.headline() + ".\n")
 	if len(t.refused) > 0 {
