@@ -26,7 +26,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, SECURITY.md, docs/*]
+    files: [LICENSE, "*.md", docs/*]
   - id: bare
     ids: [bare]
     formats: [binary]

@@ -40,7 +40,7 @@ func buildInstallers(stage string) error {
 		cmd := exec.Command(argv[0], argv[1:]...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOBIN="+filepath.Join(out, "gobin"))
 		if output, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%q: %w\n%s", argv, err, output)
+			return fmt.Errorf("%q: %s\n%s", argv, err.Error(), output) // A wrapped exit status would pass for the tests' own.
 		}
 		return nil
 	}

@@ -49,7 +49,7 @@ func TestExportedListAllowsThePinnedServer(t *testing.T) {
 	box.Write(".mcp.json", `{"mcpServers": {"every": {"command": "mcp-server-everything"}}}`)
 	box.Write(".claude/hookpin.toml", "version = 1\n[tools]\nallow = [\"mcp__every__echo\"]\n")
 	box.Must("hookpin", "pin", "--yes", "--accept-findings")
-	box.Must("hookpin", "wrap", "every")
+	box.Must("hookpin", "wrap", "--yes", "every")
 	box.WriteEtc("claude-code/managed-settings.json", box.Must("hookpin", "export", "managed"))
 
 	call := sandbox.Tool("mcp__every__echo", sandbox.Args{"message": "hello"})
