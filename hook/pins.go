@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"hookpin/internal/audit"
 	"hookpin/internal/claude"
 	"hookpin/internal/pin"
@@ -110,7 +108,12 @@ func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
 		}
 	}
 	if tool == "" {
-		return resourceServers(k, known, e.fields["tool_input"])
+		name := e.fields["tool_input"].Get("server").String()
+		if name == "" {
+			return known // a listing of resources that names no server asks them all
+		}
+		s, _ := k.Config().Find(name)
+		return []policy.Server{{Name: name, Source: s.Source}}
 	}
 	for _, slot := range pin.Slots(e.host, claude.Project) {
 		if !slices.ContainsFunc(known, func(s policy.Server) bool { return s.Name == slot.Server }) {
@@ -135,23 +138,4 @@ func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
 		return []policy.Server{{Name: cmp.Or(e.call.Server.Name, guess)}}
 	}
 	return known
-}
-
-// resourceServers returns the servers that a resource tool names. Listing with no name asks them all.
-func resourceServers(k *verdict.Keeper, known []policy.Server, input gjson.Result) []policy.Server {
-	var named []policy.Server
-	for key, value := range input.ForEach { // every duplicate counts
-		if key.Str != "server" || value.String() == "" {
-			continue
-		}
-		server := policy.Server{Name: value.String()}
-		if s, ok := k.Config().Find(server.Name); ok {
-			server.Source = s.Source
-		}
-		named = append(named, server)
-	}
-	if named == nil {
-		return known
-	}
-	return named
 }

@@ -57,7 +57,7 @@ func (f form) append(out []byte, value gjson.Result, top bool) []byte {
 	case value.IsObject():
 		return f.appendObject(out, value, top)
 	case value.IsArray():
-		return f.appendArray(out, value.Array())
+		return f.appendArray(out, value)
 	case value.Type == gjson.String:
 		return f.appendString(out, f.places.abstract(decodeString(value)))
 	case value.Type == gjson.Number:
@@ -87,7 +87,7 @@ func (f form) appendObject(out []byte, object gjson.Result, top bool) []byte {
 		case top && m.key == "name": // calls are matched by it, so it gets no placeholder
 			out = form{}.append(out, m.value, false)
 		case !f.python && m.value.IsArray() && (m.key == "required" || m.key == "enum" || m.key == "type"):
-			out = f.appendSet(out, m.value.Array())
+			out = f.appendSet(out, m.value)
 		default:
 			out = f.append(out, m.value, false)
 		}
@@ -95,10 +95,10 @@ func (f form) appendObject(out []byte, object gjson.Result, top bool) []byte {
 	return append(out, '}')
 }
 
-func (f form) appendArray(out []byte, elements []gjson.Result) []byte {
+func (f form) appendArray(out []byte, array gjson.Result) []byte {
 	out = append(out, '[')
-	for i, element := range elements {
-		if i > 0 {
+	for i, element := range array.ForEach {
+		if i.Num > 0 {
 			out = f.appendSeparator(out, ',')
 		}
 		out = f.append(out, element, false)
@@ -108,10 +108,10 @@ func (f form) appendArray(out []byte, elements []gjson.Result) []byte {
 
 // appendSet writes a list whose order means nothing in a schema. Servers that
 // build these from hash sets order them differently on each start.
-func (f form) appendSet(out []byte, elements []gjson.Result) []byte {
-	written := make([]string, len(elements))
-	for i, element := range elements {
-		written[i] = string(f.append(nil, element, false))
+func (f form) appendSet(out []byte, array gjson.Result) []byte {
+	var written []string
+	for _, element := range array.ForEach {
+		written = append(written, string(f.append(nil, element, false)))
 	}
 	slices.Sort(written)
 	return append(out, "["+strings.Join(written, ",")+"]"...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/files"
 	"hookpin/internal/jsonv"
 	"hookpin/internal/text"
 )
@@ -67,9 +68,37 @@ func (p *Pin) Encode() ([]byte, error) {
 	if _, err := jsonv.Parse(string(compact)); err != nil {
 		return nil, fmt.Errorf("the pin could not be read back: %w", err)
 	}
+	compact = form{readable: true}.append(nil, gjson.ParseBytes(compact), false)
+	if indentedSize(compact) >= maxFile {
+		return nil, fmt.Errorf("the pin would be %w: the limit is %d MiB", files.ErrTooLarge, maxFile>>20)
+	}
 	var out bytes.Buffer
-	err = json.Indent(&out, form{readable: true}.append(nil, gjson.ParseBytes(compact), false), "", "  ")
+	err = json.Indent(&out, compact, "", "  ")
 	return append(out.Bytes(), '\n'), err
+}
+
+// indentedSize bounds what json.Indent makes of compact JSON, which for a long list deep down is 200 times as much.
+func indentedSize(compact []byte) (size int64) {
+	depth, quoted := int64(0), false
+	for i := 0; i < len(compact); i++ {
+		switch c := compact[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+			size += 4 * depth
+		case c == ']' || c == '}':
+			depth--
+		case c == ',':
+			size += 2*depth + 1
+		case c == ':':
+			size++
+		}
+	}
+	return size + int64(len(compact))
 }
 
 // Decode reads a pin file, ours or the Python script's. A definition that

@@ -32,6 +32,8 @@ type Event struct {
 	Time    time.Time `json:"time"`
 	What    What      `json:"what"`
 	Hash    string    `json:"hash"` // of the definitions, which Recall returns
+	// Pin tells which pin file was in force for a relayed listing: the start of its SHA-256.
+	Pin string `json:"pin,omitempty"`
 }
 
 // historyDir holds events.jsonl and, in the pin format, each set of definitions that it names.
@@ -47,9 +49,22 @@ func (s Slot) keptPath(hash string) string {
 	return filepath.Join(s.historyDir(), fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(hash))))
 }
 
+// maxDaily keeps a server that changes all the time from filling the disk.
+const maxDaily = 100
+
 // Record adds to the history. Serving the same thing again adds one line a day.
 func (s Slot) Record(what What, p *Pin, now time.Time) error {
 	event := Event{Version: version, Time: now.Truncate(time.Second), What: what, Hash: p.Hash()}
+	if what == Relayed {
+		event.Pin = s.digest()
+	}
+	events, err := s.History()
+	if err != nil || event.repeats(events) {
+		return err
+	}
+	if n := len(events) - maxDaily; event.Served() && n >= 0 && events[n].Day() == event.Day() {
+		return fmt.Errorf("the history already has %d entries for today", maxDaily)
+	}
 	if _, err := os.Stat(s.keptPath(event.Hash)); err != nil {
 		data, err := (&Pin{Server: s.Server, Items: p.Items}).Encode()
 		if err == nil {
@@ -58,9 +73,6 @@ func (s Slot) Record(what What, p *Pin, now time.Time) error {
 		if err != nil {
 			return err
 		}
-	}
-	if events, err := s.History(); err != nil || event.repeats(events) {
-		return err
 	}
 	line, err := json.Marshal(event)
 	if err != nil {
@@ -78,7 +90,7 @@ func (s Slot) Record(what What, p *Pin, now time.Time) error {
 func (e Event) repeats(earlier []Event) bool {
 	for _, last := range slices.Backward(earlier) {
 		if !last.Served() || last.What == e.What {
-			return last.What == e.What && last.Hash == e.Hash && last.Day() == e.Day()
+			return last.What == e.What && last.Hash == e.Hash && last.Pin == e.Pin && last.Day() == e.Day()
 		}
 	}
 	return false
@@ -139,18 +151,29 @@ func (s Slot) ApprovedHere(launch Item) bool {
 	return false
 }
 
-// LastRelayed returns what the server last served through the relay, unless a
-// person has approved something since. It returns nil if there is no such thing.
+func (s Slot) digest() string {
+	data, _ := files.Read(s.Path, maxFile) // no pin is a state like any other
+	return fmt.Sprintf("%.8x", sha256.Sum256(data))
+}
+
+// LastRelayed returns what the server last served through the relay, or nil if
+// that is out of date: the pin has changed since, or hookpin's own connection
+// was served the same and has since been served something else.
 func (s Slot) LastRelayed() (*Pin, time.Time) {
 	events, _ := s.History() // an unreadable history has nothing to offer
+	listedSince := map[string]bool{}
 	for _, e := range slices.Backward(events) {
-		if e.What == Approved {
+		if e.What == Listed {
+			listedSince[e.Hash] = true
+		}
+		if e.What != Relayed {
+			continue
+		}
+		if e.Pin != s.digest() || listedSince[e.Hash] && len(listedSince) > 1 {
 			break
 		}
-		if e.What == Relayed {
-			p, _ := s.Recall(e.Hash)
-			return p, e.Time
-		}
+		p, _ := s.Recall(e.Hash)
+		return p, e.Time
 	}
 	return nil, time.Time{}
 }

@@ -132,9 +132,6 @@ func (s Slot) Save(p *Pin) error {
 	if err != nil {
 		return err
 	}
-	if len(data) > maxFile {
-		return fmt.Errorf("the pin would be %w: the limit is %d MiB", files.ErrTooLarge, maxFile>>20)
-	}
 	// A checkout can make the pin a link to any file of the user's.
 	if info, err := os.Lstat(s.Path); err == nil && info.Mode()&os.ModeSymlink != 0 && !s.Personal {
 		if _, err := s.Load(); err != nil {

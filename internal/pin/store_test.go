@@ -1,6 +1,7 @@
 package pin
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/files"
 	"hookpin/internal/host"
 )
@@ -125,6 +127,7 @@ func TestHistory(t *testing.T) {
 	record(Relayed, second, 2, second)
 	record(Listed, first, 2, second)
 	record(Refused, second, 3, second)
+	_ = slot.Save(first)
 	record(Approved, first, 4, nil)
 	record(Relayed, second, 5, second)
 	now = now.AddDate(0, 0, 1)
@@ -132,6 +135,23 @@ func TestHistory(t *testing.T) {
 	_, _ = log.WriteString("\n{\"version\":1,\"ti")
 	_ = log.Close()
 	record(Relayed, second, 6, second)
+	record(Listed, second, 7, second)
+	record(Listed, first, 8, nil) // it went back for everyone
+	var err error
+	for i := range maxDaily {
+		err = slot.Record(Listed, []*Pin{second, first}[i%2], now)
+	}
+	if events, _ := slot.History(); err == nil || len(events) != 5+maxDaily {
+		t.Errorf("%d events, %v", len(events), err)
+	}
+}
+
+func TestDeepLongListIsNotIndented(t *testing.T) {
+	deep := `{"name":"a","x":` + strings.Repeat(`{"a":`, 150) + "[" + strings.Repeat("1,", 1e6) + "1]" + strings.Repeat("}", 151)
+	p := &Pin{Items: []Item{Launch(&host.Host{}, claude.Launch{}), {Kind: KindTool, Name: "a", JSON: deep}}}
+	if _, err := p.Encode(); !errors.Is(err, files.ErrTooLarge) {
+		t.Error(err)
+	}
 }
 
 func FuzzDecode(f *testing.F) {

@@ -143,16 +143,11 @@ func (rv reviewer) launch(r *verify.Result) {
 			rv.wrap(span{fmt.Sprintf("  %-9s", label), text.Dim}, span{text: strings.Repeat(" ", 11)}, span{text: line(value)})
 		}
 	}
-	if l.URL != "" {
-		row("url", pin.Masked(l))
-	} else {
-		row("command", pin.Masked(l))
-	}
+	row("command", text.ShellWords(pin.Masked(rv.h, l.Words()...)...))
+	row("url", pin.Masked(rv.h, l.URL)[0])
 	row("env", strings.Join(slices.Sorted(maps.Keys(l.Env)), ", "))
 	row("headers", strings.Join(slices.Sorted(maps.Keys(l.Headers)), ", "))
-	if l.HeadersHelper != "" {
-		row("runs", pin.Masked(claude.Launch{URL: l.HeadersHelper}))
-	}
+	row("runs", pin.Masked(rv.h, l.HeadersHelper)[0])
 	_, unset := r.Server.Expand(rv.h)
 	row("not set", strings.Join(unset, ", "))
 	if r.Drift.Whole() {

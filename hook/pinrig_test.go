@@ -1,0 +1,190 @@
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/files"
+	"hookpin/internal/host"
+	"hookpin/internal/load"
+	"hookpin/internal/mcptest"
+	"hookpin/internal/review"
+	"hookpin/policy"
+)
+
+// unapproved is in every text of a server's that nobody approved. No reply may hold it.
+const unapproved = "UNAPPROVED"
+
+// A pinRig is a project whose servers are all one loopback server, and a session in it.
+type pinRig struct {
+	*testing.T
+	options Options
+	h       *host.Host
+	url     string
+	session string
+
+	mu       sync.Mutex
+	spec     mcptest.Spec
+	down     bool
+	listings int
+}
+
+func newPinRig(t *testing.T) *pinRig {
+	t.Helper()
+	t.Parallel()
+	home := t.TempDir()
+	r := &pinRig{T: t, session: "one"}
+	r.options = Options{System: home, Env: []string{
+		"HOME=" + home, "USERPROFILE=" + home, "CLAUDE_PROJECT_DIR=" + filepath.Join(home, "shop"), "CLAUDE_PID=4242", "CLAUDE_CODE_SESSION_ATTENDED=1",
+	}}
+	r.h, _ = host.Find(r.options.Env, home, home)
+	handler := mcptest.Handler(func() mcptest.Spec { r.mu.Lock(); defer r.mu.Unlock(); return r.spec })
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		r.mu.Lock()
+		down := r.down
+		if req.Header.Get("Mcp-Method") == "server/discover" {
+			r.listings++
+		}
+		r.mu.Unlock()
+		if down {
+			http.Error(w, unapproved, http.StatusInternalServerError)
+			return
+		}
+		handler.ServeHTTP(w, req)
+	}))
+	t.Cleanup(server.Close)
+	r.url = server.URL + "/mcp"
+	r.serve("", "send", "Sends.", "read", "Reads.")
+	r.configure("mail")
+	r.policy("")
+	r.write(".claude/settings.local.json", `{"enableAllProjectMcpServers": true}`)
+	return r
+}
+
+func (r *pinRig) write(path, content string) {
+	r.Helper()
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(r.h.Root, path)
+	}
+	if err := files.Write(path, []byte(content), 0o644); err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *pinRig) remove(path string) { _ = os.RemoveAll(filepath.Join(r.h.Root, path)) }
+
+func (r *pinRig) policy(rest string) {
+	r.write(".claude/hookpin.toml", "version = 1\n[tools]\nallow = [\"mcp__*\"]\n"+rest)
+}
+
+func (r *pinRig) entries(names ...string) string {
+	for i, name := range names {
+		names[i] = fmt.Sprintf(`%q: {"type": "http", "url": %q}`, name, r.url)
+	}
+	return `{"mcpServers": {` + strings.Join(names, ",") + `}}`
+}
+
+func (r *pinRig) configure(names ...string) { r.write(".mcp.json", r.entries(names...)) }
+
+// serve takes the instructions, then each tool's name and description.
+func (r *pinRig) serve(instructions string, tools ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.spec, r.down = mcptest.Spec{Modern: true, Instructions: instructions}, false
+	for i := 0; i < len(tools); i += 2 {
+		r.spec.Tools = append(r.spec.Tools, mcptest.Tool(tools[i], tools[i+1]))
+	}
+}
+
+func (r *pinRig) fail() { r.mu.Lock(); r.down = true; r.mu.Unlock() }
+
+// pin approves every server, or only some tools, as "hookpin pin --yes" would.
+func (r *pinRig) pin(tools ...string) {
+	r.Helper()
+	layers, _ := load.Layers(r.h)
+	options := review.Options{Out: io.Discard, Confirm: func(string) (bool, error) { return true, nil }, Tools: tools, AcceptFindings: true}
+	if _, err := review.Run(r.Context(), r.h, layers, claude.Load(r.h).Servers, options); err != nil {
+		r.Fatal(err)
+	}
+	r.takeListings()
+}
+
+func (r *pinRig) takeListings() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	n := r.listings
+	r.listings = 0
+	return n
+}
+
+func (r *pinRig) wantListings(want int) {
+	r.Helper()
+	if got := r.takeListings(); got != want {
+		r.Errorf("the server was listed %d times, want %d", got, want)
+	}
+}
+
+func (r *pinRig) send(name string, input map[string]any) Reply {
+	r.Helper()
+	input["hook_event_name"], input["session_id"], input["cwd"] = name, r.session, r.h.Root
+	data, _ := json.Marshal(input)
+	reply, err := Handle(data, r.options)
+	if out := string(reply.JSON()); err != nil || strings.Contains(out, unapproved) {
+		r.Errorf("%s: %v, %s", name, err, out)
+	}
+	return reply
+}
+
+func (r *pinRig) want(got, want string) {
+	r.Helper()
+	if !strings.Contains(got, want) || want == "" && got != "" {
+		r.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// start wants the person told something that holds notice, or nothing.
+func (r *pinRig) start(source, notice string) {
+	r.Helper()
+	r.want(r.send("SessionStart", map[string]any{"source": source}).Notice(), notice)
+}
+
+// prompt wants the prompt held for a reason that holds this text, or not held.
+func (r *pinRig) prompt(reason string) Reply {
+	r.Helper()
+	reply := r.send("UserPromptSubmit", map[string]any{})
+	r.want(reply.Reason, reason)
+	return reply
+}
+
+// call wants a call to a tool of the project's server mail stopped for this reason, or passed.
+func (r *pinRig) call(tool, reason string) Reply {
+	r.Helper()
+	return r.callTo(policy.Server{}, tool, reason)
+}
+
+func (r *pinRig) callTo(server policy.Server, tool, reason string) Reply {
+	r.Helper()
+	name := cmp.Or(server.Name, "mail")
+	reply := r.send(preToolUse, map[string]any{
+		"tool_name": claude.ToolName(name, tool), "tool_input": struct{}{},
+		"mcp_server": map[string]string{"name": name, "source": cmp.Or(server.Source, "project")},
+	})
+	r.want(reply.Reason, reason)
+	return reply
+}
+
+// bare is call for an input that has no mcp_server.
+func (r *pinRig) bare(tool, input, reason string) {
+	r.Helper()
+	r.want(r.send(preToolUse, map[string]any{"tool_name": tool, "tool_input": json.RawMessage(input)}).Reason, reason)
+}

@@ -1,0 +1,145 @@
+package hook
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hookpin/policy"
+)
+
+func TestPinningLiftsTheHold(t *testing.T) {
+	r := newPinRig(t)
+	r.start("startup", "is not pinned")
+	r.prompt("hookpin pin mail")
+	r.wantListings(0)
+	r.pin()
+	r.prompt("")
+
+	r.serve("", "send", "New.", "read", "New.")
+	r.start("resume", "2 tools changed")
+	r.pin("send")
+	r.prompt("1 tool changed")
+	r.call("send", "")
+	r.pin()
+	r.prompt("")
+	r.call("read", "")
+}
+
+// The client keeps what it has loaded, whatever happens to the server.
+func TestOnlyARestartRejects(t *testing.T) {
+	r := newPinRig(t)
+	r.pin()
+	r.serve("", "send", unapproved)
+	r.start("startup", "changed")
+	r.serve("", "send", "Another text.")
+	r.pin()
+	r.prompt("restart Claude Code")
+	r.call("send", "changed")
+	r.remove(".mcp.json")
+	r.prompt("holding")
+	r.session = "two"
+	r.start("clear", "changed")
+	r.prompt("holding")
+	r.session = "three"
+	r.start("startup", "")
+	r.prompt("")
+}
+
+func TestAnotherBranchHoldsNothing(t *testing.T) {
+	r := newPinRig(t)
+	r.pin()
+	r.start("startup", "")
+	pin, _ := os.ReadFile(filepath.Join(r.h.ProjectDir, "mcp-pins", "mail.json"))
+	r.remove(".claude/mcp-pins")
+	r.call("send", "not pinned")
+	r.prompt("")
+	r.write(".claude/mcp-pins/mail.json", string(pin))
+	r.call("send", "")
+}
+
+func TestHoldFollowsThePolicy(t *testing.T) {
+	r := newPinRig(t)
+	r.policy("[pins]\nunpinned = \"allow\"")
+	r.start("startup", "")
+	r.prompt("")
+	r.policy("[pins")
+	r.prompt("")
+	r.policy("[pins]\nchanged = \"ask\"")
+	r.pin()
+	r.serve("", "send", unapproved)
+	r.start("startup", "changed")
+	r.prompt("")
+	if reply := r.call("send", "changed"); reply.Decision != policy.Ask {
+		t.Errorf("got %v", reply.Decision)
+	}
+	r.write(".claude/hookpin.toml", "version = 1\nmode = \"audit\"")
+	r.prompt("")
+	r.policy("")
+	r.prompt("changed")
+	r.takeListings()
+	r.policy("[pins]\nskip = [\"mail\"]")
+	r.start("startup", "")
+	r.call("send", "")
+	r.wantListings(0)
+}
+
+func TestUnpinnedPersonalServerHoldsNothing(t *testing.T) {
+	r := newPinRig(t)
+	r.remove(".mcp.json")
+	r.write(r.h.ClaudeJSON, r.entries("mine"))
+	r.start("startup", "hookpin pin mine")
+	r.prompt("")
+	r.callTo(policy.Server{Name: "mine", Source: "user"}, "send", "not pinned")
+}
+
+func TestBrokenPinHolds(t *testing.T) {
+	r := newPinRig(t)
+	r.policy("[pins]\nunverified = \"ask\"")
+	r.pin()
+	pin, _ := os.ReadFile(filepath.Join(r.h.ProjectDir, "mcp-pins", "mail.json"))
+	r.write(".claude/mcp-pins/mail.json", strings.Replace(string(pin), "Sends.", "Edited.", 1))
+	r.start("startup", "text and its hash disagree")
+	r.prompt("broken")
+	r.call("read", "could not be verified")
+	r.wantListings(0)
+	r.pin()
+	r.prompt("")
+}
+
+func TestDeniedServerHolds(t *testing.T) {
+	r := newPinRig(t)
+	r.configure("mail", "db")
+	r.pin()
+	r.policy("[servers]\napart = [[\"mail\"], [\"db\"]]")
+	r.start("startup", "servers")
+	r.prompt(`one session with "db"`)
+	r.call("send", "servers")
+	r.configure("mail") // db still runs
+	r.prompt(`"db" is denied`)
+	r.configure("mail", "db")
+	r.policy("")
+	r.prompt("")
+	r.call("send", "")
+
+	r.policy("[servers]\napart = [[\"mail\"], [\"inline\"]]")
+	r.call("send", "")
+	r.callTo(policy.Server{Name: "inline", Source: "agent"}, "send", "servers")
+}
+
+func TestLostStateHoldsStill(t *testing.T) {
+	r := newPinRig(t)
+	r.pin()
+	r.serve("", "send", unapproved, "read", "Reads.")
+	r.prompt("changed") // with no SessionStart
+	held, _ := filepath.Glob(filepath.Join(r.h.StateDir, "sessions", "one", "pins", "held", "*"))
+	r.write(held[0], "{")
+	r.prompt("changed")
+	_ = os.RemoveAll(r.h.StateDir)
+	r.write(r.h.StateDir, "not a folder")
+	r.start("startup", "cannot be kept")
+	r.prompt("changed")
+	r.call("send", "changed")
+	r.call("read", "")
+}
