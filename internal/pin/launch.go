@@ -14,6 +14,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/host"
 	"hookpin/internal/secret"
+	"hookpin/internal/text"
 )
 
 // launch is the definition of a launch item.
@@ -44,13 +45,12 @@ func Launch(h *host.Host, entry claude.Launch) Item {
 	return newItem(KindLaunch, "", gjson.ParseBytes(data), cmp.Or(places.fromRoot, places))
 }
 
-// Masked returns the words of a launch for a person to read: exact but for their secrets.
-func Masked(h *host.Host, words ...string) []string {
-	live, masked := secret.NewLive(h.Env), maskWords(words)
-	for i, word := range masked {
-		masked[i] = maskMatches(word, live.Find(word))
+// Masked returns a launch's command line or URL for a person to read: exact but for its secrets.
+func Masked(entry claude.Launch) string {
+	if entry.URL != "" {
+		return maskWord(entry.URL)
 	}
-	return masked
+	return text.ShellWords(maskWords(entry.Words())...)
 }
 
 // What a mask covers can change without drift. So a mask must cover a whole

@@ -21,6 +21,7 @@ import (
 	"hookpin/internal/host"
 	"hookpin/internal/pin"
 	"hookpin/internal/scan"
+	"hookpin/internal/secret"
 	"hookpin/internal/text"
 	"hookpin/internal/verify"
 	"hookpin/policy"
@@ -37,7 +38,7 @@ type Options struct {
 
 	Named     bool // the person named the servers, so [pins] skip does not leave them out
 	Consented bool // the person gave the command, so it starts without a question
-	DryRun    bool // start nothing that is not agreed to, and write nothing
+	DryRun    bool // write no pin and no approval
 
 	Tools          []string // approve only these
 	Owner          string
@@ -137,17 +138,17 @@ func (rv reviewer) consent(r *verify.Result) (State, error) {
 
 // launch shows all that starting a server involves, but for its secrets.
 func (rv reviewer) launch(r *verify.Result) {
-	l := r.Server.Launch
+	l, live := r.Server.Launch, secret.NewLive(rv.h.Env)
 	row := func(label, value string) {
-		if value != "" {
+		if value = secret.Mask(value, live.Find(value)); value != "" {
 			rv.wrap(span{fmt.Sprintf("  %-9s", label), text.Dim}, span{text: strings.Repeat(" ", 11)}, span{text: line(value)})
 		}
 	}
-	row("command", text.ShellWords(pin.Masked(rv.h, l.Words()...)...))
-	row("url", pin.Masked(rv.h, l.URL)[0])
+	row("command", pin.Masked(claude.Launch{Command: l.Command, Args: l.Args}))
+	row("url", pin.Masked(claude.Launch{URL: l.URL}))
 	row("env", strings.Join(slices.Sorted(maps.Keys(l.Env)), ", "))
 	row("headers", strings.Join(slices.Sorted(maps.Keys(l.Headers)), ", "))
-	row("runs", pin.Masked(rv.h, l.HeadersHelper)[0])
+	row("runs", pin.Masked(claude.Launch{URL: l.HeadersHelper}))
 	_, unset := r.Server.Expand(rv.h)
 	row("not set", strings.Join(unset, ", "))
 	if r.Drift.Whole() {
