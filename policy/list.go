@@ -109,7 +109,9 @@ func (l *lists[P]) restrict(r *Rule, match matcher[P]) (outcome, bool) {
 	return o, true
 }
 
-func matchesEntry(key, entry string) string { return fmt.Sprintf(`matches the %s entry "%s"`, key, entry) }
+func matchesEntry(key, entry string) string {
+	return fmt.Sprintf(`matches the %s entry "%s"`, key, entry)
+}
 
 // lookup returns the strictest list's answer to a value.
 func (l *lists[P]) lookup(r *Rule, match matcher[P]) outcome {

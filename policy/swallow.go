@@ -2,10 +2,10 @@ package policy
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
+	"hookpin/internal/weburl"
 	"hookpin/internal/wild"
 )
 
@@ -18,7 +18,7 @@ func (l *lists[P]) checkSwallowed(key string, permitted list[P], g grammar[P]) e
 	for i := range permitted.entries {
 		a := &permitted.entries[i]
 		overlaps := func(p *P, _ bool) bool { return g.covers(p, &a.pattern) || g.covers(&a.pattern, p) }
-		for d := range index.candidates(a.text) {
+		for _, d := range index.candidates(a.text) {
 			if deny := &l.deny.entries[d]; g.covers(&deny.pattern, &a.pattern) && first(l.deny.exceptions, overlaps, true) == "" {
 				return &keyError{
 					key, a.text, fmt.Sprintf("the deny entry %q swallows the %s entry %q, since deny always wins", deny.text, key, a.text),
@@ -30,51 +30,52 @@ func (l *lists[P]) checkSwallowed(key string, permitted list[P], g grammar[P]) e
 	return nil
 }
 
-// An endIndex files entries under the plain text that they start or end with,
-// so that long lists need not be compared pair by pair.
-type endIndex [2]struct {
+// An endIndex files entries under the plain text that they start with, or else
+// end with, so that long lists need not be compared pair by pair.
+type endIndex struct{ byStart, byEnd buckets }
+
+type buckets struct {
 	entries map[string][]int
-	lengths []int
+	lengths []int // of the keys
 }
 
-func plainForm(text string) string {
-	if _, rest, ok := strings.Cut(text, "://"); ok {
-		text = rest
+func (b *buckets) add(key string, entry int) {
+	b.entries[key] = append(b.entries[key], entry)
+	if !slices.Contains(b.lengths, len(key)) {
+		b.lengths = append(b.lengths, len(key))
 	}
-	return strings.ToLower(strings.TrimPrefix(text, "./"))
 }
 
-func indexEnds[P any](entries []entry[P]) *endIndex {
-	index := &endIndex{{entries: map[string][]int{}}, {entries: map[string][]int{}}}
+// plainForm drops what two spellings of one entry may differ in.
+func plainForm(text string) string {
+	_, text = weburl.SplitScheme(text)
+	return strings.ToLower(strings.TrimLeft(text, "./"))
+}
+
+func indexEnds[P any](entries []entry[P]) endIndex {
+	index := endIndex{buckets{entries: map[string][]int{}}, buckets{entries: map[string][]int{}}}
 	for i := range entries {
-		end, suffix := wild.Ends(plainForm(entries[i].text))
-		side := &index[0]
-		if end = strings.TrimSuffix(end, "/"); end == "" {
-			side, end = &index[1], suffix
-		}
-		side.entries[end] = append(side.entries[end], i)
-		if !slices.Contains(side.lengths, len(end)) {
-			side.lengths = append(side.lengths, len(end))
+		if start, end := wild.Ends(plainForm(entries[i].text)); start != "" {
+			index.byStart.add(strings.TrimSuffix(start, "/"), i)
+		} else {
+			index.byEnd.add(strings.TrimPrefix(end, "/"), i)
 		}
 	}
 	return index
 }
 
-// candidates yields the entries that could cover text.
-func (index *endIndex) candidates(text string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		text := plainForm(text)
-		for side := range index {
-			for _, n := range index[side].lengths {
-				if n > len(text) {
-					continue
-				}
-				for _, i := range index[side].entries[[2]string{text[:n], text[len(text)-n:]}[side]] {
-					if !yield(i) {
-						return
-					}
-				}
-			}
+// candidates returns the entries that could cover text, or a folder or host in it.
+func (index endIndex) candidates(text string) (found []int) {
+	text = plainForm(text)
+	for _, n := range index.byStart.lengths {
+		if n <= len(text) {
+			found = append(found, index.byStart.entries[text[:n]]...)
 		}
 	}
+	for _, n := range index.byEnd.lengths {
+		for end := len(text); end >= n; end = strings.LastIndexAny(text[:end], "/:") {
+			found = append(found, index.byEnd.entries[text[end-n:end]]...)
+		}
+	}
+	return found
 }

@@ -31,6 +31,13 @@ func (c *subject) locate(f shell.File) touch {
 		f.Path = name
 	}
 	f.Path = c.files().Abs(f.Path, c.cwd())
+	if f.Entry {
+		// Removing or replacing a link leaves its target alone.
+		if at, isLink := c.files().LocateLink(f.Path); isLink {
+			f.Tree = false
+			return touch{File: f, at: at}
+		}
+	}
 	return touch{File: f, at: c.files().Locate(f.Path)}
 }
 

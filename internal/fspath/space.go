@@ -68,13 +68,17 @@ func fromWindows(name, cwd string) string {
 	}
 	if rest, ok := strings.CutPrefix(name, "//"); ok {
 		name = "/unc/" + rest
+		// \\localhost\c$ is the drive C.
+		if machine, share, _ := strings.Cut(strings.ToLower(rest), "/"); (machine == "localhost" || machine == "127.0.0.1") && strings.Index(share, "$") == 1 {
+			name = share[:1] + ":" + rest[len(machine)+3:]
+		}
 	}
 	var segments []string
 	for segment := range strings.SplitSeq(name, "/") {
 		switch {
-		case len(segment) == 2 && hasDrive(segment):
+		case hasDrive(segment):
 			// The shell joins C:/x to its folder as it would any relative path.
-			segments = []string{"", strings.ToLower(segment[:1])}
+			segments = []string{"", strings.TrimSuffix(strings.ToLower(segment[:1])+"/"+segment[2:], "/")}
 		case segment == "." || segment == "..":
 			segments = append(segments, segment)
 		default:
@@ -134,6 +138,20 @@ func (s *Space) Locate(abs string) Location {
 		l.Resolved = slices.Compact(append(l.Resolved, s.Fold(s.resolve(clean))))
 	}
 	return l
+}
+
+// LocateLink returns the forms of the symbolic link at abs, rather than of its target, if it is one.
+func (s *Space) LocateLink(abs string) (Location, bool) {
+	dir, name := path.Split(abs)
+	parent, missing, _ := s.walk(s.root, dir)
+	if missing != "" || strings.Trim(name, ".") == "" {
+		return Location{}, false
+	}
+	n := s.child(parent, name)
+	if n == nil || n.kind != Link {
+		return Location{}, false
+	}
+	return Location{s.Fold(path.Clean(abs)), []string{s.Fold(n.path)}}, true
 }
 
 // Inside returns the rest of name if it is the folder dir or lies under it.

@@ -1,0 +1,175 @@
+package hook_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"hookpin/hook"
+	"hookpin/internal/audit"
+	"hookpin/internal/files"
+	"hookpin/internal/jsonv"
+	"hookpin/policy"
+)
+
+// A world is a scratch home with a project in it.
+type world struct {
+	*testing.T
+	project, state string
+	options        hook.Options
+	calls          int
+}
+
+func newWorld(t *testing.T, source string) *world {
+	t.Helper()
+	home := t.TempDir()
+	w := &world{T: t, project: filepath.Join(home, "project"), state: filepath.Join(home, ".local", "state", "hookpin")}
+	w.options = hook.Options{Env: []string{"HOME=" + home, "USERPROFILE=" + home, "CLAUDE_PROJECT_DIR=" + w.project}, System: home}
+	w.write(w.policyPath(), "version = 1\n"+source)
+	return w
+}
+
+func (w *world) policyPath() string { return filepath.Join(w.project, ".claude", "hookpin.toml") }
+
+func (w *world) write(path, content string) {
+	w.Helper()
+	if err := files.Write(path, []byte(content), 0o600); err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) send(event, id, tool, rest string) hook.Reply {
+	w.Helper()
+	input := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%s,"tool_use_id":%q,"tool_name":%q,"tool_input":{}%s}`, event, jsonv.Quote(w.project), id, tool, rest)
+	reply, err := hook.Handle([]byte(input), w.options)
+	if err != nil {
+		w.Fatal(err)
+	}
+	return reply
+}
+
+// want makes a new call of a tool, and returns its id.
+func (w *world) want(tool string, want policy.Effect, mentions string) string {
+	w.Helper()
+	w.calls++
+	id := fmt.Sprint("toolu_", w.calls)
+	if reply := w.send("PreToolUse", id, tool, ""); reply.Decision != want || !strings.Contains(reply.Reason+reply.Notice(), mentions) {
+		w.Errorf("call %d, of %s: got %s, want %s and %q\n%s\n%s", w.calls, tool, reply.Decision, want, mentions, reply.Reason, reply.Notice())
+	}
+	return id
+}
+
+func (w *world) logged() (entries []audit.Entry) {
+	for entry, err := range audit.Read(w.state) {
+		if err != nil {
+			w.Fatal(err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+const (
+	twoSkills = "[rate.x]\ntools = [\"Skill\"]\nmax = \"2/session\"\n"
+	leak      = "[flow.x]\nprivate = [\"Private\"]\noutbound = [\"Send\"]\n"
+)
+
+func TestTwoRegistrationsCountAndLogOnce(t *testing.T) {
+	w := newWorld(t, twoSkills)
+	first, second := w.want("Skill", policy.Allow, ""), w.want("Skill", policy.Allow, "")
+	for _, id := range []string{second, first} {
+		if reply := w.send("PreToolUse", id, "Skill", ""); reply.Decision != policy.Allow {
+			t.Errorf("%s again: %s", id, reply.Reason)
+		}
+	}
+	w.want("Skill", policy.Deny, "rate.x")
+	if n := len(w.logged()); n != 3 {
+		t.Errorf("%d lines", n)
+	}
+}
+
+func TestAskedCallCountsOnlyIfItRan(t *testing.T) {
+	w := newWorld(t, leak+"[tools]\nask = [\"Private\"]")
+	w.want("Private", policy.Ask, "tools")
+	w.want("Send", policy.Allow, "")
+	w.send("PostToolUse", w.want("Private", policy.Ask, "tools"), "Private", `,"tool_response":"ok"`)
+	w.want("Send", policy.Ask, "read private data (Private at ")
+}
+
+func TestUnusableStateFiresOnlyTheRulesThatNeedIt(t *testing.T) {
+	for name, spoil := range map[string]func(w *world){
+		"no folder": func(w *world) { _ = os.RemoveAll(w.state); w.write(w.state, "") },
+		"garbage": func(w *world) {
+			paths, _ := filepath.Glob(filepath.Join(w.state, "sessions", "s", "*"))
+			for _, path := range paths {
+				w.write(path, "garbage")
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, twoSkills+leak)
+			w.want("Skill", policy.Allow, "")
+			spoil(w)
+			w.want("Skill", policy.Deny, "cannot be counted")
+			w.want("Send", policy.Ask, "earlier calls are not known")
+			w.want("Other", policy.Allow, "")
+		})
+	}
+}
+
+func TestUnwritableLogIsReportedAndBlocksNothing(t *testing.T) {
+	w := newWorld(t, "")
+	w.write(filepath.Join(w.state, audit.FileName, "in-the-way"), "")
+	w.want("Skill", policy.Allow, "the audit log")
+}
+
+func TestVanishedPolicyStillHolds(t *testing.T) {
+	w := newWorld(t, "[tools]\ndeny = [\"Skill\"]")
+	w.want("Skill", policy.Deny, "tools")
+	w.write(w.policyPath(), "version = ")
+	w.want("Other", policy.Deny, ".claude/hookpin.toml:1")
+	_ = os.Remove(w.policyPath())
+	w.want("Skill", policy.Deny, "tools")
+	w.want("Other", policy.Allow, "")
+}
+
+func TestAuditModeOnlyLogs(t *testing.T) {
+	w := newWorld(t, "mode = \"audit\"\n[tools]\ndeny = [\"Skill\"]")
+	w.want("Skill", policy.Allow, "")
+	if e := w.logged()[0]; e.Decision != "allow" || e.AuditOnly != "deny" || e.Rules[0] != "tools" {
+		t.Errorf("%+v", e)
+	}
+}
+
+func TestResultsAreMaskedOrReported(t *testing.T) {
+	w := newWorld(t, "")
+	const value = "q7Zp2mXw9Lk4Rt8v"
+	w.write(filepath.Join(w.project, ".env.local"), "\ufeffAPI_TOKEN="+value+"\r\n")
+	out := string(w.send("PostToolUse", "a", "Bash", `,"tool_response":{"stdout":"x `+value+`","interrupted":false}`).JSON())
+	if strings.Contains(out, value) || !strings.Contains(out, `"updatedToolOutput":{"stdout":"x `) || !strings.Contains(out, `"interrupted":false}`) {
+		t.Errorf("got %s", out)
+	}
+	if out := w.send("PostToolUse", "b", "Bash", `,"tool_response":{"stdout":"plain text, long enough"}`).JSON(); out != nil {
+		t.Errorf("an unchanged result was replaced: %s", out)
+	}
+	reply := w.send("PostToolUseFailure", "c", "Bash", `,"error":"`+value+`"`)
+	if reply.Result != "" || !strings.Contains(reply.Notice(), "showed the model a secret") || w.logged()[2].Rules[0] != "output.secrets" {
+		t.Errorf("a failed call: %s", reply.JSON())
+	}
+}
+
+func TestOldSessionsAreRemoved(t *testing.T) {
+	w := newWorld(t, "")
+	for name, days := range map[string]int{"old": 31, "recent": 29} {
+		dir, then := filepath.Join(w.state, "sessions", name), time.Now().AddDate(0, 0, -days)
+		w.write(filepath.Join(dir, "calls"), "")
+		_, _ = os.Chtimes(filepath.Join(dir, "calls"), then, then), os.Chtimes(dir, then, then)
+	}
+	w.send("SessionStart", "", "", `,"source":"startup"`)
+	if files.Exists(filepath.Join(w.state, "sessions", "old")) || !files.Exists(filepath.Join(w.state, "sessions", "recent")) {
+		t.Error("want only the recent session")
+	}
+}

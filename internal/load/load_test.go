@@ -1,0 +1,88 @@
+//go:build unix
+
+package load
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"hookpin/internal/files"
+	"hookpin/internal/host"
+)
+
+func scratch(t *testing.T) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := files.Write(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestWorktreesMustPointBack(t *testing.T) {
+	home := scratch(t)
+	for _, line := range []string{
+		"init -q main", "-C main commit -q --allow-empty -m x", "-C main worktree add -q ../one", "-C main worktree add -q ../two",
+		"init -q other", "-C other commit -q --allow-empty -m x", "-C other worktree add -q ../others",
+	} {
+		git := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, strings.Fields(line)...)...)
+		git.Dir, git.Env = home, []string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v: %s", line, err, out)
+		}
+	}
+	write(t, home+"/main/.git/worktrees/forged/gitdir", home+"/others/.git\n")
+	write(t, home+"/claims/.git", "gitdir: "+home+"/main/.git/worktrees/one\n")
+	if err := os.Symlink(home+"/other/.git/worktrees/others", home+"/main/.git/worktrees/linked"); err != nil {
+		t.Fatal(err)
+	}
+	for root, want := range map[string][]string{"main": {"one", "two"}, "one": {"main", "two"}, "claims": nil} {
+		var got []string
+		for _, tree := range worktrees(&host.Host{GitRoot: home + "/" + root, Root: home + "/" + root + "/app"}) {
+			got = append(got, strings.TrimSuffix(strings.TrimPrefix(tree, home+"/"), "/app"))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("from %s: got %q, want %q", root, got, want)
+		}
+	}
+}
+
+func TestTMPDIRCannotOpenTheHomeFolder(t *testing.T) {
+	top := scratch(t)
+	write(t, top+"/home/tmp/a", "")
+	if err := os.Symlink("home", top+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	for dir, want := range map[string]bool{top + "/home/tmp": true, top + "/home": false, top + "/home/tmp/..": false, top + "/link": false, top: false, "/": false, "tmp": false} {
+		if got := slices.Contains(tempFolders(&host.Host{Home: top + "/home", Env: host.Env{"TMPDIR=" + dir}}), dir); got != want {
+			t.Errorf("%s: got %v", dir, got)
+		}
+	}
+}
+
+func TestOrganisationFileIsForAdministratorsOnly(t *testing.T) {
+	top := scratch(t)
+	h := &host.Host{Home: top, Root: top, OrgDir: top + "/org", ConfigDir: top + "/none", ProjectDir: top + "/none"}
+	write(t, h.OrgDir+"/hookpin.toml", "version = 1\n")
+	if _, err := Layers(h); (err == nil) != (os.Geteuid() == 0) {
+		t.Errorf("a file of user %d: %v", os.Geteuid(), err)
+	}
+	for _, path := range []string{h.OrgDir + "/hookpin.toml", h.OrgDir, top} {
+		_ = os.Chmod(path, 0o777)
+		if layers, err := Layers(h); err == nil || layers.Broken() == nil || !strings.Contains(err.Error(), "others can write to") {
+			t.Errorf("anyone can write %s: %v", path, err)
+		}
+		_ = os.Chmod(path, 0o755)
+	}
+}
