@@ -13,7 +13,7 @@ const oldList = ".claude/hooks/mcp-approved-tools.txt"
 
 // maxNamed is how many of a server's tools are listed by name. Past it a glob
 // is as safe, since the pin fixes what the glob can match, and far shorter.
-const maxNamed = 30
+const maxNamed = 15
 
 // A draft is a project's first policy. It asks where it is unsure, and denies nothing by itself.
 type draft struct {
@@ -47,8 +47,9 @@ func (d draft) String() string {
 
 func (d draft) toolsTable() string {
 	var asked []string
+	unpinned := ""
 	for _, name := range d.skip {
-		asked = append(asked, everyTool(name))
+		asked, unpinned = append(asked, everyTool(name)), ", or have no pin"
 	}
 	if d.oldList {
 		return "\n[tools]\nallow_file = " + jsonedit.Quote(oldList) + "\n" + key("ask", asked)
@@ -62,9 +63,9 @@ func (d draft) toolsTable() string {
 		allowed = append(allowed, kept...)
 		asked = append(asked, names(tools, func(t tool) bool { return t.destroys })...)
 	}
-	table := "\n[tools]\n# No objection; Claude Code's own prompts still apply.\n" + keyEvenIfEmpty("allow", allowed)
+	table := "\n[tools]\n# No objection; Claude Code's own prompts still apply. A glob admits only tools that are pinned.\n" + keyEvenIfEmpty("allow", allowed)
 	if asked != nil {
-		table += "# These look hard to undo, or are not pinned.\n" + key("ask", asked)
+		table += "# These look hard to undo" + unpinned + ". Asking wins over allowing.\n" + key("ask", asked)
 	}
 	return table + "# Any other MCP tool, such as one of a teammate's own servers. \"deny\" is stricter.\nunlisted = \"ask\"\n"
 }
@@ -118,7 +119,7 @@ func (d draft) mailRules() string {
 func (d draft) flowRule() string {
 	private := d.names(func(t tool) bool { return t.Private })
 	untrusted := d.names(func(t tool) bool { return t.Untrusted })
-	outbound := d.names(func(t tool) bool { return t.Outbound })
+	outbound := d.names(func(t tool) bool { return t.Outbound && !t.browses })
 	if private == nil || untrusted == nil || outbound == nil {
 		return ""
 	}
@@ -126,16 +127,30 @@ func (d draft) flowRule() string {
 		key("private", private) + key("untrusted", untrusted) + key("outbound", outbound)
 }
 
-// names returns the tools of every server that match, a server's as one glob if they all do.
+// names returns patterns for the tools of every server that match.
 func (d draft) names(match func(tool) bool) (all []string) {
 	for _, tools := range d.servers {
-		some := names(tools, match)
-		if len(some) == len(tools) && len(some) > 3 {
-			some = []string{everyTool(tools[0].server)}
-		}
-		all = append(all, some...)
+		all = append(all, globs(tools, match)...)
 	}
 	return all
+}
+
+// globs is names, but where three or more tools start with the same words and all of them match, one glob stands for them.
+func globs(tools []tool, match func(tool) bool) []string {
+	count, mixed := map[string]int{}, map[string]bool{}
+	for _, t := range tools {
+		for _, stem := range t.stems() {
+			count[stem]++
+			mixed[stem] = mixed[stem] || !match(t)
+		}
+	}
+	tools = slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return !match(t) })
+	for i, t := range tools {
+		if n := slices.IndexFunc(t.stems(), func(stem string) bool { return count[stem] >= 3 && !mixed[stem] }); n >= 0 {
+			tools[i].name = t.stems()[n] + "*"
+		}
+	}
+	return names(tools, func(tool) bool { return true })
 }
 
 func names(tools []tool, match func(tool) bool) (all []string) {

@@ -16,7 +16,7 @@ import (
 )
 
 // A tool is what the draft needs to know of one pinned tool. All of it is
-// guessed from the server's own words, so it only ever adds caution.
+// guessed from the server's own words, which is why the draft is shown.
 type tool struct {
 	scan.Role
 	name   string // as the policy spells it, which holds nothing but letters, digits, "_" and "-"
@@ -25,6 +25,17 @@ type tool struct {
 	destroys    bool
 	writesFiles bool
 	mails       bool
+	browses     bool // a question at every page would be noise
+}
+
+// stems returns the beginnings of the tool's name that end between words, the server's own first.
+func (t tool) stems() (stems []string) {
+	for i := len(everyTool(t.server)) - len("_*"); i < len(t.name); i++ {
+		if t.name[i] == '_' || t.name[i] == '-' {
+			stems = append(stems, t.name[:i+1])
+		}
+	}
+	return stems
 }
 
 func everyTool(server string) string { return claude.ToolName(server, "") + "*" }
@@ -41,9 +52,11 @@ func toolsOf(o review.Outcome) (tools []tool) {
 		}
 		words := wordsOf(item.Name)
 		reads := definition.Get("annotations.readOnlyHint").Bool() || hasAny(words[:min(1, len(words))], "get list read search find query fetch describe show view")
-		t.destroys = !reads && hasAny(words, "delete remove destroy drop purge wipe truncate erase revoke terminate merge refund")
+		t.browses = hasAny(words, "browser navigate")
+		t.destroys = !reads && !t.browses && hasAny(words, "delete remove destroy drop purge wipe truncate erase revoke terminate merge refund")
+		writes := !reads && hasAny(words, "write edit patch append move copy rename delete remove save download directory")
 		for name, schema := range arguments(definition.Get("inputSchema")) {
-			t.writesFiles = t.writesFiles || !reads && policy.NamesPath(name)
+			t.writesFiles = t.writesFiles || writes && policy.NamesPath(name)
 			t.mails = t.mails || !reads && policy.NamesRecipient(name) && takesAddresses(name, schema, words)
 		}
 		tools = append(tools, t)
