@@ -180,6 +180,16 @@ func TestPluginServers(t *testing.T) {
 	}
 }
 
+func TestSettingsThatSpeakOfServers(t *testing.T) {
+	config := Load(machine(t, "project", map[string]string{"project/.mcp.json": fixture(t, "01"), "project/.claude/settings.json": fixture(t, "12")}))
+	if tides, _ := config.Find("tides"); !tides.Disabled || len(config.Servers) != 4 {
+		t.Errorf("servers: %s", summary(config.Servers))
+	}
+	if got := fmt.Sprint(config.Problems); !strings.Contains(got, "its servers are not pinned") || !strings.Contains(got, "move them to .mcp.json") {
+		t.Errorf("problems: %s", got)
+	}
+}
+
 func TestExpansion(t *testing.T) {
 	h := machine(t, "project", map[string]string{
 		"project/.claude/settings.json": `{"env": {"FROM_SETTINGS": "s", "CLAUDE_CONFIG_DIR": "/x"}}`,

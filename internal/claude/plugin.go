@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,21 +13,20 @@ import (
 	"hookpin/internal/host"
 )
 
-// An InstalledPlugin is a plugin that is installed for this project.
-type InstalledPlugin struct {
-	ID      string // NAME@MARKETPLACE
-	Root    string
-	Enabled bool
+// A mentionedPlugin is one that the settings turn on or off.
+type mentionedPlugin struct {
+	id      string // NAME@MARKETPLACE
+	root    string // empty if it is not installed
+	enabled bool
 }
 
-// Name returns the plugin's name without its marketplace.
-func (p InstalledPlugin) Name() string {
-	name, _, _ := strings.Cut(p.ID, "@")
+// name returns the plugin's name without its marketplace.
+func (p mentionedPlugin) name() string {
+	name, _, _ := strings.Cut(p.id, "@")
 	return name
 }
 
-// Plugins returns the installed plugins that the settings mention.
-func (s Settings) Plugins(h *host.Host) (plugins []InstalledPlugin, problems []Problem) {
+func (s Settings) plugins(h *host.Host) (plugins []mentionedPlugin, problems []Problem) {
 	enabled := map[string]bool{}
 	for _, file := range s.Files {
 		for id, on := range members(field(file.root, "enabledPlugins")) {
@@ -37,10 +37,13 @@ func (s Settings) Plugins(h *host.Host) (plugins []InstalledPlugin, problems []P
 		return nil, nil
 	}
 	installed := readDocument(filepath.Join(h.ClaudeDir, "plugins", "installed_plugins.json"))
+	known := readDocument(filepath.Join(h.ClaudeDir, "plugins", "known_marketplaces.json"))
 	for _, id := range slices.Sorted(maps.Keys(enabled)) {
-		if root := pluginRoot(h, field(installed.root, "plugins", id)); root != "" {
-			plugins = append(plugins, InstalledPlugin{ID: id, Root: cmp.Or(sourceFolder(h, id), root), Enabled: enabled[id]})
+		root := pluginRoot(h, field(installed.root, "plugins", id))
+		if root != "" {
+			root = cmp.Or(sourceFolder(id, known), root)
 		}
+		plugins = append(plugins, mentionedPlugin{id, root, enabled[id]})
 	}
 	return plugins, installed.problems
 }
@@ -61,9 +64,8 @@ func pluginRoot(h *host.Host, installations gjson.Result) (root string) {
 
 // sourceFolder returns where a plugin from a marketplace in a local folder lies.
 // The client runs it from there and not from its installed copy.
-func sourceFolder(h *host.Host, id string) string {
+func sourceFolder(id string, known *document) string {
 	name, market, _ := strings.Cut(id, "@")
-	known := readDocument(filepath.Join(h.ClaudeDir, "plugins", "known_marketplaces.json"))
 	source := field(known.root, market, "source")
 	if field(source, "source").Str != "directory" {
 		return ""
@@ -79,24 +81,32 @@ func sourceFolder(h *host.Host, id string) string {
 }
 
 func (l *loader) addPlugins() {
-	plugins, problems := l.config.Settings.Plugins(l.host)
+	plugins, problems := l.config.Settings.plugins(l.host)
 	l.config.Problems = append(l.config.Problems, problems...)
 	for _, plugin := range plugins {
-		if plugin.Enabled {
+		if !plugin.enabled {
+			continue
+		}
+		if plugin.root != "" {
 			l.addPlugin(plugin)
+		} else if _, file := l.config.Settings.Get("enabledPlugins", plugin.id); file.Source == Project {
+			l.config.Problems = append(l.config.Problems, Problem{
+				File: file.Path, Message: fmt.Sprintf("the plugin %q is not installed here, so its servers are not pinned", plugin.id),
+				Hint: `whoever installs it pins them with "hookpin pin"`,
+			})
 		}
 	}
 }
 
 // addPlugin adds the servers of a plugin's manifest, inline or in files that it names, and of its .mcp.json.
-func (l *loader) addPlugin(plugin InstalledPlugin) {
+func (l *loader) addPlugin(plugin mentionedPlugin) {
 	first := len(l.found)
-	manifest := readDocument(filepath.Join(plugin.Root, ".claude-plugin", "plugin.json"))
-	standard := filepath.Join(plugin.Root, ".mcp.json")
+	manifest := readDocument(filepath.Join(plugin.root, ".claude-plugin", "plugin.json"))
+	standard := filepath.Join(plugin.root, ".mcp.json")
 	for _, declared := range slices.Backward(field(manifest.root, "mcpServers").Array()) {
 		if declared.IsObject() {
 			l.found = append(l.found, manifest.readServers(declared, Plugin, "mcpServers")...)
-		} else if file := filepath.Join(plugin.Root, declared.Str); filepath.Ext(file) == ".json" && file != standard {
+		} else if file := filepath.Join(plugin.root, declared.Str); filepath.Ext(file) == ".json" && file != standard {
 			l.addFile(readDocument(file), Plugin)
 		}
 	}
@@ -104,8 +114,8 @@ func (l *loader) addPlugin(plugin InstalledPlugin) {
 	l.addFile(readDocument(standard), Plugin)
 	for i := first; i < len(l.found); i++ {
 		s := &l.found[i]
-		s.Name = "plugin:" + cmp.Or(field(manifest.root, "name").Str, plugin.Name()) + ":" + s.Name
-		s.pluginRoot = plugin.Root
-		s.pluginData = filepath.Join(l.host.ClaudeDir, "plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(plugin.ID))
+		s.Name = "plugin:" + cmp.Or(field(manifest.root, "name").Str, plugin.name()) + ":" + s.Name
+		s.pluginRoot = plugin.root
+		s.pluginData = filepath.Join(l.host.ClaudeDir, "plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(plugin.id))
 	}
 }

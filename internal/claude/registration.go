@@ -110,24 +110,27 @@ func weakness(handler gjson.Result) string {
 
 // Registrations returns those of the settings and of hookpin's plugin, and what becomes of each.
 func (s Settings) Registrations(h *host.Host) (all []Registration) {
-	plugins, _ := s.Plugins(h)
+	valid := s.valid()
+	plugins, _ := s.plugins(h)
 	for _, plugin := range plugins {
-		if plugin.Name() != "hookpin" {
+		if plugin.name() != "hookpin" || plugin.root == "" {
 			continue
 		}
-		d := readDocument(filepath.Join(plugin.Root, "hooks", "hooks.json"))
+		d := readDocument(filepath.Join(plugin.root, "hooks", "hooks.json"))
 		for _, r := range (SettingsFile{Source: Plugin, Path: d.file, root: d.root}).Registrations() {
-			if r.Off = s.SwitchedOff(h, Plugin); r.Off == "" {
-				r.Off = s.pluginOff(h, plugin.ID)
+			if r.Off = valid.switchedOff(h, Plugin); r.Off == "" {
+				r.Off = valid.pluginOff(h, plugin.id)
 			}
 			all = append(all, r)
 		}
 	}
 	for _, file := range s.Files {
+		off := valid.switchedOff(h, file.Source)
+		if !slices.ContainsFunc(valid.Files, func(f SettingsFile) bool { return f.Path == file.Path }) {
+			off = h.Short(file.Path) + " is invalid, so Claude Code ignores it: " + file.Invalid()
+		}
 		for _, r := range file.Registrations() {
-			if r.Off = s.SwitchedOff(h, r.Source); file.Invalid() != "" {
-				r.Off = h.Short(file.Path) + " is invalid, so Claude Code ignores it: " + file.Invalid()
-			}
+			r.Off = off
 			all = append(all, r)
 		}
 	}
@@ -144,7 +147,10 @@ func (s Settings) Registrations(h *host.Host) (all []Registration) {
 
 // SwitchedOff returns why the client runs no hook from source, or "".
 func (s Settings) SwitchedOff(h *host.Host, source string) string {
-	s = s.valid()
+	return s.valid().switchedOff(h, source)
+}
+
+func (s Settings) switchedOff(h *host.Host, source string) string {
 	if off, file := s.Get("disableAllHooks"); off.Bool() && (source != Managed || file.Source == Managed) {
 		return h.Short(file.Path) + ` has "disableAllHooks": true`
 	}
@@ -155,7 +161,7 @@ func (s Settings) SwitchedOff(h *host.Host, source string) string {
 }
 
 func (s Settings) pluginOff(h *host.Host, id string) string {
-	switch on, file := s.valid().Get("enabledPlugins", id); {
+	switch on, file := s.Get("enabledPlugins", id); {
 	case !on.Exists():
 		return "no valid settings file enables the plugin"
 	case on.Type == gjson.False:

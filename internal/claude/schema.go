@@ -102,8 +102,12 @@ func misfit(object gjson.Result, shapes []shape) string {
 	}
 	for _, s := range shapes {
 		for key := range strings.FieldsSeq(s.keys) {
-			path := strings.Split(key, ".")
-			if value := field(values[path[0]], path[1:]...); value.Exists() && !fits(value, s.kind) {
+			top, _, _ := strings.Cut(key, ".")
+			value, present := values[top]
+			if !present {
+				continue
+			}
+			if value = field(value, strings.Split(key, ".")[1:]...); value.Exists() && !fits(value, s.kind) {
 				return key + " must be " + s.describe()
 			}
 		}

@@ -12,7 +12,8 @@ import (
 	"hookpin/internal/text"
 )
 
-// Where a server or a settings file comes from, spelled as in a hook's mcp_server.source.
+// Where a server or a settings file comes from, spelled as in a hook's
+// mcp_server.source, except that there Managed is "enterprise".
 const (
 	Managed = "managed"
 	Dynamic = "dynamic" // --mcp-config

@@ -73,7 +73,7 @@ func Examine(ctx context.Context, h *host.Host) Report {
 	}
 	e.checkSettings()
 	e.checkClient(ctx)
-	e.checkFiles(ctx)
+	e.checkFiles(ctx, live)
 	e.checkPolicy(slices.ContainsFunc(live, func(r claude.Registration) bool {
 		return r.Source == claude.Plugin || slices.Contains(r.Args, "--user")
 	}))
