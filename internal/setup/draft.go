@@ -34,9 +34,9 @@ const destructiveRule = `
 [command.destructive]
 ask = [
   "git push --force", "git push -f", "git push --force-with-lease", "git push +*", "git push --mirror",
-  "git push --delete", "git push -d", "git push :*",
-  "git reset --hard", "git clean -f", "git clean --force", "git stash clear", "git filter-branch", "git filter-repo",
-  "gh repo delete", "terraform destroy", "terraform apply -destroy", "kubectl delete namespace", "docker volume prune",
+  "git push --delete", "git push -d", "git reset --hard", "git clean -f", "git clean --force",
+  "git stash clear", "git filter-branch", "git filter-repo", "gh repo delete",
+  "terraform destroy", "terraform apply -destroy", "kubectl delete namespace", "docker volume prune",
   "!git push --dry-run", "!git clean -n", "!git clean --dry-run",
 ]
 reason = "It can destroy work that nothing brings back."
