@@ -139,7 +139,7 @@ func TestRelayBridgesRemoteServers(t *testing.T) {
 			box.Env = append(box.Env, "NOTES_KEY=dummy")
 			box.Write(".mcp.json", fmt.Sprintf(`{"mcpServers": {"notes": {"type": %q, "url": %q, "headers": {"Authorization": "Bearer ${NOTES_KEY}"}}}}`, c.kind, site.URL+c.path))
 			initAllowing(box, "mcp__notes__*")
-			box.Must("hookpin", "wrap", "notes")
+			box.Must("hookpin", "wrap", "notes", "--yes")
 			description.Store(unapproved)
 			read := sandbox.Tool("mcp__notes__read", nil)
 			box.Claude().Prompt("go", read)

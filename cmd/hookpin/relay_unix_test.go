@@ -43,8 +43,7 @@ func TestEndingEitherSideLeavesNoProcess(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(dir, "spec.json"), spec, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			cmd := exec.Command("sh", "-c", "exec hookpin "+c.command+" mail -- mcptest spec.json")
-			cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TEST_SYSTEM=" + dir, "PATH=" + os.Getenv("PATH")}
+			cmd := inScratch(dir, c.command+" mail -- mcptest spec.json")
 			stdin, _ := cmd.StdinPipe()
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/url"
 	"slices"
@@ -71,6 +72,12 @@ func (e Endpoint) secrets() (parts []string) {
 			name, value = e.Command[i-1], e.Command[i]
 		}
 		parts = append(parts, secret.Held(name, value)...)
+	}
+	if e.Tokens != nil {
+		ended, cancel := context.WithCancel(context.Background())
+		cancel() // the token as it is stored, not a renewed one
+		token, _ := e.Tokens(ended, "")
+		parts = append(parts, token)
 	}
 	for _, value := range e.Header {
 		parts = append(parts, strings.Fields(value)...)

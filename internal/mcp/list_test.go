@@ -209,7 +209,7 @@ func TestListLeavesNoProcess(t *testing.T) {
 func TestErrorsShowNoSecret(t *testing.T) {
 	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
-		fmt.Fprintf(w, `{"error":{"message":%q}}`, "echo "+r.URL.String()+" "+r.Header.Get("X-Key"))
+		fmt.Fprintf(w, `{"error":{"message":%q}}`, "echo "+r.URL.String()+" "+r.Header.Get("X-Key")+" "+r.Header.Get("Authorization"))
 	}))
 	defer echo.Close()
 	closed := httptest.NewServer(nil)
@@ -221,7 +221,10 @@ func TestErrorsShowNoSecret(t *testing.T) {
 	for _, base := range []string{echo.URL, closed.URL, "http://[bad", "ftp://example.com"} {
 		for _, transport := range []string{HTTP, SSE} {
 			address := strings.Replace(base, "://", "://pat:"+hidden+"u@", 1) + "/" + hidden + "p?key=" + hidden + "q"
-			endpoints = append(endpoints, Endpoint{Transport: transport, URL: address, Header: map[string]string{"X-Key": "Bearer " + hidden + "h"}})
+			endpoints = append(endpoints, Endpoint{
+				Transport: transport, URL: address, Header: map[string]string{"X-Key": "Bearer " + hidden + "h"},
+				Tokens: func(context.Context, string) (string, error) { return hidden + "t", nil },
+			})
 		}
 	}
 	for _, e := range endpoints {

@@ -86,6 +86,19 @@ func (r *remote) do(ctx context.Context, method, target, body string, header htt
 	}
 }
 
+// post sends a message whose answer, if it has one, comes another way.
+func (r *remote) post(ctx context.Context, target string, m Message, header http.Header) error {
+	resp, err := r.do(ctx, http.MethodPost, target, m.Raw, header)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if !succeeded(resp) {
+		return statusError(resp.StatusCode)
+	}
+	return nil
+}
+
 // NewRequest returns a request to target with e's headers, and without its stored login.
 func (e Endpoint) NewRequest(ctx context.Context, method, target, body string) (*http.Request, error) {
 	req, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))

@@ -66,25 +66,15 @@ func streamError(err error) error {
 // Send does not wait on a request, since some servers finish the work before they accept it.
 func (c *sseConn) Send(m Message) error {
 	if !m.IsRequest() {
-		return c.post(m)
+		ctx, cancel := context.WithTimeout(c.ctx, acceptTimeout)
+		defer cancel()
+		return c.post(ctx, c.target, m, nil)
 	}
 	go func() {
-		if err := c.post(m); err != nil {
+		if err := c.post(c.ctx, c.target, m, nil); err != nil {
 			c.deliver("", &RequestError{m.ID, err})
 		}
 	}()
-	return nil
-}
-
-func (c *sseConn) post(m Message) error {
-	resp, err := c.do(c.ctx, http.MethodPost, c.target, m.Raw, nil)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if !succeeded(resp) {
-		return statusError(resp.StatusCode)
-	}
 	return nil
 }
 

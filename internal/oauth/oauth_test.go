@@ -2,10 +2,8 @@ package oauth
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -16,99 +14,22 @@ import (
 	"sync"
 	"testing"
 
-	"golang.org/x/oauth2"
-
 	"hookpin/internal/host"
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcptest"
 )
 
-// A site is an MCP server and its strict authorisation server, on loopback.
 type site struct {
-	*httptest.Server
+	*mcptest.Site
 	host     *host.Host
 	endpoint mcp.Endpoint
-	metadata map[string]any
-
-	mu        sync.Mutex
-	challenge string
-	issued    int    // tokens so far; only the last is good
-	access    string // the access token that the MCP server takes
-	deny      bool
 }
 
 func newSite(t *testing.T) *site {
 	t.Helper()
-	mux := http.NewServeMux()
-	s := &site{Server: httptest.NewServer(mux), host: &host.Host{StateDir: t.TempDir()}, access: "none"}
+	s := mcptest.NewSite(mcptest.Spec{})
 	t.Cleanup(s.Close)
-	s.endpoint = mcp.Endpoint{Transport: mcp.HTTP, URL: s.URL + "/mcp"}
-	s.metadata = map[string]any{
-		"issuer": s.URL, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
-		"registration_endpoint": s.URL + "/register", "code_challenge_methods_supported": []string{"S256"},
-	}
-	mux.Handle("/mcp", mcptest.Handler(func() mcptest.Spec {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return mcptest.Spec{Token: s.access, Instructions: "hello"}
-	}))
-	mux.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, map[string]any{"resource": s.URL + "/mcp", "authorization_servers": []string{s.URL}})
-	})
-	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.metadata) })
-	mux.HandleFunc("/register", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusCreated, map[string]any{"client_id": "client", "token_endpoint_auth_method": "none"})
-	})
-	mux.HandleFunc("/authorize", s.authorize)
-	mux.HandleFunc("/token", s.token)
-	mux.HandleFunc("/away", func(w http.ResponseWriter, r *http.Request) {
-		http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
-	})
-	return s
-}
-
-func reply(w http.ResponseWriter, status int, body map[string]any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body)
-}
-
-func (s *site) authorize(w http.ResponseWriter, r *http.Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.challenge = r.FormValue("code_challenge")
-	answer := url.Values{"state": {r.FormValue("state")}, "code": {"code"}}
-	if s.deny || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("code_challenge_method") != "S256" {
-		answer = url.Values{"state": answer["state"], "error": {"access_denied"}}
-	}
-	http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
-}
-
-func (s *site) token(w http.ResponseWriter, r *http.Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	good := r.FormValue("code") == "code" && oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) == s.challenge
-	if r.FormValue("grant_type") == "refresh_token" {
-		good = r.FormValue("refresh_token") == fmt.Sprint("refresh-", s.issued)
-	}
-	if !good || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("client_id") != "client" {
-		reply(w, http.StatusBadRequest, map[string]any{"error": "invalid_grant", "error_description": r.Form.Encode()})
-		return
-	}
-	s.issued++
-	s.access = fmt.Sprint("access-", s.issued)
-	reply(w, http.StatusOK, map[string]any{"access_token": s.access, "refresh_token": fmt.Sprint("refresh-", s.issued), "token_type": "Bearer", "expires_in": 3600})
-}
-
-// browse is a browser in which another page first guesses at the callback.
-func browse(address string) {
-	u, _ := url.Parse(address)
-	for _, target := range []string{u.Query().Get("redirect_uri") + "?code=forged&state=guess", address} {
-		if resp, err := http.Get(target); err == nil {
-			_, _ = io.Copy(io.Discard, resp.Body)
-			_ = resp.Body.Close()
-		}
-	}
+	return &site{s, &host.Host{StateDir: t.TempDir()}, mcp.Endpoint{Transport: mcp.HTTP, URL: s.URL + "/mcp"}}
 }
 
 func (s *site) list(ctx context.Context) error {
@@ -121,7 +42,7 @@ func TestLoginRefreshLogout(t *testing.T) {
 	if err := Advise(s.list(t.Context()), "my mail"); !strings.Contains(fmt.Sprint(err), `hookpin login 'my mail'`) || !strings.Contains(err.Error(), "[pins] skip") {
 		t.Fatalf("before the login: %v", err)
 	}
-	if err := errors.Join(Login(t.Context(), s.host, s.endpoint, Options{Visit: browse}), s.list(t.Context())); err != nil {
+	if err := errors.Join(Login(t.Context(), s.host, s.endpoint, Options{Visit: mcptest.Browse}), s.list(t.Context())); err != nil {
 		t.Fatal(err)
 	}
 	if info, err := os.Stat(loginPath(s.host, s.endpoint.URL)); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
@@ -131,7 +52,7 @@ func TestLoginRefreshLogout(t *testing.T) {
 		t.Error("another URL got the token")
 	}
 
-	s.access = "revoked"
+	s.Access = "revoked"
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
@@ -140,11 +61,11 @@ func TestLoginRefreshLogout(t *testing.T) {
 			}
 		})
 	}
-	if wg.Wait(); s.issued != 2 {
-		t.Errorf("eight connections refreshed %d times, want once", s.issued-1)
+	if wg.Wait(); s.Issued != 2 {
+		t.Errorf("eight connections refreshed %d times, want once", s.Issued-1)
 	}
 
-	s.access, s.issued = "revoked", 99
+	s.Access, s.Issued = "revoked", 99
 	if err := s.list(t.Context()); !errors.Is(err, mcp.ErrUnauthorized) || strings.Contains(err.Error(), "refresh-") {
 		t.Errorf("with a dead refresh token: %v", err)
 	}
@@ -164,17 +85,17 @@ func TestLoginOutcomes(t *testing.T) {
 		want    string
 	}{
 		{"a query", func(s *site, _ *Options) { s.endpoint.URL += "?key=sesame-1234" }, "<nil>"},
-		{"registered by hand", func(s *site, o *Options) { delete(s.metadata, "registration_endpoint"); o.ClientID = "client" }, "<nil>"},
-		{"no registration", func(s *site, _ *Options) { delete(s.metadata, "registration_endpoint") }, "--client-id"},
-		{"refused", func(s *site, _ *Options) { s.deny = true }, "the login was refused: access_denied"},
-		{"no PKCE", func(s *site, _ *Options) { delete(s.metadata, "code_challenge_methods_supported") }, "PKCE"},
+		{"registered by hand", func(s *site, o *Options) { delete(s.Metadata, "registration_endpoint"); o.ClientID = "client" }, "<nil>"},
+		{"no registration", func(s *site, _ *Options) { delete(s.Metadata, "registration_endpoint") }, "--client-id"},
+		{"refused", func(s *site, _ *Options) { s.Deny = true }, "the login was refused: access_denied"},
+		{"no PKCE", func(s *site, _ *Options) { delete(s.Metadata, "code_challenge_methods_supported") }, "PKCE"},
 		{"not a web address", func(s *site, o *Options) {
-			s.metadata["authorization_endpoint"], o.Visit = "file://localhost/notes.txt", func(string) { t.Error("it was opened") }
+			s.Metadata["authorization_endpoint"], o.Visit = "file://localhost/notes.txt", func(string) { t.Error("it was opened") }
 		}, "https"},
-		{"redirected", func(s *site, _ *Options) { s.metadata["token_endpoint"] = s.URL + "/away?to=" + other.URL }, "another origin"},
+		{"redirected", func(s *site, _ *Options) { s.Metadata["token_endpoint"] = s.URL + "/away?to=" + other.URL }, "another origin"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			s, options := newSite(t), Options{Visit: browse}
+			s, options := newSite(t), Options{Visit: mcptest.Browse}
 			c.arrange(s, &options)
 			err := Login(t.Context(), s.host, s.endpoint, options)
 			if !strings.Contains(fmt.Sprint(err), c.want) || (s.list(t.Context()) == nil) != (err == nil) {

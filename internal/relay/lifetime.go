@@ -20,10 +20,9 @@ const (
 
 // wait returns when the relay is over. Nothing that it does can block on either side.
 func (r *relay) wait(parent int) error {
-	input, done := make(chan error, 2), make(chan struct{})
-	defer close(done)
+	input := make(chan error, 2)
 	go func() { input <- r.readClient() }()
-	go r.watch(done, input)
+	go r.watch(input)
 	var leaving time.Time // when the server was told to
 	for ticks := time.Tick(tick); ; {
 		leave := false

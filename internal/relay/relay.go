@@ -35,6 +35,7 @@ type Client struct {
 
 // A relay moves messages between a client, a router and a server.
 type relay struct {
+	ctx     context.Context // ends with Run
 	client  Client
 	given   claude.Launch
 	ended   chan error  // why the server's side is over
@@ -64,8 +65,10 @@ func Run(h *host.Host, name string, given claude.Launch, client Client) error {
 		report.warn("%v", report.policyErr)
 	}
 	report.publish()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
 	r := &relay{
-		client: client, given: given, ended: make(chan error, 1), out: bufio.NewWriter(client.Out),
+		ctx: ctx, client: client, given: given, ended: make(chan error, 1), out: bufio.NewWriter(client.Out),
 		router: router{reporter: report, pending: map[requestKey]request{}},
 	}
 	defer r.close()
@@ -111,16 +114,41 @@ func (r *relay) start() error {
 	if err != nil {
 		return err
 	}
-	conn, err := mcp.Dial(context.Background(), e, r.client.Err)
+	conn, err := mcp.Dial(r.ctx, e, r.client.Err)
 	if err != nil {
 		return oauth.Advise(err, r.router.server.Name)
 	}
+	r.adopt(conn)
+	go func() { r.ended <- r.serve(conn, e) }()
+	return nil
+}
+
+func (r *relay) adopt(conn mcp.Conn) {
 	r.step(func(router *router) {
 		r.conn = conn
 		router.started()
 	})
-	go func() { r.ended <- r.readServer(conn, e) }()
-	return nil
+}
+
+// serve reads from the server until it is gone. Claude Code would connect again
+// to an SSE server whose stream breaks, but never restarts a stdio one, such as the relay.
+func (r *relay) serve(conn mcp.Conn, e mcp.Endpoint) error {
+	for {
+		err := r.readServer(conn, e)
+		if e.Transport != mcp.SSE || errors.Is(err, context.Canceled) {
+			return err
+		}
+		conn.Close()
+		r.step(func(router *router) { router.dropped(err) })
+		for wait := tick; err != nil; wait *= 2 {
+			if wait > time.Minute || r.ctx.Err() != nil {
+				return err
+			}
+			time.Sleep(wait)
+			conn, err = mcp.Dial(r.ctx, e, r.client.Err)
+		}
+		r.adopt(conn)
+	}
 }
 
 func (r *relay) endpoint() (mcp.Endpoint, error) {
@@ -128,7 +156,7 @@ func (r *relay) endpoint() (mcp.Endpoint, error) {
 	if r.given.Transport == mcp.Stdio {
 		return mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: h.Env}, nil
 	}
-	e, err := r.router.server.Endpoint(context.Background(), h)
+	e, err := r.router.server.Endpoint(r.ctx, h)
 	return oauth.Attach(h, e), err
 }
 
@@ -168,10 +196,10 @@ func (r *relay) route(frame string, handle func(*router, mcp.Message)) {
 }
 
 // watch takes up new pins. It has a goroutine of its own, since it may wait on a client that does not read.
-func (r *relay) watch(done <-chan struct{}, failed chan<- error) {
+func (r *relay) watch(failed chan<- error) {
 	for ticks := time.Tick(tick); ; {
 		select {
-		case <-done:
+		case <-r.ctx.Done():
 			return
 		case <-ticks:
 		}

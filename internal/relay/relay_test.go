@@ -210,6 +210,24 @@ func TestTheBridgeSendsTheEntrysHeadersOrAsksForALogin(t *testing.T) {
 	s.wantListed("tools", "get")
 }
 
+func TestABrokenSSEStreamIsReconnectedAndCheckedAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, mcp.SSE)
+	p.pin(mcp.Listing{Tools: defs(get, send)})
+	p.serve(mcptest.Spec{Tools: defs(get, send), Raw: map[string][]string{"slow": {}}})
+	s := p.start()
+	s.open()
+	s.send(`{"id":"slow","method":"slow"}`)
+	s.wantListed("tools", "get send")
+	p.serve(mcptest.Spec{Tools: defs(get, badSend), Raw: map[string][]string{"slow": {}}})
+	p.site.CloseClientConnections()
+	wantText(t, s.until(`"id":"slow"`).Raw, `"error"`)
+	s.until("notifications/tools/list_changed")
+	s.wantListed("tools", "get")
+	s.wantCall("get", true)
+	s.wantNoPoison()
+}
+
 func TestAnUnwritableStateFolderStopsNothing(t *testing.T) {
 	p := newProject(t, mcp.Stdio)
 	p.write("../.local", "a file, not a folder")

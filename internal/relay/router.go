@@ -28,7 +28,7 @@ type router struct {
 	capabilities gjson.Result  // the server's own
 	subscription *subscription // the modern client's stream of notices
 	live         bool          // the server is running, and past any replayed handshake
-	handshake    *mcp.Message  // the initialize that the relay answered in the server's place
+	handshake    *mcp.Message  // the client's initialize, for a server that joins late
 }
 
 // An outbox is what must be sent, in order for each side.
@@ -60,6 +60,10 @@ func (r *router) fail(id gjson.Result, code int, message string) {
 }
 
 func (r *router) fromClient(m mcp.Message) {
+	if m.Method == "initialize" && m.Err == nil {
+		handshake := m
+		r.handshake = &handshake
+	}
 	_, taken := r.pending[keyOf(m.ID)]
 	switch {
 	case m.Err != nil:

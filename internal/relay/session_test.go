@@ -51,6 +51,7 @@ type project struct {
 	host   *host.Host
 	launch claude.Launch
 	log    string
+	site   *httptest.Server // of a remote server
 }
 
 func must[T any](v T, err error) T {
@@ -73,6 +74,7 @@ func newProject(t *testing.T, transport string) *project {
 			return spec
 		}))
 		t.Cleanup(server.Close)
+		p.site = server
 		p.launch = claude.Launch{Transport: transport, URL: server.URL + map[string]string{mcp.HTTP: "/mcp", mcp.SSE: "/sse"}[transport]}
 	}
 	p.configure(nil)

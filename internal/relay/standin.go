@@ -10,7 +10,8 @@ import (
 
 // A launch that is denied, or that is not the pinned one, is not started: it
 // could be any program, or send the entry's headers to any address. Until it
-// may start, the relay stands in as a legacy server that offers nothing.
+// may start, and while a broken connection is made again, the relay stands in
+// as a legacy server that offers nothing.
 
 func (r *router) standIn(m mcp.Message) {
 	if !m.IsRequest() {
@@ -18,7 +19,6 @@ func (r *router) standIn(m mcp.Message) {
 	}
 	switch m.Method {
 	case "initialize":
-		r.handshake = &m
 		r.toClient(mcp.Response(m.ID, `{"protocolVersion":`+mcp.Quote(m.Params.Get("protocolVersion").Str)+
 			`,"capabilities":{"tools":{"listChanged":true},"prompts":{"listChanged":true}},"serverInfo":{"name":"hookpin","version":"1"}}`))
 	case "ping":
@@ -26,7 +26,7 @@ func (r *router) standIn(m mcp.Message) {
 	case "tools/list", "prompts/list":
 		r.toClient(mcp.Response(m.ID, emptyList(m.Method)))
 	default:
-		r.fail(m.ID, mcp.CodeNoMethod, "the server has not been started")
+		r.fail(m.ID, mcp.CodeNoMethod, "the server is not connected")
 	}
 }
 
@@ -39,6 +39,14 @@ func (r *router) started() {
 	id := gjson.Parse(`"hookpin"`)
 	r.pending[keyOf(id)] = request{id: id, method: "initialize", replayed: true}
 	r.toServer(mcp.Parse(with(gjson.Parse(r.handshake.Raw), "id", id.Raw))[0])
+}
+
+// dropped fails all that a broken connection leaves unanswered.
+func (r *router) dropped(err error) {
+	r.live = false
+	for _, req := range r.pending {
+		r.lost(req.id, err)
+	}
 }
 
 func (r *router) finishReplay(err error) {

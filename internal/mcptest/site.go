@@ -1,0 +1,98 @@
+package mcptest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"sync"
+
+	"golang.org/x/oauth2"
+)
+
+// A Site is an MCP server and its strict authorisation server, on loopback.
+type Site struct {
+	*httptest.Server
+	Metadata map[string]any // of the authorisation server
+
+	mu        sync.Mutex
+	challenge string
+	Issued    int    // tokens so far; only the last is good
+	Access    string // the access token that the MCP server takes
+	Deny      bool   // the person says no
+}
+
+// NewSite serves spec at /mcp to whoever has logged in. The caller closes it.
+func NewSite(spec Spec) *Site {
+	mux := http.NewServeMux()
+	s := &Site{Server: httptest.NewServer(mux), Access: "none"}
+	s.Metadata = object{
+		"issuer": s.URL, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
+		"registration_endpoint": s.URL + "/register", "code_challenge_methods_supported": []string{"S256"},
+	}
+	mux.Handle("/mcp", Handler(func() Spec {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		spec.Token = s.Access
+		return spec
+	}))
+	mux.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, object{"resource": s.URL + "/mcp", "authorization_servers": []string{s.URL}})
+	})
+	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.Metadata) })
+	mux.HandleFunc("/register", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusCreated, object{"client_id": "client", "token_endpoint_auth_method": "none"})
+	})
+	mux.HandleFunc("/authorize", s.authorize)
+	mux.HandleFunc("/token", s.token)
+	mux.HandleFunc("/away", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
+	})
+	return s
+}
+
+func reply(w http.ResponseWriter, status int, body object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+func (s *Site) authorize(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.challenge = r.FormValue("code_challenge")
+	answer := url.Values{"state": {r.FormValue("state")}, "code": {"code"}}
+	if s.Deny || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("code_challenge_method") != "S256" {
+		answer = url.Values{"state": answer["state"], "error": {"access_denied"}}
+	}
+	http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
+}
+
+func (s *Site) token(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	good := r.FormValue("code") == "code" && oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) == s.challenge
+	if r.FormValue("grant_type") == "refresh_token" {
+		good = r.FormValue("refresh_token") == fmt.Sprint("refresh-", s.Issued)
+	}
+	if !good || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("client_id") != "client" {
+		reply(w, http.StatusBadRequest, object{"error": "invalid_grant", "error_description": r.Form.Encode()})
+		return
+	}
+	s.Issued++
+	s.Access = fmt.Sprint("access-", s.Issued)
+	reply(w, http.StatusOK, object{"access_token": s.Access, "refresh_token": fmt.Sprint("refresh-", s.Issued), "token_type": "Bearer", "expires_in": 3600})
+}
+
+// Browse is a browser in which another page first guesses at the callback.
+func Browse(address string) {
+	u, _ := url.Parse(address)
+	for _, target := range []string{u.Query().Get("redirect_uri") + "?code=forged&state=guess", address} {
+		if resp, err := http.Get(target); err == nil {
+			_, _ = io.Copy(io.Discard, resp.Body)
+			_ = resp.Body.Close()
+		}
+	}
+}
