@@ -43,7 +43,7 @@ func check(flags serverFlags, format string) error {
 	options := verify.Options{Timeout: *flags.timeout, Progress: progress(), Session: s.config.Servers}
 	results := verify.Check(context.Background(), s.host, s.layers, s.servers, options)
 	problems, broken := s.problems()
-	if !s.named {
+	if !s.named && !broken {
 		problems = append(problems, verify.Orphans(s.host, s.config)...)
 	}
 	out := bufio.NewWriter(os.Stdout)

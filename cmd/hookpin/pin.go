@@ -58,9 +58,7 @@ func pinServers(flags serverFlags, options review.Options) error {
 	}
 	problems, broken := s.problems()
 	for _, p := range problems {
-		if p.File = s.host.Short(p.File); !p.Broken || p.Server == "" { // a broken entry is named in its turn
-			warn(p)
-		}
+		warn(p)
 	}
 	options.Out, options.Style, options.Progress, options.Timeout = os.Stdout, reviewStyle(), progress(), *flags.timeout
 	options.Session, options.Named, options.Consented = s.config.Servers, s.named, s.given

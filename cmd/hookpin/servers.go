@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,15 +67,19 @@ func (f serverFlags) selectServers(command string) (s selection, err error) {
 }
 
 // problems returns what is wrong in the configuration of the selected servers,
-// and whether a whole file is unusable, so that servers may have been missed.
+// and whether part of it is unusable, so that servers may have been missed.
 func (s selection) problems() (problems []claude.Problem, broken bool) {
-	if s.named {
-		return nil, false
-	}
 	for _, p := range s.config.Problems {
-		broken = broken || p.Broken && p.Server == ""
+		selected := slices.ContainsFunc(s.servers, func(server claude.Server) bool {
+			return server.Name == p.Server && server.File == p.File && !server.Disabled
+		})
+		// A selected server's broken entry is the cause in its own result.
+		if selected && !p.Broken || !selected && !s.named {
+			p.File = s.host.Short(p.File)
+			problems, broken = append(problems, p), broken || p.Broken
+		}
 	}
-	return s.config.Problems, broken
+	return problems, broken
 }
 
 // reviewStyle wraps only for a terminal, so that a saved review can be searched.

@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,8 +18,6 @@ import (
 // Report prints the results of a check, and the problems of the configuration,
 // as "text", "json", "sarif" or "markdown".
 func Report(w io.Writer, h *host.Host, format string, style text.Style, results []verify.Result, problems []claude.Problem) error {
-	// A broken entry is already the cause in its server's result.
-	problems = slices.DeleteFunc(slices.Clone(problems), func(p claude.Problem) bool { return p.Broken && p.Server != "" })
 	rp := reporter{page{w, style}, h, time.Now()}
 	switch format {
 	case "json":

@@ -42,7 +42,7 @@ func Select(h *host.Host, config claude.Config, names []string) ([]claude.Server
 func unknown(h *host.Host, config claude.Config, name string) error {
 	err := fmt.Errorf("no MCP server called %q is configured", name)
 	for _, problem := range config.Problems {
-		if problem.Broken && problem.Server == "" {
+		if problem.Broken && (problem.Server == "" || problem.Server == name) {
 			return fmt.Errorf("%w, perhaps because of %w", err, problem)
 		}
 	}

@@ -71,6 +71,9 @@ func Inspect(h *host.Host, layers policy.Layers, servers, session []claude.Serve
 			r.Broken = true
 		case s.Problem != nil:
 			r.Cause = s.Problem
+			if problem, ok := errors.AsType[claude.Problem](s.Problem); ok {
+				r.Cause = text.Hint(fmt.Errorf("its entry at %s:%d is unusable: %s", h.Short(problem.File), problem.Line, problem.Message), problem.Hint)
+			}
 		case r.Pinned == nil:
 			r.Status = policy.PinUnpinned
 		case differs:
