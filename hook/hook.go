@@ -96,6 +96,8 @@ func (e *event) locate() (err error) {
 	e.host.UserLayer = e.options.User
 	if e.options.RunDir != "" {
 		e.host = e.host.Frozen(e.options.RunDir)
+	} else {
+		e.host = e.host.Joined()
 	}
 	return nil
 }

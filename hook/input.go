@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/files"
 	"hookpin/internal/jsonv"
 	"hookpin/internal/text"
@@ -56,6 +57,9 @@ func readInput(data []byte) (in input, err error) {
 	in.call = policy.Call{
 		Tool: in.text("tool_name"), Input: in.fields["tool_input"].Raw, Cwd: in.cwd,
 		Server: policy.Server{Name: server.Get("name").Str, Source: server.Get("source").Str},
+	}
+	if in.call.Server.Source == "enterprise" {
+		in.call.Server.Source = claude.Managed
 	}
 	switch {
 	case in.name == "":

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"hookpin/internal/files"
 	"hookpin/internal/text"
 )
 
@@ -102,6 +103,22 @@ func (h *Host) Frozen(dir string) *Host {
 	frozen.ProjectDir = filepath.Join(dir, "project")
 	frozen.ConfigDir = filepath.Join(dir, "user")
 	return &frozen
+}
+
+// Joined returns h under the "hookpin run" that started Claude Code, if one did,
+// so that the project's own hooks and relays see what the run's see. The variable
+// can only pick one of this user's runs in this project, which a project cannot make.
+func (h *Host) Joined() *Host {
+	name := h.Env.Get("HOOKPIN_RUN")
+	dir := filepath.Join(h.StateDir, "runs", name)
+	if name == "" || strings.Trim(name, "0123456789") != "" || !files.Exists(filepath.Join(dir, "root")) {
+		return h
+	}
+	frozen := h.Frozen(dir)
+	if inside, err := filepath.Rel(frozen.Root, h.Start); err != nil || !filepath.IsLocal(inside) {
+		return h
+	}
+	return frozen
 }
 
 // Short returns path as people write it: from the project root, or from "~".

@@ -68,10 +68,23 @@ func (b *Bench) Decide(calls ...policy.Call) (d policy.Decision) {
 		if call.IsMCP() {
 			call.Server, facts.Pin = b.pinOf(call.Tool)
 		}
-		d = b.layers.Decide(call, facts)
+		d = b.layersFor(facts.Pin.Launch).Decide(call, facts)
 		history.Record(d)
 	}
 	return d
+}
+
+// layersFor leaves out the allow lists of [servers] for a server that is not
+// configured here, as most are not where an organisation's policy is written.
+func (b *Bench) layersFor(launch policy.Launch) policy.Layers {
+	layers := slices.Clone(b.layers)
+	for i, l := range layers {
+		if launch.Command == nil && launch.URL == "" && l.Policy.Servers != nil {
+			p, servers := *l.Policy, *l.Policy.Servers
+			servers.Allow, p.Servers, layers[i].Policy = nil, &servers, &p
+		}
+	}
+	return layers
 }
 
 // pinOf finds the server of an MCP tool, which the hook is told by Claude Code.

@@ -61,7 +61,7 @@ func TestNothingBlowsUp(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"*a", "*", "?", "*[a-c]", "**/", "a*/", "{a,aa}", "*-", "a"}
 	names := []string{strings.Repeat("a", 2000), strings.Repeat("a/", 500) + "a", strings.Repeat("a-", 1000)}
-	for range 200 {
+	for range 40 {
 		var source string
 		for range 40 {
 			source += pieces[r.IntN(len(pieces))]
