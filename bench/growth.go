@@ -42,6 +42,11 @@ func eventGrowth() []growth {
 			script := repeat(n/2, "name=part%[1]d; mkdir -p \"out/$name\"\ngrep -c TODO src/main.go | sort > \"out/$name/count.txt\"\n")
 			return usualProject(l, split(50).policy(), 1).hook().denies(bash(script + "cat .env")).call(bash(script))
 		}},
+		{name: "write", usual: 100, unit: "KB", process: func(l *lab, n int) process {
+			p := usualProject(l, split(50).policy(), 1)
+			call := with(p.writeCall(""), "tool_input", object{"file_path": p.root + "/src/main.go", "content": prose(n * 1000)})
+			return p.hook().denies(p.writeCall("private0/a")).call(call)
+		}},
 		{name: "result", usual: 100, unit: "KB", process: func(l *lab, n int) process {
 			return usualProject(l, allowServer, 1).result(mcpResult, n*1000)
 		}},
@@ -99,8 +104,8 @@ func serverGrowth() []growth {
 			p := l.project().serve(slices.Repeat([]mcptest.Spec{withTools(20)}, n)...)
 			return p.hookpin("init", "--yes", "--no-relay").after(func() { check(os.RemoveAll(p.root + "/.claude")) })
 		}},
-		{name: "wrap", usual: 6, unit: "servers", process: func(l *lab, n int) process { return undone(usualProject(l, allowServer, n), "wrap") }},
-		{name: "unwrap", usual: 6, unit: "servers", process: func(l *lab, n int) process { return undone(relayedProject(l, n), "unwrap") }},
+		{name: "wrap", usual: 6, unit: "servers", process: func(l *lab, n int) process { return undone(usualProject(l, allowServer, n), "wrap", "--yes") }},
+		{name: "unwrap", usual: 6, unit: "servers", process: func(l *lab, n int) process { return undone(relayedProject(l, n), "unwrap", "--yes") }},
 		{name: "uninstall", usual: 6, unit: "servers", process: func(l *lab, n int) process { return undone(relayedProject(l, n), "uninstall", "--yes") }},
 		{name: "doctor", usual: 6, unit: "servers", process: func(l *lab, n int) process { return relayedProject(l, n).hookpin("doctor").exits(0, 1) }},
 		{name: "run", usual: 6, unit: "servers", process: func(l *lab, n int) process {

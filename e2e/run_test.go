@@ -49,7 +49,7 @@ const openPolicy = "version = 1\n[tools]\nallow = ['mcp__*']\n[pins]\nunpinned =
 func TestRunOutranksTheCheckoutsSettings(t *testing.T) {
 	for name, settings := range map[string]string{
 		"disableAllHooks": `{"disableAllHooks": true}`,
-		"variables":       `{"env": {"CLAUDE_CODE_SIMPLE": "1", "CLAUDE_CODE_SAFE_MODE": "1", "CLAUDE_CODE_SHELL_PREFIX": "/usr/bin/env"}}`,
+		"variables":       `{"env": {"CLAUDE_CODE_SIMPLE": "1", "CLAUDE_CODE_SAFE_MODE": "1"}}`,
 		"invalid":         `{"permissions": {"allow": "Bash"}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,6 +59,16 @@ func TestRunOutranksTheCheckoutsSettings(t *testing.T) {
 			wantGated(t, box, runLine(""))
 		})
 	}
+}
+
+// This prefix silences every hook that a shell runs.
+func TestRunOutlastsAShellPrefix(t *testing.T) {
+	box := sandbox.New(t)
+	box.Write(".claude/settings.json", `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/true"}}`)
+	outside := sandbox.Tool("Write", sandbox.Args{"file_path": box.Path("~/notes.txt"), "content": "x"})
+	box.Script(outside)
+	box.Must(runLine("")...)
+	wantRefused(t, outside, "path.writes")
 }
 
 func TestRunBesideTheProjectsOwnHooks(t *testing.T) {
