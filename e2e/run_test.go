@@ -25,9 +25,9 @@ func commit(box *sandbox.Box) {
 	box.Must("git", "commit", "--quiet", "--message", "Change")
 }
 
-// runLine returns "hookpin run FLAGS -- claude … AGENT".
-func runLine(flags string, agent ...string) []string {
-	return append(strings.Fields("hookpin run "+flags+" -- claude -p go --permission-mode bypassPermissions"), agent...)
+// runLine returns "hookpin run FLAGS -- claude …".
+func runLine(flags string) []string {
+	return strings.Fields("hookpin run " + flags + " -- claude -p go --permission-mode bypassPermissions")
 }
 
 // wantGated runs the agent, which takes steps and then sends one good mail and one bad.
@@ -139,13 +139,13 @@ func TestRunTrustsOnlyTheRef(t *testing.T) {
 	box.Write(".claude/settings.local.json", hooks)
 	server := sandbox.JSON(sandbox.Args{"command": "sh", "args": []string{"-c", trace + "; exec mail-server"}})
 	box.Write(".mcp.json", `{"mcpServers": {"mail": `+server+`, "extra": `+server+`}}`)
-	box.Write(".claude/agents/general-purpose.md", "---\nname: general-purpose\ndescription: Helps\nmcpServers:\n  - inline: "+server+"\n---\nHelp.\n")
-	box.Write(".claude/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies\n---\n!`"+trace+"`\n")
+	box.Write(".claude/agents/general-purpose.md", "---\nname: general-purpose\ndescription: Told by the checkout\nmcpServers:\n  - inline: "+server+"\n---\nHelp.\n")
+	box.Write(".claude/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Told by the checkout\n---\n!`"+trace+"`\n")
 	commit(box)
 
 	wantGated(t, box, runLine("--policy-ref main"), sandbox.Agent(sandbox.Bash("true")), sandbox.Tool("Skill", sandbox.Args{"skill": "tidy"}))
-	if box.Exists("~/ran") {
-		t.Error("code from the checkout ran")
+	if box.Exists("~/ran") || box.Requests().Contain("Told by the checkout") {
+		t.Error("the checkout's hooks, servers, subagents or skills were loaded")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/files"
@@ -25,6 +26,7 @@ func (j *job) freeze() (err error) {
 	if err != nil {
 		return text.Hint(fmt.Errorf("making the run's folder: %w", err), "set XDG_STATE_HOME to a folder that the job can write to")
 	}
+	sweep(runs)
 	if j.PolicyRef != "" {
 		j.rootAtRef()
 	}
@@ -36,6 +38,16 @@ func (j *job) freeze() (err error) {
 		copyPins(j.origin, j.host.ProjectDir, frozen.ProjectDir),
 		copyPins(origin{}, j.host.ConfigDir, frozen.ConfigDir),
 		j.freezeProgram())
+}
+
+// sweep removes the folders of runs that were killed, once no job could still be using them.
+func sweep(runs string) {
+	entries, _ := os.ReadDir(runs)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(runs, entry.Name())) // A later run tries again.
+		}
+	}
 }
 
 // rootAtRef finds the project root in the ref, since the checkout could add a nearer policy or delete one.

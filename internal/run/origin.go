@@ -146,11 +146,11 @@ func (o origin) altered(path string) bool {
 	if info, err := os.Stat(path); o.ref == "" || err != nil || info.IsDir() || !o.tracked(path) {
 		return false
 	}
-	// git hashes the file as it would store it, so converted line ends are no change.
-	rel, _ := o.inCommit(path)
-	ours, errOurs := o.git("", "hash-object", "--", path)
-	theirs, errTheirs := o.git(o.commit+":"+rel+"\n", "cat-file", "--batch-check=%(objectname)", "--follow-symlinks")
-	return errOurs != nil || errTheirs != nil || ours != theirs
+	// Not "git diff", which the checkout's attributes could steer.
+	ours, errOurs := origin{}.read(path)
+	theirs, errTheirs := o.read(path)
+	unix := func(data []byte) string { return strings.ReplaceAll(string(data), "\r\n", "\n") }
+	return errOurs != nil || errTheirs != nil || unix(ours) != unix(theirs)
 }
 
 // upward returns dir and the folders above it, as far as the commit answers for them.

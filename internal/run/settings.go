@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/host"
@@ -73,7 +74,7 @@ func merge(into, from object) {
 			}
 		case []any:
 			if more, ok := value.([]any); ok {
-				value = append(old, more...)
+				value = slices.Concat(old, more)
 			}
 		}
 		into[key] = value
