@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -38,14 +40,13 @@ not be listed.`,
 			flags.StringVar(&options.ReviewBy, "review-by", "", "record the `DATE` (2030-06-30) after which check calls the review overdue")
 			servers := declareServerFlags(flags)
 			return func([]string) error {
-				options.Confirm = confirmer(*yes)
-				return pinServers(servers, options)
+				return pinServers(servers, options, *yes)
 			}
 		},
 	}
 }
 
-func pinServers(flags serverFlags, options review.Options) error {
+func pinServers(flags serverFlags, options review.Options, yes bool) error {
 	if _, err := time.Parse(time.DateOnly, options.ReviewBy); err != nil && options.ReviewBy != "" {
 		return usageError("pin", "--review-by takes a date such as 2030-06-30, not %q", options.ReviewBy)
 	}
@@ -62,6 +63,9 @@ func pinServers(flags serverFlags, options review.Options) error {
 	}
 	options.Out, options.Style, options.Progress, options.Timeout = os.Stdout, reviewStyle(), progress(), *flags.timeout
 	options.Session, options.Named, options.Consented = s.config.Servers, s.named, s.given
+	if options.Confirm = confirmer(yes); s.given && !yes {
+		options.Confirm = unlessScripted(options.Confirm)
+	}
 	outcomes, err := review.Run(context.Background(), s.host, s.layers, s.servers, options)
 	switch {
 	case err != nil:
@@ -81,6 +85,19 @@ func pinServers(flags serverFlags, options review.Options) error {
 		}
 	}
 	return err
+}
+
+// unlessScripted agrees if there is neither a terminal nor any input, because
+// jobs written for the Python script call "pin NAME -- COMMAND…" that way.
+func unlessScripted(confirm func(string) (bool, error)) func(string) (bool, error) {
+	return func(question string) (bool, error) {
+		if !isTerminal(os.Stdin) {
+			if _, err := answers().Peek(1); errors.Is(err, io.EOF) {
+				return true, nil
+			}
+		}
+		return confirm(question)
+	}
 }
 
 func warn(err error) { fmt.Fprintln(os.Stderr, "hookpin: warning:", text.Block(err.Error())) }
