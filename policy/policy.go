@@ -14,8 +14,6 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-
-	"hookpin/internal/files"
 )
 
 const (
@@ -54,7 +52,7 @@ func Parse(file, source string, include func(name string) (string, error)) (*Pol
 
 func (p *Policy) parse(include func(string) (string, error), builtin bool) error {
 	if len(p.source) > MaxSize {
-		return &Error{File: p.File, Message: fmt.Sprintf("it is %v: the limit is %d MiB", files.ErrTooLarge, MaxSize>>20), Hint: "use globs in place of long lists"}
+		return &Error{File: p.File, Message: fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20), Hint: "use globs in place of long lists"}
 	}
 	if err := p.checkNesting(); err != nil {
 		return err
