@@ -11,7 +11,10 @@ import (
 	"hookpin/internal/text"
 )
 
-const textRows = 25
+const (
+	textRows  = 25
+	shortHash = 15 // enough to give to "hookpin history --hash"
+)
 
 // Text returns the report for a terminal.
 func (r *Report) Text(style text.Style) string {
@@ -105,8 +108,8 @@ func Line(e *audit.Entry, style text.Style) string {
 	add("would ", e.AuditOnly)
 	add("to ", strings.Join(e.Hosts, ", "))
 	add("pin ", e.Status)
-	add("pinned ", e.Pinned)
-	add("served ", e.Served)
+	add("pinned ", e.Pinned[:min(len(e.Pinned), shortHash)])
+	add("served ", e.Served[:min(len(e.Served), shortHash)])
 	add("agent ", e.Agent)
 	add("", e.Note)
 	return fmt.Sprintf("%s  %-8s  %s  %s", e.Time.Local().Format(time.DateTime), text.Line(cmp.Or(shortID(e.Session), "-")),
