@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/host"
@@ -38,7 +40,13 @@ func rewrapping(run func(h *host.Host, names []string, user bool, o setup.Option
 		user := flags.Bool("user", false, "take your own servers, from ~/.claude.json, instead")
 		edit := editFlags(flags)
 		return func(names []string) error {
-			return edit(func(h *host.Host, o setup.Options) error { return run(h, names, *user, o) })
+			return edit(func(h *host.Host, o setup.Options) error {
+				// This approves nothing and is easily undone, so a script need not answer.
+				if !isTerminal(os.Stdin) {
+					o.Confirm = confirmer(true)
+				}
+				return run(h, names, *user, o)
+			})
 		}
 	}
 }

@@ -2,10 +2,12 @@ package claude
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/host"
+	"hookpin/internal/wild"
 )
 
 // RefusesRelay returns the settings file whose allowedMcpServers or
@@ -36,4 +38,24 @@ func (s Settings) RefusesRelay(h *host.Host, server Server, via []string) (file 
 		return ""
 	}
 	return file
+}
+
+// Denies returns the settings file whose deniedMcpServers names the server's
+// own command or URL, or "". The relay would hide both from that list.
+func (s Settings) Denies(h *host.Host, server Server) (file string) {
+	launch, _ := server.Expand(h)
+	for _, f := range s.Files {
+		for _, entry := range f.Get("deniedMcpServers").Array() {
+			command := stringsOf(field(entry, "serverCommand"))
+			if command != nil && (slices.Equal(command, launch.Words()) || slices.Equal(command, server.Launch.Words())) {
+				return f.Path
+			}
+			// A pattern with no path covers every path.
+			pattern, err := wild.Compile(strings.ToLower(field(entry, "serverUrl").Str) + "{,/*}")
+			if launch.URL != "" && err == nil && pattern.Match(strings.ToLower(launch.URL)) {
+				return f.Path
+			}
+		}
+	}
+	return ""
 }

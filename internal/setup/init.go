@@ -94,6 +94,7 @@ func (in *installer) review(ctx context.Context) (err error) {
 		switch pinned, _ := pin.SlotOf(in.host, s.Name, s.Source).Load(); {
 		case pinned != nil:
 			in.outcomes = append(in.outcomes, review.Outcome{Server: s, State: review.Unchanged, Pin: pinned})
+		case in.DryRun && s.Problem != nil: // the plan notes it
 		case in.DryRun:
 			fmt.Fprintf(in.Out, "%s has no pin. A real run would ask to start it, show its definitions, and add its tools to the policy.\n", text.Line(s.Name))
 		default:

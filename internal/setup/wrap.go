@@ -119,6 +119,9 @@ func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVi
 		if file := settings.RefusesRelay(p.host, s, via); file != "" {
 			return "", "", fmt.Errorf("allowedMcpServers or deniedMcpServers in %s would refuse the wrapped command", p.host.Short(file))
 		}
+		if file := settings.Denies(p.host, s); file != "" {
+			return "", "", fmt.Errorf("deniedMcpServers in %s forbids it, and the relay would hide that", p.host.Short(file))
+		}
 		entry, err = s.Wrap(via)
 		program, flag := via[len(via)-1], "--"
 		if len(via) > 1 {
