@@ -131,7 +131,7 @@ func TestPluginGuards(t *testing.T) {
 		}
 		box.Write("~/plugin/"+name, string(data))
 	}
-	box.Must("sh", "-c", `mkdir -p ~/.local/bin && ln -s "$(command -v hookpin)" ~/.local/bin/`)
+	wantGuarded(t, box, "--plugin-dir", box.Path("~/plugin"))
 	box.Must("claude", "plugin", "validate", "--strict", box.Path("~/plugin"))
 	box.Must("claude", "plugin", "validate", "--strict", box.Path("~/plugin/.claude-plugin/plugin.json"))
 	box.Must("claude", "plugin", "marketplace", "add", box.Path("~/plugin"))
