@@ -10,7 +10,8 @@ import (
 
 // Past any of these limits a script is unreadable.
 const (
-	maxScript  = 8 << 20
+	maxScript  = 4 << 20
+	maxLines   = 200_000 // a semicolon ends one too
 	maxNesting = 200
 
 	// The budget of work, in steps of about one word each.
@@ -33,6 +34,7 @@ type analyzer struct {
 	embedded value  // what the holes in source stand for
 
 	stdin   *value   // nil if nothing is piped or redirected
+	merged  bool     // standard error goes where standard output does
 	wrapper *Command // the command that runs the present one
 	loop    *scope
 	call    *scope
@@ -58,8 +60,8 @@ type analyzer struct {
 
 // Analyze reports what script may do when bash runs it in env.
 func Analyze(script string, env Env) Analysis {
-	if len(script) > maxScript {
-		return Analysis{Unreadable: []string{fmt.Sprintf("the script is longer than %d MiB", maxScript>>20)}}
+	if len(script) > maxScript || strings.Count(script, "\n")+strings.Count(script, ";") > maxLines {
+		return Analysis{Unreadable: []string{fmt.Sprintf("the script is longer than %d MiB or %d lines", maxScript>>20, maxLines)}}
 	}
 	a := &analyzer{
 		state:    state{vars: map[string]variable{}, picks: &picks{}},
@@ -122,7 +124,9 @@ func (a *analyzer) isNew(key string) bool {
 // word, as in bash -c "cd $dir && make".
 func (a *analyzer) script(text value) {
 	if strings.TrimSpace(text.text) == hole {
-		a.unreadable("a shell runs text that cannot be seen")
+		if text.from == nil || !text.from.setup {
+			a.unreadable("a shell runs text that cannot be seen")
+		}
 		return
 	}
 	a.altered = a.altered || !text.known() // the hole may hold more commands
@@ -137,7 +141,7 @@ func (a *analyzer) script(text value) {
 	if strings.Contains(text.text, "\x00") {
 		a.unreadable("the script has a NUL byte")
 	}
-	if !a.spend(len(text.text) / 8) {
+	if !a.spend(len(text.text) / 4) {
 		return
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text.text), "")
@@ -168,8 +172,10 @@ func (a *analyzer) child(text value, params []value) {
 	})
 }
 
-func (a *analyzer) spell(n syntax.Node) string {
-	start, end := int(n.Pos().Offset()), int(n.End().Offset())
+func (a *analyzer) spell(n syntax.Node) string { return a.between(n.Pos(), n.End()) }
+
+func (a *analyzer) between(from, to syntax.Pos) string {
+	start, end := int(from.Offset()), int(to.Offset())
 	if start > end || end > len(a.source) {
 		return ""
 	}

@@ -45,6 +45,9 @@ func (a *analyzer) sortArgs(s *spec, words []value) (*spec, []arg) {
 	for ; p.at < len(words) && a.spend(1+len(words[p.at].text)/bytesPerStep); p.at++ {
 		before := len(p.args)
 		p.word(words[p.at])
+		if strings.HasPrefix(words[p.at].text, "-") {
+			a.spend((len(p.args) - before) * (len(p.line.options)/8 + len(p.line.below)/bytesPerStep/4))
+		}
 		if p.switchMode(p.args[before:]) {
 			// The mode may change what the words before it mean.
 			p.args = slices.DeleteFunc(p.args, func(x arg) bool { return x.index >= p.start })

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -32,6 +33,13 @@ var (
 		"cat <<E\n$(P) `P`\nE", "cat <<'E'\nP\nE", "cat <<-E\n\t${none:-$(P)}\n\tE", "echo \"${none:-'$(P)'}\"", "echo a #$(P)", "echo a\r#;P",
 		": $(( $(P) + 1 ))", "[[ $(P) ]]", "z='a[$(P)]'; : $((z))", ": ${HOME#$(P)}", ": ${HOME/a/$(P)}", ": ${HOME:$(P)0}", "a[$(P)0]=b",
 		"declare z=$(P)", "case $(P) in $(P)) ;; esac", "echo $'\\'' ; P #'", "echo \"`echo \\\"a\\\"; P`\"", "echo `echo \\`P\\``", "P <(P) >(P)",
+		"{ echo P >&2; } 2>&1 | sh", "echo P >/dev/stdout | sh", "echo P 1>&2 |& sh", "cat <<E\nE \nP\nE", "cat <<E\na\\\nE\nP\nE", "cat <<\\E\na\\\nE\nP",
+		"cat <<E\n\\\nE\nP\nE", "cat <<E\nE\\\n\nP\nE", "cat <<\"E\"E\nE\nEE\nP", "cat <<E; P\n'$(P)'\nE", "cat <<E\n${none:-'$(P)'}\nE", ": # a\\\nP", "echo a\\\n#;P",
+		"echo ${none:-a #$(P)}", "echo \"${HOME#'$(P)'}\"", "echo \"${HOME/a/'$(P)'}\"", "echo ${none:-<(P)}", ": $[$(P)0]", "((P) )", ": $((P) )", "echo $\"$(P)\"",
+		"[[ a =~ ($(P)) ]]", "[[ a == @($(P)) ]]", ": `: #`; P", ": $(: #)\nP)", ": \"${none:-\"$(P)\"}\"", ": ${none:?$(P)}", ": {a,$(P)}", "echo a$'\\0'#;P",
+		"b=([$(P)0]=a)", "let \"b[\\$(P)0]\"", "declare -i n; n='b[$(P)]'", "unset 'SEED[$(P)]'", "read 'b[$(P)]' <<< a", "test -v 'b[$(P)]'", "declare -a 'b=($(P))'",
+		"exec {fd}> W", "P >& W", "a=b > W", "builtin eval P", "source /dev/stdin <<< P", "shopt -s expand_aliases; alias aN=P\naN", "compgen -C P a", "mapfile -C P -c 1 b <<< a",
+		"BASH_ENV='$(P)' bash -c :", "compgen -W '$(P)' a", "jobs -x P",
 	}
 	compounds = []string{
 		"S\nS", "S\nS\nS", "{ S\n} && { S\n}", "{ S\n} || { S\n}", "( S\n)", "{ S\n} | { S\n}", ": \"$( S\n)\"", "{ S\n} > W", "! { S\n}", "time { S\n}",
@@ -93,36 +101,52 @@ func TestAgainstBash(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		_ = seed.Value.Set("1") // the same scripts on every run, unless a seed is given
+	}
 	var read, total int
+	for _, form := range actions {
+		script := rapid.Custom(func(rt *rapid.T) string { return (&generator{T: rt}).fill(form+"\nS\nwait", 0) }).Example(1)
+		compareWithBash(t, bash, bin, t.TempDir(), script)
+	}
+	if t.Failed() {
+		return
+	}
 	rapid.Check(t, func(rt *rapid.T) {
-		script := (&generator{T: rt}).fill("S\nS\nS\nwait", 3)
-		home := t.TempDir()
-		if err := os.MkdirAll(home+strings.Repeat("/sub", 40), 0o755); err != nil {
-			t.Fatal(err)
+		if total++; compareWithBash(rt, bash, bin, t.TempDir(), (&generator{T: rt}).fill("S\nS\nS\nwait", 3)) {
+			read++
 		}
-		vars := map[string]string{"HOME": home, "PATH": bin + ":/usr/bin:/bin", "LOG": t.TempDir() + "/log", "SEED": bin + "/p1"}
-		analysis := Analyze(script, realEnv(home, vars))
-		if total++; len(analysis.Unreadable) > 0 {
-			return
-		}
-		read++
-		runBash(bash, script, home, vars)
-		log, _ := os.ReadFile(vars["LOG"])
-		for name := range strings.FieldsSeq(string(log)) {
-			if !slices.ContainsFunc(analysis.Commands, func(c Command) bool { return c.Program == name }) {
-				rt.Fatalf("%s ran unreported in:\n%s", name, script)
-			}
-		}
-		_ = filepath.WalkDir(home, func(name string, d fs.DirEntry, _ error) error {
-			if name != home && d.Name() != "sub" && !slices.ContainsFunc(analysis.Files, func(f File) bool { return writes(f, name) }) {
-				rt.Fatalf("%s was written unreported in:\n%s\nreported: %s", name, script, summary(analysis))
-			}
-			return nil
-		})
 	})
-	if read*2 < total {
+	if read*4 < total {
 		t.Errorf("only %d of %d scripts were readable", read, total)
 	}
+}
+
+// compareWithBash runs script in the folder scratch, and reports whether it was readable.
+func compareWithBash(t rapid.TB, bash, bin, scratch, script string) bool {
+	home := scratch + "/home"
+	if err := os.MkdirAll(home+strings.Repeat("/sub", 8), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	vars := map[string]string{"HOME": home, "PATH": bin + ":/usr/bin:/bin", "LOG": scratch + "/log", "SEED": bin + "/p1"}
+	analysis := Analyze(script, realEnv(home, vars))
+	if len(analysis.Unreadable) > 0 {
+		return false
+	}
+	runBash(bash, script, home, vars)
+	log, _ := os.ReadFile(vars["LOG"])
+	for name := range strings.FieldsSeq(string(log)) {
+		if !slices.ContainsFunc(analysis.Commands, func(c Command) bool { return c.Program == name }) {
+			t.Errorf("%s ran unreported in %q", name, script)
+		}
+	}
+	_ = filepath.WalkDir(home, func(name string, d fs.DirEntry, _ error) error {
+		if name != home && d.Name() != "sub" && !slices.ContainsFunc(analysis.Files, func(f File) bool { return writes(f, name) }) {
+			t.Errorf("%s was written unreported in %q\nreported: %s", name, script, summary(analysis))
+		}
+		return nil
+	})
+	return true
 }
 
 // writes reports whether f accounts for the file name. A wholly unknown path

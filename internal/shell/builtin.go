@@ -44,6 +44,10 @@ func (a *analyzer) builtin(name string, argv []value) {
 		a.unset(flags, args)
 	case "let", "test", "[":
 		a.evaluates = a.evaluates || name == "let" || slices.ContainsFunc(argv, func(v value) bool { return v.text == "-v" })
+	case "compgen":
+		if hasSubstitution(joinValues(args, " ").text) {
+			a.unreadable("compgen runs the commands in its words")
+		}
 	case "hash", "enable":
 		if strings.ContainsAny(flags, "pf") {
 			a.unreadable(name + " gives a program another name")

@@ -164,7 +164,7 @@ func (f *fields) parts(parts []syntax.WordPart, q quoting) {
 			f.nested(func() { f.arithmetic(p.X) })
 			f.add(unknown(), true)
 		case *syntax.ExtGlob:
-			if hasSubstitution(p.Pattern.Value) || strings.Contains(p.Pattern.Value, "<(") || strings.Contains(p.Pattern.Value, ">(") {
+			if hasSubstitution(p.Pattern.Value) || hasProcess(p.Pattern.Value) {
 				f.unreadable("a pattern holds a command")
 			}
 			f.add(literal(p.Op.String()+p.Pattern.Value+")"), false)
@@ -252,12 +252,15 @@ func (f *fields) tilde(text string, whole bool) string {
 
 // substitute returns what $(stmts) gives.
 func (a *analyzer) substitute(stmts []*syntax.Stmt) value {
+	merged := a.merged
+	a.merged = false
 	v := a.capture(func() {
 		a.subshell(func() { a.stmts(stmts) })
 		if len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 { // $(<file)
 			a.redirected(stmts[0].Redirs, func() { a.print(a.input()) })
 		}
 	})
+	a.merged = merged
 	return v.with(strings.TrimRight(v.text, "\n"))
 }
 

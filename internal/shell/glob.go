@@ -85,7 +85,7 @@ func (a *analyzer) matches(glob, s string) bool {
 		match = matcher(glob)
 		a.matchers[glob] = match
 	}
-	return a.spend(len(s)/bytesPerStep) && match(s)
+	return a.spend(len(s)/16) && match(s)
 }
 
 // expandGlob returns the names that glob matches, or v if there are none, as bash does.
@@ -215,7 +215,11 @@ func (a *analyzer) alternatives(brace *syntax.BraceExp) (choices [][]syntax.Word
 		}
 		return choices
 	}
-	for _, item := range sequence(brace.Elems) {
+	items := sequence(brace.Elems)
+	if a.passes > 1 && a.passes*len(items) > maxPasses {
+		items = []string{hole}
+	}
+	for _, item := range items {
 		choices = append(choices, []syntax.WordPart{&syntax.Lit{Value: item}})
 	}
 	return choices

@@ -45,7 +45,9 @@ func (r *invocation) printed() value {
 		return line(joinValues(out, "\n"))
 	}
 	switch r.spec.prints {
-	case "nothing", "setup":
+	case "setup":
+		return value{text: hole, from: &origin{setup: true}}
+	case "nothing":
 		return value{}
 	case "echo":
 		flags, words := r.argv[1:], r.argv[1:]

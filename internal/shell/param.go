@@ -15,6 +15,9 @@ func (f *fields) parameter(p *syntax.ParamExp, q quoting) {
 		f.expansion(unknown(), q)
 		return
 	}
+	if q < inQuotes && hasProcess(f.spell(p)) {
+		f.unreadable("${…} holds a process substitution") // which the parser takes for text
+	}
 	items, set, separate := f.selected(p)
 	if p.Exp != nil && f.fallback(p, joinValues(items, " "), set, q) {
 		return

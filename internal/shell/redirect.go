@@ -75,7 +75,7 @@ type sink struct {
 
 // redirected runs code with redirections in force.
 func (a *analyzer) redirected(redirs []*syntax.Redirect, code func()) {
-	stdin := a.stdin
+	stdin, merged := a.stdin, a.merged
 	var out *sink
 	for _, r := range redirs {
 		if s := a.redirect(r); s != nil && (r.N == nil || r.N.Value == "1") {
@@ -87,7 +87,7 @@ func (a *analyzer) redirected(redirs []*syntax.Redirect, code func()) {
 	} else {
 		a.drain(out, a.outputs(code))
 	}
-	a.stdin = stdin
+	a.stdin, a.merged = stdin, merged
 }
 
 func (a *analyzer) drain(out *sink, printed variable) {
@@ -131,9 +131,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) *sink {
 		case r.Op == syntax.DplIn:
 			read(unknown())
 		case r.Op == syntax.DplOut && (err == nil || v.text == "-" || v.text == hole):
-			if out = (&sink{}); fd > 2 || v.text == hole {
-				out.socket = a.socket
-			}
+			out = a.descriptor(r, fd)
 		case strings.HasPrefix(v.text, "/dev/tcp/") || strings.HasPrefix(v.text, "/dev/udp/"):
 			host, port, _ := strings.Cut(v.text[len("/dev/tcp/"):], "/")
 			target := newTarget(v.with(host+":"+port), v.text[5:8])
@@ -147,6 +145,10 @@ func (a *analyzer) redirect(r *syntax.Redirect) *sink {
 			if a.touch(v, File{Access: Read}); r.Op == syntax.RdrInOut {
 				a.touch(v, File{Access: Write})
 			}
+		case v.text == "/dev/stdout":
+			out = a.descriptor(r, 1)
+		case v.text == "/dev/stderr":
+			out = a.descriptor(r, 2)
 		default:
 			out = &sink{path: a.locate(v)}
 			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
@@ -158,12 +160,33 @@ func (a *analyzer) redirect(r *syntax.Redirect) *sink {
 	return out
 }
 
+// descriptor follows >&fd. It returns nil if the output may still be captured.
+func (a *analyzer) descriptor(r *syntax.Redirect, fd int) *sink {
+	switch {
+	case fd == 1:
+		a.merged = a.merged || r.N != nil && r.N.Value == "2"
+	case fd == 2 && !a.merged:
+		return &sink{}
+	case fd != 2 && a.socket != nil:
+		return &sink{socket: a.socket}
+	}
+	return nil
+}
+
 func (a *analyzer) heredoc(r *syntax.Redirect) value {
 	if r.Hdoc == nil {
 		return value{}
 	}
 	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
 		return a.written(r.Hdoc.Lit()) // a quoted delimiter makes the body literal
+	}
+	// Bash joins continued lines before it looks for the delimiter. The parser does not.
+	body := a.between(r.Word.End(), r.Hdoc.End())
+	if strings.Contains(body, "\\\n") && a.spendOn(body) {
+		body, end := strings.ReplaceAll(body, "\t", ""), "\n"+r.Word.Lit()+"\n"
+		if strings.Contains(strings.ReplaceAll(body, "\\\n", ""), end) {
+			a.unreadable("a continued line ends a heredoc")
+		}
 	}
 	return a.joined(r.Hdoc, inHeredoc).result()
 }

@@ -103,6 +103,7 @@ func TestWords(t *testing.T) {
 		{`f=x/a.tar.gz; cat ${f%.*} ${f%%.*} ${f##*/} ${f/a/b} ${f:2:1} ${f^^}`, "r:X/A.TAR.GZ r:a r:a.tar.gz r:x/a r:x/a.tar r:x/b.tar.gz"},
 		{`cat ${NONE:-a} ${HOME:+b} ${HOME:-c}`, "r:/h r:a r:b"},
 		{`a=(x y); a+=(z); cat "${a[@]:1}"; rm ${a[0]}`, "r:y r:z w:x"},
+		{`a=(x); a+=(y); a+=(z); if b; then a+=(1); else a+=(2); fi; cat ${a[3]}`, "r:1 r:2"},
 		{`declare -A m=([k]=x [l]=y); cat ${m[$1]}`, "r:x r:y"},
 		{`f=.env; n=f; declare -n r=f; cat ${!n}; rm $r`, "r:.env w:.env"},
 		{`cat $(echo a) "$(printf '%s/%s' b c)" $(dirname d/e) $(basename f/g.h .h)`, "r:a r:b/c r:d r:g"},
@@ -197,7 +198,8 @@ func TestUnreadable(t *testing.T) {
 	for _, script := range []string{
 		`eval "$(ssh-agent -s)"`, `source .venv/bin/activate`, `"$(go env GOPATH)/bin/x"`, `$(which go) test`, `source <(kubectl completion bash)`,
 		`${CC:-gcc} a.c`, `bash -c "cd $DIR && make"`, `bash s.sh`, `if x; then p=a; elif y; then p=b; fi; $p`, "cat <<E\r\na\r\nE\r\n",
-		`git commit -m 'a[$(b)]'`, strings.Repeat("a && ", 1000) + "b", `for i in {1..100000}; do echo $i; done`,
+		"cat <<E\na \\\n b\nE\nc", `git commit -m 'a[$(b)]'`, strings.Repeat("a && ", 1000) + "b", `for i in {1..100000}; do echo $i; done`,
+		strings.Repeat("a+=(b)\n", 10_000), `for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do echo $a$b$c; done; done; done`,
 	} {
 		if why := Analyze(script, testEnv()).Unreadable; len(why) > 0 {
 			t.Errorf("%.80q: %s", script, why)

@@ -30,6 +30,7 @@ const (
 type binding struct {
 	items    []value // one for a string
 	sparse   bool    // the items' indexes are not their positions
+	extended bool    // another binding has appended to items in place
 	exported bool
 	nameref  bool
 	shell    int // how many shells deep it was set

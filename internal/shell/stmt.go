@@ -138,12 +138,14 @@ func (a *analyzer) binary(c *syntax.BinaryCmd) {
 }
 
 func (a *analyzer) pipeline(links []*syntax.BinaryCmd) {
-	stdin, stage := a.stdin, links[0].X
+	stdin, merged, stage := a.stdin, a.merged, links[0].X
 	run := func() { a.subshell(func() { a.stmt(stage) }) }
 	for _, link := range links {
+		a.merged = link.Op == syntax.PipeAll
 		piped := a.capture(run)
 		a.stdin, stage = &piped, link.Y
 	}
+	a.merged = merged
 	run()
 	a.stdin = stdin
 }

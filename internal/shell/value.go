@@ -72,6 +72,7 @@ type origin struct {
 	variable    string // an environment variable
 	text        string // literal text
 	wholeEnv    bool
+	setup       bool // it is all a program's own shell set-up, as ssh-agent prints
 	left, right *origin
 }
 

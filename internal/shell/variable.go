@@ -77,8 +77,8 @@ func (a *analyzer) assign(name string, b *binding) {
 	if (b.exported || name == "PATH" || name == "BASH_CMDS") && !isHarmless(name) {
 		a.altered = true
 	}
-	if name == "PS4" && hasSubstitution(b.first().text) {
-		a.unreadable("PS4 holds a command, which bash may run")
+	if (name == "PS4" || name == "BASH_ENV") && hasSubstitution(b.first().text) {
+		a.unreadable(name + " holds a command, which bash may run")
 	}
 	a.set(name, b)
 }
@@ -94,12 +94,19 @@ func hasSubstitution(text string) bool {
 	return strings.Contains(text, "$(") || strings.Contains(text, "`")
 }
 
+func hasProcess(text string) bool {
+	return strings.Contains(text, "<(") || strings.Contains(text, ">(")
+}
+
 // assigned returns the binding that name=value, name+=value, name[i]=value or
 // name=(…) makes.
 func (a *analyzer) assigned(as *syntax.Assign) *binding {
 	b := &binding{}
 	if as.Append || as.Index != nil {
-		if old, ok := a.lookup(as.Name.Value); ok && a.spend(len(old.items)/8) {
+		old, ok := a.lookup(as.Name.Value)
+		if ok && as.Array != nil && !old.extended { // copying would make a long list quadratic
+			b.items, b.sparse, old.extended = old.items, old.sparse, true
+		} else if ok && a.spend(len(old.items)/2) {
 			b.items, b.sparse = slices.Clone(old.items), old.sparse
 		}
 	}
@@ -176,7 +183,7 @@ func (a *analyzer) declareWords(args []value, assigns map[string]*binding) {
 		case b == nil:
 			old, _ := a.lookup(name)
 			a.print(old.first().with(hole))
-			b = &binding{items: old.items, sparse: old.sparse}
+			b = &binding{items: slices.Clip(old.items), sparse: old.sparse}
 		}
 		if a.call != nil && builtin != "export" && builtin != "readonly" && !strings.Contains(flags, "g") && a.call.locals[name] == nil {
 			a.call.locals[name] = a.get(name)
