@@ -17,8 +17,7 @@ func (a *analyzer) arithmetic(x syntax.ArithmExpr) (n int, known bool) {
 		text := a.text(x).text
 		a.subscript = a.subscript || hasSubstitution(text)
 		if syntax.ValidName(text) {
-			b, _ := a.lookup(text)
-			text = b.first().text
+			text = a.valueOf(text).text
 		}
 		n, err := strconv.Atoi(text)
 		return n, err == nil

@@ -83,7 +83,6 @@ func (a *analyzer) changeFolder(builtin, flags string, args []value) {
 	if stack == nil {
 		stack = bind()
 	}
-	variable := func(name string) value { b, _ := a.lookup(name); return b.first() }
 	var to value
 	switch {
 	case builtin != "cd" && len(args) == 0:
@@ -92,13 +91,13 @@ func (a *analyzer) changeFolder(builtin, flags string, args []value) {
 		}
 		to, stack = stack.items[0], bind(stack.items[1:]...)
 	case len(args) == 0:
-		to = variable("HOME")
+		to = a.valueOf("HOME")
 	case args[0].text == "-":
-		if to = variable("OLDPWD"); !a.isSet("OLDPWD") && a.choose(2) == 1 {
+		if to = a.valueOf("OLDPWD"); !a.isSet("OLDPWD") && a.choose(2) == 1 {
 			return
 		}
 	case a.isSet("CDPATH") && !isAbsolute(args[0].text) && a.choose(2) == 1:
-		to = literal(variable("CDPATH").text + "/" + args[0].text)
+		to = literal(a.valueOf("CDPATH").text + "/" + args[0].text)
 	default:
 		to = args[0]
 	}

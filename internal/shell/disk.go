@@ -12,7 +12,7 @@ import (
 type disk struct {
 	contents map[string]value
 	links    map[string]string
-	folders  map[string]bool
+	folders  map[string]bool // false once removed
 	listings map[string][]string
 }
 
@@ -81,7 +81,10 @@ func (a *analyzer) isDir(name string) bool {
 	if name == "" || strings.Contains(name, hole) {
 		return false
 	}
-	return a.disk.folders[path.Clean(name)] || a.env.IsDir != nil && a.spend(4) && a.env.IsDir(name)
+	if made, ok := a.disk.folders[path.Clean(name)]; ok {
+		return made
+	}
+	return a.env.IsDir != nil && a.spend(4) && a.env.IsDir(name)
 }
 
 // list returns the names in dir, and false if too many folders have been listed.

@@ -59,7 +59,7 @@ func (a *analyzer) joined(w *syntax.Word, q quoting) *fields {
 }
 
 func (f *fields) result() value {
-	v := f.value.with(f.text.String())
+	v := f.with(f.text.String())
 	f.subscript = f.subscript || hasSubscriptCommand(v.text)
 	return v
 }
@@ -231,11 +231,14 @@ func (f *fields) tilde(text string, whole bool) string {
 	if !strings.HasPrefix(user, "~") || !slash && !whole || strings.Contains(user, `\`) {
 		return text
 	}
-	name, dir := user[1:], ""
-	switch name {
-	case "", "+", "-":
-		b, _ := f.lookup([]string{"HOME", "PWD", "OLDPWD"}[strings.Index("+-", name)+len(name)])
-		dir = b.first().text
+	var dir string
+	switch name := user[1:]; name {
+	case "":
+		dir = f.valueOf("HOME").text
+	case "+":
+		dir = f.cwd()
+	case "-":
+		dir = f.valueOf("OLDPWD").text
 	case path.Base(f.env.Home):
 		dir = f.env.Home
 	case "root":

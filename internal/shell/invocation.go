@@ -168,6 +168,7 @@ func (r *invocation) argument(x arg) {
 		r.file(v, File{Access: Read})
 	case "remove":
 		r.file(v, File{Access: Write, Tree: r.has(tree), Entry: true})
+		put(&r.disk.folders, r.locate(v), false)
 	case "move":
 		r.file(v, File{Access: Read, Tree: true})
 		r.file(v, File{Access: Write, Tree: true, Entry: true})

@@ -132,8 +132,8 @@ func (r *invocation) operands() (operands []value) {
 // temporary returns a name like the one that mktemp makes.
 func (r *invocation) temporary(operands []value) value {
 	dir, name := cmp.Or(r.env.Temp, "/tmp"), "tmp.XXXXXX"+strconv.Itoa(len(r.Commands))
-	if b, set := r.lookup("TMPDIR"); set && r.isSet("TMPDIR") {
-		dir = b.first().text
+	if r.isSet("TMPDIR") {
+		dir = r.valueOf("TMPDIR").text
 	}
 	if len(operands) > 0 {
 		if name = operands[0].text; !r.hasOption("-t") && !r.hasOption("--tmpdir") {
@@ -170,8 +170,7 @@ func (r *invocation) variables(names []value) value {
 	}
 	values := make([]value, len(names))
 	for i, name := range names {
-		b, _ := r.lookup(name.text)
-		values[i] = b.first()
+		values[i] = r.valueOf(name.text)
 	}
 	return line(joinValues(values, "\n"))
 }

@@ -6,6 +6,10 @@
 // the table in programs.txt. It does not see inside programs or script files.
 // An operand that depends on something unseen is reported as unknown, and a
 // script whose commands cannot be told as unreadable; neither is left out.
+//
+// To read it, follow one command: stmt.go takes the branches, expand.go turns
+// words into values, call.go finds what is run, args.go sorts its arguments by
+// the table, and invocation.go reports what each of them touches.
 package shell
 
 import "strings"

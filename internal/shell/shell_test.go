@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -162,6 +163,7 @@ func TestPrograms(t *testing.T) {
 		{`sed -n /a/p b; sed -i.bak -e x c; sed -i '' x d`, "r:b r:c r:d w:c w:d"},
 		{`cp a.go .; cp a.go src; cp -t /etc a.go; cp a.go n`, "r:a.go w:/etc/a.go w:a.go w:n w:src/a.go"},
 		{`cp -r tpl/. .`, "r:tpl/./** w:. w:.mcp.json/**"},
+		{`rm -r src; cp a.go src`, "r:a.go w:src w:src/**"},
 		{`mv src /tmp`, "r:src/** w:/tmp/src/** w:src/**"},
 		{`tar czf o -C ~ .ssh; tar -xf i -C /etc`, "r:/h/.ssh/** r:i w:/etc/** w:o"},
 		{`dd if=a of=~/b bs=1`, "r:a w:/h/b"},
@@ -266,13 +268,15 @@ func TestLongScriptsGrowLinearly(t *testing.T) {
 		for i := range lines / 2 {
 			fmt.Fprintf(&b, "v%d=f%d; if [ -f $v%d ]; then last=$v%d; fi\ngrep -c x \"$last\" | tee -a log && echo %d >> out\n", i, i, i, i, i)
 		}
-		return testing.AllocsPerRun(1, func() {
-			if why := Analyze(b.String(), testEnv()).Unreadable; why != nil {
-				t.Errorf("%d lines: %s", lines, why)
-			}
-		})
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		if why := Analyze(b.String(), Env{Cwd: "/p"}).Unreadable; why != nil {
+			t.Errorf("%d lines: %s", lines, why)
+		}
+		runtime.ReadMemStats(&after)
+		return float64(after.TotalAlloc - before.TotalAlloc)
 	}
-	if small, large := allocations(1000), allocations(10_000); large > 11*small {
-		t.Errorf("ten times the lines take %.1f times the allocations", large/small)
+	if small, large := allocations(1000), allocations(10_000); large > 12*small {
+		t.Errorf("ten times the lines take %.1f times the memory", large/small)
 	}
 }

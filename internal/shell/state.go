@@ -198,8 +198,8 @@ type picks struct {
 
 func (p *picks) next() bool {
 	p.digits, p.bases, p.at = p.digits[:p.at], p.bases[:p.at], 0
-	for i := len(p.digits) - 1; i >= 0; i-- {
-		if p.digits[i]++; p.digits[i] < p.bases[i] {
+	for i, base := range slices.Backward(p.bases) {
+		if p.digits[i]++; p.digits[i] < base {
 			p.digits, p.bases = p.digits[:i+1], p.bases[:i+1]
 			return true
 		}

@@ -290,7 +290,7 @@ func (a *analyzer) test(x syntax.TestExpr) {
 		a.nested(func() { a.test(x.X) })
 	case *syntax.UnaryTest:
 		a.evaluates = a.evaluates || x.Op == syntax.TsVarSet
-		if w, ok := x.X.(*syntax.Word); ok && strings.Contains("-e -f -d -r -s -w -x -L", x.Op.String()) {
+		if w, ok := x.X.(*syntax.Word); ok && hasName("-e -f -d -r -s -w -x -L", x.Op.String(), " ") {
 			a.touch(a.text(w), File{Access: List})
 			break
 		}

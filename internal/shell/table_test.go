@@ -6,38 +6,9 @@ import (
 	"testing"
 )
 
-// TestTable catches the slips that would make a line silently do nothing. A role
-// or trait exists if the manual lists it.
+// TestTable catches the slips that would make a line silently do nothing.
 func TestTable(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/shell.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, reference, _ := strings.Cut(string(manual), "| Role |")
-	roles, traits, _ := strings.Cut(reference, "| Trait |")
-	output, err := os.ReadFile("output.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	valid := func(word string) bool {
-		switch word[0] {
-		case '@':
-			_, ok := findProgram(word)
-			return ok
-		case '+', '!':
-			return parseTrait(word[1:]) != 0 && strings.Contains(traits, "`"+word[1:]+"`")
-		case '>':
-			return word == ">shell" || strings.Contains(string(output), `"`+word[1:]+`"`)
-		case '-':
-			_, word, _ = strings.Cut(word, "=")
-		}
-		for role := range strings.SplitSeq(strings.Trim(word, "?."), ",") {
-			if role != "" && !strings.Contains(roles, "`"+role+"`") {
-				return false
-			}
-		}
-		return true
-	}
+	valid := wordChecker(t)
 	var walk func(block string)
 	walk = func(block string) {
 		seen := map[string]bool{}
@@ -61,5 +32,40 @@ func TestTable(t *testing.T) {
 		if line != "\n" && line[0] != '#' && !strings.Contains(line, ": ") {
 			t.Errorf("no colon and space in %q", line)
 		}
+	}
+}
+
+// wordChecker returns a test for one word of the table. A role or trait exists
+// if the manual lists it.
+func wordChecker(t *testing.T) func(word string) bool {
+	t.Helper()
+	manual, err := os.ReadFile("../../docs/shell.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, reference, _ := strings.Cut(string(manual), "| Role |")
+	roles, traits, _ := strings.Cut(reference, "| Trait |")
+	output, err := os.ReadFile("output.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func(word string) bool {
+		switch word[0] {
+		case '@':
+			_, ok := findProgram(word)
+			return ok
+		case '+', '!':
+			return parseTrait(word[1:]) != 0 && strings.Contains(traits, "`"+word[1:]+"`")
+		case '>':
+			return word == ">shell" || strings.Contains(string(output), `"`+word[1:]+`"`)
+		case '-':
+			_, word, _ = strings.Cut(word, "=")
+		}
+		for role := range strings.SplitSeq(strings.Trim(word, "?."), ",") {
+			if role != "" && !strings.Contains(roles, "`"+role+"`") {
+				return false
+			}
+		}
+		return true
 	}
 }

@@ -40,6 +40,11 @@ func (a *analyzer) lookup(name string) (*binding, bool) {
 	return bind(value{text: text, from: &origin{variable: name}}), ok
 }
 
+func (a *analyzer) valueOf(name string) value {
+	b, _ := a.lookup(name)
+	return b.first()
+}
+
 // environment returns a variable that the script inherits. A secret stays
 // unknown, so that it never appears in a report.
 func (a *analyzer) environment(name string) (string, bool) {
