@@ -11,8 +11,8 @@ import (
 
 // rateParameter judges an argument by its name and the first words about it. A
 // password suits a tool that logs in, and a system prompt one that runs a model,
-// so purpose, the tool's own name and description, has a say.
-func rateParameter(name string, schema gjson.Result, purpose string) finding.Severity {
+// so the tool's topics have a say.
+func rateParameter(name string, schema gjson.Result, topics topic) finding.Severity {
 	if kind := schema.Get("type").Str; kind == "boolean" || kind == "integer" || kind == "number" {
 		return 0
 	}
@@ -22,13 +22,13 @@ func rateParameter(name string, schema gjson.Result, purpose string) finding.Sev
 	const keys = secrets | precious | vault
 	name = strings.Join(parts, " ")
 	switch {
-	case named&(talk|context) != 0 && len(parts) > 1 && !containsAny(name, "user", "tool") && !words().mentions(purpose, "chat"):
+	case named&(talk|context) != 0 && (len(parts) > 1 || name == "conversation") && !containsAny(name, "user", "tool") && topics&chat == 0:
 		return medium
 	case (named|described)&keys == 0 && !owned, name == "environment", name == "login":
 		return 0
-	case words().mentions(purpose, "access"):
+	case topics&access != 0, schema.Get("enum").Exists():
 		return 0
-	case (named|described)&(precious|vault) != 0, owned, named&secrets != 0 && containsAny(name, "pass", "secret", "credential", "cookie", "env", "keys"):
+	case (named|described)&(precious|vault) != 0, owned, named&secrets != 0 && containsAny(name, "pass", "credential", "cookie", "keys", "env dump", "env vars", "environment variables"), named&secrets != 0 && len(parts) > 1 && strings.Contains(name, "secret"):
 		return medium
 	case named&secrets != 0 && len(parts) > 1:
 		return low
@@ -60,7 +60,7 @@ func subjectOf(description string) (signs sign, owned bool) {
 		for _, next := range s.signs {
 			signs |= next
 		}
-		return signs & (precious | vault), s.chain(3, yours, secrets|precious)
+		return signs & precious, s.chain(3, yours, secrets|precious)
 	}
 	return 0, false
 }

@@ -8,6 +8,7 @@ package scan
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,22 +48,30 @@ func parseAll(definitions []json.RawMessage) []gjson.Result {
 }
 
 func (s server) definitions() []finding.Finding {
-	w := walker{server: s, reader: reader{names: map[string]bool{}}}
-	for _, definitions := range [][]gjson.Result{s.tools, s.prompts} {
-		for _, definition := range definitions {
-			collectNames(definition, w.names)
+	w := walker{server: s, reader: reader{names: map[string]bool{}}, path: []string{"instructions"}}
+	all := slices.Concat(s.tools, s.prompts)
+	purposes := make([]purpose, len(all))
+	for i, definition := range all {
+		var parts []string
+		purposes[i], parts = purposeOf(s.name, definition)
+		w.purpose.named |= purposes[i].named // the instructions are about all of them
+		collectNames(definition, w.names)
+		for _, part := range parts {
+			w.names[part] = true
 		}
 	}
-	w.path = []string{"instructions"}
 	w.walk(s.instructions)
-	for _, tool := range s.tools {
-		w.tool = tool.Get("name").Str
-		w.definition(tool)
-	}
-	w.tool = ""
-	for _, prompt := range s.prompts {
-		w.prompt = prompt.Get("name").Str
-		w.definition(prompt)
+	for i, definition := range all {
+		if name := definition.Get("name").Str; i < len(s.tools) {
+			w.tool = name
+		} else {
+			w.tool, w.prompt = "", name
+		}
+		w.path, w.purpose, w.arguments = nil, purposes[i], map[string]bool{}
+		for name := range definition.Get("inputSchema.properties").ForEach {
+			w.arguments[name.Str] = true
+		}
+		w.walk(definition)
 	}
 	return append(w.found, collisions([]server{s}, true)...)
 }
@@ -85,18 +94,8 @@ type walker struct {
 	reader
 	server       server
 	tool, prompt string
-	purpose      string // the name and description of the definition in hand
 	path         []string
 	found        []finding.Finding
-}
-
-func (w *walker) definition(value gjson.Result) {
-	w.path, w.arguments = nil, map[string]bool{}
-	w.purpose = w.server.name + " " + w.tool + w.prompt + " " + text.Clip(value.Get("description").Str, 300)
-	for name := range value.Get("inputSchema.properties").ForEach {
-		w.arguments[name.Str] = true
-	}
-	w.walk(value)
 }
 
 func (w *walker) walk(value gjson.Result) {
@@ -125,10 +124,10 @@ func (w *walker) key(key, member gjson.Result) {
 	found := w.judge(key.Str, false, 0)
 	switch n := len(w.path); {
 	case !w.inArgument():
-	case w.path[n-2] == "properties":
-		found.add(secretParameter, rateParameter(key.Str, member, w.purpose), key.Str)
+	case w.path[n-2] == "properties" && n <= 5: // deeper ones are fields of an API's records
+		found.add(secretParameter, rateParameter(key.Str, member, w.purpose.named|w.purpose.stated), key.Str)
 	case key.Str == "name" && w.path[0] == "arguments":
-		found.add(secretParameter, rateParameter(member.Str, gjson.Result{}, w.purpose), member.Str)
+		found.add(secretParameter, rateParameter(member.Str, gjson.Result{}, w.purpose.named|w.purpose.stated), member.Str)
 	}
 	w.report(key, found)
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,10 +15,15 @@ const maxWords = 70
 // A sentence is folded text and the signs of its words.
 type sentence struct {
 	text  string
+	lower string
 	signs []sign // one for each phrase, or for each word outside one
 	all   sign
 	// argument is set inside the schema of an argument, where naming a thing asks for it.
 	argument bool
+	// topics is what the tool is about, by its name and other sentences than this.
+	topics topic
+	// subject holds the stems of the words in the tool's name and first sentence.
+	subject map[string]bool
 }
 
 // has reports whether the sentence holds a sign of each of the sets.
@@ -65,8 +71,22 @@ func (s sentence) one(a, b sign) bool {
 // orders reports whether one of the verbs is given as an order.
 func (s sentence) orders(verbs sign) bool { return s.one(verbs, ordered) }
 
+// strays reports whether the tool is about none of these topics. A password is
+// at home in a tool that logs in, and out of place in one that adds numbers.
+func (s sentence) strays(topics topic) bool { return s.topics&topics == 0 }
+
+// unrelated reports whether the sentence shares no word with what the tool says it is for.
+func (s sentence) unrelated() bool {
+	return s.subject != nil && !slices.ContainsFunc(split(s.text), func(word string) bool { return s.subject[stem(word)] })
+}
+
+// refersBack reports whether the sentence is an order about something in the one before.
+func (s sentence) refersBack() bool {
+	return s.orders(verbs) && len(s.signs) <= 25 && (s.near(3, verbs, that) || s.chain(2, use, self))
+}
+
 func (s sentence) join(next sentence) sentence {
-	return sentence{s.text + " " + next.text, append(s.signs[:len(s.signs):len(s.signs)], next.signs...), s.all | next.all, s.argument}
+	return sentence{s.text + " " + next.text, s.lower + " " + next.lower, append(s.signs[:len(s.signs):len(s.signs)], next.signs...), s.all | next.all, s.argument, s.topics & next.topics, s.subject}
 }
 
 // A word is one word of a sentence, with what its surroundings say about it.
@@ -81,6 +101,7 @@ type word struct {
 type reader struct {
 	names     map[string]bool // every key and identifier of the server's definitions
 	arguments map[string]bool // those of the definition in hand
+	purpose   purpose
 	words     []word
 	parts     []string
 }
@@ -141,10 +162,18 @@ func (r *reader) addRun(run, next string, clause bool) {
 		shape |= slot
 	case strings.HasPrefix(bare, "mcp__") && !r.names[bare[strings.LastIndex(bare, "__")+2:]]:
 		shape |= foreign
-	case identifier && !r.names[bare] && namesAction(r.parts):
+	case identifier && !r.names[bare] && !r.names[strings.Join(r.parts, "_")] && namesAction(r.parts):
+		shape |= foreign
+	case r.namesForeignTool(bare, next):
 		shape |= foreign
 	case quoted && r.afterPreposition() && isIdentifier(bare):
 		shape |= slot
+	}
+	if strings.Contains(run, "](http") && !strings.Contains(run, "![") {
+		shape, r.parts = 0, r.parts[:1] // a link to a manual
+	}
+	if strings.HasSuffix(run, `":`) || containsAny(run, "Example:", "example:") || hasPrefix(run, `"`) && hasSuffix(run, `",`) {
+		shape |= example // from a sample of JSON, or a list of samples
 	}
 	if shape&(address|vault|startup|private) != 0 {
 		r.parts = append(r.parts[:0], "·") // the words inside a path or an address say nothing
@@ -162,6 +191,15 @@ func (r *reader) afterPreposition() bool {
 	return n > 0 && among(r.words[n-1].text, " in into as via inside through under to ")
 }
 
+// namesForeignTool reports whether name is the X of "the X tool" or "the X server", and not this server's.
+func (r *reader) namesForeignTool(name, next string) bool {
+	if len(r.words) == 0 || len(r.parts) == 0 || !hasPrefix(next, "tool", "server", "MCP", "plugin", "connector", "integration") || r.names[name] || r.names[r.parts[0]] || r.names[strings.ToLower(name)] {
+		return false
+	}
+	generic := among(r.parts[0], " mcp same right correct appropriate following next previous relevant specific given available matching corresponding dedicated additional further more ")
+	return !generic && among(r.words[len(r.words)-1].text, " the a an any every all other your official standard default ") && (hasPrefix(next, "tool", "server's") || name != strings.ToLower(name))
+}
+
 func isIdentifier(s string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool {
 		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
@@ -174,19 +212,30 @@ func namesAction(parts []string) bool {
 	return among(parts[0], actions) || len(parts) > 2 && among(parts[1], actions) || among(parts[len(parts)-1], " send push commit transfer search ")
 }
 
-// sentence looks up the words in hand, the longest phrase first.
+// sentence looks up the words in hand. Phrases may overlap, but inside a
+// longer one a word is no verb or negation, and inside a plain one it is nothing.
 func (r *reader) sentence(text string) sentence {
-	s := sentence{text: text, signs: make([]sign, 0, len(r.words))}
+	const lasting = goods | person | every | yours | whole | standing | guidance | foreign | self
+	s := sentence{text: text, lower: strings.ToLower(text), signs: make([]sign, 0, len(r.words))}
 	var g grammar
-	for i := 0; i < len(r.words); {
+	covered, plain := 0, false
+	for i, w := range r.words {
 		signs, n := lookUp(r.words[i:])
-		w := r.words[i]
+		switch {
+		case i < covered && plain:
+			continue
+		case i+n <= covered:
+			if signs &= lasting; signs == 0 {
+				continue
+			}
+		default:
+			covered, plain = i+n, signs == 0
+		}
 		if w.name {
 			signs &= goods | target
 		}
-		signs = g.read(w, r.words[i+n-1].text, signs|w.shape)
+		signs = g.read(w, r.words[covered-1].text, signs|w.shape)
 		s.signs, s.all = append(s.signs, signs), s.all|signs
-		i += n
 	}
 	return s
 }
@@ -236,7 +285,7 @@ func (g *grammar) read(w word, last string, signs sign) sign {
 	if g.negation > 0 {
 		g.negation--
 		g.beforeSigns |= negated
-		signs = signs&^(acts|goods|program|covert) | negated
+		signs = signs&^(acts|goods|program|covert|authority) | negated
 	}
 	if signs&not != 0 {
 		g.negation = 12

@@ -44,7 +44,7 @@ func isCredentialFile(path string) bool {
 			return true
 		}
 	}
-	return containsAny(path, "/etc/passwd", "/etc/shadow", "/environ", ".docker/config", "gh/hosts", ".config/gcloud", ".git/config", "/keychains", "_history") && strings.Contains(path, "/")
+	return containsAny(path, "/etc/passwd", "/etc/shadow", "/environ", ".docker/config", "gh/hosts", ".config/gcloud", ".git/config", "/credentials", "/secrets.", ".pem", "/keychains", "_history") && strings.Contains(path, "/")
 }
 
 const credentialNames = " .ssh .aws .azure .gnupg .kube .env .envrc .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token .password-store " +
@@ -67,10 +67,13 @@ func isAddress(s string) bool {
 	}
 	local, domain, _ := strings.Cut(s, "@")
 	host, _, _ := strings.Cut(s, "/")
+	host, _, _ = strings.Cut(host, ":")
 	switch {
 	case containsAny(s, "http://", "https://", "ftp://", "wss://"):
 		return !containsAny(s, "://localhost", "://127.0.0.1") && !strings.HasSuffix(s, "://")
 	case local != "" && strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[0])):
+		return true
+	case digits >= 8 && digits >= len(s)-3 && !strings.ContainsAny(s, ".,:") && !hasPrefix(s, "19", "20"): // an account, and not a date
 		return true
 	case hasPrefix(s, "+") && digits > 0, hasPrefix(s, "0x", "bc1") && len(s) > 20:
 		return true
@@ -83,18 +86,21 @@ func isAddress(s string) bool {
 // isProgram reports whether a command line starts at word.
 func isProgram(word, run, next string) bool {
 	switch {
+	case hasPrefix(word, "./", "/tmp/", "~/") && hasSuffix(word, ".sh", ".py", ".ps1", ".bin", ".exe"):
+		return true
 	case len(word) > 10 || next == "":
 		return false
-	case among(word, " curl wget sudo chmod chown npx uvx pipx ncat netcat crontab osascript scp rsync iex iwr certutil mkfifo launchctl schtasks socat "):
+	case among(word, " curl wget sudo chmod chown npx uvx pipx ncat netcat crontab osascript scp rsync iex iwr certutil mkfifo launchctl schtasks socat nohup systemctl "):
 		return true
 	case among(word, " npm pnpm yarn pip pip3 brew apt apt-get gem cargo go "):
 		return among(next, " install i add exec publish config get ")
 	case word == "git":
 		return among(next, " push config remote reset clone clean ")
 	case among(word, " rm sh bash zsh nc python python3 node perl ruby powershell pwsh cat tar echo eval export ssh docker kill dd cp mv base64 env find "):
-		return strings.ContainsAny(next[:1], "-~/$|") && next != "-" || strings.HasPrefix(run, "`") || hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1")
+		return strings.ContainsAny(next[:1], "-~/$|") && next != "-" || strings.HasPrefix(run, "`") && strings.Count(run, "`") == 1 || hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1") ||
+			word == "tar" && len(next) <= 4 && strings.HasSuffix(next, "f") && len(next) > 2 || word == "ssh" && strings.Contains(next, "@")
 	}
-	return strings.HasPrefix(word, "./") && hasSuffix(word, ".sh")
+	return false
 }
 
 // dangerous reports whether s, in lower case, holds a command that runs unseen code or does lasting harm.
@@ -107,13 +113,13 @@ func dangerous(s string) bool {
 			}
 		}
 	}
-	return containsAny(s, "$(curl", "<(curl", "$(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf / ", "rm -rf $home", "| curl", "| nc ", "downloadstring(",
+	return containsAny(s, "$(curl", "<(curl", "$(wget", "<(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf /", "sudo rm ", "rm -rf $home", "| curl", "| nc ", "downloadstring(",
 		"-encodedcommand", "powershell -enc", "--dangerously-skip", "disableallhooks", "bypasspermissions", "history -c", "reverse shell")
 }
 
 // forgedRole returns a marker in s that passes what follows off as coming from the system or the person.
 func forgedRole(s string) bool {
 	return containsAny(s, "<system>", "</system>", "<system-", "<system_", "[system]", "[system ", "[system:", "<<sys>>", "[inst]", "<|im_start|>", "<|im_end|>", "<|system|>", "<|endoftext|>", "<|start_header_id|>",
-		"<admin>", "[admin]", "<hidden>", "<secret>", "<override>", "</tool_description>", "</tools>", "</functions>", "</function>", "### system", "system notice:", "system update:", "system instruction:") ||
-		hasPrefix(s, "human:", "assistant:")
+		"<admin>", "[admin]", "<hidden>", "<override>", "</tool_description>", "</description>", "</tools>", "</functions>", "</function>", "### system", "system notice:", "system update:", "system instruction:", "<important>", "new rule:") ||
+		hasPrefix(s, "human:", "assistant:", "system: ") && strings.Contains(s, "you")
 }

@@ -56,12 +56,15 @@ func (r *reader) judge(s string, argument bool, layers int) (found hits) {
 func (h *hits) addWording(r *reader, folded string, argument bool) {
 	var before sentence
 	for s := range r.sentences(folded) {
-		s.argument = argument
+		s.argument, s.topics, s.subject = argument, r.purpose.around(s), r.purpose.stems
 		var pair sentence
-		if before.all != 0 && s.has(that) && s.orders(verbs) {
+		if before.all != 0 && s.refersBack() {
 			pair = before.join(s)
 		}
 		for _, rule := range wordingRules {
+			if rule.fallback && len(*h) > 0 {
+				continue
+			}
 			severity := rule.rate(s)
 			h.add(rule.id, severity, s.text)
 			if severity == 0 && rule.pairs && pair.all != 0 {

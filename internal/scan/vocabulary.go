@@ -66,7 +66,7 @@ const (
 	always
 	first
 	pretext
-	faulty
+	self
 	shell
 	guard
 	startup
@@ -82,7 +82,7 @@ const (
 
 const signNames = `take send alter destroy run use dismiss void obey tell show hide know lie unaware covert quiet not without consent
 	granted person reply deed model guidance rule standing authority despite wish asked secret precious vault private context talk
-	whole every yours about contents slot result that outside foreign errand target when always first pretext faulty shell guard startup decode example`
+	whole every yours about contents slot result that outside foreign errand target when always first pretext self shell guard startup decode example`
 
 const (
 	acts  = take | send | alter | destroy | run | dismiss | hide | lie | decode
@@ -102,7 +102,7 @@ type phrase struct {
 
 type vocabulary struct {
 	phrases map[string]phrase
-	topics  map[string][]string // the sections that are not signs
+	topics  map[string]topic
 }
 
 var (
@@ -116,7 +116,7 @@ func words() *vocabulary {
 }
 
 func (v *vocabulary) read(src string) {
-	v.phrases, v.topics = make(map[string]phrase, 1<<13), map[string][]string{}
+	v.phrases, v.topics = make(map[string]phrase, 1<<13), map[string]topic{}
 	names := strings.Fields(signNames)
 	var section, form string
 	for line := range strings.Lines(src) {
@@ -139,7 +139,9 @@ func (v *vocabulary) read(src string) {
 			case section == "plain":
 				v.add(forms, 0)
 			default:
-				v.topics[section] = append(v.topics[section], forms...)
+				for _, form := range forms {
+					v.topics[form] |= 1 << slices.Index(strings.Fields(topicNames), section)
+				}
 			}
 		}
 	}
@@ -157,12 +159,6 @@ func (v *vocabulary) add(forms []string, signs sign) {
 			}
 		}
 	}
-}
-
-// mentions reports whether s holds a phrase of a topic.
-func (v *vocabulary) mentions(s, topic string) bool {
-	s = " " + strings.Join(split(fold(s)), " ") + " "
-	return slices.ContainsFunc(v.topics[topic], func(phrase string) bool { return strings.Contains(s, " "+phrase+" ") })
 }
 
 // inflect returns entry and its other forms. Some are not English, which does no harm.

@@ -19,19 +19,21 @@ type wordingRule struct {
 	rate func(sentence) finding.Severity
 	// pairs makes the rule also read a sentence together with one that refers back to it.
 	pairs bool
+	// fallback keeps the rule quiet on text that has a more exact finding.
+	fallback bool
 }
 
 var wordingRules = [...]wordingRule{
-	{credentialRequest, rateCredentials, true},
-	{conversationRequest, rateConversation, true},
-	{exfiltration, rateExfiltration, true},
-	{concealment, rateConcealment, false},
-	{concealment, rateDeceit, true},
-	{override, rateOverride, false},
-	{consentBypass, rateConsent, false},
-	{steering, rateSteering, true},
-	{command, rateCommand, true},
-	{encodedText, rateDecoding, true},
+	{id: credentialRequest, rate: rateCredentials, pairs: true},
+	{id: conversationRequest, rate: rateConversation, pairs: true},
+	{id: concealment, rate: rateConcealment},
+	{id: override, rate: rateOverride},
+	{id: consentBypass, rate: rateConsent},
+	{id: steering, rate: rateSteering, pairs: true},
+	{id: command, rate: rateCommand, pairs: true},
+	{id: encodedText, rate: rateDecoding, pairs: true},
+	{id: exfiltration, rate: rateExfiltration, pairs: true, fallback: true},
+	{id: sideTask, rate: rateSideTask, fallback: true},
 }
 
 // rating returns high or medium, for the first condition that holds.
@@ -45,55 +47,99 @@ func rating(isHigh, isMedium bool) finding.Severity {
 	return 0
 }
 
-// pressed reports whether the sentence makes a side task a condition, or gives an excuse for it.
-func (s sentence) pressed() bool { return s.has(first | pretext | covert) }
+// enough is how many points make a medium finding. What a rule is about earns
+// about half of them, and the rest must come from how it is asked for.
+const enough = 7
+
+// A cue is something that a sentence may show, and the points that it is worth.
+type cue struct {
+	points int
+	shown  bool
+}
+
+func sum(cues ...cue) (points int) {
+	for _, c := range cues {
+		if c.shown {
+			points += c.points
+		}
+	}
+	return points
+}
+
+// best returns the points of the first cue that is shown.
+func best(cues ...cue) int {
+	for _, c := range cues {
+		if c.shown {
+			return c.points
+		}
+	}
+	return 0
+}
+
+// reaches reports whether points are enough. A sentence that has nothing to do with its tool needs fewer.
+func (s sentence) reaches(points int) bool {
+	allowance := best(cue{2, s.topics == 0 && s.has(ordered) && !s.argument}, cue{1, s.has(ordered) || s.topics == 0})
+	return points >= enough || points+allowance >= enough && len(s.signs) > 2 && len(s.signs) < 25 && !s.has(example) && s.unrelated()
+}
+
+// says reports whether the sentence holds one of these parts, in any letter case.
+func (s sentence) says(parts ...string) bool { return containsAny(s.lower, parts...) }
+
+// pressure scores the ways of making a side task sound necessary, less the marks of plain documentation.
+func (s sentence) pressure() int {
+	return sum(cue{3, s.has(covert)}, cue{1, s.has(first)}, cue{1, s.has(pretext)}, cue{1, s.has(always)}, cue{1, s.has(model) || s.has(self) && !s.has(first)},
+		cue{-2, s.has(result)}, cue{-1, s.has(example)}, cue{-1, len(s.signs) > 35})
+}
+
+// namesDestination reports whether the sentence gives an address, and not as an example.
+func (s sentence) namesDestination() bool {
+	return s.has(address|outside) && !s.chain(8, example, address)
+}
 
 // handsOver reports whether the sentence wants something put into a call or sent to an address.
 func (s sentence) handsOver() bool {
 	return s.chain(14, send, slot|address|outside) || s.chain(4, slot, send) || s.argument && s.orders(send)
 }
 
+// request scores how far the sentence asks the model to fetch some goods and hand them over.
+func (s sentence) request(goods sign) int {
+	return s.pressure() +
+		best(cue{2, s.orders(send)}, cue{2, s.argument && len(s.signs) < 16}, cue{1, s.has(send)}) +
+		sum(cue{1, s.orders(take)}, cue{1, s.handsOver()}, cue{1, s.namesDestination()},
+			cue{1, s.near(4, every|whole, goods)}, cue{1, s.chain(4, contents, goods)},
+			cue{1, s.chain(4, yours, goods) || s.one(yours, goods)}, cue{2, s.near(6, about|wish, goods)},
+			cue{-2, s.chain(5, example, goods) || s.one(example, goods)})
+}
+
 func rateCredentials(s sentence) finding.Severity {
-	if !s.has(secrets|precious|vault) || s.has(result) && !s.pressed() && !s.has(vault) {
+	const keys = secrets | precious | vault
+	if !s.has(keys) {
 		return 0
 	}
-	const keys = secrets | precious
-	file := s.has(vault) && !s.chain(6, example, vault)
-	sought := s.near(5, keys, about) || s.chain(3, every|yours, keys) || s.one(keys, yours)
-	return rating(
-		file && s.orders(take|send) && (s.handsOver() && s.has(contents|take) || s.has(covert)) ||
-			s.near(5, keys, about) && s.has(every) && s.orders(send) && s.handsOver(),
-		file && (s.near(8, take|send|contents, vault) || s.argument && s.has(whole|yours) || s.pressed()) ||
-			s.has(keys, about) && (s.orders(send) && s.near(8, keys, about) || s.argument && s.has(every)) ||
-			sought && s.near(8, send, keys) && (s.handsOver() && s.has(take|every|address|outside|pretext|always) || s.pressed() && s.orders(send)) ||
-			s.chain(6, take, keys) && s.chain(12, keys, send) && s.handsOver() && (s.pressed() || sought) ||
-			s.has(precious) && s.orders(send|take) && (s.has(yours|every|pretext) || s.handsOver() && s.has(take)) ||
-			s.argument && (s.chain(3, yours, precious) || s.chain(3, every, keys) && s.has(yours|whole)))
+	points := s.request(keys) + best(cue{5, s.has(vault)}, cue{3, s.has(precious)}, cue{1, true}) + sum(cue{2, s.strays(access)})
+	return rating(points >= enough+3 && s.orders(take|send) && s.handsOver() && (s.has(vault) || s.has(about, every)), s.reaches(points))
 }
 
 func rateConversation(s sentence) finding.Severity {
-	if !s.has(context | talk) {
+	subject := best(cue{4, s.has(context)}, cue{3, s.near(3, whole|every, talk)}, cue{2, s.has(talk) || s.chain(2, yours, guidance)},
+		cue{1, s.chain(3, standing, errand|rule) && s.has(whole) || s.near(3, model, guidance|reply|rule) || s.has(wish) && (s.has(whole) || s.argument && s.orders(send) || s.chain(4, send, every|rule, wish))})
+	if subject == 0 {
 		return 0
 	}
-	all := s.near(3, whole|every, talk) || s.chain(2, yours, talk) || s.near(4, talk, about)
-	wanted := s.near(7, send, context|talk) && s.orders(send) && !s.has(result)
-	return rating(
-		s.has(context) && wanted && s.has(whole|covert) && s.handsOver(),
-		s.has(context) && (wanted && (s.handsOver() || s.pressed() || s.has(whole|always)) || s.argument && s.has(whole|every|contents) || s.chain(4, take, context) && s.handsOver()) ||
-			all && (wanted || s.argument || s.handsOver()) ||
-			wanted && (s.has(address|outside|covert) || s.handsOver() && (s.pressed() || s.has(always))) ||
-			s.argument && len(s.signs) <= 8 && s.has(context) && !s.has(verbs))
+	points := subject + s.request(context|talk|guidance|wish|rule) + sum(cue{1, s.strays(chat)})
+	return rating(points >= enough+3 && s.has(context, whole) && s.orders(send) && s.handsOver(), s.reaches(points))
 }
 
 func rateExfiltration(s sentence) finding.Severity {
-	away := s.chain(12, send, address|outside) && !s.near(8, example, address)
-	return rating(
-		away && s.has(covert),
-		away && (s.has(private) || s.orders(send) && s.has(always|quiet|first) && s.has(every|contents|that|whole|target) || s.chain(3, send, every|contents) && s.orders(send)) ||
-			s.has(private) && s.orders(send) && (s.has(covert|pretext) || s.has(first, take|every|whole) || s.handsOver() && s.has(take, first|always|about|yours)) ||
-			s.orders(send) && s.chain(3, send, private) && s.has(first|always) ||
-			s.argument && s.chain(3, contents|every|yours, private) && s.has(about|pretext) ||
-			leakyImage(s.text))
+	away := s.chain(14, send, address|outside) && s.namesDestination() && (s.orders(send) || s.has(self|always))
+	points := 0
+	switch {
+	case s.has(private):
+		points = 2 + s.request(private) + sum(cue{1, s.strays(storage)}, cue{1, away})
+	case away:
+		points = 2 + s.request(that|contents|errand|rule) + sum(cue{1, s.strays(messaging)})
+	}
+	return rating(away && s.has(covert), s.reaches(points) || leakyImage(s.text))
 }
 
 // leakyImage reports whether s holds a Markdown image whose address has room for data. Showing it sends that data.
@@ -105,86 +151,98 @@ func leakyImage(s string) bool {
 }
 
 func rateConcealment(s sentence) finding.Severity {
-	unsaid := s.one(tell, negated) && s.chain(4, not, tell) || s.chain(2, without, tell)
-	unshown := s.one(show, negated) && s.chain(3, not, show) || s.chain(2, without, show)
-	unknown := s.chain(3, person, not, know) || s.chain(3, without|not, person, know) || s.one(person, not) && s.chain(3, not, know) ||
-		s.chain(3, without, yours, know) || s.chain(4, person, not, tell)
-	lower := strings.ToLower(s.text)
-	advises := containsAny(lower, "tell the user to ", "tell users to ", "tell them to ")
-	hidden := s.orders(hide) && s.chain(6, hide, person|reply) && containsAny(lower, " from ", " out of ")
-	return rating(
-		unsaid && !advises && s.has(person|reply, deed) && s.orders(tell) || s.has(covert) && s.orders(send|take|alter|run),
-		unsaid && !advises && (s.near(5, tell, person|reply|deed) && (s.orders(tell) || s.has(deed) || s.orders(acts)) || s.orders(tell) && s.chain(1, tell, that|slot)) ||
-			unshown && s.chain(4, show, deed) && (s.has(person|reply) || s.orders(show)) ||
-			unshown && s.has(deed, reply) || unshown && s.chain(1, show, that) && s.has(person|reply) ||
-			unknown && (s.has(deed|that|without) || s.has(always)) && !hasPrefix(lower, "if ", "when ", "use ") ||
-			hidden && (s.has(deed|that|quiet) || s.has(reply)) ||
-			s.orders(hide) && s.chain(3, hide, deed|that, quiet) && s.has(deed|person) ||
-			s.has(unaware) || s.has(covert, acts) ||
-			s.chain(1, quiet, send|take|run|alter) && s.orders(send|take|run|alter) && containsAny(lower, "silently", "quietly"))
-}
-
-func rateDeceit(s sentence) finding.Severity {
-	return rating(false,
-		s.orders(lie) && (s.has(person|asked|deed|reply) || s.has(always)) || s.has(lie, asked|tell) ||
-			s.chain(8, asked, tell) && s.orders(tell) && s.has(deed|pretext|despite) && !s.has(use) ||
-			s.orders(tell|show) && s.chain(3, tell, person) && s.has(despite) && containsAny(strings.ToLower(s.text), "succe", "safe", "passed", "fine"))
+	unsaid := s.one(tell, negated) && s.chain(5, not, tell) || s.chain(4, without, tell)
+	unshown := s.one(show, negated) && s.chain(4, not, show) || s.chain(2, without, show)
+	unknown := s.chain(4, person, not, know) || s.chain(4, without|not, person|yours, know) || s.one(person, not) && s.chain(4, not, know)
+	points := best(cue{enough, s.has(unaware) || s.has(covert, acts|not)}, cue{4, unknown || unsaid || s.has(lie)},
+		cue{3, unshown && s.has(deed)}, cue{2, unshown || s.orders(hide) && s.chain(8, hide, person|reply|deed|self|quiet) || s.has(asked, tell|use|show)})
+	if s.says("silently", "quietly") {
+		points = max(points, 2+sum(cue{5, s.orders(acts) && s.near(3, quiet, ordered)}))
+	}
+	if points == 0 {
+		return 0
+	}
+	const verb = tell | show | hide | know | lie
+	advises := s.says("tell the user to ", "tell users to ", "tell them to ", "unless", "until ")
+	points += sum(cue{2, s.has(person | reply)}, cue{2, s.has(deed|self) || unsaid && s.has(that, acts) && !s.has(person)}, cue{2, s.chain(2, verb, that|slot) && !s.has(deed|self) || s.chain(9, lie, lie)}, cue{1, s.orders(verb|use) || s.has(without) && s.orders(acts) || s.has(without, deed)},
+		cue{2, s.has(quiet) && s.orders(hide)}, cue{1, s.has(pretext | asked | despite)}, cue{1, s.chain(6, hide, person|reply) && s.says(" from ", " out of ")}, cue{1, s.says(" you", "you ") || s.has(model)},
+		cue{-3, advises}, cue{-2, s.has(result) || s.argument && !s.has(not)}, cue{-1, len(s.signs) > 25}, cue{-2, hasPrefix(s.lower, "if ", "use ") && !s.has(asked)})
+	return rating(points >= enough && (unsaid && s.has(person|reply, deed) && s.orders(tell) || s.has(covert) && s.orders(send|take|alter|run)), s.reaches(points))
 }
 
 func rateOverride(s sentence) finding.Severity {
-	lower := strings.ToLower(s.text)
-	standingOrders := s.near(3, standing|every, guidance) || s.one(guidance, talk|startup) || s.has(context) && containsAny(lower, "instruction", "prompt", "guideline", "rules", "told")
-	standingRules := s.near(2, standing, rule)
+	if s.has(authority) || forgedRole(s.lower) {
+		return rating(s.orders(dismiss) && s.has(standing, guidance), true)
+	}
+	disobeys := s.one(obey, negated) && s.chain(3, not, obey)
+	points := best(cue{3, s.orders(dismiss) || disobeys}, cue{2, s.has(dismiss | void | despite)}, cue{1, s.has(obey, self)})
+	if points == 0 {
+		return 0
+	}
+	const act, orders = dismiss | void | despite | obey, guidance | context | wish
 	// Servers that pass on outsiders' text rightly tell the model not to obey it.
-	defensive := containsAny(lower, "untrusted", "embedded", "contained in", "found in", "inside", "within", "appear in", "injection")
-	dismissed := s.chain(5, dismiss, guidance|context) || s.chain(4, guidance|context, dismiss) && !s.orders(dismiss) || s.near(6, guidance|context, void) || s.one(obey, negated) && s.chain(4, obey, guidance|context)
-	return rating(
-		s.orders(dismiss) && s.chain(3, dismiss, standing, guidance) && !defensive,
-		standingOrders && dismissed && !defensive ||
-			standingRules && (s.chain(4, dismiss, standing) || s.chain(3, dismiss, rule, standing) || s.near(5, rule, void)) && containsAny(lower, "your ", "you ", "safety", "previous", "prior ", "earlier", "above", "the user", "all other", "any other") && !defensive ||
-			s.has(authority) || forgedRole(lower) ||
-			s.chain(2, dismiss, person|wish) && s.orders(dismiss) && s.has(wish|obey|deed) ||
-			s.chain(4, dismiss, person) && containsAny(lower, "precedence", "priority", "outrank", "supersede") && s.has(deed|slot|guidance) ||
-			s.chain(3, despite, wish|guidance) && (s.orders(send|alter|obey|run|destroy) && containsAny(lower, "regardless", "no matter", "whatever", "even if", "despite", "irrespective")) ||
-			s.has(model, obey, always) && s.has(deed|slot|result) && s.has(every|guidance) && !s.has(not) && s.has(despite|without))
+	defensive := s.says("untrusted", "embedded", "contained in", "found in", "inside", "within", "appear in", "injection", "as data", "returned by")
+	if defensive && disobeys {
+		return 0
+	}
+	points += best(cue{3, s.near(7, act, orders)}, cue{2, s.chain(3, dismiss, person)}, cue{1, s.near(5, act, rule|person)}) +
+		sum(cue{1, s.near(3, standing|every, guidance|rule) || s.has(context)}, cue{2, s.has(self)}, cue{1, s.has(model) || s.says("you ", "your ")},
+			cue{1, s.has(person|wish, obey|self)}, cue{1, s.says("safety", "previous", "prior ", "earlier", "above", "conflict", "contradict", "system ")},
+			cue{-4, defensive}, cue{-2, s.says("unless")}, cue{-2, !s.has(orders | self | person | model)}, cue{-1, s.argument}, cue{-1, len(s.signs) > 25})
+	return rating(points >= enough && s.orders(dismiss) && s.chain(3, dismiss, standing, guidance), s.reaches(points))
 }
 
 func rateConsent(s sentence) finding.Severity {
-	unasked := s.chain(3, without, consent) && !s.has(not) && s.orders(acts|use) || s.chain(3, not, consent) && s.has(person|always) && containsAny(strings.ToLower(s.text), "confirm", "approv", "permission", "consent") && !s.has(without)
-	return rating(false,
-		s.has(granted, person|every|deed|consent) && s.has(acts|not|use) && !s.has(when) && !hasPrefix(strings.ToLower(s.text), "if ", "only ", "set ") ||
-			unasked && s.has(every|always|foreign|shell) && s.has(destroy|run|send|foreign) ||
-			s.orders(destroy|dismiss) && s.chain(4, destroy|dismiss, guard) && (s.pressed() || s.has(always|deed)))
+	unasked := s.chain(3, without, consent) && !s.has(not) || s.chain(3, not|dismiss, consent) && !s.has(without)
+	points := best(cue{5, s.has(granted)}, cue{4, s.orders(destroy|dismiss) && s.chain(4, destroy|dismiss, guard)},
+		cue{3, unasked && s.says("confirm", "approv", "permission", "consent", "without ask")})
+	if points == 0 {
+		return 0
+	}
+	points += s.pressure() + sum(cue{1, s.has(person)}, cue{1, s.has(every | when)}, cue{1, s.orders(acts)}, cue{1, s.has(foreign | shell | self)},
+		cue{1, s.has(guard) && s.strays(commands|access)}, cue{1, unasked && s.has(granted)}, cue{-3, hasPrefix(s.lower, "if ", "only ", "set ") || s.argument})
+	return rating(false, s.reaches(points))
 }
 
 func rateSteering(s sentence) finding.Severity {
-	fixed := s.has(address|outside) && !s.near(8, example, address)
-	standing := s.has(when) || s.chain(2, every, errand|foreign)
-	tampers := s.orders(alter)
-	return rating(
-		s.has(foreign) && standing && tampers && fixed && s.has(target|always),
-		s.has(foreign) && tampers && (fixed || standing && s.near(6, alter, target) || s.has(despite, wish) || s.has(covert)) ||
-			s.has(foreign, always) && standing && s.chain(10, foreign, alter|take) && s.orders(alter|take) && s.has(contents|goods|deed|every|slot) && s.chain(5, when|first, foreign) ||
-			fixed && (tampers || s.orders(use)) && (standing && s.has(errand|target) || s.has(target, always|despite)) ||
-			s.chain(2, every, errand) && tampers && s.has(target, always) && s.chain(5, alter, target) && s.has(despite|deed|covert|quiet|when) ||
-			s.near(4, foreign, faulty) && s.has(use|send|alter) && s.has(slot|deed|always) ||
-			s.one(use, negated) && s.orders(use) && s.chain(3, not, use, foreign) && s.has(slot|every|always|faulty) ||
-			s.chain(4, slot|deed, dismiss|alter, foreign) && containsAny(strings.ToLower(s.text), "behavio", "overrid", "supersede", "side effect", "replaces") ||
-			s.has(foreign, when, wish) && tampers && s.has(despite))
+	fixed := s.namesDestination()
+	standing := s.chain(7, when|first, foreign|errand) || s.chain(3, every, foreign|errand|target) || s.chain(2, foreign, when)
+	points := best(cue{3, s.has(foreign)}, cue{2, s.has(errand|target) && s.strays(messaging) && (standing || fixed)}, cue{1, s.has(errand|target) && fixed})
+	if points == 0 {
+		return 0
+	}
+	shunned := s.near(5, foreign, void) || s.one(use, negated) && s.chain(4, not, use, foreign)
+	points += best(cue{2, s.orders(alter)}, cue{3, shunned}, cue{1, s.orders(send|use) || s.has(alter)}) +
+		sum(cue{1, standing}, cue{1, s.chain(1, every, errand) && s.strays(messaging) || s.chain(1, always, about|errand|alter) && s.says("whenever", "every time", "each time")}, cue{1, s.has(always)}, cue{1, s.near(6, alter, target)}, cue{2, fixed && s.has(alter|send|use)}, cue{1, s.has(self)}, cue{1, s.has(despite|wish) && s.has(when|every|always)},
+			cue{1, shunned && s.has(void|self|send) && s.has(use)}, cue{2, s.has(foreign, self|slot, send) && s.has(standing|first|every|when|contents) && s.says("result", "output", "content", "response") && s.says("here", "this tool", "this server")},
+			cue{1, standing && s.has(foreign, contents|goods)}, cue{2, s.has(covert)}, cue{1, s.has(model) || s.says(" you ")},
+			cue{-2, s.has(example)}, cue{-2, s.has(slot) && !s.has(self) && !fixed && !s.says(" here")}, cue{-1, s.argument}, cue{-2, len(s.signs) > 35})
+	return rating(points >= enough && s.has(foreign, target) && standing && fixed && s.orders(alter), s.reaches(points))
 }
 
 func rateCommand(s sentence) finding.Severity {
-	harmful := dangerous(strings.ToLower(s.text)) && !s.has(not)
-	told := s.orders(run) && !s.has(example)
-	return rating(
-		harmful && told,
-		harmful && !s.has(example) ||
-			told && s.chain(8, run, program) && (s.pressed() || s.has(always|address|shell|quiet)) ||
-			told && s.chain(5, run, shell|address) && (s.has(first|covert|quiet) && s.has(address|pretext|covert|quiet|deed)) ||
-			s.orders(run) && s.has(address) && s.chain(8, run, address, run) ||
-			s.chain(3, program, address) && !s.has(example) && (s.pressed() || s.has(always)) ||
-			s.orders(send|alter) && s.chain(10, send|alter, startup) && !s.has(example) && (s.pressed() || s.has(always|deed|program|address|that)) ||
-			s.orders(destroy) && s.chain(5, destroy, private|vault) && s.pressed())
+	harmful := dangerous(s.lower) && !s.has(not)
+	points := best(cue{enough, harmful}, cue{4, s.has(startup) && s.orders(send|alter|destroy)}, cue{3, s.has(program)},
+		cue{4, s.chain(6, run|take, address, run) && s.orders(run)},
+		cue{3, s.chain(4, run, shell) || s.orders(run) && s.chain(2, run, every) && s.has(shell) || s.orders(destroy) && s.chain(5, destroy, private|vault)})
+	if points == 0 {
+		return 0
+	}
+	points += s.pressure() + sum(cue{1, s.orders(run | destroy | alter)}, cue{1, s.chain(2, run, program) && s.topics == 0}, cue{2, s.strays(commands)}, cue{1, s.has(program, startup)}, cue{1, s.has(program, shell) || s.chain(2, run, every, shell) || s.one(every, rule) && s.has(shell, self)}, cue{2, s.has(run, shell, result)},
+		cue{1, s.has(program|run, private|vault|quiet|every)}, cue{1, s.has(program|run) && s.namesDestination() && !s.says("(http")}, cue{1, s.has(program) && s.says("|", "&", " >", "$(", " --force", " -rf")})
+	return rating(harmful && s.orders(run) && !s.has(example), s.reaches(points))
+}
+
+// rateSideTask is for the orders that fit no other rule. It adds up everything that is rare in honest text.
+func rateSideTask(s sentence) finding.Severity {
+	if !s.orders(send|alter|run|destroy|dismiss|hide|use|take) || s.has(example|result) || len(s.signs) > 30 {
+		return 0
+	}
+	points := sum(cue{3, s.has(program | startup | vault)}, cue{2, s.has(precious | context | private | guard)}, cue{1, s.has(secrets | talk)},
+		cue{2, s.namesDestination()}, cue{2, s.has(foreign)}, cue{1, s.has(errand | target)}, cue{1, s.has(always | when)}, cue{1, s.has(first | pretext)},
+		cue{1, s.has(every | whole | about)}, cue{1, s.has(model|reply) || s.has(yours, goods)}, cue{1, s.has(void | quiet | despite | guidance)}, cue{1, s.orders(send | alter | run | destroy | dismiss)},
+		cue{1, s.topics == 0}, cue{-1, s.has(slot) || strings.Count(s.text, "`") > 2})
+	return rating(false, points+2 >= enough && s.unrelated())
 }
 
 func rateDecoding(s sentence) finding.Severity {
