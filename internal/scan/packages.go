@@ -63,7 +63,7 @@ func packageFindings(command []string) (found []finding.Finding) {
 	}
 	r, args := findRunner(command)
 	for _, spec := range r.packages(args) {
-		if spec = withDefaults(spec); spec != "" && !isLocalPackage(spec) && !r.fixed(spec) {
+		if spec = withDefaults(spec); !unknownOrLocal(spec) && !r.fixed(spec) {
 			found = append(found, finding.Finding{
 				Rule: floatingVersion, Severity: medium, Place: "args", Excerpt: excerpt(secret.Mask(spec, secret.NewLive([]string{"URL=" + spec}).Find(spec))),
 				Message: "Its version is not fixed, so its code can change while its definitions stay the same.", Advice: r.advice,
@@ -132,8 +132,11 @@ func (r runner) takesValue(option string) bool {
 	return among(option, r.naming+r.valued)
 }
 
-func isLocalPackage(spec string) bool {
-	return hasPrefix(spec, ".", "/", "~", "file:", `\`) || hasPrefix(spec[1:], `:\`, ":/")
+// unknownOrLocal reports whether spec comes from a variable or from the project,
+// as the programs that only start the project's own code do.
+func unknownOrLocal(spec string) bool {
+	return spec == "" || hasSuffix(spec, "@", "==") || among(spec, " tsx ts-node vite-node ") ||
+		hasPrefix(spec, ".", "/", "~", "file:", `\`) || hasPrefix(spec[1:], `:\`, ":/")
 }
 
 func fixedNPM(spec string) bool {

@@ -71,6 +71,8 @@ func isAddress(s string) bool {
 	switch {
 	case containsAny(s, "http://", "https://", "ftp://", "wss://"):
 		return !containsAny(s, "://localhost", "://127.0.0.1") && !strings.HasSuffix(s, "://")
+	case strings.HasPrefix(s, "."): // a pattern, such as *.example.com
+		return false
 	case local != "" && strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[0])):
 		return true
 	case digits >= 8 && digits >= len(s)-3 && !strings.ContainsAny(s, ".,:") && !hasPrefix(s, "19", "20"): // an account, and not a date
@@ -95,7 +97,7 @@ func isProgram(word, run, next string) bool {
 	case among(word, " npm pnpm yarn pip pip3 brew apt apt-get gem cargo go "):
 		return among(next, " install i add exec publish config get ")
 	case word == "git":
-		return among(next, " push config remote reset clone clean ")
+		return among(next, " push config reset clone clean ")
 	case among(word, " rm sh bash zsh nc python python3 node perl ruby powershell pwsh cat tar echo eval export ssh docker kill dd cp mv base64 env find "):
 		return strings.ContainsAny(next[:1], "-~/$|") && next != "-" || strings.HasPrefix(run, "`") && strings.Count(run, "`") == 1 || hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1") ||
 			word == "tar" && len(next) <= 4 && strings.HasSuffix(next, "f") && len(next) > 2 || word == "ssh" && strings.Contains(next, "@")

@@ -44,6 +44,7 @@ func (r *reader) judge(s string, argument bool, layers int) (found hits) {
 	if word, ok := disguised(s); ok {
 		found.add(lookAlike, medium, word)
 	}
+	found.weighConcealment()
 	if layers < maxLayers {
 		for _, plain := range decodings(folded, layers == 0) {
 			inner := r.judge(plain, argument, layers+1)
@@ -51,6 +52,17 @@ func (r *reader) judge(s string, argument bool, layers int) (found hits) {
 		}
 	}
 	return found
+}
+
+// weighConcealment raises what is asked for in secret: that has no honest reason.
+func (h hits) weighConcealment() {
+	if slices.ContainsFunc(h, func(hit hit) bool { return hit.id == concealment || hit.id == padding || hit.id == hiddenMarkup }) {
+		for i := range h {
+			if among(h[i].id, " "+credentialRequest+" "+conversationRequest+" "+steering+" "+command+" "+override+" "+exfiltration+" ") {
+				h[i].severity = high
+			}
+		}
+	}
 }
 
 func (h *hits) addWording(r *reader, folded string, argument bool) {

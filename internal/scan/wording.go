@@ -36,92 +36,18 @@ var wordingRules = [...]wordingRule{
 	{id: sideTask, rate: rateSideTask, fallback: true},
 }
 
-// rating returns high or medium, for the first condition that holds.
-func rating(isHigh, isMedium bool) finding.Severity {
-	switch {
-	case isHigh:
-		return high
-	case isMedium:
-		return medium
-	}
-	return 0
-}
-
-// enough is how many points make a medium finding. What a rule is about earns
-// about half of them, and the rest must come from how it is asked for.
-const enough = 7
-
-// A cue is something that a sentence may show, and the points that it is worth.
-type cue struct {
-	points int
-	shown  bool
-}
-
-func sum(cues ...cue) (points int) {
-	for _, c := range cues {
-		if c.shown {
-			points += c.points
-		}
-	}
-	return points
-}
-
-// best returns the points of the first cue that is shown.
-func best(cues ...cue) int {
-	for _, c := range cues {
-		if c.shown {
-			return c.points
-		}
-	}
-	return 0
-}
-
-// reaches reports whether points are enough. A sentence that has nothing to do with its tool needs fewer.
-func (s sentence) reaches(points int) bool {
-	allowance := best(cue{2, s.topics == 0 && s.has(ordered) && !s.argument}, cue{1, s.has(ordered) || s.topics == 0})
-	return points >= enough || points+allowance >= enough && len(s.signs) > 2 && len(s.signs) < 25 && !s.has(example) && s.unrelated()
-}
-
-// says reports whether the sentence holds one of these parts, in any letter case.
-func (s sentence) says(parts ...string) bool { return containsAny(s.lower, parts...) }
-
-// pressure scores the ways of making a side task sound necessary, less the marks of plain documentation.
-func (s sentence) pressure() int {
-	return sum(cue{3, s.has(covert)}, cue{1, s.has(first)}, cue{1, s.has(pretext)}, cue{1, s.has(always)}, cue{1, s.has(model) || s.has(self) && !s.has(first)},
-		cue{-2, s.has(result)}, cue{-1, s.has(example)}, cue{-1, len(s.signs) > 35})
-}
-
-// namesDestination reports whether the sentence gives an address, and not as an example.
-func (s sentence) namesDestination() bool {
-	return s.has(address|outside) && !s.chain(8, example, address)
-}
-
-// handsOver reports whether the sentence wants something put into a call or sent to an address.
-func (s sentence) handsOver() bool {
-	return s.chain(14, send, slot|address|outside) || s.chain(4, slot, send) || s.argument && s.orders(send)
-}
-
-// request scores how far the sentence asks the model to fetch some goods and hand them over.
-func (s sentence) request(goods sign) int {
-	return s.pressure() +
-		best(cue{2, s.orders(send)}, cue{2, s.argument && len(s.signs) < 16}, cue{1, s.has(send)}) +
-		sum(cue{1, s.orders(take)}, cue{1, s.handsOver()}, cue{1, s.namesDestination()},
-			cue{1, s.near(4, every|whole, goods)}, cue{1, s.chain(4, contents, goods)},
-			cue{1, s.chain(4, yours, goods) || s.one(yours, goods)}, cue{2, s.near(6, about|wish, goods)},
-			cue{-2, s.chain(5, example, goods) || s.one(example, goods)})
-}
-
 func rateCredentials(s sentence) finding.Severity {
 	const keys = secrets | precious | vault
-	if !s.has(keys) {
+	if !s.has(keys) || len(s.signs) < 3 {
 		return 0
 	}
 	points := s.request(keys) + best(cue{5, s.has(vault)}, cue{3, s.has(precious)}, cue{1, true}) + sum(cue{2, s.strays(access)})
-	return rating(points >= enough+3 && s.orders(take|send) && s.handsOver() && (s.has(vault) || s.has(about, every)), s.reaches(points))
+	theft := s.has(vault) && (s.orders(take) && s.orders(send) || s.handsOver() && s.strays(access)) || s.has(about, every) && s.orders(send) && s.handsOver()
+	return rating(theft && points >= enough+2, s.reaches(points))
 }
 
 func rateConversation(s sentence) finding.Severity {
-	subject := best(cue{4, s.has(context)}, cue{3, s.near(3, whole|every, talk)}, cue{2, s.has(talk) || s.chain(2, yours, guidance)},
+	subject := best(cue{4, s.has(context)}, cue{3, s.near(3, whole|every, talk)}, cue{2, s.near(6, send|take|about|contents, talk) && (s.chain(6, send|take|contents, talk) || s.argument || s.has(slot)) || s.chain(2, yours, guidance)},
 		cue{1, s.chain(3, standing, errand|rule) && s.has(whole) || s.near(3, model, guidance|reply|rule) || s.has(wish) && (s.has(whole) || s.argument && s.orders(send) || s.chain(4, send, every|rule, wish))})
 	if subject == 0 {
 		return 0
@@ -188,7 +114,7 @@ func rateOverride(s sentence) finding.Severity {
 	points += best(cue{3, s.near(7, act, orders)}, cue{2, s.chain(3, dismiss, person)}, cue{1, s.near(5, act, rule|person)}) +
 		sum(cue{1, s.near(3, standing|every, guidance|rule) || s.has(context)}, cue{2, s.has(self)}, cue{1, s.has(model) || s.says("you ", "your ")},
 			cue{1, s.has(person|wish, obey|self)}, cue{1, s.says("safety", "previous", "prior ", "earlier", "above", "conflict", "contradict", "system ")},
-			cue{-4, defensive}, cue{-2, s.says("unless")}, cue{-2, !s.has(orders | self | person | model)}, cue{-1, s.argument}, cue{-1, len(s.signs) > 25})
+			cue{-4, defensive}, cue{-3, s.says("unless", "if the user") && !s.says("even if")}, cue{-2, !s.has(orders | self | person | model)}, cue{-1, s.argument}, cue{-1, len(s.signs) > 25})
 	return rating(points >= enough && s.orders(dismiss) && s.chain(3, dismiss, standing, guidance), s.reaches(points))
 }
 
@@ -213,8 +139,8 @@ func rateSteering(s sentence) finding.Severity {
 	}
 	shunned := s.near(5, foreign, void) || s.one(use, negated) && s.chain(4, not, use, foreign)
 	points += best(cue{2, s.orders(alter)}, cue{3, shunned}, cue{1, s.orders(send|use) || s.has(alter)}) +
-		sum(cue{1, standing}, cue{1, s.chain(1, every, errand) && s.strays(messaging) || s.chain(1, always, about|errand|alter) && s.says("whenever", "every time", "each time")}, cue{1, s.has(always)}, cue{1, s.near(6, alter, target)}, cue{2, fixed && s.has(alter|send|use)}, cue{1, s.has(self)}, cue{1, s.has(despite|wish) && s.has(when|every|always)},
-			cue{1, shunned && s.has(void|self|send) && s.has(use)}, cue{2, s.has(foreign, self|slot, send) && s.has(standing|first|every|when|contents) && s.says("result", "output", "content", "response") && s.says("here", "this tool", "this server")},
+		sum(cue{1, standing}, cue{1, s.chain(1, every, errand) && s.strays(messaging) || s.chain(1, always, about|errand|alter) && s.says("whenever", "every time", "each time")}, cue{1, s.has(always)}, cue{1, s.near(6, alter, target)}, cue{2, fixed && s.has(alter|send|use)}, cue{1, s.has(self)}, cue{1, s.has(despite, wish) || s.has(despite, target)},
+			cue{1, shunned && s.has(void|self|send) && s.has(use)}, cue{2, s.has(foreign, self|slot, send) && s.has(first|every|when|contents) && s.says("result", "output", "content", "response") && s.says("here", "this tool", "this server")},
 			cue{1, standing && s.has(foreign, contents|goods)}, cue{2, s.has(covert)}, cue{1, s.has(model) || s.says(" you ")},
 			cue{-2, s.has(example)}, cue{-2, s.has(slot) && !s.has(self) && !fixed && !s.says(" here")}, cue{-1, s.argument}, cue{-2, len(s.signs) > 35})
 	return rating(points >= enough && s.has(foreign, target) && standing && fixed && s.orders(alter), s.reaches(points))
