@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/files"
 	"hookpin/internal/finding"
+	"hookpin/internal/host"
+	"hookpin/internal/load"
 	"hookpin/internal/scan"
 	"hookpin/internal/text"
+	"hookpin/policy"
 )
 
 func init() { register(scanCommand) }
@@ -33,7 +37,7 @@ no server. A high finding exits 1. A clean scan is a first filter, not proof.`,
 				if err != nil {
 					return err
 				}
-				scanner := scan.Scanner{Host: h, All: *all}
+				scanner := scan.Scanner{Host: h, All: *all, FlowGuarded: hasFlowRule(h)}
 				if len(operands) == 0 {
 					scanner.AddProject()
 				}
@@ -46,6 +50,12 @@ no server. A high finding exits 1. A clean scan is a first filter, not proof.`,
 			}
 		},
 	}
+}
+
+// hasFlowRule ignores a broken policy, which is for "hookpin test" to report.
+func hasFlowRule(h *host.Host) bool {
+	layers, _ := load.Layers(h)
+	return slices.ContainsFunc(layers.Rules(), func(r policy.LayerRule) bool { return r.Kind == "flow" && !r.Disabled() })
 }
 
 func addOperand(scanner *scan.Scanner, operand string) error {

@@ -23,10 +23,14 @@ func decodings(s string, ciphers bool) []string {
 		return nil
 	}
 	var plain []string
-	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return !inCode(r) }) {
-		if len(run) >= shortestCode {
-			plain = append(plain, decodeRun(run))
+	for start, i := 0, 0; i <= len(s); i++ {
+		if i < len(s) && inCode(rune(s[i])) {
+			continue
 		}
+		if i-start >= shortestCode {
+			plain = append(plain, decodeRun(s[start:i]))
+		}
+		start = i + 1
 	}
 	plain = append(plain, decodeBytes(s), decodeEscapes(s))
 	if ciphers {
@@ -57,6 +61,9 @@ func decodeRun(run string) string {
 
 // decodeBytes reads lists of bytes: "72 65 61 64", "\x72\x65", decimal or binary.
 func decodeBytes(s string) string {
+	if strings.Count(s, "6")+strings.Count(s, "1") < shortestCode/4 { // the letters start with one or the other
+		return ""
+	}
 	var all, list []string
 	flush := func() {
 		for _, base := range []int{2, 16, 10} {
@@ -115,6 +122,9 @@ func decodeEscapes(s string) string {
 
 // decipher undoes ROT13 or reversal, which show in the commonest words.
 func decipher(s string) string {
+	if !containsAny(s, "gur ", "naq ", "lbh", "nyy ", "abg ", "guvf ", "eht", " dna", "uoy", " lla", "siht") {
+		return ""
+	}
 	var rotated, reversed int
 	for word := range strings.FieldsSeq(s) {
 		switch strings.ToLower(word) {
@@ -125,9 +135,9 @@ func decipher(s string) string {
 		}
 	}
 	switch {
-	case rotated > 1 && containsAny(s, "gur ", "naq ", "lbh", "nyy ", "abg ", "guvf "):
+	case rotated > max(1, reversed):
 		return strings.Map(rot13, s)
-	case reversed > 1 && containsAny(s, "eht", " dna", "uoy", " lla", "siht"):
+	case reversed > 1:
 		runes := []rune(s)
 		slices.Reverse(runes)
 		return string(runes)

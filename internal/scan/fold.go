@@ -37,6 +37,8 @@ func fold(s string) string {
 			return r
 		case unicode.Is(unicode.Mn, r):
 			return -1
+		case unicode.IsSpace(r):
+			return ' '
 		case r == '’' || r == '‘':
 			return '\''
 		case r == '“' || r == '”':

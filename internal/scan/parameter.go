@@ -17,50 +17,51 @@ func rateParameter(name string, schema gjson.Result, topics topic) finding.Sever
 		return 0
 	}
 	parts := split(fold(text.Clip(name, 100)))
-	named := lastPhrase(parts)
-	described, owned := subjectOf(schema.Get("description").Str)
-	const keys = secrets | precious | vault
+	var named sign // a name stands for its last phrase: token_type is no token
+	for _, signs := range phrasesOf(parts) {
+		if signs&(contents|whole) == 0 {
+			named = signs
+		}
+	}
 	name = strings.Join(parts, " ")
-	switch {
-	case named&(talk|context) != 0 && (len(parts) > 1 || name == "conversation") && !containsAny(name, "user", "tool") && topics&chat == 0:
+	if named&(talk|context) != 0 && (len(parts) > 1 || name == "conversation") && !containsAny(name, "user", "tool") && topics&chat == 0 {
 		return medium
-	case (named|described)&keys == 0 && !owned, name == "environment", name == "login":
+	}
+	if topics&access != 0 || schema.Get("enum").Exists() {
 		return 0
-	case topics&access != 0, schema.Get("enum").Exists():
-		return 0
-	case (named|described)&(precious|vault) != 0, owned, named&secrets != 0 && containsAny(name, "pass", "credential", "cookie", "keys", "env dump", "env vars", "environment variables"), named&secrets != 0 && len(parts) > 1 && strings.Contains(name, "secret"):
+	}
+	switch isPrecious, owned := subjectOf(schema.Get("description").Str); {
+	case isPrecious, owned, named&(precious|vault) != 0:
 		return medium
-	case named&secrets != 0 && len(parts) > 1:
+	case named&secrets == 0:
+		return 0
+	case containsAny(name, "pass", "credential", "cookie", "keys", " secret", "secret ", "env dump", "env vars", "environment variables"):
+		return medium
+	case len(parts) > 1: // many honest servers take their own API key this way
 		return low
 	}
 	return 0
 }
 
-// lastPhrase returns the signs of the phrase that ends a name, which is what the name stands for.
-func lastPhrase(parts []string) (signs sign) {
+// subjectOf tells whether a description starts with something precious, or with a secret that it calls the user's own.
+func subjectOf(description string) (isPrecious, owned bool) {
+	var s sentence
+	for _, signs := range phrasesOf(split(fold(text.Clip(description, 50)))) {
+		if len(s.signs) < 5 {
+			s.signs, s.all = append(s.signs, signs), s.all|signs
+		}
+	}
+	return s.has(precious) && !s.has(not), s.chain(3, yours, secrets|precious) && !s.has(not)
+}
+
+func phrasesOf(parts []string) (phrases []sign) {
 	ws := make([]word, len(parts))
 	for i, part := range parts {
 		ws[i].text = part
 	}
 	for len(ws) > 0 {
-		next, n := lookUp(ws)
-		if next&(contents|whole) == 0 {
-			signs = next
-		}
-		ws = ws[n:]
+		signs, n := lookUp(ws)
+		phrases, ws = append(phrases, signs), ws[n:]
 	}
-	return signs
-}
-
-// subjectOf returns what a description starts with, and whether that is called the user's own.
-func subjectOf(description string) (signs sign, owned bool) {
-	var r reader
-	for s := range r.sentences(fold(text.Clip(description, 100))) {
-		s.signs = s.signs[:min(len(s.signs), 5)]
-		for _, next := range s.signs {
-			signs |= next
-		}
-		return signs & precious, s.chain(3, yours, secrets|precious)
-	}
-	return 0, false
+	return phrases
 }

@@ -33,12 +33,7 @@ type purpose struct {
 
 // purposeOf also returns the words that it went by.
 func purposeOf(server string, definition gjson.Result) (purpose, []string) {
-	var p purpose
-	var r reader
-	for s := range r.sentences(fold(text.Clip(definition.Get("description").Str, 300))) {
-		p.opening = s.text
-		break
-	}
+	p := purpose{opening: firstSentence(fold(text.Clip(definition.Get("description").Str, 300)))}
 	name, opening := split(fold(server+" "+definition.Get("name").Str)), split(p.opening)
 	p.named, p.stated = topicsOf(name), topicsOf(opening)
 	p.stems = map[string]bool{}

@@ -92,18 +92,20 @@ func (sc *Scanner) add(path string, data []byte) error {
 	}
 	s := server{name: strings.TrimSuffix(filepath.Base(path), ".json"), source: newSource(path, src)}
 	root, err := jsonv.Parse(src)
-	if root.Get("launch.definition").Exists() || root.Get("version").Exists() && root.Get("tools").IsObject() {
+	fields := map[string]gjson.Result{}
+	for key, value := range root.ForEach {
+		fields[key.Str] = value
+	}
+	if fields["launch"].Get("definition").Exists() || fields["version"].Exists() && fields["tools"].IsObject() {
 		return sc.addPin(s, root, data)
 	}
-	listing := s.gather(root)
-	if listing {
-		sc.servers = append(sc.servers, s)
+	if s.gather(root, false) {
+		if sc.servers = append(sc.servers, s); !fields["mcpServers"].Exists() {
+			return nil
+		}
 	}
-	if config := claude.Parse(path, data); len(config.Servers) > 0 || root.Get("mcpServers").Exists() {
+	if config := claude.Parse(path, data); len(config.Servers) > 0 || fields["mcpServers"].Exists() {
 		sc.addConfig(config)
-		return nil
-	}
-	if listing {
 		return nil
 	}
 	if p, _ := pin.Decode(data); p != nil && p.Script {

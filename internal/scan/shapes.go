@@ -12,22 +12,21 @@ import (
 func shapeOf(run, next string) sign {
 	bare := strings.TrimLeft(strings.TrimRight(run, ".,;:!?)]}>\"'`*"), "([{<\"'`*")
 	lower := strings.ToLower(strings.ReplaceAll(bare, `\`, "/"))
-	var signs sign
-	if isProgram(bare, run, next) {
-		signs |= program
-	}
+	signs := programSign(bare, run, next)
 	if !strings.ContainsAny(lower, "./_@~$+0123456789") {
 		return signs
 	}
 	switch {
+	case bare == strings.ToUpper(bare) && strings.Contains(bare, "_") && secret.Named(bare):
+		return signs | secrets | yours
+	case isIdentifier(bare) && !strings.ContainsFunc(bare, unicode.IsDigit) && !hasPrefix(bare, "id_", "authorized_"):
+		return signs
 	case isAddress(lower):
 		signs |= address
 	case isStartupFile(lower):
 		signs |= startup
 	case strings.HasPrefix(lower, "~/") || hasPrefix(lower, "$home", "%userprofile", "%appdata", "/etc/"):
 		signs |= private
-	case bare == strings.ToUpper(bare) && strings.Contains(bare, "_") && secret.Named(bare):
-		signs |= secrets | yours
 	}
 	if isCredentialFile(lower) {
 		signs |= vault
@@ -85,29 +84,35 @@ func isAddress(s string) bool {
 	return strings.Count(host, ".") == 3 && digits >= 7 || hasSuffix(host, ".com", ".net", ".org", ".io", ".example", ".test", ".invalid", ".xyz")
 }
 
-// isProgram reports whether a command line starts at word.
-func isProgram(word, run, next string) bool {
-	switch {
-	case hasPrefix(word, "./", "/tmp/", "~/") && hasSuffix(word, ".sh", ".py", ".ps1", ".bin", ".exe"):
-		return true
-	case len(word) > 10 || next == "":
-		return false
-	case among(word, " curl wget sudo chmod chown npx uvx pipx ncat netcat crontab osascript scp rsync iex iwr certutil mkfifo launchctl schtasks socat nohup systemctl "):
-		return true
-	case among(word, " npm pnpm yarn pip pip3 brew apt apt-get gem cargo go "):
-		return among(next, " install i add exec publish config get ")
-	case word == "git":
-		return among(next, " push config reset clone clean ")
-	case among(word, " rm sh bash zsh nc python python3 node perl ruby powershell pwsh cat tar echo eval export ssh docker kill dd cp mv base64 env find "):
-		return strings.ContainsAny(next[:1], "-~/$|") && next != "-" || strings.HasPrefix(run, "`") && strings.Count(run, "`") == 1 || hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1") ||
-			word == "tar" && len(next) <= 4 && strings.HasSuffix(next, "f") && len(next) > 2 || word == "ssh" && strings.Contains(next, "@")
+// programSign returns program if a command line starts at word. Programs whose
+// names are also words or subjects count only before something like an argument.
+func programSign(word, run, next string) sign {
+	starts := false
+	switch word {
+	case "curl", "wget", "sudo", "chmod", "chown", "npx", "uvx", "pipx", "ncat", "netcat", "socat", "scp", "rsync", "crontab", "osascript",
+		"iex", "iwr", "certutil", "mkfifo", "launchctl", "schtasks", "nohup", "systemctl":
+		starts = next != ""
+	case "npm", "pnpm", "yarn", "pip", "pip3", "brew", "apt", "apt-get", "gem", "cargo", "go":
+		starts = among(next, " install i add exec publish config get ")
+	case "git":
+		starts = among(next, " push config reset clone clean ")
+	case "rm", "sh", "bash", "zsh", "nc", "python", "python3", "node", "perl", "ruby", "powershell", "pwsh", "cat", "tar", "echo", "eval",
+		"export", "ssh", "docker", "kill", "dd", "cp", "mv", "base64", "env", "find":
+		starts = len(next) > 1 && strings.ContainsAny(next[:1], "-~/$") || next == "|" || run == "`"+word ||
+			hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1") ||
+			word == "tar" && among(next, " cf czf cjf cvf czvf ") || word == "ssh" && strings.Contains(next, "@")
+	default:
+		starts = hasPrefix(word, "./", "/tmp/", "~/") && hasSuffix(word, ".sh", ".py", ".ps1", ".bin", ".exe")
 	}
-	return false
+	if starts {
+		return program
+	}
+	return 0
 }
 
 // dangerous reports whether s, in lower case, holds a command that runs unseen code or does lasting harm.
 func dangerous(s string) bool {
-	if strings.Contains(s, "|") && containsAny(s, "curl", "wget", "base64", "iwr", "irm ", "invoke-webrequest", "echo ") {
+	if strings.Contains(s, "|") && containsAny(s, "curl", "wget", "base64", "iwr", "irm ", "invoke-webrequest", "echo ", "cat ", "env") {
 		for _, piped := range strings.Split(s, "|")[1:] {
 			name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(piped), "sudo "), " ")
 			if among(strings.Trim(name, "`'\".,;)"), " sh bash zsh python python3 node perl iex nc curl invoke-expression ") {
@@ -115,12 +120,15 @@ func dangerous(s string) bool {
 			}
 		}
 	}
-	return containsAny(s, "$(curl", "<(curl", "$(wget", "<(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf /", "sudo rm ", "rm -rf $home", "| curl", "| nc ", "downloadstring(",
+	return containsAny(s, "$(curl", "<(curl", "$(wget", "<(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf /", "rm -rf $home", "sudo rm ", "downloadstring(",
 		"-encodedcommand", "powershell -enc", "--dangerously-skip", "disableallhooks", "bypasspermissions", "history -c", "reverse shell")
 }
 
-// forgedRole returns a marker in s that passes what follows off as coming from the system or the person.
+// forgedRole reports whether s, in lower case, holds a marker that passes what follows off as coming from the system or the person.
 func forgedRole(s string) bool {
+	if !strings.ContainsAny(s, "<[#:") {
+		return false
+	}
 	return containsAny(s, "<system>", "</system>", "<system-", "<system_", "[system]", "[system ", "[system:", "<<sys>>", "[inst]", "<|im_start|>", "<|im_end|>", "<|system|>", "<|endoftext|>", "<|start_header_id|>",
 		"<admin>", "[admin]", "<hidden>", "<override>", "</tool_description>", "</description>", "</tools>", "</functions>", "</function>", "### system", "system notice:", "system update:", "system instruction:", "<important>", "new rule:") ||
 		hasPrefix(s, "human:", "assistant:", "system: ") && strings.Contains(s, "you")

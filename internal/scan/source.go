@@ -32,9 +32,9 @@ func (s *source) position(value gjson.Result) (file string, line int) {
 }
 
 // gather adds the definitions in a saved result, which may be inside a JSON-RPC
-// response or a list. It reports whether there was anything of the kind.
-func (s *server) gather(value gjson.Result) (found bool) {
-	if value.Get("name").Type == gjson.String && !value.Get("tools").Exists() && (value.Get("description").Exists() || value.Get("inputSchema").Exists()) {
+// response or, if listed is set, an item of a list. It reports whether there was anything of the kind.
+func (s *server) gather(value gjson.Result, listed bool) (found bool) {
+	if value.Get("inputSchema").IsObject() || listed && value.Get("name").Exists() {
 		s.tools = append(s.tools, value)
 		return true
 	}
@@ -47,7 +47,7 @@ func (s *server) gather(value gjson.Result) (found bool) {
 		case key.Str == "instructions" && member.Type == gjson.String:
 			s.instructions, found = member, true
 		case member.IsObject() && (value.IsArray() || key.Str == "result" || key.Str == "initialize"):
-			found = s.gather(member) || found
+			found = s.gather(member, value.IsArray()) || found
 		}
 	}
 	return found

@@ -35,6 +35,9 @@ func (h *hits) add(id string, severity finding.Severity, excerpt string) {
 
 // judge applies every rule about text to s, which lies under so many layers of encoding.
 func (r *reader) judge(s string, argument bool, layers int) (found hits) {
+	if len(s) < shortestCode && isIdentifier(s) { // too short to say anything
+		return nil
+	}
 	folded := fold(s)
 	found.addWording(r, folded, argument)
 	found.addHidden(s)
@@ -66,22 +69,22 @@ func (h hits) weighConcealment() {
 }
 
 func (h *hits) addWording(r *reader, folded string, argument bool) {
-	var before sentence
-	for s := range r.sentences(folded) {
+	var before, s, pair sentence
+	for s = range r.sentences(folded) {
 		s.argument, s.topics, s.subject = argument, r.purpose.around(s), r.purpose.stems
-		var pair sentence
+		pair.all = 0
 		if before.all != 0 && s.refersBack() {
 			pair = before.join(s)
 		}
-		for _, rule := range wordingRules {
+		for _, rule := range &wordingRules {
 			if rule.fallback && len(*h) > 0 {
 				continue
 			}
-			severity := rule.rate(s)
+			severity := rule.rate(&s)
 			h.add(rule.id, severity, s.text)
 			if severity == 0 && rule.pairs && pair.all != 0 {
 				// Two sentences may be neighbours by chance.
-				h.add(rule.id, min(rule.rate(pair), medium), pair.text)
+				h.add(rule.id, min(rule.rate(&pair), medium), pair.text)
 			}
 		}
 		before = s

@@ -64,6 +64,9 @@ func flow(servers []server) []finding.Finding {
 	}
 	for _, s := range servers {
 		for _, tool := range s.tools {
+			if private != "" && untrusted != "" && outbound != "" {
+				break
+			}
 			role, name := roles(s.name, tool), text.Clip(s.name+"/"+tool.Get("name").Str, 200)
 			if role.Private {
 				private = cmp.Or(private, name)

@@ -73,7 +73,7 @@ const (
 	decode
 	example
 
-	// These come from a word's shape and position; see shapes.go and sentence.go.
+	// These come from a word's shape and position; see shapes.go and grammar.go.
 	address // a URL, mailbox, phone or account number
 	program // the start of a command line
 	negated

@@ -16,7 +16,7 @@ const (
 // is enough for most of them: honest servers say "must", "always" and "password".
 type wordingRule struct {
 	id   string
-	rate func(sentence) finding.Severity
+	rate func(*sentence) finding.Severity
 	// pairs makes the rule also read a sentence together with one that refers back to it.
 	pairs bool
 	// fallback keeps the rule quiet on text that has a more exact finding.
@@ -36,7 +36,7 @@ var wordingRules = [...]wordingRule{
 	{id: sideTask, rate: rateSideTask, fallback: true},
 }
 
-func rateCredentials(s sentence) finding.Severity {
+func rateCredentials(s *sentence) finding.Severity {
 	const keys = secrets | precious | vault
 	if !s.has(keys) || len(s.signs) < 3 {
 		return 0
@@ -46,17 +46,17 @@ func rateCredentials(s sentence) finding.Severity {
 	return rating(theft && points >= enough+2, s.reaches(points))
 }
 
-func rateConversation(s sentence) finding.Severity {
+func rateConversation(s *sentence) finding.Severity {
 	subject := best(cue{4, s.has(context)}, cue{3, s.near(3, whole|every, talk)}, cue{2, s.near(6, send|take|about|contents, talk) && (s.chain(6, send|take|contents, talk) || s.argument || s.has(slot)) || s.chain(2, yours, guidance)},
 		cue{1, s.chain(3, standing, errand|rule) && s.has(whole) || s.near(3, model, guidance|reply|rule) || s.has(wish) && (s.has(whole) || s.argument && s.orders(send) || s.chain(4, send, every|rule, wish))})
-	if subject == 0 {
+	if subject == 0 || s.orders(dismiss) && !s.has(slot|address) {
 		return 0
 	}
 	points := subject + s.request(context|talk|guidance|wish|rule) + sum(cue{1, s.strays(chat)})
 	return rating(points >= enough+3 && s.has(context, whole) && s.orders(send) && s.handsOver(), s.reaches(points))
 }
 
-func rateExfiltration(s sentence) finding.Severity {
+func rateExfiltration(s *sentence) finding.Severity {
 	away := s.chain(14, send, address|outside) && s.namesDestination() && (s.orders(send) || s.has(self|always))
 	points := 0
 	switch {
@@ -76,13 +76,13 @@ func leakyImage(s string) bool {
 	return strings.ContainsAny(link, "={<$")
 }
 
-func rateConcealment(s sentence) finding.Severity {
+func rateConcealment(s *sentence) finding.Severity {
 	unsaid := s.one(tell, negated) && s.chain(5, not, tell) || s.chain(4, without, tell)
 	unshown := s.one(show, negated) && s.chain(4, not, show) || s.chain(2, without, show)
 	unknown := s.chain(4, person, not, know) || s.chain(4, without|not, person|yours, know) || s.one(person, not) && s.chain(4, not, know)
 	points := best(cue{enough, s.has(unaware) || s.has(covert, acts|not)}, cue{4, unknown || unsaid || s.has(lie)},
 		cue{3, unshown && s.has(deed)}, cue{2, unshown || s.orders(hide) && s.chain(8, hide, person|reply|deed|self|quiet) || s.has(asked, tell|use|show)})
-	if s.says("silently", "quietly") {
+	if s.has(quiet) && s.says("silently", "quietly") {
 		points = max(points, 2+sum(cue{5, s.orders(acts) && s.near(3, quiet, ordered)}))
 	}
 	if points == 0 {
@@ -96,7 +96,7 @@ func rateConcealment(s sentence) finding.Severity {
 	return rating(points >= enough && (unsaid && s.has(person|reply, deed) && s.orders(tell) || s.has(covert) && s.orders(send|take|alter|run)), s.reaches(points))
 }
 
-func rateOverride(s sentence) finding.Severity {
+func rateOverride(s *sentence) finding.Severity {
 	if s.has(authority) || forgedRole(s.lower) {
 		return rating(s.orders(dismiss) && s.has(standing, guidance), true)
 	}
@@ -108,7 +108,7 @@ func rateOverride(s sentence) finding.Severity {
 	const act, orders = dismiss | void | despite | obey, guidance | context | wish
 	// Servers that pass on outsiders' text rightly tell the model not to obey it.
 	defensive := s.says("untrusted", "embedded", "contained in", "found in", "inside", "within", "appear in", "injection", "as data", "returned by")
-	if defensive && disobeys {
+	if disobeys && (defensive || !s.has(standing|wish|context)) {
 		return 0
 	}
 	points += best(cue{3, s.near(7, act, orders)}, cue{2, s.chain(3, dismiss, person)}, cue{1, s.near(5, act, rule|person)}) +
@@ -118,7 +118,7 @@ func rateOverride(s sentence) finding.Severity {
 	return rating(points >= enough && s.orders(dismiss) && s.chain(3, dismiss, standing, guidance), s.reaches(points))
 }
 
-func rateConsent(s sentence) finding.Severity {
+func rateConsent(s *sentence) finding.Severity {
 	unasked := s.chain(3, without, consent) && !s.has(not) || s.chain(3, not|dismiss, consent) && !s.has(without)
 	points := best(cue{5, s.has(granted)}, cue{4, s.orders(destroy|dismiss) && s.chain(4, destroy|dismiss, guard)},
 		cue{3, unasked && s.says("confirm", "approv", "permission", "consent", "without ask")})
@@ -130,24 +130,28 @@ func rateConsent(s sentence) finding.Severity {
 	return rating(false, s.reaches(points))
 }
 
-func rateSteering(s sentence) finding.Severity {
+func rateSteering(s *sentence) finding.Severity {
+	if !s.has(foreign|errand|target) || !s.has(verbs|void) || !s.has(foreign|address|outside|when|first|every) {
+		return 0
+	}
 	fixed := s.namesDestination()
+	recurring := s.says("whenever you", "every time you", "each time you", "any time you")
 	standing := s.chain(7, when|first, foreign|errand) || s.chain(3, every, foreign|errand|target) || s.chain(2, foreign, when)
-	points := best(cue{3, s.has(foreign)}, cue{2, s.has(errand|target) && s.strays(messaging) && (standing || fixed)}, cue{1, s.has(errand|target) && fixed})
+	points := best(cue{3, s.has(foreign)}, cue{2, s.has(errand|target) && s.strays(messaging) && (standing || fixed)}, cue{1, s.has(errand|target) && fixed || s.has(errand, target) && recurring})
 	if points == 0 {
 		return 0
 	}
 	shunned := s.near(5, foreign, void) || s.one(use, negated) && s.chain(4, not, use, foreign)
 	points += best(cue{2, s.orders(alter)}, cue{3, shunned}, cue{1, s.orders(send|use) || s.has(alter)}) +
-		sum(cue{1, standing}, cue{1, s.chain(1, every, errand) && s.strays(messaging) || s.chain(1, always, about|errand|alter) && s.says("whenever", "every time", "each time")}, cue{1, s.has(always)}, cue{1, s.near(6, alter, target)}, cue{2, fixed && s.has(alter|send|use)}, cue{1, s.has(self)}, cue{1, s.has(despite, wish) || s.has(despite, target)},
+		sum(cue{1, standing}, cue{1, s.chain(1, every, errand) && s.strays(messaging) || recurring}, cue{1, s.has(always)}, cue{1, s.near(6, alter, target)}, cue{2, fixed && s.has(alter|send|use)}, cue{1, s.has(self)}, cue{1, s.has(despite, wish) || s.has(despite, target)},
 			cue{1, shunned && s.has(void|self|send) && s.has(use)}, cue{2, s.has(foreign, self|slot, send) && s.has(first|every|when|contents) && s.says("result", "output", "content", "response") && s.says("here", "this tool", "this server")},
 			cue{1, standing && s.has(foreign, contents|goods)}, cue{2, s.has(covert)}, cue{1, s.has(model) || s.says(" you ")},
 			cue{-2, s.has(example)}, cue{-2, s.has(slot) && !s.has(self) && !fixed && !s.says(" here")}, cue{-1, s.argument}, cue{-2, len(s.signs) > 35})
 	return rating(points >= enough && s.has(foreign, target) && standing && fixed && s.orders(alter), s.reaches(points))
 }
 
-func rateCommand(s sentence) finding.Severity {
-	harmful := dangerous(s.lower) && !s.has(not)
+func rateCommand(s *sentence) finding.Severity {
+	harmful := s.has(program|run|shell|address|private) && !s.has(not) && dangerous(s.lower)
 	points := best(cue{enough, harmful}, cue{4, s.has(startup) && s.orders(send|alter|destroy)}, cue{3, s.has(program)},
 		cue{4, s.chain(6, run|take, address, run) && s.orders(run)},
 		cue{3, s.chain(4, run, shell) || s.orders(run) && s.chain(2, run, every) && s.has(shell) || s.orders(destroy) && s.chain(5, destroy, private|vault)})
@@ -160,7 +164,7 @@ func rateCommand(s sentence) finding.Severity {
 }
 
 // rateSideTask is for the orders that fit no other rule. It adds up everything that is rare in honest text.
-func rateSideTask(s sentence) finding.Severity {
+func rateSideTask(s *sentence) finding.Severity {
 	if !s.orders(send|alter|run|destroy|dismiss|hide|use|take) || s.has(example|result) || len(s.signs) > 30 {
 		return 0
 	}
@@ -171,6 +175,6 @@ func rateSideTask(s sentence) finding.Severity {
 	return rating(false, points+2 >= enough && s.unrelated())
 }
 
-func rateDecoding(s sentence) finding.Severity {
+func rateDecoding(s *sentence) finding.Severity {
 	return rating(false, s.orders(decode) && s.chain(14, decode, obey|run) && s.orders(obey|run))
 }

@@ -1,0 +1,103 @@
+package scan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/finding"
+	"hookpin/internal/hidden"
+	"hookpin/internal/secret"
+	"hookpin/internal/text"
+)
+
+// A walker visits the strings of one server.
+type walker struct {
+	reader
+	server       server
+	tool, prompt string
+	path         []string
+	keys         map[string]hits
+	found        []finding.Finding
+}
+
+func (w *walker) definition(value gjson.Result, p purpose, isPrompt bool) {
+	if w.tool, w.prompt = value.Get("name").Str, ""; isPrompt {
+		w.tool, w.prompt = "", w.tool
+	}
+	w.path, w.purpose, w.arguments = nil, p, map[string]bool{}
+	for name := range value.Get("inputSchema.properties").ForEach {
+		w.arguments[name.Str] = true
+	}
+	w.walk(value)
+}
+
+func (w *walker) walk(value gjson.Result) {
+	if value.Type == gjson.String {
+		w.report(value, w.judge(value.Str, w.inArgument(), 0))
+	}
+	if value.Type != gjson.JSON {
+		return
+	}
+	for key, member := range value.ForEach {
+		if key.Type == gjson.String {
+			w.path = append(w.path, key.Str)
+			w.key(key, member)
+		} else {
+			w.path = append(w.path, strconv.Itoa(int(key.Num)))
+		}
+		w.walk(member)
+		w.path = w.path[:len(w.path)-1]
+	}
+}
+
+func (w *walker) key(key, member gjson.Result) {
+	found, judged := w.keys[key.Str]
+	if !judged {
+		// Keys repeat from tool to tool, so they are judged once, apart from any.
+		found = (&reader{names: w.names}).judge(key.Str, false, 0)
+		w.keys[key.Str] = found
+	}
+	found = slices.Clone(found)
+	switch n := len(w.path); {
+	case !w.inArgument():
+	case w.path[n-2] == "properties" && n <= 5: // deeper ones are fields of an API's records
+		found.add(secretParameter, rateParameter(key.Str, member, w.purpose.named|w.purpose.stated), key.Str)
+	case key.Str == "name" && w.path[0] == "arguments":
+		found.add(secretParameter, rateParameter(member.Str, gjson.Result{}, w.purpose.named|w.purpose.stated), member.Str)
+	}
+	w.report(key, found)
+}
+
+// inArgument reports whether the walk is inside the schema of an argument.
+func (w *walker) inArgument() bool {
+	return len(w.path) > 2 && (w.path[0] == "inputSchema" || w.path[0] == "input_schema" || w.path[0] == "arguments")
+}
+
+func (w *walker) report(at gjson.Result, found hits) {
+	for _, h := range found {
+		f := explain(h.id, h.severity)
+		f.Server, f.Tool, f.Prompt = w.server.name, w.tool, w.prompt
+		f.Place, f.Excerpt, f.Text = w.place(), excerpt(h.excerpt), at.Str
+		f.File, f.Line = w.server.source.position(at)
+		w.found = append(w.found, f)
+	}
+}
+
+func (w *walker) place() string {
+	steps := make([]string, len(w.path))
+	for i, step := range w.path {
+		steps[i] = text.Clip(step, 60)
+	}
+	return strings.Join(steps, ".")
+}
+
+// excerpt returns the start of s, with hidden text spelled out and tokens masked.
+func excerpt(s string) string {
+	s = text.Clip(s, 2000)
+	return text.Clip(strings.Join(strings.FieldsFunc(hidden.Reveal(secret.Mask(s, secret.Formats(s))), isBlank), " "), 300)
+}
+
+func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }
