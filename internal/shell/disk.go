@@ -57,6 +57,8 @@ func parent(name string) string {
 func (a *analyzer) absolute(name string) string {
 	if rest, ok := strings.CutPrefix(name, "/proc/self/cwd/"); ok {
 		name = "./" + rest
+	} else if rest, ok := strings.CutPrefix(name, "/proc/self/root/"); ok {
+		name = "/" + rest
 	}
 	if name == "." {
 		name = a.cwd()
