@@ -46,7 +46,7 @@ func (a *analyzer) sortArgs(s *spec, words []value) (*spec, []arg) {
 		before := len(p.args)
 		p.word(words[p.at])
 		if strings.HasPrefix(words[p.at].text, "-") {
-			a.spend((len(p.args) - before) * (len(p.line.options)/2 + len(p.line.below)/bytesPerStep/4))
+			a.spend((len(p.args) - before) * (len(p.line.options)/4 + len(p.line.below)/bytesPerStep/4))
 		}
 		if p.switchMode(p.args[before:]) {
 			// The mode may change what the words before it mean.

@@ -58,7 +58,7 @@ func (r *invocation) followHere() {
 	for _, x := range r.cmd.args {
 		if x.kind == isValue {
 			x.value = r.home(x.value)
-		} else if r.base != "" && x.role != "text" && !isAbsolute(x.text) {
+		} else if r.base != "" && x.role != "text" && !isAbsolute(x.text) && r.spendOn(r.base) {
 			x.value = x.with(r.base + "/" + x.text)
 		}
 		r.argument(x)
@@ -184,7 +184,7 @@ func (r *invocation) argument(x arg) {
 	case "base":
 		if r.base == "" || isAbsolute(v.text) {
 			r.base = v.text
-		} else {
+		} else if r.spendOn(r.base) {
 			r.base += "/" + v.text
 		}
 	case "guess", "loose", "args":

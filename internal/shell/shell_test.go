@@ -251,6 +251,7 @@ func TestLimits(t *testing.T) {
 		"braces":        "echo " + strings.Repeat("{a,b}", 40),
 		"doubling":      "x=ab;" + strings.Repeat("x=$x$x;", 60),
 		"calls":         "a(){ b;b;b;b;b;b; }; b(){ c;c;c;c;c;c; }; c(){ d;d;d;d;d;d; }; d(){ a;a;a;a;a;a; }; a",
+		"options":       "tar " + strings.Repeat("-C folder ", 100_000),
 		"size":          strings.Repeat("a\n", maxScript),
 	} {
 		if len(Analyze(script, testEnv()).Unreadable) == 0 {

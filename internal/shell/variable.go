@@ -201,13 +201,14 @@ func (a *analyzer) declareWords(args []value, assigns map[string]*binding) {
 }
 
 // splitFlags returns the letters of a builtin's leading options, and what follows them.
-func splitFlags(args []value) (flags string, rest []value) {
+func splitFlags(args []value) (string, []value) {
+	var flags strings.Builder
 	for len(args) > 0 && len(args[0].text) > 1 && args[0].text[0] == '-' {
 		flag := args[0].text
 		if args = args[1:]; flag == "--" {
 			break
 		}
-		flags += flag[1:]
+		flags.WriteString(flag[1:])
 	}
-	return flags, args
+	return flags.String(), args
 }
