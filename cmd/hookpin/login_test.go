@@ -52,7 +52,7 @@ func TestAHostedServerIsPinnedAndRelayedAfterLogin(t *testing.T) {
 
 	run("pin tracker --yes", 0, "Finds issues.")
 	run("wrap tracker --yes", 0, "relay")
-	site.Access = "revoked"
+	site.Revoke(false)
 	run("relay tracker --http "+site.URL+"/mcp", 0, "Finds issues.")
 	run("login tracker --forget", 0, "Forgot")
 	run("check", 3, "[pins] skip")

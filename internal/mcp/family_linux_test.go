@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"testing"
-	"time"
 
 	"hookpin/internal/mcptest"
 )
@@ -17,7 +16,7 @@ func TestListEndsAChildThatLeftTheGroup(t *testing.T) {
 	const script = `setsid sh -c 'echo child $$ >>log; exec sleep 100' & until [ -s log ]; do sleep 0.01; done; exec "$@"`
 	e.Command = append([]string{"sh", "-c", script, "sh"}, e.Command...)
 	e.Env[1] += ":" + os.Getenv("PATH")
-	if _, err := listWithin(t, time.Minute, e); err != nil {
+	if _, err := listInTime(t, e); err != nil {
 		t.Fatal(err)
 	}
 	if left := mcptest.Survivors(log); len(left) > 0 {

@@ -47,9 +47,9 @@ func serve(t *testing.T, transport string, spec mcptest.Spec) (Endpoint, string)
 	}, spec.Log
 }
 
-func listWithin(t *testing.T, d time.Duration, e Endpoint) (Listing, error) {
+func listInTime(t *testing.T, e Endpoint) (Listing, error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), d)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	return List(ctx, e)
 }
@@ -74,7 +74,7 @@ func TestListKeepsEveryPageAndByte(t *testing.T) {
 				e, log := serve(t, transport, mcptest.Spec{
 					Instructions: want.Instructions, Tools: want.Tools, Prompts: want.Prompts, Modern: modern, PageSize: 2, Noise: true,
 				})
-				if got, err := listWithin(t, time.Minute, e); err != nil || !reflect.DeepEqual(got, want) {
+				if got, err := listInTime(t, e); err != nil || !reflect.DeepEqual(got, want) {
 					t.Fatalf("got %s, %v", got, err)
 				}
 				sent := strings.Join(mcptest.Logged(log, "{"), "\n")
@@ -89,7 +89,7 @@ func TestListKeepsEveryPageAndByte(t *testing.T) {
 func TestListAnswersRootsAndPing(t *testing.T) {
 	e, log := serve(t, Stdio, mcptest.Spec{Tools: someTools(1), AskRoots: true})
 	e.Root = "/my project"
-	if got, err := listWithin(t, time.Minute, e); err != nil || len(got.Tools) != 1 {
+	if got, err := listInTime(t, e); err != nil || len(got.Tools) != 1 {
 		t.Fatal(got, err)
 	}
 	want := []string{`{"roots":[{"uri":"file:///my%20project"}]}}`, `{}}`}
@@ -117,7 +117,7 @@ func TestListFindsTheGeneration(t *testing.T) {
 			t.Parallel()
 			c.spec.Tools = someTools(1)
 			e, log := serve(t, Stdio, c.spec)
-			got, err := listWithin(t, time.Minute, e)
+			got, err := listInTime(t, e)
 			sent := mcptest.Logged(log, "{")
 			if err != nil || len(got.Tools) != 1 || strings.Contains(sent[len(sent)-1], "_meta") == c.handshake {
 				t.Errorf("got %s, %v after %q", got, err, sent)
@@ -129,7 +129,7 @@ func TestListFindsTheGeneration(t *testing.T) {
 func TestListTriesSSEAtAnHTTPAddress(t *testing.T) {
 	e, _ := serve(t, SSE, mcptest.Spec{Tools: someTools(2)})
 	e.Transport = HTTP
-	if got, err := listWithin(t, time.Minute, e); err != nil || len(got.Tools) != 2 {
+	if got, err := listInTime(t, e); err != nil || len(got.Tools) != 2 {
 		t.Error(got, err)
 	}
 }
@@ -159,7 +159,7 @@ func TestListNamesTheCause(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			e, _ := serve(t, c.transport, c.spec)
-			_, err := listWithin(t, time.Minute, e)
+			_, err := listInTime(t, e)
 			if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) || errors.Is(err, ErrUnauthorized) != (c.name == "login") {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
@@ -228,7 +228,7 @@ func TestErrorsShowNoSecret(t *testing.T) {
 		}
 	}
 	for _, e := range endpoints {
-		if _, err := listWithin(t, time.Minute, e); err == nil || strings.Contains(err.Error(), "sesame") {
+		if _, err := listInTime(t, e); err == nil || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("%s %s: %v", e.Transport, e.URL, err)
 		}
 	}
@@ -252,7 +252,7 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 	for _, c := range []struct{ transport, path, want string }{
 		{HTTP, "/moved", "<nil>"}, {HTTP, "/away", "another origin"}, {SSE, "/away", "another origin"}, {SSE, "/post-away", "another origin"},
 	} {
-		_, err := listWithin(t, time.Minute, Endpoint{Transport: c.transport, URL: server.URL + c.path, Header: map[string]string{"Authorization": "Bearer t"}})
+		_, err := listInTime(t, Endpoint{Transport: c.transport, URL: server.URL + c.path, Header: map[string]string{"Authorization": "Bearer t"}})
 		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s %s: %v", c.transport, c.path, err)
 		}

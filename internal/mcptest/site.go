@@ -19,15 +19,15 @@ type Site struct {
 
 	mu        sync.Mutex
 	challenge string
-	Issued    int    // tokens so far; only the last is good
-	Access    string // the access token that the MCP server takes
+	issued    int    // tokens so far; only the last is good
+	access    string // the access token that the MCP server takes
 	Deny      bool   // the person says no
 }
 
 // NewSite serves spec at /mcp to whoever has logged in. The caller closes it.
 func NewSite(spec Spec) *Site {
 	mux := http.NewServeMux()
-	s := &Site{Server: httptest.NewServer(mux), Access: "none"}
+	s := &Site{Server: httptest.NewServer(mux), access: "none"}
 	s.Metadata = object{
 		"issuer": s.URL, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
 		"registration_endpoint": s.URL + "/register", "code_challenge_methods_supported": []string{"S256"},
@@ -35,7 +35,7 @@ func NewSite(spec Spec) *Site {
 	mux.Handle("/mcp", Handler(func() Spec {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		spec.Token = s.Access
+		spec.Token = s.access
 		return spec
 	}))
 	mux.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
@@ -51,6 +51,17 @@ func NewSite(spec Spec) *Site {
 		http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
 	})
 	return s
+}
+
+// Revoke ends the access token, and the refresh token too if all is set. It returns how many logins and refreshes there have been.
+func (s *Site) Revoke(all bool) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	issued := s.issued
+	if s.access = "revoked"; all {
+		s.issued++
+	}
+	return issued
 }
 
 func reply(w http.ResponseWriter, status int, body object) {
@@ -75,15 +86,15 @@ func (s *Site) token(w http.ResponseWriter, r *http.Request) {
 	defer s.mu.Unlock()
 	good := r.FormValue("code") == "code" && oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) == s.challenge
 	if r.FormValue("grant_type") == "refresh_token" {
-		good = r.FormValue("refresh_token") == fmt.Sprint("refresh-", s.Issued)
+		good = r.FormValue("refresh_token") == fmt.Sprint("refresh-", s.issued)
 	}
 	if !good || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("client_id") != "client" {
 		reply(w, http.StatusBadRequest, object{"error": "invalid_grant", "error_description": r.Form.Encode()})
 		return
 	}
-	s.Issued++
-	s.Access = fmt.Sprint("access-", s.Issued)
-	reply(w, http.StatusOK, object{"access_token": s.Access, "refresh_token": fmt.Sprint("refresh-", s.Issued), "token_type": "Bearer", "expires_in": 3600})
+	s.issued++
+	s.access = fmt.Sprint("access-", s.issued)
+	reply(w, http.StatusOK, object{"access_token": s.access, "refresh_token": fmt.Sprint("refresh-", s.issued), "token_type": "Bearer", "expires_in": 3600})
 }
 
 // Browse is a browser in which another page first guesses at the callback.

@@ -52,7 +52,7 @@ func TestLoginRefreshLogout(t *testing.T) {
 		t.Error("another URL got the token")
 	}
 
-	s.Access = "revoked"
+	s.Revoke(false)
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
@@ -61,11 +61,10 @@ func TestLoginRefreshLogout(t *testing.T) {
 			}
 		})
 	}
-	if wg.Wait(); s.Issued != 2 {
-		t.Errorf("eight connections refreshed %d times, want once", s.Issued-1)
+	wg.Wait()
+	if issued := s.Revoke(true); issued != 2 {
+		t.Errorf("eight connections refreshed %d times, want once", issued-1)
 	}
-
-	s.Access, s.Issued = "revoked", 99
 	if err := s.list(t.Context()); !errors.Is(err, mcp.ErrUnauthorized) || strings.Contains(err.Error(), "refresh-") {
 		t.Errorf("with a dead refresh token: %v", err)
 	}

@@ -58,14 +58,13 @@ func newGate(h *host.Host, server claude.Server, config claude.Config) *gate {
 func (g *gate) stale() bool { return g.stamp != g.currentStamp() }
 
 func (g *gate) currentStamp() string {
-	stamp := g.slot.Stamp()
+	stamp := []byte(g.slot.Stamp())
 	for _, dir := range []string{g.host.OrgDir, g.host.ConfigDir, g.host.ProjectDir} {
-		stamp += "|"
 		if info, err := os.Stat(filepath.Join(dir, host.PolicyName)); err == nil {
-			stamp += fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+			stamp = fmt.Appendln(stamp, dir, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return stamp
+	return string(stamp)
 }
 
 func (g *gate) reload() {

@@ -13,9 +13,9 @@ import (
 const (
 	// tick is how often the relay looks for a new pin, and for its client.
 	tick = 250 * time.Millisecond
-	// A server gets this long to leave once it has been told to, and longer if it still owes answers.
-	leaveIdle = 2 * time.Second
+	// A server that is told to leave gets leaveBusy to give the answers that it owes, and then leaveIdle to go.
 	leaveBusy = 5 * time.Second
+	leaveIdle = 2 * time.Second
 )
 
 // wait returns when the relay is over. Nothing that it does can block on either side.
@@ -23,9 +23,9 @@ func (r *relay) wait(parent int) error {
 	input := make(chan error, 2)
 	go func() { input <- r.readClient() }()
 	go r.watch(input)
-	var leaving time.Time // when the server was told to
+	var told, lastBusy time.Time // when the server was told to leave, and when it last owed an answer since
 	for ticks := time.Tick(tick); ; {
-		leave := false
+		var leave bool
 		select {
 		case err := <-r.ended:
 			return err
@@ -48,10 +48,15 @@ func (r *relay) wait(parent int) error {
 			// A client that dies is not noticed on its pipe while the server is not reading.
 			leave = os.Getppid() != parent
 		}
-		if leave && leaving.IsZero() {
-			leaving = time.Now()
+		if told.IsZero() {
+			if !leave {
+				continue
+			}
+			told, lastBusy = time.Now(), time.Now()
 		}
-		if !leaving.IsZero() && r.overdue(time.Since(leaving)) {
+		if r.busy() && time.Since(told) < leaveBusy {
+			lastBusy = time.Now()
+		} else if r.busy() || r.process() == nil || time.Since(lastBusy) > leaveIdle {
 			return r.stop()
 		}
 	}
@@ -69,14 +74,10 @@ func (r *relay) process() *mcp.Process {
 	return p
 }
 
-func (r *relay) overdue(waited time.Duration) bool {
+func (r *relay) busy() bool {
 	r.mu.Lock()
-	busy := r.router.busy()
-	r.mu.Unlock()
-	if busy {
-		return waited > leaveBusy
-	}
-	return r.process() == nil || waited > leaveIdle
+	defer r.mu.Unlock()
+	return r.router.busy()
 }
 
 // stop ends the server's side, and lets through what it has already said.

@@ -258,6 +258,7 @@ func TestOtherMessagesKeepTheirBytes(t *testing.T) {
 	p.serve(mcptest.Spec{Stderr: "ready\n", Raw: map[string][]string{"tools/list": answers[:1], "tools/call": answers[1:]}})
 	s := p.start()
 	s.send(strings.Join(requests, "\n"))
+	s.until("yyy")
 	_ = s.close()
 	if s.heard != strings.Join(answers, "\n")+"\n" || s.stderr.String() != "ready\n" {
 		t.Errorf("the client was sent %.600q, and stderr %q", s.heard, &s.stderr)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -93,9 +94,7 @@ func (p *project) write(name, content string) {
 func (p *project) configure(more map[string]any) {
 	words := claude.Server{Name: "mail", Launch: p.launch}.RelayWords(claude.ViaPath())
 	entry := map[string]any{"command": words[0], "args": words[1:], "url": p.launch.URL}
-	for key, value := range more {
-		entry[key] = value
-	}
+	maps.Copy(entry, more)
 	p.write(".mcp.json", string(must(json.Marshal(map[string]any{"mcpServers": map[string]any{"mail": entry}}))))
 }
 
