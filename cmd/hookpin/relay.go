@@ -57,6 +57,8 @@ func runRelay(name string, given claude.Launch, runDir string) error {
 	}
 	if runDir != "" {
 		h = h.Frozen(runDir)
+	} else {
+		h = h.Joined()
 	}
 	err = relay.Run(h, name, given, relay.Parent())
 	if exit, ok := errors.AsType[*mcp.ExitError](err); ok {

@@ -23,7 +23,7 @@ const (
 
 var (
 	errNoResponse = errors.New("the server's answer holds no MCP response")
-	errExpired    = fmt.Errorf("the session has expired: %w", statusError(http.StatusNotFound))
+	errExpired    = errors.New("the server has forgotten the session (HTTP 404)")
 )
 
 // An httpConn speaks Streamable HTTP: a POST for each message, and with legacy

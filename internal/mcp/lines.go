@@ -8,7 +8,13 @@ import (
 	"strings"
 )
 
-var errTooLarge = fmt.Errorf("a message is larger than the limit of %d MiB", MaxMessage>>20)
+type tooLargeError struct{}
+
+func (tooLargeError) Error() string {
+	return fmt.Sprintf("a message is larger than the limit of %d MiB", MaxMessage>>20)
+}
+
+var errTooLarge error = tooLargeError{}
 
 // A LineReader reads the frames of the stdio transport.
 type LineReader struct{ r *bufio.Reader }

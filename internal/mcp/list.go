@@ -74,7 +74,7 @@ func list(ctx context.Context, e Endpoint, how approach) (Listing, error) {
 
 func explain(ctx context.Context, err error, stderr string) error {
 	if ctx.Err() != nil {
-		return quoting(fmt.Errorf("the server did not answer in time (%w)", ctx.Err()), stderr)
+		return quoting(reworded{ctx.Err(), "the server did not answer in time"}, stderr)
 	}
 	if _, ok := errors.AsType[*ExitError](err); ok {
 		return quoting(err, stderr)

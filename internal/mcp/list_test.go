@@ -177,6 +177,13 @@ func TestListUsesOnlyTheServersPath(t *testing.T) {
 	}
 }
 
+func TestListExplainsACommandWithItsArguments(t *testing.T) {
+	_, err := List(t.Context(), Endpoint{Transport: Stdio, Command: []string{"npx -y @example/notes --key sesame"}, Dir: t.TempDir()})
+	if err == nil || !strings.Contains(err.Error(), `move them to "args"`) || strings.Contains(err.Error(), "sesame") {
+		t.Error(err)
+	}
+}
+
 func TestListLeavesNoProcess(t *testing.T) {
 	for name, spec := range map[string]mcptest.Spec{
 		"polite":   {Child: true},

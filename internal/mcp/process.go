@@ -102,6 +102,11 @@ func lookPath(e Endpoint) (string, error) {
 			return program, nil
 		}
 	}
+	if len(e.Command) == 1 && strings.Contains(name, " ") {
+		// The rest of the line could hold a secret.
+		name, _, _ = strings.Cut(name, " ")
+		name, hint = name+" …", `"command" is only the program: if the rest are its arguments, move them to "args"`
+	}
 	return "", text.Hint(fmt.Errorf("the program %q was not found", name), hint)
 }
 

@@ -83,6 +83,16 @@ func TestClientsCannotSlipPast(t *testing.T) {
 	}
 }
 
+func TestTheHookIsToldEvenIfTheClientStopsAtAnEmptyCursor(t *testing.T) {
+	p := newProject(t, mcp.Stdio)
+	p.pin(mcp.Listing{Tools: defs(get, send)})
+	p.serve(mcptest.Spec{Tools: defs(badSend, get), PageSize: 1})
+	p.start().ask("tools/list", "{}")
+	if r := p.record(); len(r.Items) != 1 {
+		t.Errorf("the record is %+v", r)
+	}
+}
+
 func TestANameOnTwoPagesIsRefusedButTwoListingsAreNot(t *testing.T) {
 	p := newProject(t, mcp.Stdio)
 	p.pin(mcp.Listing{Tools: defs(get, send)})

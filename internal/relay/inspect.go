@@ -67,17 +67,19 @@ func (r *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (s
 		return "", err
 	}
 	shown := r.admit(kind, l.items, page.Items)
-	if page.Cursor != "" {
-		l.cursor = gjson.Parse(page.Cursor).String()
+	if l.cursor = gjson.Parse(page.Cursor).String(); page.Cursor != "" {
 		r.unread = append(r.unread[max(0, len(r.unread)-maxUnread+1):], l)
 	} else if !l.partial {
 		r.served[kind] = l.items
 	}
-	// The client uses no tool before the last page, and reporting on each would take quadratic time.
-	if r.unkept = true; page.Cursor == "" {
-		if r.publish(); r.listedAll() {
-			r.keep()
-		}
+	r.unkept = true
+	// The client uses no tool before its last page, and reporting on each would
+	// take quadratic time. Claude Code takes the cursor "" for the end.
+	if l.cursor == "" {
+		r.publish()
+	}
+	if page.Cursor == "" && r.listedAll() {
+		r.keep()
 	}
 	if len(shown) == len(page.Items) {
 		return result.Raw, nil
