@@ -19,10 +19,12 @@ version = 1
 # Let a project's "approve" entries skip Claude Code's prompt.
 trust_approvals = false
 
-# Ask, rather than deny, so that projects without a policy keep working.
+# A project's own [tools] narrows this. List tools by name to be asked about the rest.
 [tools]
+allow = ["mcp__*"]
 unlisted = "ask"
 
+# Ask, rather than deny, so that projects without pins keep working.
 [pins]
 unpinned = "ask"
 unverified = "ask"

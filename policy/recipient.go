@@ -62,13 +62,13 @@ func (r recipientRule) judge(q inquiry) {
 		}
 		return
 	}
-	found := false
+	found, onlyRecipients := false, remembering(namesOnlyRecipients)
 	for n := range jsonv.Walk(q.Input) {
 		if n.IsKey || n.IsArray() || n.IsObject() || isEmpty(n) {
 			continue
 		}
 		switch {
-		case namesOnlyRecipients(n.Key()) && !isSetting(n):
+		case onlyRecipients(n.Key()) && !isSetting(n):
 			if found = true; !r.judgeValue(q, n) && !n.IsString() {
 				q.say(r.unreadable("it is not text"), "the recipient", n.Raw)
 			}

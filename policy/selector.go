@@ -19,8 +19,12 @@ type selector struct {
 // foldKey gives the spelling in which keys are compared. A dot in a key counts
 // as nesting, since some servers unflatten their arguments.
 func foldKey(key string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.ToUpper(key)), ".", "/")
+	return strings.ReplaceAll(strings.ToLower(strings.ToUpper(keyEnd(key))), ".", "/")
 }
+
+// keyEnd bounds the work on a key, which is repeated for every value under it.
+// No server has a longer name for an argument.
+func keyEnd(key string) string { return key[max(0, len(key)-256):] }
 
 func compileSelectors(args []string) ([]selector, error) {
 	selectors := make([]selector, len(args))
@@ -52,7 +56,11 @@ func (s selector) selects(keys []string) bool {
 	if last := s.keys[len(s.keys)-1:]; !last.Match(name[strings.LastIndexByte(name, '/')+1:]) {
 		return false
 	}
-	return s.keys.Match(foldKey(strings.Join(keys, "/")))
+	folded := make([]string, len(keys))
+	for i, key := range keys {
+		folded[i] = foldKey(key)
+	}
+	return s.keys.Match(strings.Join(folded, "/"))
 }
 
 // Selects reports whether arg, an entry of args, names the argument that keys lead to.
@@ -107,7 +115,7 @@ func (q inquiry) require(found bool, name string) {
 func words(name string) []string {
 	var b strings.Builder
 	previous := ' '
-	for _, r := range name {
+	for _, r := range keyEnd(name) {
 		if !unicode.IsLetter(r) {
 			r = ' '
 		} else if unicode.IsUpper(r) && unicode.IsLower(previous) {
@@ -117,6 +125,17 @@ func words(name string) []string {
 		previous = r
 	}
 	return strings.Fields(b.String())
+}
+
+// remembering returns test, which it does not repeat for each element under one key.
+func remembering[T any](test func(key string) T) func(key string) T {
+	last, answer := "", test("")
+	return func(key string) T {
+		if key != last {
+			last, answer = key, test(key)
+		}
+		return answer
+	}
 }
 
 // lastWord returns the word of a name that says what it holds.

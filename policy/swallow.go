@@ -39,7 +39,13 @@ type buckets struct {
 	lengths []int // of the keys
 }
 
+// maxBucket keeps the check linear where many entries have no plain end; it then misses some.
+const maxBucket = 100
+
 func (b *buckets) add(key string, entry int) {
+	if len(b.entries[key]) == maxBucket {
+		return
+	}
 	b.entries[key] = append(b.entries[key], entry)
 	if !slices.Contains(b.lengths, len(key)) {
 		b.lengths = append(b.lengths, len(key))

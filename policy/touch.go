@@ -185,15 +185,16 @@ func NamesPath(name string) bool {
 
 // mcpTouches finds the arguments that are named like paths, and file: URLs.
 func (c *subject) mcpTouches() (all []touch) {
+	namesPath := remembering(NamesPath)
 	for n := range jsonv.Walk(c.Input) {
 		if n.IsKey || !n.IsString() || isEmpty(n) {
 			continue
 		}
-		if !NamesPath(n.Key()) && !strings.ContainsAny(n.Raw[1:2], `fFv \`) {
+		if !namesPath(n.Key()) && !strings.ContainsAny(n.Raw[1:2], `fFv \`) {
 			continue
 		}
 		value := strings.TrimSpace(n.Text())
-		if _, isFileURL := fileURLPath(value); isFileURL || NamesPath(n.Key()) && !c.isRemote(value) {
+		if _, isFileURL := fileURLPath(value); isFileURL || namesPath(n.Key()) && !c.isRemote(value) {
 			all = append(all, c.mcpTouch(n)...)
 		}
 	}

@@ -63,14 +63,21 @@ func (t tree) singledOut(globs []string) (found []string) {
 		}
 	}
 	if len(globs) > 0 {
-		names, _ := t.space.ReadDir(t.root, maxListing)
-		for _, name := range names {
-			if t.includes(t.space.Fold(name)) {
-				found = append(found, path.Join(t.root, name))
-			}
-		}
+		present, _ := t.named(t.root, t.includes)
+		found = append(found, present...)
 	}
 	return found
+}
+
+// named returns the paths in one folder whose names are wanted.
+func (t tree) named(dir string, wanted func(name string) bool) (found []string, ok bool) {
+	names, ok := t.space.ReadDir(dir, maxListing)
+	for _, name := range names {
+		if name = t.space.Fold(name); wanted(name) {
+			found = append(found, path.Join(dir, name))
+		}
+	}
+	return found, ok
 }
 
 // maxPeek bounds the names that are read in a protected folder to see whether
@@ -89,6 +96,12 @@ func (t tree) reach(p *fspath.Pattern) []string {
 		return nil
 	}
 	if t.include == nil || t.includes(way) {
+		if len(rest) == 1 && !rest.Floats() && !t.writes {
+			// A pattern such as ~/.claude.json* names files in one folder, which may have none.
+			if found, ok := t.named(start, rest.Match); ok {
+				return found
+			}
+		}
 		return whole
 	}
 	var found []string

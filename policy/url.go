@@ -71,8 +71,9 @@ func (c *subject) contacts() []link {
 		if !c.IsMCP() && c.Tool != "WebFetch" && c.Tool != "Monitor" {
 			return all
 		}
+		word := remembering(lastWord)
 		for n := range jsonv.Walk(c.Input) {
-			if !n.IsKey && !n.IsArray() && !isEmpty(n) && c.isURL(n) {
+			if !n.IsKey && !n.IsArray() && !isEmpty(n) && c.isURL(n, word(n.Key())) {
 				all = append(all, newLink(shell.Target{URL: n.Text()}))
 			}
 		}
@@ -80,15 +81,18 @@ func (c *subject) contacts() []link {
 	})
 }
 
-// isURL reports whether an argument is a URL on the network, by its name or by its look.
-func (c *subject) isURL(n *jsonv.Node) bool {
+// isURL reports whether an argument is a URL on the network, by the last word of its name or by its look.
+func (c *subject) isURL(n *jsonv.Node, word string) bool {
 	named := false
-	switch lastWord(n.Key()) {
+	switch word {
 	case "url", "urls", "uri", "uris", "href", "webhook":
 		named = true
 	}
 	if !c.IsMCP() && !named || !n.IsString() {
 		return named && !c.IsMCP()
+	}
+	if !named && strings.Contains(strings.Trim(n.Raw, `" `), " ") {
+		return false // prose, which need not be decoded
 	}
 	s := strings.TrimSpace(n.Text())
 	if _, isFile := fileURLPath(s); isFile {
@@ -104,7 +108,7 @@ func (c *subject) isURL(n *jsonv.Node) bool {
 		return !c.IsMCP() || named && !local && !relative && strings.ContainsAny(s, ".:")
 	}
 	// A uri such as notes://inbox names one of the server's own resources.
-	return named && !strings.HasPrefix(lastWord(n.Key()), "uri")
+	return named && !strings.HasPrefix(word, "uri")
 }
 
 func (c *subject) hosts() (hosts []string) {

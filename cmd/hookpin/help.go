@@ -50,7 +50,7 @@ func printHelp(c command) {
 		fmt.Printf("\n%s\n", c.details)
 	}
 	if flags.HasAvailableFlags() {
-		fmt.Printf("\nFlags:\n%s", flags.FlagUsagesWrapped(80))
+		fmt.Printf("\nFlags:\n%s", strings.ReplaceAll(flags.FlagUsagesWrapped(80), "[=true|false]", "             "))
 	}
 	fmt.Printf("\nExamples:\n  %s\n", strings.Join(c.examples, "\n  "))
 }

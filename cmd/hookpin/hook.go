@@ -46,9 +46,6 @@ const (
 )
 
 func serveHook(options hook.Options) error {
-	// The process is over before collecting garbage could pay.
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(512 << 20)
 	debug.SetMaxStack(256 << 20)
 
 	var answered sync.Mutex

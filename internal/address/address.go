@@ -48,7 +48,6 @@ func lower(s string) string {
 type item struct {
 	words     []string // outside quotes and angle brackets
 	bracketed []string
-	quoted    bool
 	comma     bool // a comma ends it
 }
 
@@ -89,7 +88,7 @@ func (it item) recipients() []string {
 			found = append(found, strings.Trim(word, "()"))
 		}
 	}
-	if len(found) == 0 && (len(it.words) > 0 || it.quoted) {
+	if len(found) == 0 && len(it.words) > 0 {
 		return []string{strings.Join(it.words, " ")}
 	}
 	return found
@@ -100,8 +99,10 @@ func split(s string) (items []item, err error) {
 	for s = strings.TrimLeftFunc(s, isBlank); s != ""; s = strings.TrimLeftFunc(s, isBlank) {
 		switch s[0] {
 		case ',', ';', '\n', '\r':
-			it.comma = s[0] == ','
-			items, it, s = append(items, it), item{}, s[1:]
+			if it.comma = s[0] == ','; it.words != nil || it.bracketed != nil {
+				items = append(items, it)
+			}
+			it, s = item{}, s[1:]
 		case '<':
 			inside, rest, closed := strings.Cut(s[1:], ">")
 			if !closed {
@@ -117,7 +118,7 @@ func split(s string) (items []item, err error) {
 			if rest := strings.TrimLeftFunc(s[end+1:], isBlank); !strings.HasPrefix(rest, "<") {
 				it.words = append(it.words, s[:end+1])
 			}
-			it.quoted, s = true, s[end+1:]
+			s = s[end+1:]
 		default:
 			end := wordEnd(s)
 			it.words, s = append(it.words, s[:end]), s[end:]

@@ -42,15 +42,20 @@ func Read(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
-// ReadAll reads r to its end, expecting about size bytes and refusing more than limit.
-func ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
-	if size <= limit {
+// ReadAll reads r to its end, expecting size bytes, if that is not 0, and refusing more than limit.
+func ReadAll(r io.Reader, size, limit int64) (data []byte, err error) {
+	switch r = io.LimitReader(r, limit+1); {
+	case size == 0:
+		data, err = io.ReadAll(r)
+	case size <= limit:
 		buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		if n, err := buf.ReadFrom(io.LimitReader(r, limit+1)); n <= limit {
-			return buf.Bytes(), err
-		}
+		_, err = buf.ReadFrom(r)
+		data = buf.Bytes()
 	}
-	return nil, fmt.Errorf("%w: the limit is %g MiB", ErrTooLarge, float64(limit)/(1<<20))
+	if max(size, int64(len(data))) > limit {
+		return nil, fmt.Errorf("%w: the limit is %g MiB", ErrTooLarge, float64(limit)/(1<<20))
+	}
+	return data, err
 }
 
 // Write replaces a file that people keep, creating its folder if needed. An

@@ -181,7 +181,6 @@ func (in *installer) planUser(p *plan) {
 	binary := p.addUserBinary()
 	if path := filepath.Join(h.ConfigDir, host.PolicyName); p.read(path) == nil {
 		p.add(change{path: path, after: []byte(policy.DefaultUser), mode: 0o644, lines: linesOf(policy.DefaultUser)})
-		p.note(`this policy asks before every MCP call, in every project; to leave that to the pins and the projects, add allow = ["mcp__*"] under [tools]`)
 	}
 	// An unpinned server stays direct: the user policy lets it work, and asks.
 	p.wrap(config.Settings, in.toWrap(config, func(s claude.Server) bool {

@@ -34,6 +34,9 @@ func builtinTools() []string {
 func (b *Bench) lint(p *policy.Policy) (warnings []Warning) {
 	var tools []tool
 	for _, s := range b.servers {
+		if s.pin == nil {
+			continue
+		}
 		for _, item := range s.pin.Of(pin.KindTool) {
 			tools = append(tools, tool{claude.ToolName(s.Name, item.Name), gjson.Get(item.JSON, "inputSchema")})
 		}

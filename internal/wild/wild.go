@@ -1,6 +1,6 @@
 // Package wild matches globs, on gobwas/glob, in time that no pattern or input
-// can blow up: braces are expanded beforehand, up to a limit, and the library
-// never sees a separator, with which it would backtrack badly.
+// can blow up. The library backtracks over braces, stars and separators, so it
+// is given only what stands between them.
 //
 // "*" is any text, "?" one character, "[a-z]" and "[!a]" a class, "{a,b}"
 // alternatives. A pattern always matches its own spelling, so that "[id]" can
@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/gobwas/glob"
 )
 
 // maxAlternatives bounds what the braces of one pattern expand to.
@@ -22,7 +20,7 @@ const maxAlternatives = 256
 type Pattern struct {
 	source string
 	star   int // where the only wildcard, a "*", is; -1 if there is none
-	globs  []*glob.Pattern
+	forms  []form // one for each alternative of any other pattern
 }
 
 func isSpecial(c byte) bool {
@@ -59,16 +57,11 @@ func Compile(source string) (Pattern, error) {
 	if err != nil {
 		return Pattern{}, err
 	}
-	p := Pattern{source: source}
-	for _, alternative := range alternatives {
-		// The library would take the "^" as a member of the class.
-		g, err := glob.Compile(strings.ReplaceAll(alternative, "[^", "[!"))
-		if syntax, ok := errors.AsType[*glob.SyntaxError](err); ok {
-			return Pattern{}, fmt.Errorf("%s (a class is one range, such as [a-z], or a set, such as [abc])", syntax.Reason)
-		} else if err != nil {
+	p := Pattern{source: source, forms: make([]form, len(alternatives))}
+	for i, alternative := range alternatives {
+		if p.forms[i], err = compileForm(alternative); err != nil {
 			return Pattern{}, err
 		}
-		p.globs = append(p.globs, g)
 	}
 	return p, nil
 }
@@ -130,11 +123,11 @@ func (p *Pattern) String() string { return p.source }
 
 // Match reports whether the whole of s matches.
 func (p *Pattern) Match(s string) bool {
-	if p.globs == nil && p.star >= 0 {
+	if p.forms == nil && p.star >= 0 {
 		return len(s) >= len(p.source)-1 && strings.HasPrefix(s, p.source[:p.star]) && strings.HasSuffix(s, p.source[p.star+1:])
 	}
-	for _, g := range p.globs {
-		if g.Match(s) {
+	for _, f := range p.forms {
+		if f.match(s) {
 			return true
 		}
 	}
@@ -143,7 +136,7 @@ func (p *Pattern) Match(s string) bool {
 
 // Covers reports whether p surely matches all that q matches.
 func (p *Pattern) Covers(q *Pattern) bool {
-	if plain := q.globs == nil && q.star < 0; plain || p.source == q.source {
+	if plain := q.forms == nil && q.star < 0; plain || p.source == q.source {
 		return p.Match(q.source)
 	}
 	// Only a star is sure to match whatever a wildcard of q stands for.

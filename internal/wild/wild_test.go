@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gobwas/glob"
 )
 
 func TestMatch(t *testing.T) {
@@ -29,6 +31,23 @@ func TestMatch(t *testing.T) {
 	for _, bad := range []string{"[", "[a-zA-Z]", "{a,b", "{a}", strings.Repeat("{a,aa}", 40)} {
 		if _, err := Compile(bad); err == nil {
 			t.Errorf("%q compiles", bad)
+		}
+	}
+}
+
+func TestMatchAgreesWithTheLibraryAlone(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 3))
+	draw := func(parts ...string) (s string) {
+		for range r.IntN(7) {
+			s += parts[r.IntN(len(parts))]
+		}
+		return s
+	}
+	for range 20_000 {
+		source, s := draw("a", "é", "*", "*", "?", "[aé]", "[!a]", "[*]", `\*`, `\é`, "{a,b*}"), draw("a", "é", "b", "*")
+		p, err := Compile(source)
+		if want := glob.MustCompile(source).Match(s) || s == source; err != nil || p.Match(s) != want {
+			t.Fatalf("%q on %q: want %v; error %v", source, s, want, err)
 		}
 	}
 }
@@ -60,7 +79,7 @@ func TestPathAgreesWithRegexp(t *testing.T) {
 func TestNothingBlowsUp(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"*a", "*", "?", "*[a-c]", "**/", "a*/", "{a,aa}", "*-", "a"}
-	names := []string{strings.Repeat("a", 2000), strings.Repeat("a/", 500) + "a", strings.Repeat("a-", 1000)}
+	names := []string{strings.Repeat("a", 200_000), strings.Repeat("a/", 500) + "a", strings.Repeat("a-", 1000)}
 	for range 40 {
 		var source string
 		for range 40 {
