@@ -2,8 +2,10 @@ package run
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"math/big"
 	"os"
 	"path/filepath"
 	"time"
@@ -18,12 +20,12 @@ import (
 )
 
 // freeze makes the run's folder, and copies the policies and pins into it.
-func (j *job) freeze() (err error) {
+func (j *job) freeze() error {
 	runs := filepath.Join(j.host.StateDir, "runs")
-	if err = os.MkdirAll(runs, 0o700); err == nil {
-		j.dir, err = os.MkdirTemp(runs, "")
-	}
-	if err != nil {
+	// Whoever knows the name can put a hook under this run; see host.Joined.
+	number, _ := rand.Int(rand.Reader, new(big.Int).Lsh(big.NewInt(1), 128)) // crypto/rand does not fail
+	j.dir = filepath.Join(runs, number.String())
+	if err := os.MkdirAll(j.dir, 0o700); err != nil {
 		return text.Hint(fmt.Errorf("making the run's folder: %w", err), "set XDG_STATE_HOME to a folder that the job can write to")
 	}
 	sweep(runs)

@@ -6,7 +6,8 @@
 //
 //	project/, user/   each layer's policy and pins; see host.Frozen
 //	root              the project root
-//	mcp.json          the checked servers, behind the relay
+//	mcp.json          the checked servers, behind the relay, for hooks and relays
+//	launch.json       the same for the client, with hookpin named by its path
 //	settings.json     the caller's settings and the hooks
 //	audit.jsonl       this run's lines of the audit log
 //
@@ -164,7 +165,10 @@ func (j *job) finish(status int, cause error) {
 	} else if status != 0 {
 		outcome = fmt.Sprint("failed with exit status ", status)
 	}
-	err := os.RemoveAll(j.dir)
+	var err error
+	if files.Exists(j.dir) {
+		err = os.RemoveAll(j.dir)
+	}
 	if path := cmp.Or(j.Summary, j.host.Env.Get("GITHUB_STEP_SUMMARY")); path != "" {
 		err = errors.Join(err, appendFile(path, fmt.Sprintf("## hookpin run: %s\n\n%s", outcome, &j.summary)))
 	}

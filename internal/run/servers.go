@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/files"
+	"hookpin/internal/jsonedit"
 	"hookpin/internal/load"
 	"hookpin/internal/review"
 	"hookpin/internal/text"
@@ -133,30 +133,39 @@ func (j *job) checkPrograms(servers []claude.Server) error {
 
 // writeServers writes the checked servers, and returns the flags that make them the agent's only ones.
 func (j *job) writeServers(servers []claude.Server) ([]string, error) {
-	settings := claude.LoadSettings(j.host)
+	// With a managed-mcp.json the client starts no other server, and refuses both flags.
+	if files.Exists(filepath.Join(j.host.ManagedDir, "managed-mcp.json")) {
+		return nil, j.write("mcp.json", j.entries(servers, nil))
+	}
+	byName, byPath := claude.ViaPath(), []string{j.program}
 	// The client holds these lists against the launch that it sees, so wrapping would defeat or trip them.
-	listed := slices.ContainsFunc(settings.Files, func(f claude.SettingsFile) bool {
+	if slices.ContainsFunc(claude.LoadSettings(j.host).Files, func(f claude.SettingsFile) bool {
 		return (f.Source == claude.Managed || f.Source == claude.User) && (f.Get("allowedMcpServers").Exists() || f.Get("deniedMcpServers").Exists())
-	})
-	flags := []string{"--mcp-config", filepath.Join(j.dir, "mcp.json"), strictFlag}
-	entries := map[string]json.RawMessage{}
+	}) {
+		byName, byPath = nil, nil
+	}
+	// The project's own hook may be another binary, which would not know this one's path for hookpin's.
+	errs := []error{j.write("mcp.json", j.entries(servers, byName)), j.write("launch.json", j.entries(servers, byPath))}
+	for _, s := range servers {
+		errs = append(errs, j.adoptPin(s))
+	}
+	return []string{"--mcp-config", filepath.Join(j.dir, "launch.json"), strictFlag}, errors.Join(errs...)
+}
+
+// entries returns an --mcp-config file, with each server behind the relay if via says how to run hookpin.
+func (j *job) entries(servers []claude.Server, via []string) []byte {
+	var members []string
 	for _, s := range servers {
 		entry := s.Entry()
-		if s.Source == claude.Managed {
-			flags = nil // The client starts no others, and refuses both flags.
-		} else if wrapped, err := s.Wrap([]string{j.program}, "--run", j.dir); err == nil && !listed {
-			entry = wrapped
-		}
-		if err := j.adoptPin(s); err != nil {
-			return nil, err
+		if via != nil {
+			// One that cannot be wrapped is checked by the hook instead.
+			if wrapped, err := s.Wrap(via, "--run", j.dir); err == nil {
+				entry = wrapped
+			}
 		}
 		if s.Problem == nil {
-			entries[s.Name] = json.RawMessage(entry)
+			members = append(members, jsonedit.Quote(s.Name)+":"+entry)
 		}
 	}
-	data, err := json.Marshal(map[string]map[string]json.RawMessage{"mcpServers": entries})
-	if err != nil {
-		return nil, err
-	}
-	return flags, j.write("mcp.json", data)
+	return []byte(`{"mcpServers":{` + strings.Join(members, ",") + "}}")
 }
