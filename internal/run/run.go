@@ -29,6 +29,7 @@ import (
 	"hookpin/internal/files"
 	"hookpin/internal/host"
 	"hookpin/internal/text"
+	"hookpin/internal/verify"
 )
 
 // The exit statuses of a run that do not come from the agent or the pin check.
@@ -53,7 +54,8 @@ type job struct {
 	origin  origin
 	host    *host.Host
 	dir     string
-	program string // hookpin itself
+	program string          // hookpin itself
+	given   claude.Settings // by the caller's --settings
 
 	summary strings.Builder
 }
@@ -108,15 +110,18 @@ func (j *job) prepare(argv []string) (err error) {
 }
 
 func (j *job) writeSettings() error {
-	var callers []settingsFile
 	for _, value := range j.agent.settings {
 		name, data, err := j.origin.readFlag("--settings", value, j.host.Start)
 		if err != nil {
 			return err
 		}
-		callers = append(callers, settingsFile{name, data})
+		src, err := text.Decode(data)
+		if err != nil {
+			return err
+		}
+		j.given.Files = append(j.given.Files, claude.ParseSettings(claude.Dynamic, name, []byte(src)))
 	}
-	settings, err := mergeSettings(callers, j.program, j.dir)
+	settings, err := mergeSettings(j.given, j.program, j.dir)
 	if err != nil {
 		return err
 	}
@@ -124,7 +129,7 @@ func (j *job) writeSettings() error {
 }
 
 // configure returns the flags that put the agent under this run's files.
-func (j *job) configure(servers []claude.Server) ([]string, error) {
+func (j *job) configure(servers []verify.Result) ([]string, error) {
 	flags, err := j.writeServers(servers)
 	if j.PolicyRef != "" && j.agent.sources == nil {
 		flags = append(flags, "--setting-sources", claude.User)

@@ -57,11 +57,11 @@ func TestEmptySettingSourcesLoadNothing(t *testing.T) {
 }
 
 func TestMergeSettings(t *testing.T) {
-	merged, err := mergeSettings([]settingsFile{
-		{"a", []byte("\ufeff" + `{"model": "a", "env": {"A": "1", "CLAUDE_CODE_SIMPLE": "1"}, "permissions": {"deny": ["Bash"]}}`)},
-		{"empty", nil},
-		{"b", []byte(`{"model": "b", "permissions": {"deny": ["Edit"]}, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "theirs"}]}]}}`)},
-	}, "ours", "runs/1")
+	merged, err := mergeSettings(claude.Settings{Files: []claude.SettingsFile{
+		claude.ParseSettings("", "a", []byte(`{"model": "a", "env": {"A": "1", "CLAUDE_CODE_SIMPLE": "1"}, "permissions": {"deny": ["Bash"]}}`)),
+		claude.ParseSettings("", "empty", nil),
+		claude.ParseSettings("", "b", []byte(`{"model": "b", "permissions": {"deny": ["Edit"]}, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "theirs"}]}]}}`)),
+	}}, "ours", "runs/1")
 	if err != nil || !json.Valid(merged) {
 		t.Fatal(err)
 	}

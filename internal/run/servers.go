@@ -19,33 +19,37 @@ import (
 )
 
 // checkServers returns the servers for the agent, or the status of a pin check that stops the run.
-func (j *job) checkServers() (servers []claude.Server, status int, err error) {
+func (j *job) checkServers() (results []verify.Result, status int, err error) {
+	withEnv := *j.host
+	withEnv.Env = slices.Concat(j.host.Env, j.given.Env(j.host))
+	j.host = &withEnv
 	frozen := j.host.Frozen(j.dir)
 	layers, err := load.Layers(frozen)
 	if err != nil {
 		return nil, 0, err
 	}
-	if servers, err = j.findServers(); err != nil || len(servers) == 0 {
+	servers, err := j.findServers()
+	if err != nil || len(servers) == 0 {
 		return nil, 0, err
 	}
 	if err := j.checkPrograms(servers); err != nil {
 		j.say(err.Error())
 		return nil, statusFound, nil
 	}
-	results := verify.Check(context.Background(), frozen, layers, servers, verify.Options{})
+	results = verify.Check(context.Background(), frozen, layers, servers, verify.Options{})
 	err = errors.Join(
 		review.Report(j.Log, frozen, "text", text.Style{Width: 80}, results, nil),
 		review.Report(&j.summary, frozen, "markdown", text.Style{}, results, nil))
 	j.summary.WriteString("\n")
 	// Nobody is there to answer an ask.
-	status = verify.ExitCode(slices.DeleteFunc(results, func(r verify.Result) bool {
+	status = verify.ExitCode(slices.DeleteFunc(slices.Clone(results), func(r verify.Result) bool {
 		server := verify.Subject(frozen, policy.Server{Name: r.Server.Name, Source: r.Server.Source})
 		return r.Objection == "" && !r.Broken && layers.PinEffect(server, r.Status) < policy.Ask
 	}))
 	if status != 0 {
 		j.say("the agent was not started, because a server failed its check")
 	}
-	return servers, status, err
+	return results, status, err
 }
 
 // findServers returns those that the agent's own command line would start.
@@ -68,13 +72,15 @@ func (j *job) findServers() ([]claude.Server, error) {
 			return nil, problem
 		}
 	}
+	// The client does not hold these lists against a server of --mcp-config, which every one is about to be.
+	turnedOff := j.settings().Strings("disabledMcpjsonServers")
 	var servers []claude.Server
 	for _, s := range config.Servers {
 		if name, ok := names[s.File]; ok {
 			s.File = name
 		}
 		switch {
-		case s.Disabled:
+		case s.Disabled, strings.HasSuffix(s.File, ".mcp.json") && slices.Contains(turnedOff, s.Name):
 		case s.Source == claude.Project && j.PolicyRef != "":
 			j.say(fmt.Sprintf("server %s is left out: %s does not have it", s.Name, j.PolicyRef))
 		case s.Source == claude.Plugin:
@@ -84,6 +90,14 @@ func (j *job) findServers() ([]claude.Server, error) {
 		}
 	}
 	return servers, nil
+}
+
+// settings returns those that the agent will load.
+func (j *job) settings() claude.Settings {
+	loaded := slices.DeleteFunc(claude.LoadSettings(j.host).Files, func(f claude.SettingsFile) bool {
+		return f.Source != claude.Managed && (!j.agent.loads(f.Source) || j.PolicyRef != "" && f.Source != claude.User)
+	})
+	return claude.Settings{Files: append(loaded, j.given.Files...)}
 }
 
 // copyConfigs returns copies of what stands for --mcp-config, the lowest
@@ -132,32 +146,34 @@ func (j *job) checkPrograms(servers []claude.Server) error {
 }
 
 // writeServers writes the checked servers, and returns the flags that make them the agent's only ones.
-func (j *job) writeServers(servers []claude.Server) ([]string, error) {
+func (j *job) writeServers(servers []verify.Result) ([]string, error) {
 	// With a managed-mcp.json the client starts no other server, and refuses both flags.
 	if files.Exists(filepath.Join(j.host.ManagedDir, "managed-mcp.json")) {
 		return nil, j.write("mcp.json", j.entries(servers, nil))
 	}
 	byName, byPath := claude.ViaPath(), []string{j.program}
 	// The client holds these lists against the launch that it sees, so wrapping would defeat or trip them.
-	if slices.ContainsFunc(claude.LoadSettings(j.host).Files, func(f claude.SettingsFile) bool {
-		return (f.Source == claude.Managed || f.Source == claude.User) && (f.Get("allowedMcpServers").Exists() || f.Get("deniedMcpServers").Exists())
+	if slices.ContainsFunc(j.settings().Files, func(f claude.SettingsFile) bool {
+		return f.Get("allowedMcpServers").Exists() || f.Get("deniedMcpServers").Exists()
 	}) {
 		byName, byPath = nil, nil
 	}
 	// The project's own hook may be another binary, which would not know this one's path for hookpin's.
 	errs := []error{j.write("mcp.json", j.entries(servers, byName)), j.write("launch.json", j.entries(servers, byPath))}
-	for _, s := range servers {
-		errs = append(errs, j.adoptPin(s))
+	for _, r := range servers {
+		errs = append(errs, j.adoptPin(r.Server))
 	}
 	return []string{"--mcp-config", filepath.Join(j.dir, "launch.json"), strictFlag}, errors.Join(errs...)
 }
 
 // entries returns an --mcp-config file, with each server behind the relay if via says how to run hookpin.
-func (j *job) entries(servers []claude.Server, via []string) []byte {
+func (j *job) entries(servers []verify.Result, via []string) []byte {
 	var members []string
-	for _, s := range servers {
-		entry := s.Entry()
-		if via != nil {
+	for _, r := range servers {
+		s, entry := r.Server, r.Server.Entry()
+		// The policy lets this one through unlisted, perhaps because only the client has its login.
+		unlisted := r.Skipped || r.Status == policy.PinUnverified
+		if via != nil && !unlisted {
 			// One that cannot be wrapped is checked by the hook instead.
 			if wrapped, err := s.Wrap(via, "--run", j.dir); err == nil {
 				entry = wrapped

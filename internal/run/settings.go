@@ -15,20 +15,14 @@ import (
 // Settings are decoded no further than merging needs.
 type object = map[string]any
 
-// A settingsFile is the value of one --settings flag.
-type settingsFile struct {
-	name string
-	data []byte
-}
-
-// mergeSettings returns the callers' settings with the hooks of the run in dir added. They outrank
+// mergeSettings returns the given settings with the hooks of the run in dir added. They outrank
 // the project's and the user's, so the checkout cannot switch those hooks off.
-func mergeSettings(callers []settingsFile, program, dir string) ([]byte, error) {
+func mergeSettings(given claude.Settings, program, dir string) ([]byte, error) {
 	merged := object{}
-	for _, file := range callers {
-		settings, err := file.decode()
+	for _, file := range given.Files {
+		settings, err := decodeSettings(file)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.name, err)
+			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
 		merge(merged, settings)
 	}
@@ -45,19 +39,14 @@ func mergeSettings(callers []settingsFile, program, dir string) ([]byte, error) 
 	return json.MarshalIndent(merged, "", "  ")
 }
 
-func (f settingsFile) decode() (settings object, err error) {
-	src, err := text.Decode(f.data)
-	if err != nil {
-		return nil, err
-	}
-	parsed := claude.ParseSettings("", f.name, []byte(src))
-	if cause := parsed.Invalid(); cause != "" {
+func decodeSettings(file claude.SettingsFile) (settings object, err error) {
+	if cause := file.Invalid(); cause != "" {
 		return nil, text.Hint(errors.New(cause), "repair it: Claude Code would drop these settings, and hookpin's hooks with them")
 	}
-	if parsed.Get("disableAllHooks").Bool() {
+	if file.Get("disableAllHooks").Bool() {
 		return nil, text.Hint(errors.New("disableAllHooks would switch hookpin off"), `to leave out the checkout's hooks, pass "--setting-sources user"`)
 	}
-	if raw := parsed.Get().Raw; raw != "" {
+	if raw := file.Get().Raw; raw != "" {
 		err = json.Unmarshal([]byte(raw), &settings)
 	}
 	return settings, err
