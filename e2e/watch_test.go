@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -112,5 +113,26 @@ max = 100
 	}
 	if !strings.Contains(escapes.Result, "plain quiet 👩‍💻") || !strings.Contains(image.Result, `"type":"image"`) {
 		t.Errorf("stripping went wrong:\n%s\n%s", escapes, image)
+	}
+}
+
+// These results are written by a model, here the one word "ok", so only a tiny limit can show a replacement.
+func TestResultsThatAModelWroteAreReplaced(t *testing.T) {
+	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "A page.") }))
+	defer site.Close()
+	box := sandbox.New(t)
+	box.Write("~/site.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw})))
+	box.Env = append(box.Env, "NODE_EXTRA_CA_CERTS="+box.Path("~/site.pem"))
+	box.Write("~/.claude/settings.json", `{"skipWebFetchPreflight": true}`)
+	box.Write(".claude/hookpin.toml", "version = 1\n[output.tiny]\ntools = ['WebFetch', 'Agent']\nmax = 1\n")
+	box.Must("hookpin", "init", "--yes")
+	fetch, agent := sandbox.Tool("WebFetch", sandbox.Args{"url": site.URL, "prompt": "Sum it up."}), sandbox.Agent()
+	box.Claude().Prompt("go", fetch, agent)
+
+	wantRan(t, fetch, agent)
+	for _, call := range []*sandbox.Call{fetch, agent} {
+		if !strings.Contains(call.Result, "…") {
+			t.Errorf("the result was not cut: %s", call)
+		}
 	}
 }

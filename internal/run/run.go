@@ -143,7 +143,7 @@ func (j *job) judge(agent int) (int, error) {
 		return 0, err
 	}
 	fmt.Fprintln(j.Log, "hookpin:", tally.text())
-	fmt.Fprintln(&j.summary, tally.markdown())
+	j.summary.WriteString("\n" + tally.markdown())
 	status, why := tally.judge(agent, j.FailOnDeny)
 	if why != "" {
 		j.say(why)
@@ -158,7 +158,7 @@ func (j *job) write(name string, data []byte) error {
 // say tells the job's log and its summary.
 func (j *job) say(message string) {
 	fmt.Fprintln(j.Log, "hookpin:", text.Line(message))
-	fmt.Fprintf(&j.summary, "- %s\n\n", text.Markdown(message))
+	fmt.Fprintf(&j.summary, "\n- %s\n", text.Markdown(message))
 }
 
 // finish removes the run's folder and writes the summary. Neither can change how the job went.
@@ -166,7 +166,7 @@ func (j *job) finish(status int, cause error) {
 	outcome := "passed"
 	if cause != nil {
 		outcome = "failed"
-		fmt.Fprintf(&j.summary, "- %s\n\n", text.Markdown(strings.ReplaceAll(cause.Error(), "\n", "; ")))
+		fmt.Fprintf(&j.summary, "\n- %s\n", text.Markdown(strings.ReplaceAll(cause.Error(), "\n", "; ")))
 	} else if status != 0 {
 		outcome = fmt.Sprint("failed with exit status ", status)
 	}
@@ -175,7 +175,7 @@ func (j *job) finish(status int, cause error) {
 		err = os.RemoveAll(j.dir)
 	}
 	if path := cmp.Or(j.Summary, j.host.Env.Get("GITHUB_STEP_SUMMARY")); path != "" {
-		err = errors.Join(err, appendFile(path, fmt.Sprintf("## hookpin run: %s\n\n%s", outcome, &j.summary)))
+		err = errors.Join(err, appendFile(path, fmt.Sprintf("## hookpin run: %s\n\n%s\n\n", outcome, strings.TrimSpace(j.summary.String()))))
 	}
 	if err != nil {
 		fmt.Fprintln(j.Log, "hookpin: after the run:", text.Block(err.Error()))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,10 +38,8 @@ func (j *job) checkServers() (results []verify.Result, status int, err error) {
 		return nil, statusFound, nil
 	}
 	results = verify.Check(context.Background(), frozen, layers, servers, verify.Options{})
-	err = errors.Join(
-		review.Report(j.Log, frozen, "text", text.Style{Width: 80}, results, nil),
-		review.Report(&j.summary, frozen, "markdown", text.Style{}, results, nil))
 	j.summary.WriteString("\n")
+	err = errors.Join(j.report(j.Log, "text", results), j.report(&j.summary, "markdown", results))
 	// Nobody is there to answer an ask.
 	status = verify.ExitCode(slices.DeleteFunc(slices.Clone(results), func(r verify.Result) bool {
 		server := verify.Subject(frozen, policy.Server{Name: r.Server.Name, Source: r.Server.Source})
@@ -50,6 +49,22 @@ func (j *job) checkServers() (results []verify.Result, status int, err error) {
 		j.say("the agent was not started, because a server failed its check")
 	}
 	return results, status, err
+}
+
+// report prints a check, naming each pin by where people keep it and not by its copy.
+func (j *job) report(w io.Writer, format string, results []verify.Result) error {
+	frozen := j.host.Frozen(j.dir)
+	var report strings.Builder
+	if err := review.Report(&report, frozen, format, text.Style{Width: 80}, results, nil); err != nil {
+		return err
+	}
+	var names []string
+	for _, dirs := range [][2]string{{frozen.ProjectDir, j.origin.name(j.host.ProjectDir)}, {frozen.ConfigDir, j.host.ConfigDir}} {
+		copied, kept := frozen.Short(dirs[0]), frozen.Short(dirs[1])
+		names = append(names, text.Markdown(copied), text.Markdown(kept), copied, text.Line(kept))
+	}
+	_, err := strings.NewReplacer(names...).WriteString(w, report.String())
+	return err
 }
 
 // findServers returns those that the agent's own command line would start.
