@@ -34,17 +34,27 @@ func TestDemo(t *testing.T) {
 	}
 }
 
+// The demo runs the mail policy's tests. GitHub's server cannot be reached from here, so a stand-in is pinned.
 func TestPoliciesPassTheirOwnTests(t *testing.T) {
 	home := t.TempDir()
-	hookpin := filepath.Join(home, "hookpin.exe")
-	output(t, exec.Command("go", "build", "-ldflags", "-X 'main.system="+home+"'", "-o", hookpin, "../cmd/hookpin"))
-	for _, project := range []string{"mail", "triage", ".."} {
-		policy, err := os.ReadFile(filepath.Join(project, ".claude", "hookpin.toml"))
-		if err != nil || !strings.Contains(string(policy), "\n[test.") {
-			t.Fatalf("%s has no tests: %v", project, err)
+	output(t, exec.Command("go", "build", "-ldflags", "-X 'main.system="+home+"'", "-o", home, "../cmd/hookpin", "../internal/mcptest/mcptest"))
+	hookpin := func(args ...string) string {
+		cmd := exec.Command(filepath.Join(home, "hookpin"), args...)
+		cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "USERPROFILE=" + home}
+		return output(t, cmd)
+	}
+	spec := `{"tools": [{"name": "issue_read"}, {"name": "issue_write"}, {"name": "add_issue_comment"}]}`
+	if err := os.WriteFile(filepath.Join(home, "github.json"), []byte(spec), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	hookpin("pin", "--yes", "github", "--", filepath.Join(home, "mcptest"), "github.json")
+	for _, project := range []string{"triage", ".."} {
+		policy, err := filepath.Abs(filepath.Join(project, ".claude", "hookpin.toml"))
+		if err != nil {
+			t.Fatal(err)
 		}
-		cmd := exec.Command(hookpin, "test")
-		cmd.Dir, cmd.Env = project, []string{"HOME=" + home, "USERPROFILE=" + home}
-		output(t, cmd)
+		if out := hookpin("test", policy); !strings.Contains(out, " test.") {
+			t.Errorf("%s ran no test:\n%s", policy, out)
+		}
 	}
 }
