@@ -23,6 +23,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"hookpin/e2e/sandbox"
 	"hookpin/internal/mcptest"
 )
@@ -77,8 +79,11 @@ func programs(hookpin string) sandbox.Programs {
 		Packages: []string{"hookpin/bench/empty", "hookpin/bench/peak"},
 		Mains:    map[string]func(){"mcptest": mcptest.Main},
 		Prepare: []func(string) error{func(stage string) error {
-			// Copies, so that every program is paged in from a file written the same way.
-			return errors.Join(install(hookpin, stage+"/hookpin"), install(peer, stage+"/peer"), install("bench/allowlist.sh", stage+"/allowlist"))
+			errs := []error{install(hookpin, stage+"/hookpin"), install(peer, stage+"/peer"), install("bench/allowlist.sh", stage+"/allowlist")}
+			for _, name := range []string{"hookpin", "peer", "empty"} {
+				errs = append(errs, evict(filepath.Join(stage, name)))
+			}
+			return errors.Join(errs...)
 		}},
 	}
 }
@@ -89,6 +94,18 @@ func install(from, to string) error {
 		return err
 	}
 	return os.WriteFile(to, data, 0o755)
+}
+
+// evict drops a program from the page cache, so that the warm-up reads it from
+// the disk as it would an installed one. A file that was just written is cached
+// in larger pieces, which changes its page faults and its resident memory.
+func evict(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return errors.Join(f.Sync(), unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED))
 }
 
 // run turns a failed check, which panics, into an error.
