@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/tidwall/gjson"
-
 	"hookpin/internal/claude"
 	"hookpin/internal/files"
 	"hookpin/internal/jsonv"
@@ -25,7 +23,7 @@ type input struct {
 	cwd       string
 	useID     string      // of the tool call
 	call      policy.Call // on the events of a tool call
-	fields    map[string]gjson.Result
+	fields    map[string]jsonv.Value
 }
 
 func parseInput(data []byte) (in input, err error) {
@@ -44,11 +42,7 @@ func readInput(data []byte) (in input, err error) {
 	if len(data) > MaxInput {
 		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
 	}
-	object, err := jsonv.Parse(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // Nothing writes to data, and a copy would double the memory.
-	if err != nil {
-		return in, err
-	}
-	if in.fields, err = jsonv.Fields(object); err != nil {
+	if in.fields, err = jsonv.Object(unsafe.String(unsafe.SliceData(data), len(data))); err != nil { //nolint:gosec // Nothing writes to data, and a copy would double the memory.
 		return in, err
 	}
 	in.name, in.sessionID, in.agentID = in.text("hook_event_name"), in.text("session_id"), in.text("agent_id")
@@ -56,7 +50,7 @@ func readInput(data []byte) (in input, err error) {
 	server := in.fields["mcp_server"]
 	in.call = policy.Call{
 		Tool: in.text("tool_name"), Input: in.fields["tool_input"].Raw, Cwd: in.cwd,
-		Server: policy.Server{Name: server.Get("name").Str, Source: server.Get("source").Str},
+		Server: policy.Server{Name: server.Member("name"), Source: server.Member("source")},
 	}
 	if in.call.Server.Source == "enterprise" {
 		in.call.Server.Source = claude.Managed
@@ -73,4 +67,4 @@ func readInput(data []byte) (in input, err error) {
 }
 
 // text returns a member of the input if it is a string.
-func (in *input) text(key string) string { return in.fields[key].Str }
+func (in *input) text(key string) string { return in.fields[key].Str() }

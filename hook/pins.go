@@ -108,7 +108,7 @@ func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
 		}
 	}
 	if tool == "" {
-		name := e.fields["tool_input"].Get("server").String()
+		name := e.fields["tool_input"].Member("server")
 		if name == "" {
 			return known // a listing of resources that names no server asks them all
 		}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"hookpin/internal/jsonv"
@@ -44,15 +45,12 @@ const InputRule = "input"
 // rule the call; order never matters.
 func (ls Layers) Decide(call Call, facts Facts) Decision {
 	c := &subject{Call: call, facts: facts, rules: ls.Rules()}
-	input, err := jsonv.Parse(call.Input)
-	if err == nil {
-		c.fields, err = jsonv.Fields(input)
-	}
-	if err != nil {
+	var err error
+	if c.fields, err = jsonv.Object(call.Input); err != nil {
 		c.add(Verdict{Rule: InputRule, Effect: Deny, Subject: "the input", Problem: "cannot be read: " + err.Error()})
-	}
-	if !input.IsObject() {
-		c.Input = "{}"
+		if !errors.Is(err, jsonv.ErrDuplicate) {
+			c.Input = "{}"
+		}
 	}
 	for _, r := range c.rules {
 		if r.applies(call.Tool) {

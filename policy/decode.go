@@ -14,6 +14,7 @@ import (
 // The library's own decoding would match keys in any letter case.
 type decoder struct {
 	policy  *Policy
+	sources []*Policy // just policy, for its rules to share
 	include func(name string) (string, error)
 	builtin bool // the text is that of the built-in rules
 	err     *Error
@@ -74,17 +75,37 @@ func (t table) has(key string) bool {
 	return ok
 }
 
-// only refuses any key but the known ones.
-func (t table) only(known ...string) {
+// hasAny reports whether the table has one of keys, which stand between bars, or keys is empty.
+func (t table) hasAny(keys string) bool {
+	for key := range strings.SplitSeq(keys, "|") {
+		if t.has(key) {
+			return true
+		}
+	}
+	return keys == ""
+}
+
+func hasWord(words, word string) bool {
+	for w := range strings.SplitSeq(words, " ") {
+		if w == word {
+			return true
+		}
+	}
+	return false
+}
+
+// only refuses any key but these, which stand between spaces.
+func (t table) only(keys string) {
 	var unknown []string
 	for key := range t.values {
-		if !slices.Contains(known, key) {
+		if !hasWord(keys, key) {
 			unknown = append(unknown, key)
 		}
 	}
 	if len(unknown) == 0 {
 		return
 	}
+	known := strings.Fields(keys)
 	key := slices.Min(unknown)
 	hint := "the keys here are " + strings.Join(known, ", ")
 	if nearest, ok := text.Nearest(key, known); ok {
@@ -139,15 +160,17 @@ func (t table) flag(key string) bool {
 	return b
 }
 
-func (t table) number(key string) (float64, bool) {
+func (t table) number(key string) *float64 {
 	if n, ok := t.values[key].(int64); ok {
-		return float64(n), true
+		return new(float64(n))
 	}
 	n, ok := typed[float64](t, key, "1, without quotes")
 	if math.IsNaN(n) {
 		t.fail(key, "give a number", "%s is not a number", key)
+	} else if ok {
+		return &n
 	}
-	return n, ok
+	return nil
 }
 
 // quantity returns a number or text, such as 1500 or "64KiB", as text.

@@ -104,37 +104,45 @@ type Filtered struct {
 
 // Filter applies the output rules to the result of a call, given as JSON.
 func (ls Layers) Filter(call Call, result string, facts Facts) (Filtered, error) {
-	if _, err := jsonv.Parse(result); err != nil {
+	if err := jsonv.Check(result); err != nil {
 		return Filtered{}, fmt.Errorf("the result cannot be read: %w", err)
 	}
-	c := &subject{Call: call, facts: facts}
-	rules := slices.DeleteFunc(ls.Rules(), func(r LayerRule) bool { return r.Kind != "output" || !r.applies(call.Tool) })
-	f := Filtered{Result: result}
+	f := &filtering{subject: &subject{Call: call, facts: facts}}
+	f.rules = slices.DeleteFunc(ls.Rules(), func(r LayerRule) bool { return r.Kind != "output" || !r.applies(call.Tool) })
 	// Hidden characters could split a secret, and a cut could leave half of one,
 	// so every rule strips before any masks, and masks before any cuts.
-	for _, step := range []func(outputRule, string) string{
-		func(r outputRule, result string) string {
-			return rewriteTexts(result, r.escapes || r.unseen || r.markup, r.strip)
-		},
-		func(r outputRule, result string) string {
-			masked := rewriteTexts(result, r.liveSecrets || r.knownTokens, func(s string) string { return r.redact(c, s) })
-			f.Secrets = f.Secrets || masked != result
-			return masked
-		},
-		outputRule.cut,
-	} {
-		for _, r := range rules {
-			rule, _ := r.checker().(outputRule)
-			switch changed := step(rule, f.Result); {
-			case changed == f.Result:
-			case r.Audit:
-				f.AuditOnly = append(f.AuditOnly, r.ID)
-			default:
-				f.Result, f.Rules = changed, append(f.Rules, r.ID)
-			}
+	result = rewriteTexts(result, func(s string) string { return f.apply(f.apply(s, outputRule.strip), f.redact) })
+	f.Result = f.apply(result, outputRule.cut)
+	return f.Filtered, nil
+}
+
+// A filtering is a result on its way through the output rules.
+type filtering struct {
+	*subject
+	Filtered
+}
+
+// apply puts s through one step of every rule, and notes the rules that change it.
+func (f *filtering) apply(s string, step func(outputRule, string) string) string {
+	for _, r := range f.rules {
+		rule, _ := r.checker().(outputRule)
+		changed := step(rule, s)
+		if changed == s {
+			continue
+		}
+		noted := &f.AuditOnly
+		if !r.Audit {
+			s, noted = changed, &f.Rules
+		}
+		if !slices.Contains(*noted, r.ID) {
+			*noted = append(*noted, r.ID)
 		}
 	}
-	slices.Sort(f.Rules)
-	f.Rules = slices.Compact(f.Rules)
-	return f, nil
+	return s
+}
+
+func (f *filtering) redact(r outputRule, s string) string {
+	masked := r.redact(f.subject, s)
+	f.Secrets = f.Secrets || masked != s
+	return masked
 }

@@ -50,7 +50,7 @@ type Pins struct {
 }
 
 func readPins(t table) *Pins {
-	t.only("unpinned", "changed", "unverified", "skip", "timeout")
+	t.only("unpinned changed unverified skip timeout")
 	p := &Pins{Unpinned: t.effect("unpinned"), Changed: t.effect("changed"), Unverified: t.effect("unverified"), Skip: t.list("skip")}
 	var err error
 	p.skip, err = compileList("skip", p.Skip, wild.Compile)

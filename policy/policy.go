@@ -61,7 +61,7 @@ func (p *Policy) parse(include func(string) (string, error), builtin bool) error
 	if _, err := toml.Decode(p.source, &values); err != nil {
 		return p.syntaxError(err)
 	}
-	d := &decoder{policy: p, include: include, builtin: builtin}
+	d := &decoder{policy: p, sources: []*Policy{p}, include: include, builtin: builtin}
 	top := d.table(nil, values)
 	d.readSettings(top)
 	for _, k := range kinds() {
@@ -82,14 +82,14 @@ func (p *Policy) parse(include func(string) (string, error), builtin bool) error
 func (d *decoder) readSettings(top table) {
 	p := d.policy
 	// A newer file is told apart first, since its keys may be unknown here.
-	if version, ok := top.number("version"); ok && version != Version {
-		top.fail("version", "this hookpin reads version 1; upgrade it", "unknown version %v", version)
+	if version := top.number("version"); version != nil && *version != Version {
+		top.fail("version", "this hookpin reads version 1; upgrade it", "unknown version %v", *version)
 	}
-	known := []string{"version", "mode", "trust_approvals", "tools", "pins", "servers", "test"}
+	known := "version mode trust_approvals tools pins servers test"
 	for _, k := range kinds() {
-		known = append(known, k.name)
+		known += " " + k.name
 	}
-	top.only(known...)
+	top.only(known)
 	if !top.has("version") {
 		top.fail("", `start the file with "version = 1"`, "the version is missing")
 	}

@@ -64,7 +64,7 @@ func (r recipientRule) judge(q inquiry) {
 	}
 	found, onlyRecipients := false, remembering(namesOnlyRecipients)
 	for n := range jsonv.Walk(q.Input) {
-		if n.IsKey || n.IsArray() || n.IsObject() || isEmpty(n) {
+		if n.IsKey || n.IsArray() || n.IsObject() || n.IsEmpty() {
 			continue
 		}
 		switch {

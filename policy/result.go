@@ -39,17 +39,12 @@ func isEncodedMedia(n *jsonv.Node) bool {
 	return !n.IsKey && (slices.Equal(n.Keys, []string{"source", "data"}) || slices.Equal(n.Keys, []string{"file", "base64"}))
 }
 
-// rewriteTexts applies change, if wanted, to every text of a result. A structured
+// rewriteTexts applies change to every text of a result. A structured
 // result is JSON inside a string, where escapes would hide things; it stays JSON.
-func rewriteTexts(result string, wanted bool, change func(string) string) string {
-	if !wanted {
-		return result
-	}
+func rewriteTexts(result string, change func(string) string) string {
 	return replaceStrings(result, func(_ *jsonv.Node, s string) string {
-		if strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[") {
-			if _, err := jsonv.Parse(s); err == nil {
-				s = replaceStrings(s, func(_ *jsonv.Node, inner string) string { return change(inner) })
-			}
+		if inner := (jsonv.Value{Raw: s}); (inner.IsObject() || inner.IsArray()) && jsonv.Check(s) == nil {
+			s = replaceStrings(s, func(_ *jsonv.Node, inner string) string { return change(inner) })
 		}
 		return change(s)
 	})

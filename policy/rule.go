@@ -48,29 +48,32 @@ type checker interface {
 // A kind is a family of rules: the keys that it takes and how it is compiled.
 type kind struct {
 	name    string
-	keys    string // besides tools, reason and enabled
+	keys    string // between spaces
 	needs   string // keys that it cannot do without; "a|b" is either
 	compile func(r *Rule) (checker, error)
 }
 
 func kinds() [10]kind {
-	const listed = "args required allow ask deny unlisted"
+	const (
+		common = "tools reason enabled "
+		listed = common + "args required allow ask deny unlisted"
+	)
 	return [...]kind{
 		{"path", listed + " access", "allow|ask|deny|required", compilePath},
 		{"recipient", listed, "tools allow|ask|deny|required", compileRecipient},
 		{"url", listed, "allow|ask|deny|required", compileURL},
 		{"command", listed + " approve", "allow|approve|ask|deny", compileCommand},
 		{"value", listed + " min max", "tools args allow|ask|deny|min|max|required", compileValue},
-		{"size", "args required max effect", "max", compileSize},
-		{"secret", "args patterns allow effect", "", compileSecret},
-		{"rate", "max effect", "max", compileRate},
-		{"flow", "private private_paths untrusted outbound effect", "outbound private|private_paths|untrusted", compileFlow},
-		{"output", "max strip redact", "max|strip|redact", compileOutput},
+		{"size", common + "args required max effect", "max", compileSize},
+		{"secret", common + "args patterns allow effect", "", compileSecret},
+		{"rate", common + "max effect", "max", compileRate},
+		{"flow", common + "private private_paths untrusted outbound effect", "outbound private|private_paths|untrusted", compileFlow},
+		{"output", common + "max strip redact", "max|strip|redact", compileOutput},
 	}
 }
 
 func (d *decoder) readRule(k kind, t table) *Rule {
-	t.only(append(strings.Fields(k.keys), "tools", "reason", "enabled")...)
+	t.only(k.keys)
 	r := readKeys(k.name, t)
 	if r.Builtin = d.builtin; r.Builtin {
 		t.report(r.compileScope())
@@ -81,9 +84,9 @@ func (d *decoder) readRule(k kind, t table) *Rule {
 		t.report(base.extended(r).compile())
 		return r
 	}
-	for need := range strings.FieldsSeq(k.needs) {
-		if either := strings.Split(need, "|"); !slices.ContainsFunc(either, t.has) {
-			t.fail("", missingHint(r.ID), "a %s rule needs %s", k.name, strings.Join(either, " or "))
+	for need := range strings.SplitSeq(k.needs, " ") {
+		if !t.hasAny(need) {
+			t.fail("", missingHint(r.ID), "a %s rule needs %s", k.name, strings.ReplaceAll(need, "|", " or "))
 		}
 	}
 	t.report(r.compile())
@@ -100,35 +103,76 @@ func missingHint(id string) string {
 }
 
 func readKeys(kindName string, t table) *Rule {
-	r := &Rule{
-		ID: t.id(), Kind: kindName, from: []*Policy{t.policy},
-		Tools: t.list("tools"), Args: t.list("args"), Reason: t.text("reason"),
-		Allow: t.list("allow"), Approve: t.list("approve"), Ask: t.list("ask"), Deny: t.list("deny"),
-		Unlisted: t.effect("unlisted"), UnlistedBuiltin: t.effect("unlisted_builtin"), Effect: t.effect("effect"),
-		Access: t.oneOf("access", "any", "read", "write"), Patterns: t.list("patterns"),
-		Private: t.list("private"), Untrusted: t.list("untrusted"), Outbound: t.list("outbound"), PrivatePaths: t.list("private_paths"),
-		Strip: t.list("strip"), Redact: t.list("redact"),
-	}
-	if t.has("enabled") {
-		r.Enabled = new(t.flag("enabled"))
-	}
-	if t.has("required") {
-		r.Required = new(t.flag("required"))
-	}
-	if n, ok := t.number("min"); ok {
-		r.Min = &n
-	}
-	if kindName != "value" {
-		r.Limit = t.quantity("max")
-	} else if n, ok := t.number("max"); ok {
-		r.Max = &n
-	}
-	for _, key := range []string{"tools", "args", "outbound"} {
-		if entries, ok := t.values[key].([]any); ok && len(entries) == 0 {
-			t.fail(key, "name at least one, or remove the key", "%s is empty, so the rule would never speak", key)
+	r := &Rule{ID: t.id(), Kind: kindName, from: t.sources}
+	for key := range t.values {
+		if list := r.listNamed(key); list != nil {
+			if *list = t.list(key); len(*list) == 0 && (key == "tools" || key == "args" || key == "outbound") {
+				t.fail(key, "name at least one, or remove the key", "%s is empty, so the rule would never speak", key)
+			}
+		} else {
+			r.readSetting(t, key)
 		}
 	}
 	return r
+}
+
+func (r *Rule) listNamed(key string) *[]string {
+	switch key {
+	case "tools":
+		return &r.Tools
+	case "args":
+		return &r.Args
+	case "allow":
+		return &r.Allow
+	case "approve":
+		return &r.Approve
+	case "ask":
+		return &r.Ask
+	case "deny":
+		return &r.Deny
+	case "patterns":
+		return &r.Patterns
+	case "private":
+		return &r.Private
+	case "private_paths":
+		return &r.PrivatePaths
+	case "untrusted":
+		return &r.Untrusted
+	case "outbound":
+		return &r.Outbound
+	case "strip":
+		return &r.Strip
+	case "redact":
+		return &r.Redact
+	}
+	return nil
+}
+
+func (r *Rule) readSetting(t table, key string) {
+	switch key {
+	case "reason":
+		r.Reason = t.text(key)
+	case "enabled":
+		r.Enabled = new(t.flag(key))
+	case "required":
+		r.Required = new(t.flag(key))
+	case "unlisted":
+		r.Unlisted = t.effect(key)
+	case "unlisted_builtin":
+		r.UnlistedBuiltin = t.effect(key)
+	case "effect":
+		r.Effect = t.effect(key)
+	case "access":
+		r.Access = t.oneOf(key, "any", "read", "write")
+	case "min":
+		r.Min = t.number(key)
+	case "max":
+		if r.Kind == "value" {
+			r.Max = t.number(key)
+		} else {
+			r.Limit = t.quantity(key)
+		}
+	}
 }
 
 // A keyError is a fault in one key, or one entry, of a rule.

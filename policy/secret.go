@@ -108,7 +108,7 @@ func (r secretRule) search(q inquiry, s, subject, place string) {
 
 // searchScript looks only at what network commands are handed.
 func (r secretRule) searchScript(q inquiry) {
-	if ws := q.fields["ws"]; ws.Exists() {
+	if ws := q.fields["ws"]; !ws.IsEmpty() {
 		r.searchJSON(q, ws.Raw, "ws")
 	}
 	for _, cmd := range q.analysis().Commands {

@@ -69,10 +69,6 @@ func Selects(arg string, keys []string) bool {
 	return err == nil && selectors[0].selects(keys)
 }
 
-func isEmpty(n *jsonv.Node) bool {
-	return n.Raw == "null" || n.Raw == `""` || (n.IsObject() || n.IsArray()) && strings.TrimSpace(n.Raw[1:len(n.Raw)-1]) == ""
-}
-
 // selected yields the values that the rule's args name, duplicates included,
 // with arrays walked through unless whole is set. An argument that is required
 // and gives no value is reported as unlisted.
@@ -80,7 +76,7 @@ func (q inquiry) selected(whole bool) iter.Seq[*jsonv.Node] {
 	return func(yield func(*jsonv.Node) bool) {
 		found := make([]bool, len(q.rule.args))
 		for n := range jsonv.Walk(q.Input) {
-			if n.IsKey || isEmpty(n) || whole && n.Element || !whole && n.IsArray() {
+			if n.IsKey || n.IsEmpty() || whole && n.Element || !whole && n.IsArray() {
 				continue
 			}
 			wanted := false

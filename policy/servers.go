@@ -33,7 +33,7 @@ type ServerEntry struct {
 }
 
 func readServers(t table) *Servers {
-	t.only("allow", "deny", "apart")
+	t.only("allow deny apart")
 	s := &Servers{Deny: readServerEntries(t, "deny")}
 	if t.has("allow") {
 		s.Allow = readServerEntries(t, "allow")
@@ -56,7 +56,7 @@ func readServers(t table) *Servers {
 func readServerEntries(t table, key string) []ServerEntry {
 	entries := []ServerEntry{}
 	for _, fields := range t.inline(key) {
-		fields.only("name", "command", "url")
+		fields.only("name command url")
 		e := ServerEntry{Launch: Launch{fields.text("name"), fields.list("command"), fields.text("url")}}
 		var err error
 		switch {

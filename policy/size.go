@@ -48,8 +48,11 @@ func compileSize(r *Rule) (checker, error) {
 }
 
 func (r sizeRule) judge(q inquiry) {
-	if len(q.rule.args) == 0 {
-		r.measure(q, "the input", jsonv.CompactSize(q.Input))
+	if size := len(q.Input); len(q.rule.args) == 0 {
+		if size > r.max {
+			size = jsonv.CompactSize(q.Input)
+		}
+		r.measure(q, "the input", size)
 		return
 	}
 	// A list counts whole, or splitting a text would get it past the limit.

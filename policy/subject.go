@@ -4,10 +4,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"hookpin/internal/fspath"
 	"hookpin/internal/host"
+	"hookpin/internal/jsonv"
 	"hookpin/internal/secret"
 	"hookpin/internal/shell"
 )
@@ -18,7 +17,7 @@ type subject struct {
 	Call
 	facts  Facts
 	rules  []LayerRule
-	fields map[string]gjson.Result // the input's members
+	fields map[string]jsonv.Value // the input's members
 
 	space   lazy[*fspath.Space]
 	script  lazy[*shell.Analysis]
@@ -66,12 +65,12 @@ func (c *subject) analysis() *shell.Analysis {
 	return c.script.get(func() *shell.Analysis {
 		script := c.fields["command"]
 		switch {
-		case !c.isShell() || c.Tool == "Monitor" && script.Type == gjson.Null:
+		case !c.isShell() || c.Tool == "Monitor" && script.IsEmpty():
 			return &shell.Analysis{}
-		case script.Type != gjson.String:
+		case !script.IsString():
 			return &shell.Analysis{Unreadable: []string{"the command is not text"}}
 		}
-		return new(c.analyze(script.Str))
+		return new(c.analyze(script.Text()))
 	})
 }
 

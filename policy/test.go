@@ -21,11 +21,11 @@ type testTable struct {
 }
 
 func readTest(t table) testTable {
-	t.only("tool", "input", "cwd", "want", "rule", "after")
+	t.only("tool input cwd want rule after")
 	tt := testTable{test: Test{Name: t.id(), Rule: t.text("rule")}, calls: append([]table{t}, t.inline("after")...)}
 	for i, call := range tt.calls {
 		if i > 0 {
-			call.only("tool", "input", "cwd")
+			call.only("tool input cwd")
 		}
 		call.text("cwd")
 		typed[map[string]any](call, "input", "{ name = … }")

@@ -36,7 +36,7 @@ func named(name string) matcher[wild.Pattern] {
 func hasName(l list[wild.Pattern], name string) bool { return l.find(named(name), false) != "" }
 
 func (d *decoder) readTools(t table) *Rule {
-	t.only("allow", "approve", "ask", "deny", "unlisted", "unlisted_builtin", "allow_file", "reason")
+	t.only("allow approve ask deny unlisted unlisted_builtin allow_file reason")
 	r := readKeys("tools", t)
 	if r.Allow == nil {
 		r.Allow = []string{}

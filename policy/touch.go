@@ -111,14 +111,13 @@ func (c *subject) toolTouches() []touch {
 
 // field returns the path in one argument, touched as f is.
 func (c *subject) field(key string, f shell.File) []touch {
-	n := &jsonv.Node{Raw: c.fields[key].Raw}
-	if n.Raw == "" || isEmpty(n) {
+	if c.fields[key].IsEmpty() {
 		return nil
 	}
-	return []touch{c.locateNode(n, f)}
+	return []touch{c.locateValue(c.fields[key], f)}
 }
 
-func (c *subject) locateNode(n *jsonv.Node, f shell.File) touch {
+func (c *subject) locateValue(n jsonv.Value, f shell.File) touch {
 	if f.Path = strings.TrimSpace(n.Text()); !n.IsString() {
 		return touch{File: f, unreadable: "it is not text"}
 	}
@@ -136,7 +135,7 @@ func (c *subject) searched(f shell.File) touch {
 
 func (c *subject) globTouches() []touch {
 	start := c.searched(shell.File{Access: shell.List})
-	patterns, err := wild.Alternatives(c.fields["pattern"].Str)
+	patterns, err := wild.Alternatives(c.fields["pattern"].Str())
 	if start.unreadable != "" || err != nil {
 		return []touch{start}
 	}
@@ -150,7 +149,7 @@ func (c *subject) globTouches() []touch {
 
 func (c *subject) grepTouches() []touch {
 	f := shell.File{Access: shell.Read, Tree: true, ExcludeHint: `glob "!%s"`}
-	for field := range strings.FieldsSeq(c.fields["glob"].Str) {
+	for field := range strings.FieldsSeq(c.fields["glob"].Str()) {
 		globs := []string{field}
 		if !strings.Contains(field, "{") {
 			globs = strings.Split(field, ",")
@@ -163,7 +162,7 @@ func (c *subject) grepTouches() []touch {
 			}
 		}
 	}
-	if kind := c.fields["type"].Str; kind != "" && f.Include == nil {
+	if kind := c.fields["type"].Str(); kind != "" && f.Include == nil {
 		f.Include = []string{"*." + kind}
 	}
 	return []touch{c.searched(f)}
@@ -187,10 +186,10 @@ func NamesPath(name string) bool {
 func (c *subject) mcpTouches() (all []touch) {
 	namesPath := remembering(NamesPath)
 	for n := range jsonv.Walk(c.Input) {
-		if n.IsKey || !n.IsString() || isEmpty(n) {
+		if n.IsKey || !n.IsString() || n.IsEmpty() {
 			continue
 		}
-		if !namesPath(n.Key()) && !strings.ContainsAny(n.Raw[1:2], `fFv \`) {
+		if !namesPath(n.Key()) && !strings.Contains(strings.ToLower(n.Head(32)), "file:") {
 			continue
 		}
 		value := strings.TrimSpace(n.Text())
@@ -213,7 +212,7 @@ func (c *subject) isRemote(value string) bool {
 	top, _, _ := strings.Cut(path.Clean(space.Abs(value, "/"))[1:], "/")
 	if top == "" {
 		// The root of a hosted repository, as GitHub's and GitLab's tools name it.
-		return c.fields["repo"].Exists() || c.fields["project_id"].Exists()
+		return c.fields["repo"].IsString() || !c.fields["project_id"].IsEmpty()
 	}
 	written, _, _ := strings.Cut(strings.TrimLeft(value, "/"), "/")
 	return space.Kind("/"+top) == Missing && space.Kind("/"+written) == Missing
@@ -221,7 +220,7 @@ func (c *subject) isRemote(value string) bool {
 
 // mcpTouch takes an MCP tool to read and write its path, and all under it if its name says so.
 func (c *subject) mcpTouch(n *jsonv.Node) []touch {
-	t := c.locateNode(n, shell.File{Access: shell.Read | shell.Write})
+	t := c.locateValue(n.Value, shell.File{Access: shell.Read | shell.Write})
 	tree := t
 	tree.Tree, tree.Access = true, 0
 	for _, word := range words(c.Tool[strings.LastIndex(c.Tool, "__")+1:]) {
@@ -247,7 +246,7 @@ func (c *subject) selectedTouches(n *jsonv.Node) []touch {
 	}
 	if own := c.touches(); !c.IsMCP() && !c.isShell() && len(own) > 0 {
 		f := own[0].File // one of Claude Code's tools, which says how it touches
-		return []touch{c.locateNode(n, f)}
+		return []touch{c.locateValue(n.Value, f)}
 	}
 	return c.mcpTouch(n)
 }

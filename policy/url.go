@@ -73,7 +73,7 @@ func (c *subject) contacts() []link {
 		}
 		word := remembering(lastWord)
 		for n := range jsonv.Walk(c.Input) {
-			if !n.IsKey && !n.IsArray() && !isEmpty(n) && c.isURL(n, word(n.Key())) {
+			if !n.IsKey && !n.IsArray() && !n.IsEmpty() && c.isURL(n, word(n.Key())) {
 				all = append(all, newLink(shell.Target{URL: n.Text()}))
 			}
 		}
@@ -91,7 +91,7 @@ func (c *subject) isURL(n *jsonv.Node, word string) bool {
 	if !c.IsMCP() && !named || !n.IsString() {
 		return named && !c.IsMCP()
 	}
-	if !named && strings.Contains(strings.Trim(n.Raw, `" `), " ") {
+	if !named && !strings.Contains(n.Head(32), "://") {
 		return false // prose, which need not be decoded
 	}
 	s := strings.TrimSpace(n.Text())

@@ -3,11 +3,8 @@ package audit
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 	"unsafe"
-
-	"github.com/tidwall/gjson"
 
 	"hookpin/internal/jsonv"
 )
@@ -27,60 +24,53 @@ const (
 )
 
 const (
-	minEncoded = 200 // longer than any digest or id
-	maxDepth   = 6   // how far into an argument kinds are sought; gjson rereads each level
+	minEncoded = 200  // longer than any digest or id
+	looked     = 8192 // how much of a string decides its kind
 )
 
-// SetInput records the hash, size and shape of a call's input, which is JSON text.
+// SetInput records the hash, size and shape of a call's input, which jsonv.Check has accepted.
 func (e *Entry) SetInput(input string) {
 	// The input can be 64 MiB, and the hash only reads it.
 	sum := sha256.Sum256(unsafe.Slice(unsafe.StringData(input), len(input)))
 	e.InputSHA256 = hex.EncodeToString(sum[:])
 	e.InputBytes = jsonv.CompactSize(input)
 	e.Shape = nil
-	if object := gjson.Parse(input); object.IsObject() {
-		for key, value := range object.ForEach {
-			if e.Shape = append(e.Shape, Argument{key.Str, kindOf(value)}); len(e.Shape) == maxItems {
-				break
-			}
+	var hasPath, hasEncoded bool // within the argument that is being walked
+	for n := range jsonv.Walk(input) {
+		if n.IsKey || len(n.Keys) == 0 {
+			continue
+		}
+		kind := kindOf(n.Value)
+		if len(n.Keys) > 1 || n.Element {
+			hasPath, hasEncoded = hasPath || kind == KindPath, hasEncoded || kind == KindEncoded
+			continue
+		}
+		if hasPath {
+			kind += "+" + KindPath
+		}
+		if hasEncoded {
+			kind += "+" + KindEncoded
+		}
+		if e.Shape, hasPath, hasEncoded = append(e.Shape, Argument{n.Keys[0], kind}), false, false; len(e.Shape) == maxItems {
+			break
 		}
 	}
 }
 
-func kindOf(value gjson.Result) string {
-	switch value.Type {
-	case gjson.Null:
+func kindOf(v jsonv.Value) string {
+	switch v.Raw[0] {
+	case 'n':
 		return "null"
-	case gjson.True, gjson.False:
+	case 't', 'f':
 		return "boolean"
-	case gjson.Number:
-		return "number"
-	case gjson.String:
-		return stringKind(value.Str)
-	case gjson.JSON:
+	case '"':
+		return stringKind(v.Head(looked))
+	case '[':
+		return "array"
+	case '{':
+		return "object"
 	}
-	kind := "object"
-	if value.IsArray() {
-		kind = "array"
-	}
-	inner := innerKinds(nil, value, maxDepth)
-	for _, notable := range [...]string{KindPath, KindEncoded} {
-		if slices.Contains(inner, notable) {
-			kind += "+" + notable
-		}
-	}
-	return kind
-}
-
-func innerKinds(kinds []string, container gjson.Result, depth int) []string {
-	for _, value := range container.ForEach {
-		if value.Type == gjson.JSON && depth > 1 {
-			kinds = innerKinds(kinds, value, depth-1)
-		} else if kind := stringKind(value.Str); !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
+	return "number"
 }
 
 func stringKind(s string) string {
@@ -109,10 +99,10 @@ func isPath(s string) bool {
 }
 
 // isEncoded reports whether s begins with, or after a few words has, a long
-// run of base64 or hex. It reads only the start, so that its cost is bounded.
+// run of base64 or hex.
 func isEncoded(s string) bool {
 	run, letters, digits := 0, 0, 0
-	for _, c := range []byte(s[:min(len(s), 8192)]) {
+	for _, c := range []byte(s) {
 		switch {
 		case isDigit(c):
 			digits++

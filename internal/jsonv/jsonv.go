@@ -17,15 +17,23 @@ const MaxDepth = 200
 
 // Parse returns the value of src if it is valid JSON within MaxDepth.
 func Parse(src string) (gjson.Result, error) {
-	switch {
-	case strings.TrimSpace(src) == "":
-		return gjson.Result{}, errors.New("it is empty")
-	case tooDeep(src):
-		return gjson.Result{}, fmt.Errorf("it is nested more than %d deep", MaxDepth)
-	case !gjson.Valid(src):
-		return gjson.Result{}, errors.New("it is not valid JSON, or is cut short")
+	if err := Check(src); err != nil {
+		return gjson.Result{}, err
 	}
 	return gjson.Parse(src), nil
+}
+
+// Check returns an error unless src is valid JSON within MaxDepth.
+func Check(src string) error {
+	switch {
+	case strings.TrimSpace(src) == "":
+		return errors.New("it is empty")
+	case tooDeep(src):
+		return fmt.Errorf("it is nested more than %d deep", MaxDepth)
+	case !gjson.Valid(src):
+		return errors.New("it is not valid JSON, or is cut short")
+	}
+	return nil
 }
 
 func tooDeep(src string) bool {
@@ -68,9 +76,7 @@ func CompactSize(src string) int {
 		case '"':
 			start := i
 			i = stringEnd(src, i)
-			if raw := src[start : i+1]; strings.Contains(raw, `\u`) || strings.Contains(raw, `\/`) {
-				size += len(Quote(gjson.Parse(raw).Str)) - len(raw)
-			}
+			size -= needlessBytes(src[start:i])
 		case ' ', '\t', '\r', '\n':
 			size--
 		}
@@ -87,18 +93,49 @@ func Quote(s string) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-// Fields returns the members of an object. Two members with one name are an
-// error, since readers disagree on which of them counts.
+// ErrDuplicate is the cause for an object with two members of one name.
+// Readers disagree on which of them counts.
+var ErrDuplicate = errors.New("twice")
+
+var errNoObject = errors.New("it is not a JSON object")
+
+// Fields returns the members of an object.
 func Fields(object gjson.Result) (map[string]gjson.Result, error) {
 	if !object.IsObject() {
-		return nil, errors.New("it is not a JSON object")
+		return nil, errNoObject
 	}
 	fields := map[string]gjson.Result{}
 	for key, value := range object.ForEach {
-		if _, ok := fields[key.Str]; ok {
-			return nil, fmt.Errorf("it has the key %.60q twice", key.Str)
+		if err := addMember(fields, key.Str, value); err != nil {
+			return nil, err
 		}
-		fields[key.Str] = value
 	}
 	return fields, nil
+}
+
+// Object checks src, and returns its members without decoding them.
+func Object(src string) (map[string]Value, error) {
+	if err := Check(src); err != nil {
+		return nil, err
+	}
+	if !(Value{strings.TrimSpace(src)}).IsObject() {
+		return nil, errNoObject
+	}
+	members := map[string]Value{}
+	for n := range Walk(src) {
+		if len(n.Keys) == 1 && !n.IsKey && !n.Element {
+			if err := addMember(members, n.Keys[0], n.Value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return members, nil
+}
+
+func addMember[T any](members map[string]T, key string, value T) error {
+	if _, ok := members[key]; ok {
+		return fmt.Errorf("it has the key %.60q %w", key, ErrDuplicate)
+	}
+	members[key] = value
+	return nil
 }

@@ -3,13 +3,11 @@ package jsonv
 import (
 	"iter"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // A Node is one value, or one key, of a JSON text.
 type Node struct {
-	Raw     string
+	Value
 	Start   int      // where Raw starts in the text
 	Keys    []string // the keys that lead to it; arrays add none
 	IsKey   bool
@@ -22,26 +20,6 @@ func (n *Node) Key() string {
 		return ""
 	}
 	return n.Keys[len(n.Keys)-1]
-}
-
-// IsString reports whether the node is a string or a key.
-func (n *Node) IsString() bool { return n.Raw[0] == '"' }
-
-// IsObject reports whether the node is an object.
-func (n *Node) IsObject() bool { return n.Raw[0] == '{' }
-
-// IsArray reports whether the node is an array.
-func (n *Node) IsArray() bool { return n.Raw[0] == '[' }
-
-// Text returns a string's content, and any other node as it is written.
-func (n *Node) Text() string {
-	switch {
-	case !n.IsString():
-		return n.Raw
-	case strings.IndexByte(n.Raw, '\\') < 0:
-		return n.Raw[1 : len(n.Raw)-1]
-	}
-	return gjson.Parse(n.Raw).Str
 }
 
 // Walk yields every key and value of src, which Parse must have accepted, in
@@ -80,7 +58,7 @@ func Walk(src string) iter.Seq[*Node] {
 					i++
 				}
 			}
-			n = Node{Raw: src[start : i+1], Start: start, Keys: keys, IsKey: isKey, Element: len(open) > 0 && src[open[len(open)-1]] == '['}
+			n = Node{Value: Value{src[start : i+1]}, Start: start, Keys: keys, IsKey: isKey, Element: len(open) > 0 && src[open[len(open)-1]] == '['}
 			if isKey {
 				keys[len(keys)-1], isKey = n.Text(), false
 			}
