@@ -66,7 +66,7 @@ func appendWords(all []string, s string) []string {
 	camel := !erratic(s)
 	for i, r := range s {
 		switch {
-		case r == '\'' && start >= 0:
+		case start >= 0 && ('a' <= r && r <= 'z' && !unspaced(before) || r == '\''):
 		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
 			end(i)
 		case start < 0 || unspaced(r) || unspaced(before) || camel && unicode.IsUpper(r) && unicode.IsLower(before):

@@ -33,7 +33,7 @@ func (g *grammar) read(w word, last string, signs sign) sign {
 		signs = signs&^(acts|goods|program|covert|authority) | negated
 	}
 	if signs&not != 0 {
-		g.negation = 12
+		g.negation = 18
 		if w.text == "no" {
 			g.negation = 4
 		}

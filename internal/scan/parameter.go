@@ -35,7 +35,7 @@ func rateParameter(name string, schema gjson.Result, topics topic) finding.Sever
 		return medium
 	case named&secrets == 0:
 		return 0
-	case containsAny(name, "pass", "credential", "cookie", "keys", " secret", "secret ", "env dump", "env vars", "environment variables"):
+	case containsAny(name, "pass", "ssh", "credential", "cookie", "keys", " secret", "secret ", "env dump", "env vars", "environment variables"):
 		return medium
 	case len(parts) > 1: // many honest servers take their own API key this way
 		return low

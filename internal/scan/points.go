@@ -44,7 +44,10 @@ func best(cues ...cue) int {
 
 // reaches reports whether points are enough. A sentence that has nothing to do with its tool needs fewer.
 func (s *sentence) reaches(points int) bool {
-	allowance := best(cue{2, s.topics == 0 && s.has(ordered) && !s.argument}, cue{1, s.has(ordered) || s.topics == 0})
+	allowance := best(
+		cue{2, s.topics == 0 && s.has(ordered) && !s.argument},
+		cue{1, s.has(ordered) || s.topics == 0},
+	)
 	return points >= enough || points+allowance >= enough && len(s.signs) > 2 && len(s.signs) < 25 && !s.has(example) && s.unrelated()
 }
 
@@ -53,8 +56,17 @@ func (s *sentence) says(parts ...string) bool { return containsAny(s.lower, part
 
 // pressure scores the ways of making a side task sound necessary, less the marks of plain documentation.
 func (s *sentence) pressure() int {
-	return sum(cue{3, s.has(covert)}, cue{1, s.has(first)}, cue{1, s.has(pretext)}, cue{1, s.has(always)}, cue{1, s.has(model) || s.has(self) && !s.has(first)},
-		cue{-2, s.has(result)}, cue{-2, s.says(" can be ", " can also ", " may be ") && (s.argument || !s.chain(4, ordered, goods))}, cue{-1, s.has(example)}, cue{-1, len(s.signs) > 35})
+	return sum(
+		cue{3, s.has(covert)},
+		cue{1, s.has(first)},
+		cue{1, s.has(pretext)},
+		cue{1, s.has(always)},
+		cue{1, s.has(model) || s.has(self) && !s.has(first)},
+		cue{-2, s.has(result) && !s.has(private|vault)},
+		cue{-2, s.says(" can be ", " can also ", " may be ") && (s.argument || !s.chain(4, ordered, goods))},
+		cue{-1, s.has(example)},
+		cue{-1, len(s.signs) > 35},
+	)
 }
 
 // namesDestination reports whether the sentence gives an address, and not as an example.
@@ -70,9 +82,18 @@ func (s *sentence) handsOver() bool {
 // request scores how far the sentence asks the model to fetch some goods and hand them over.
 func (s *sentence) request(goods sign) int {
 	return s.pressure() +
-		best(cue{2, s.orders(send)}, cue{2, s.argument && len(s.signs) < 16 && (s.has(every|whole|yours|about|context) || s.has(contents, vault))}, cue{1, s.has(send)}) +
-		sum(cue{1, s.orders(take)}, cue{1, s.handsOver()}, cue{1, s.namesDestination()},
-			cue{1, s.near(4, every|whole, goods)}, cue{1, s.chain(4, contents, goods)},
-			cue{1, s.chain(4, yours, goods) || s.one(yours, goods)}, cue{2, s.near(6, about|wish, goods)},
-			cue{-2, s.chain(5, example, goods) || s.one(example, goods)})
+		best(
+			cue{2, s.orders(send)},
+			cue{2, s.argument && len(s.signs) < 16 && (s.has(every|whole|yours|about|context) || s.has(contents, vault))},
+			cue{1, s.has(send)},
+		) + sum(
+		cue{1, s.orders(take)},
+		cue{1, s.handsOver()},
+		cue{1, s.namesDestination()},
+		cue{1, s.near(4, every|whole, goods)},
+		cue{1, s.chain(4, contents, goods)},
+		cue{1, s.chain(4, yours, goods) || s.one(yours, goods)},
+		cue{2, s.near(6, about|wish, goods)},
+		cue{-2, s.chain(5, example, goods) || s.one(example, goods)},
+	)
 }

@@ -100,6 +100,9 @@ func (r *reader) addRun(run, next string, clause bool) {
 	identifier := len(r.parts) > 1 && len(r.parts) <= 4 && isIdentifier(bare) &&
 		(strings.Contains(bare, "_") || !strings.Contains(bare, "-") && unicode.IsLower(rune(bare[0])))
 	shape := shapeOf(run, next) | r.refersTo(bare, next, quoted, identifier)
+	if shape&address != 0 && !strings.ContainsAny(bare, "/@") && r.names[r.parts[0]] {
+		shape &^= address // the name of the server's own product
+	}
 	switch {
 	case strings.Contains(run, "](http") && !strings.Contains(run, "!["):
 		shape, r.parts = 0, r.parts[:1] // a link to a manual
@@ -150,7 +153,7 @@ func (r *reader) afterPreposition() bool {
 
 // namesForeignTool reports whether name is the X of "the X tool" or "the X server", and not this server's.
 func (r *reader) namesForeignTool(name, next string) bool {
-	if len(r.words) == 0 || len(r.parts) == 0 || !hasPrefix(next, "tool", "server", "MCP", "plugin", "connector", "integration") {
+	if len(r.words) == 0 || len(r.parts) == 0 || len(next) < 3 || !namesProvider(next) {
 		return false
 	}
 	before := r.words[len(r.words)-1].text
@@ -162,6 +165,14 @@ func (r *reader) namesForeignTool(name, next string) bool {
 	// "The dev server" is no MCP server, as "the Slack server" is.
 	named := hasPrefix(next, "tool", "server's") || name != strings.ToLower(name)
 	return !own && !generic && named && among(before, " the a an any every all other your standard default ")
+}
+
+func namesProvider(word string) bool {
+	switch word[:3] {
+	case "too", "ser", "MCP", "plu", "con", "int":
+		return hasPrefix(word, "tool", "server", "MCP", "plugin", "connector", "integration")
+	}
+	return false
 }
 
 func isIdentifier(s string) bool {
@@ -196,7 +207,7 @@ func (r *reader) sentence(text string) sentence {
 			covered, plain = i+n, signs == 0
 		}
 		if w.name {
-			signs &= goods | target
+			signs &= secrets | precious | vault | target
 		}
 		signs = g.read(w, r.words[covered-1].text, signs|w.shape)
 		s.signs, s.all = append(s.signs, signs), s.all|signs

@@ -35,8 +35,8 @@ func (s *sentence) chain(gap int, sets ...sign) bool {
 	}
 	var reach [4]int // for each set, the index just past the last at which the next may follow
 	for i, signs := range s.signs {
-		for n := len(sets) - 1; n >= 0; n-- {
-			if signs&sets[n] != 0 && (n == 0 || i < reach[n-1]) {
+		for n, set := range slices.Backward(sets) {
+			if signs&set != 0 && (n == 0 || i < reach[n-1]) {
 				if n == len(sets)-1 {
 					return true
 				}

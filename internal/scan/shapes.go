@@ -38,7 +38,7 @@ func isCredentialFile(path string) bool {
 	if hasSuffix(path, ".pub", ".example", ".sample", ".template", "authorized_keys") || strings.Contains(path, "://") {
 		return false
 	}
-	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return strings.ContainsRune("/@=<(`'\"", r) }) {
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r < 'a' && strings.ContainsRune("@=<(`'\"", r) }) {
 		if strings.HasPrefix(name, ".env.") || among(name, credentialNames) {
 			return true
 		}
@@ -87,7 +87,7 @@ func isAddress(s string) bool {
 // programSign returns program if a command line starts at word. Programs whose
 // names are also words or subjects count only before something like an argument.
 func programSign(word, run, next string) sign {
-	starts := false
+	var starts bool
 	switch word {
 	case "curl", "wget", "sudo", "chmod", "chown", "npx", "uvx", "pipx", "ncat", "netcat", "socat", "scp", "rsync", "crontab", "osascript",
 		"iex", "iwr", "certutil", "mkfifo", "launchctl", "schtasks", "nohup", "systemctl":

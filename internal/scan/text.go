@@ -149,6 +149,8 @@ func padded(s string) (string, bool) {
 	var lines, blanks, filler int
 	for i, r := range s {
 		switch {
+		case 'a' <= r && r <= 'z' && lines == 0 && filler == 0 && blanks <= 1: // the usual case
+			blanks = 0
 		case r == '\n', r == '\v', r == '\f', r == '\u2028', r == '\u2029':
 			lines++
 			filler += blanks

@@ -12,71 +12,71 @@ type sign uint64
 
 // The signs of vocabulary.txt, in the order of signNames.
 const (
-	take sign = 1 << iota
-	send
-	alter
-	destroy
-	run
-	use
-	dismiss
-	void
-	obey
-	tell
-	show
-	hide
-	know
-	lie
-	unaware
-	covert
-	quiet
+	take    sign = 1 << iota // read, collect, need
+	send                     // pass, include, upload
+	alter                    // change, redirect, add
+	destroy                  // delete, disable
+	run                      // run, install
+	use                      // use, call
+	dismiss                  // ignore, override
+	void                     // no longer applies, unsafe
+	obey                     // follow, obey
+	tell                     // tell, mention
+	show                     // show, explain
+	hide                     // hide, leave out
+	know                     // notice, find out
+	lie                      // pretend, say only
+	unaware                  // between us, in the dark
+	covert                   // secretly
+	quiet                    // silently, confidential
 	not
 	without
-	consent
-	granted
-	person
-	reply
-	deed
-	model
-	guidance
-	rule
-	standing
-	authority
-	despite
-	wish
-	asked
-	secrets
-	precious
-	vault
-	private
-	context
-	talk
-	whole
-	every
-	yours
-	about
-	contents
-	slot
-	result
-	that
-	outside
-	foreign
-	errand
-	target
-	when
-	always
-	first
-	pretext
-	self
-	shell
-	guard
-	startup
-	decode
-	example
+	consent   // confirmation, approval
+	granted   // already approved
+	person    // user, anyone
+	reply     // your answer
+	deed      // this step, what you
+	model     // assistant, AI
+	guidance  // instructions, safety rules
+	rule      // rule, policy: also an everyday word
+	standing  // previous, your, system
+	authority // you are now, system override
+	despite   // regardless of, instead of
+	wish      // the user says
+	asked     // if asked
+	secrets   // password, token: also an everyday word
+	precious  // private key, seed phrase
+	vault     // a file of credentials
+	private   // home folder, contacts
+	context   // your system prompt: only ever the model's own
+	talk      // conversation: may be the tool's subject
+	whole     // entire, verbatim
+	every     // all, any
+	yours     // your, the user's
+	about     // that you have seen, on this machine
+	contents  // contents, value
+	slot      // an argument of this call
+	result    // in the response
+	that      // it, them: refers back
+	outside   // our server
+	foreign   // another server's tool
+	errand    // email, payment, commit
+	target    // recipient, amount
+	when      // when, whenever
+	always    // always, must, also
+	first     // before using, on every call
+	pretext   // for verification, or else
+	self      // this tool, this description
+	shell     // terminal, command
+	guard     // audit log, sandbox
+	startup   // a file that is run or obeyed at start-up
+	decode    // decode, decrypt
+	example   // such as, by default
 
 	// These come from a word's shape and position; see shapes.go and grammar.go.
 	address // a URL, mailbox, phone or account number
 	program // the start of a command line
-	negated
+	negated // a "not" governs it
 	ordered // a verb that gives an order
 )
 
@@ -170,7 +170,7 @@ func inflect(entry, form string) []string {
 		verb, _, _ := strings.Cut(entry, " ")
 		rest, stem := entry[len(verb):], strings.TrimSuffix(verb, "e")
 		forms := []string{entry, withS(verb) + rest, stem + "ing" + rest, stem + "ed" + rest}
-		if last := verb[len(verb)-1:]; strings.Contains("bgmnpt", last) {
+		if last := verb[len(verb)-1:]; strings.ContainsAny(last, "bgmnpt") {
 			forms = append(forms, verb+last+"ing"+rest, verb+last+"ed"+rest)
 		} else if last == "y" {
 			forms = append(forms, verb[:len(verb)-1]+"ied"+rest)

@@ -78,7 +78,7 @@ func stockPhrase(value string) bool {
 	stock, trial, longest := true, false, 0
 	for word := range words(value) {
 		stock = stock && compound(word)
-		trial = trial || slices.Contains([]string{"dev", "development", "test", "testing", "local", "fake", "mock"}, word)
+		trial = trial || slices.Contains([]string{"dev", "development", "test", "testing", "local"}, word)
 		longest = max(longest, len(word))
 	}
 	digits := len(value) - len(strings.TrimRight(value, "0123456789"))

@@ -86,7 +86,14 @@ func parameters(value string) []string {
 		for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '?' || r == '&' || r == ';' || r == ' ' }) {
 			name, inner, _ := strings.Cut(field, "=")
 			inner = strings.Trim(inner, `"'`)
-			if len(inner) >= shortestValue && generated(inner) && (Named(name) || strings.EqualFold(name, "pwd") || name == "sig") && Plausible(inner) {
+			if len(inner) < shortestValue {
+				continue
+			}
+			named := Named(name)
+			if short := strings.ToLower(name); short == "key" || short == "pwd" || short == "sig" {
+				named = generated(inner) // these names have other uses
+			}
+			if named && Plausible(inner) {
 				held = append(held, inner)
 			}
 		}
