@@ -12,8 +12,6 @@ import (
 	"hookpin/internal/verify"
 )
 
-func init() { register(checkCommand) }
-
 func checkCommand() command {
 	return command{
 		name:     "check",

@@ -29,16 +29,16 @@ type command struct {
 // An action runs a command on its operands.
 type action func(operands []string) error
 
-var registered []func() command
-
-func register(c func() command) { registered = append(registered, c) }
-
+// commands returns every command, in the order that help lists them.
 func commands() []command {
-	var all []command
-	for _, c := range registered {
-		all = append(all, c())
+	return []command{
+		initCommand(), uninstallCommand(), doctorCommand(),
+		pinCommand(), checkCommand(), scanCommand(), historyCommand(), wrapCommand(), unwrapCommand(), loginCommand(),
+		explainCommand(), testCommand(), replayCommand(), logCommand(), reportCommand(),
+		runCommand(), exportCommand(),
+		hookCommand(), relayCommand(),
+		completionCommand(), versionCommand(), helpCommand(),
 	}
-	return all
 }
 
 func dispatch(args []string) error {

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func init() { register(completionCommand) }
-
 // Each script only hands the words typed so far to "hookpin completion --words",
 // so it never goes stale. Where that offers nothing, the shell completes file names.
 const (

@@ -9,8 +9,6 @@ import (
 	"hookpin/internal/doctor"
 )
 
-func init() { register(doctorCommand) }
-
 func doctorCommand() command {
 	return command{
 		name:    "doctor",

@@ -19,8 +19,6 @@ import (
 	"hookpin/policy"
 )
 
-func init() { register(explainCommand) }
-
 func explainCommand() command {
 	return command{
 		name:     "explain",

@@ -17,8 +17,6 @@ import (
 	"hookpin/policy"
 )
 
-func init() { register(exportCommand) }
-
 func exportCommand() command {
 	return command{
 		name:     "export",

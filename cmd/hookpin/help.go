@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func init() { register(helpCommand) }
-
 func helpCommand() command {
 	return command{
 		name:     "help",

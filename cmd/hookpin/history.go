@@ -11,8 +11,6 @@ import (
 	"hookpin/internal/review"
 )
 
-func init() { register(historyCommand) }
-
 func historyCommand() command {
 	return command{
 		name:     "history",

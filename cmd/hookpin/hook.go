@@ -15,8 +15,6 @@ import (
 	"hookpin/internal/text"
 )
 
-func init() { register(hookCommand) }
-
 func hookCommand() command {
 	return command{
 		name:    "hook",

@@ -13,8 +13,6 @@ import (
 	"hookpin/internal/setup"
 )
 
-func init() { register(initCommand) }
-
 func initCommand() command {
 	return command{
 		name:     "init",

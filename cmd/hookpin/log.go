@@ -15,8 +15,6 @@ import (
 	"hookpin/internal/text"
 )
 
-func init() { register(logCommand) }
-
 func logCommand() command {
 	return command{
 		name:    "log",

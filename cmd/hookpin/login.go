@@ -19,8 +19,6 @@ import (
 	"hookpin/internal/verify"
 )
 
-func init() { register(loginCommand) }
-
 func loginCommand() command {
 	return command{
 		name:     "login",

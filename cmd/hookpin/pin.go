@@ -14,8 +14,6 @@ import (
 	"hookpin/internal/text"
 )
 
-func init() { register(pinCommand) }
-
 func pinCommand() command {
 	return command{
 		name:     "pin",

@@ -13,8 +13,6 @@ import (
 	"hookpin/internal/relay"
 )
 
-func init() { register(relayCommand) }
-
 func relayCommand() command {
 	return command{
 		name:     "relay",

@@ -9,8 +9,6 @@ import (
 	"hookpin/internal/text"
 )
 
-func init() { register(replayCommand) }
-
 func replayCommand() command {
 	return command{
 		name:     "replay",

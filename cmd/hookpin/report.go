@@ -13,8 +13,6 @@ import (
 	"hookpin/internal/text"
 )
 
-func init() { register(reportCommand) }
-
 func reportCommand() command {
 	return command{
 		name:    "report",

@@ -8,8 +8,6 @@ import (
 	"hookpin/internal/run"
 )
 
-func init() { register(runCommand) }
-
 func runCommand() command {
 	return command{
 		name:     "run",

@@ -18,8 +18,6 @@ import (
 	"hookpin/policy"
 )
 
-func init() { register(scanCommand) }
-
 func scanCommand() command {
 	return command{
 		name:     "scan",

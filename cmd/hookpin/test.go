@@ -10,8 +10,6 @@ import (
 	"hookpin/internal/text"
 )
 
-func init() { register(testCommand) }
-
 func testCommand() command {
 	return command{
 		name:     "test",

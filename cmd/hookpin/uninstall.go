@@ -7,8 +7,6 @@ import (
 	"hookpin/internal/setup"
 )
 
-func init() { register(uninstallCommand) }
-
 func uninstallCommand() command {
 	return command{
 		name:     "uninstall",

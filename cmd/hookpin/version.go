@@ -12,8 +12,6 @@ import (
 // version is set by a release build.
 var version string
 
-func init() { register(versionCommand) }
-
 func versionCommand() command {
 	return command{
 		name:     "version",

@@ -9,8 +9,6 @@ import (
 	"hookpin/internal/setup"
 )
 
-func init() { register(wrapCommand); register(unwrapCommand) }
-
 func wrapCommand() command {
 	return command{
 		name:     "wrap",
