@@ -53,7 +53,7 @@ func Handle(data []byte, options Options) (reply Reply, err error) {
 		}
 	}()
 	if e.input, err = parseInput(data); err != nil {
-		return Reply{}, err
+		return withholdResult(data, err)
 	}
 	handler := e.handler()
 	if handler == nil {

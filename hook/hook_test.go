@@ -155,8 +155,14 @@ func TestResultsAreMaskedOrReported(t *testing.T) {
 	if out := w.send("PostToolUse", "b", "Bash", `,"tool_response":{"stdout":"plain text, long enough"}`).JSON(); out != nil {
 		t.Errorf("an unchanged result was replaced: %s", out)
 	}
+	if reply := w.send("PostToolUse", "d", "Bash", `,"tool_response":{"stdout":"q7Zp2m\u001b[31mXw9Lk4Rt8v"}`); strings.Contains(reply.Result, "Xw9L") || reply.Result == "" {
+		t.Errorf("a colour code inside the secret: %s", reply.JSON())
+	}
+	if reply := w.send("PostToolUse", "e", "mcp__a__b", `,"tool_response":`+strings.Repeat("[", 300)+strings.Repeat("]", 300)); !strings.Contains(reply.Result, "withheld") {
+		t.Errorf("a result that is too deep: %s", reply.JSON())
+	}
 	reply := w.send("PostToolUseFailure", "c", "Bash", `,"error":"`+value+`"`)
-	if reply.Result != "" || !strings.Contains(reply.Notice(), "showed the model a secret") || w.logged()[2].Rules[0] != "output.secrets" {
+	if reply.Result != "" || !strings.Contains(reply.Notice(), "showed the model a secret") || w.logged()[3].Rules[0] != "output.secrets" {
 		t.Errorf("a failed call: %s", reply.JSON())
 	}
 }

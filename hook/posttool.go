@@ -4,10 +4,23 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/audit"
 	"hookpin/internal/load"
 	"hookpin/internal/text"
+	"hookpin/policy"
 )
+
+// withholdResult answers an input that cannot be used. If that is an MCP
+// tool's result, blocking would still show it to the model, so it is replaced.
+func withholdResult(data []byte, cause error) (Reply, error) {
+	call := policy.Call{Tool: gjson.GetBytes(data, "tool_name").Str}
+	if !call.IsMCP() || gjson.GetBytes(data, "hook_event_name").Str != audit.EventResult {
+		return Reply{}, cause
+	}
+	return Reply{Event: audit.EventResult, Result: quote("hookpin withheld this result, because it could not check it."), Notices: []string{cause.Error()}}, nil
+}
 
 // postToolUse applies the output rules to a result, and logs its size.
 func (e *event) postToolUse() (Reply, error) {

@@ -14,7 +14,7 @@ func compileCommand(r *Rule) (checker, error) {
 }
 
 func (r commandRule) judge(q inquiry) {
-	if len(q.rule.args) == 0 {
+	if len(q.args) == 0 {
 		r.judgeScript(q, q.analysis())
 		if q.rule.Trusted && len(r.approve.entries) > 0 {
 			q.approvers = append(q.approvers, q.rule)
@@ -37,7 +37,7 @@ func (r commandRule) judge(q inquiry) {
 func (r commandRule) judgeScript(q inquiry, script *shell.Analysis) {
 	for _, cmd := range script.Commands {
 		unsure := false
-		o := r.lookup(q.rule.Rule, func(p *shell.Pattern, permits bool) bool {
+		o := r.lookup(func(p *shell.Pattern, permits bool) bool {
 			if permits {
 				return p.Allows(cmd)
 			}
@@ -84,7 +84,7 @@ func (c *subject) approval(cmd shell.Command) (Verdict, bool) {
 		could := func(p *shell.Pattern, permits bool) bool {
 			return permits && p.Approves(cmd) || !permits && p.Match(cmd) != shell.No
 		}
-		if o := rule.lookup(r.Rule, could); o.effect == Approve {
+		if o := rule.lookup(could); o.effect == Approve {
 			return Verdict{Rule: r.ID, Scope: r.Scope, Effect: Approve, Subject: "the command", Key: o.key, Entry: o.entry}, true
 		}
 	}

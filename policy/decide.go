@@ -52,11 +52,12 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 			c.Input = "{}"
 		}
 	}
-	for _, r := range c.rules {
-		if r.applies(call.Tool) {
-			r.checker().judge(inquiry{c, r})
-		}
+	c.ask(func(r *Rule) bool { return r.Kind == "size" })
+	if len(c.Input) > largeInput && slices.ContainsFunc(c.verdicts, func(v Verdict) bool { return v.Effect == Deny && !v.Audit }) {
+		c.Input, c.fields = "{}", nil
+		return c.decision()
 	}
+	c.ask(func(r *Rule) bool { return r.Kind != "size" })
 	c.judgeScript(ls.onlyAudit())
 	c.approveScript()
 	ls.judgeServer(c)
@@ -66,12 +67,29 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 	return c.decision()
 }
 
+// An input past largeInput that a size rule denies is not worth going through.
+const largeInput = 1 << 20
+
+// ask puts the call to each of the wanted rules that covers its tool.
+func (c *subject) ask(wanted func(*Rule) bool) {
+	for _, r := range c.rules {
+		if !wanted(r.Rule) || !r.applies(c.Tool) {
+			continue
+		}
+		r.checker().judge(inquiry{c, r, r.args})
+		if r.Builtin && len(r.args) > 0 {
+			// On a built-in rule, args add to the values that it takes by itself.
+			r.checker().judge(inquiry{c, r, nil})
+		}
+	}
+}
+
 func (c *subject) decision() Decision {
 	d := Decision{Effect: Allow, Verdicts: c.verdicts, Marks: c.marks, Hosts: c.hosts(), ReadsFiles: c.readsFiles(), Sends: c.sends || c.runsNetworkCommand()}
 	for i := range d.Verdicts {
 		v := &d.Verdicts[i]
 		if !v.Effect.Passes() {
-			v.Value, v.Problem, v.Instead, v.Match = c.mask(v.Value), c.mask(v.Problem), c.mask(v.Instead), c.mask(v.Match)
+			c.maskVerdict(v)
 		}
 		if v.Audit {
 			d.AuditOnly = max(d.AuditOnly, v.Effect)
@@ -104,6 +122,7 @@ func (d Decision) Rules() []string {
 type inquiry struct {
 	*subject
 	rule LayerRule
+	args []selector
 }
 
 // maxVerdicts bounds the objections that are kept of one effect; no message could show more.

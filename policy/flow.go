@@ -25,6 +25,9 @@ func compileFlow(r *Rule) (checker, error) {
 	f.outbound, errs[2] = compileTools("outbound", r.Outbound)
 	f.paths = pathRule{&lists[pathPattern]{unlisted: Allow}, r, shell.Read}
 	f.paths.deny, errs[3] = compileList("private_paths", r.PrivatePaths, parsePathPattern)
+	if len(f.private.entries)+len(f.untrusted.entries)+len(f.paths.deny.entries) == 0 && cmp.Or(errs[:]...) == nil {
+		return nil, &keyError{message: "private, private_paths and untrusted are all empty", hint: "name the calls that must not come before an outbound one"}
+	}
 	return f, cmp.Or(errs[:]...)
 }
 

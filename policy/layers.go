@@ -27,10 +27,11 @@ func (s *Scope) UnmarshalText(name []byte) error { return readName(s, 0, Project
 
 // A Layer is one policy file in its place.
 type Layer struct {
-	Scope  Scope
-	Path   string  // where the file is, so that it can be repaired
-	Policy *Policy // nil if the file is broken
-	Err    error   // why it is broken
+	Scope     Scope
+	Path      string  // where the file is, so that it can be repaired
+	AllowPath string  // likewise for its allow_file, if that was read
+	Policy    *Policy // nil if the file is broken
+	Err       error   // why it is broken
 
 	// OwnsDynamic makes a project's layer answer for the servers on Claude Code's
 	// command line too, which is how "hookpin run" hands over the project's.

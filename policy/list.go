@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,10 +11,14 @@ import (
 type entry[P any] struct {
 	text    string
 	pattern P
+	level   int // how many extensions of a built-in rule came before the one that wrote it
 }
 
 // A list matches what one of its entries matches and none of its exceptions does.
-type list[P any] struct{ entries, exceptions []entry[P] }
+type list[P any] struct {
+	entries, exceptions []entry[P]
+	opened              *list[P] // more exceptions: the allow list of a built-in rule that has none of its own
+}
 
 // A matcher compares one value with a pattern. permits says that a match would
 // let the value through, so that the kind must be sure of it.
@@ -28,29 +33,55 @@ func compileList[P any](key string, texts []string, parse func(string) (P, error
 		case err != nil:
 			return l, badEntry(key, text, err)
 		case except:
-			l.exceptions = append(l.exceptions, entry[P]{text, pattern})
+			l.exceptions = append(l.exceptions, entry[P]{text: text, pattern: pattern})
 		default:
-			l.entries = append(l.entries, entry[P]{text, pattern})
+			l.entries = append(l.entries, entry[P]{text: text, pattern: pattern})
 		}
 	}
 	return l, nil
 }
 
-func first[P any](entries []entry[P], match matcher[P], permits bool) string {
+// first returns the first of entries that matches, among those of a level or later.
+func first[P any](entries []entry[P], level int, match matcher[P], permits bool) *entry[P] {
 	for i := range entries {
-		if match(&entries[i].pattern, permits) {
-			return entries[i].text
+		if entries[i].level >= level && match(&entries[i].pattern, permits) {
+			return &entries[i]
 		}
 	}
-	return ""
+	return nil
 }
 
 // find returns the entry by which the list matches, if it does.
 func (l *list[P]) find(match matcher[P], permits bool) string {
-	if found := first(l.entries, match, permits); found != "" && first(l.exceptions, match, !permits) == "" {
-		return found
+	for level := 0; ; {
+		found := first(l.entries, level, match, permits)
+		if found == nil {
+			return ""
+		}
+		// An exception holds against what was written before it or with it, so
+		// that a built-in one cannot cancel an entry that a person adds.
+		exception := first(l.exceptions, found.level, match, !permits)
+		if o := l.opened; exception == nil && o != nil && first(o.exceptions, 0, match, false) == nil {
+			exception = first(o.entries, found.level, match, true)
+		}
+		if exception == nil {
+			return found.text
+		}
+		level = exception.level + 1
 	}
-	return ""
+}
+
+// setLevels notes which table wrote each entry. ends holds the list's length after each table.
+func (l *list[P]) setLevels(texts []string, ends []int) {
+	entries, exceptions := l.entries, l.exceptions
+	for i, text := range texts {
+		next := &entries
+		if strings.HasPrefix(text, "!") {
+			next = &exceptions
+		}
+		(*next)[0].level, _ = slices.BinarySearch(ends, i+1)
+		*next = (*next)[1:]
+	}
 }
 
 // An outcome is what a rule makes of one value.
@@ -83,26 +114,34 @@ func compileLists[P any](r *Rule, g grammar[P]) (*lists[P], error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	if r.AllowExcepts() {
-		return l, nil
-	}
-	if r.Allow != nil {
+	if r.Allow != nil && !r.AllowExcepts() {
 		l.unlisted = cmp.Or(r.Unlisted, Deny)
 	}
 	if r.Builtin {
-		// A layer may well deny a place that the built-in rule allows.
+		// Nothing is swallowed here: a layer may well deny a place that the built-in rule allows.
+		l.extend(r)
 		return l, nil
 	}
 	return l, cmp.Or(l.checkSwallowed("allow", l.allow, g), l.checkSwallowed("approve", l.approve, g))
 }
 
+// extend sorts out the lists of a built-in rule that layers have added to.
+func (l *lists[P]) extend(r *Rule) {
+	l.allow.setLevels(r.Allow, r.ends.allow)
+	l.ask.setLevels(r.Ask, r.ends.ask)
+	l.deny.setLevels(r.Deny, r.ends.deny)
+	if r.AllowExcepts() {
+		l.ask.opened, l.deny.opened = &l.allow, &l.allow
+	}
+}
+
 // restrict looks a value up in the lists that object to it.
-func (l *lists[P]) restrict(r *Rule, match matcher[P]) (outcome, bool) {
+func (l *lists[P]) restrict(match matcher[P]) (outcome, bool) {
 	o := outcome{effect: Deny, key: "deny", entry: l.deny.find(match, false)}
 	if o.entry == "" {
 		o = outcome{effect: Ask, key: "ask", entry: l.ask.find(match, false)}
 	}
-	if o.entry == "" || r.AllowExcepts() && l.allow.find(match, true) != "" {
+	if o.entry == "" {
 		return outcome{}, false
 	}
 	o.problem = matchesEntry(o.key, o.entry)
@@ -114,8 +153,8 @@ func matchesEntry(key, entry string) string {
 }
 
 // lookup returns the strictest list's answer to a value.
-func (l *lists[P]) lookup(r *Rule, match matcher[P]) outcome {
-	if o, ok := l.restrict(r, match); ok {
+func (l *lists[P]) lookup(match matcher[P]) outcome {
+	if o, ok := l.restrict(match); ok {
 		return o
 	}
 	if found := l.approve.find(match, true); found != "" {

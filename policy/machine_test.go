@@ -94,7 +94,7 @@ func linux() policy.Facts {
 	}
 	return policy.Facts{
 		Places: policy.Places{
-			OS: "linux", Home: "/home/dev", Project: "/home/dev/project", Temp: []string{"/tmp", "/var/tmp", "/dev/shm"},
+			OS: "linux", Home: "/home/dev", Project: "/home/dev/project", Start: "/home/dev/project", Temp: []string{"/tmp", "/var/tmp", "/dev/shm"},
 			Claude: "/home/dev/.claude", Hookpin: []string{"/home/dev/.config/hookpin", "/home/dev/.local/state/hookpin"},
 		},
 		FS:  disk{files, path.Clean},

@@ -42,11 +42,14 @@ func (d Decision) Message() string {
 		}
 		return "hookpin: approved by " + strings.Join(lines, ", ")
 	}
-	size := 0
+	size, room := 0, maxMessage
+	if d.Effect == Deny {
+		room = maxMessage / 4
+	}
 	for i, v := range deciding {
 		line := v.String()
 		isFirst := i == 0 || deciding[i-1].Rule != v.Rule
-		if size += len(line); size > maxMessage/2 && !isFirst {
+		if size += len(line); size > room && !isFirst {
 			add(v.Rule + ": and more that do not fit here.")
 		} else {
 			add(line)

@@ -57,14 +57,25 @@ func (r outputRule) strip(s string) string {
 }
 
 func (r outputRule) redact(c *subject, s string) string {
-	var matches []secret.Match
+	matches := r.secretsIn(c, s)
+	if strings.IndexByte(s, '\x1b') >= 0 {
+		// A colour code, as from grep, may stand in the middle of a secret.
+		plain := hidden.StripEscapes(s)
+		if more := r.secretsIn(c, plain); len(more) > len(matches) {
+			s, matches = plain, more
+		}
+	}
+	return secret.Mask(s, matches)
+}
+
+func (r outputRule) secretsIn(c *subject, s string) (matches []secret.Match) {
 	if r.liveSecrets && len(s) >= minLive {
 		matches = c.secrets().Find(s)
 	}
 	if r.knownTokens {
 		matches = append(matches, secret.Formats(s)...)
 	}
-	return secret.Mask(s, matches)
+	return matches
 }
 
 // judge denies an edit that would write a mask back over the secret that it hid.

@@ -51,7 +51,7 @@ const secretsRule = "path.secrets"
 
 func (p pathRule) judge(q inquiry) {
 	var touches []touch
-	if len(q.rule.args) == 0 {
+	if len(q.args) == 0 {
 		touches = q.touches()
 		q.require(len(touches) > 0, "a path")
 	} else {
@@ -68,7 +68,9 @@ func (p pathRule) judge(q inquiry) {
 
 func (p pathRule) judgeTouch(q inquiry, t touch) {
 	verb := "reading"
-	if t.Access&p.access&shell.Write != 0 && (p.access == shell.Write || !q.IsMCP()) {
+	if q.IsMCP() {
+		verb = "giving the tool"
+	} else if t.Access&p.access&shell.Write != 0 {
 		verb = "writing"
 	}
 	switch {
@@ -81,6 +83,9 @@ func (p pathRule) judgeTouch(q inquiry, t touch) {
 	}
 	space := q.files()
 	o, form := p.answer(space, t.at)
+	if t.guess && o.key == "unlisted" {
+		return
+	}
 	if o.effect.Passes() {
 		q.say(o, verb, "")
 	} else {
@@ -112,11 +117,11 @@ func (p pathRule) judgeTouch(q inquiry, t touch) {
 // Any form can be objected to, but only the resolved ones can be allowed.
 func (p pathRule) answer(space *fspath.Space, at fspath.Location) (o outcome, form string) {
 	if !slices.Contains(at.Resolved, at.Written) {
-		o, _ = p.restrict(p.rule, holds(space, at.Written))
+		o, _ = p.restrict(holds(space, at.Written))
 		form = at.Written
 	}
 	for _, resolved := range at.Resolved {
-		if next := p.lookup(p.rule, holds(space, resolved)); next.effect > o.effect {
+		if next := p.lookup(holds(space, resolved)); next.effect > o.effect {
 			o, form = next, resolved
 		}
 	}

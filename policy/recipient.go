@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ type recipientPattern struct {
 
 func parseRecipientPattern(source string) (p recipientPattern, err error) {
 	r := address.Split(source)
+	if r.Domain != "" && (checkSingle(source) != nil || strings.Contains(source, "<")) {
+		return p, errors.New(`an entry is one bare address; write several as ["a@example.com", "b@example.com"]`)
+	}
 	if p.name, err = wild.Compile(r.Name); err == nil && r.Domain != "" {
 		p.isAddress = true
 		p.domain, err = wild.Compile(r.Domain)
@@ -54,7 +58,7 @@ func compileRecipient(r *Rule) (checker, error) {
 }
 
 func (r recipientRule) judge(q inquiry) {
-	if len(q.rule.args) > 0 {
+	if len(q.args) > 0 {
 		for n := range q.selected(false) {
 			if !r.judgeValue(q, n) && !n.IsString() {
 				q.say(r.unreadable("it holds no address"), "the recipient", n.Raw)
@@ -72,7 +76,7 @@ func (r recipientRule) judge(q inquiry) {
 			if found = true; !r.judgeValue(q, n) && !n.IsString() {
 				q.say(r.unreadable("it is not text"), "the recipient", n.Raw)
 			}
-		case holdsAddress(n) && slices.ContainsFunc(n.Keys, NamesRecipient):
+		case (holdsAddress(n) || strings.EqualFold(n.Key(), "address")) && slices.ContainsFunc(n.Keys, NamesRecipient):
 			found = r.judgeValue(q, n) || found
 		}
 	}
@@ -94,28 +98,38 @@ func (r recipientRule) judgeValue(q inquiry, n *jsonv.Node) (found bool) {
 	}
 	for recipient, err := range address.List(n.Text()) {
 		if found = true; err != nil {
-			q.say(r.unreadable(err.Error()), "the recipient", recipient.String())
+			q.say(r.unreadable(err.Error()), "the recipient", recipient.Written)
 		} else {
-			q.say(r.lookup(q.rule.Rule, addressed(recipient)), "the recipient", recipient.String())
+			q.say(r.lookup(addressed(recipient)), "the recipient", recipient.Written)
 		}
 	}
 	return found
 }
 
-// holdsAddress reports whether a string has an address and is not a message's text or sender.
+// holdsAddress reports whether a string has an address, and is not a message's
+// prose, its sender or the id of another message.
 func holdsAddress(n *jsonv.Node) bool {
-	if !n.IsString() || !strings.Contains(n.Text(), "@") {
+	s := n.Str()
+	if !address.Mentioned(s) {
 		return false
 	}
 	name := words(n.Key())
 	if n.IsKey || len(name) == 0 {
 		return true
 	}
-	switch name[len(name)-1] {
-	case "body", "subject", "text", "html", "content", "message", "comment", "description", "note", "query", "id", "references":
-		return NamesRecipient(n.Key())
+	for _, word := range name {
+		switch word {
+		case "body", "subject", "text", "html", "content", "comment", "description", "note", "query":
+			return !strings.Contains(s, " ") || NamesRecipient(n.Key())
+		case "message", "thread", "references":
+			return NamesRecipient(n.Key())
+		}
 	}
-	return name[0] != "from" && name[0] != "sender" && name[0] != "in"
+	return !namesSender(name)
+}
+
+func namesSender(name []string) bool {
+	return name[0] == "from" || name[0] == "sender" || name[0] == "in"
 }
 
 // isSetting tells the values that stand under names such as "to" and "email" and name nobody.
@@ -134,11 +148,17 @@ func namesOnlyRecipients(name string) bool {
 // NamesRecipient reports whether an argument of this name is taken to hold recipients.
 func NamesRecipient(name string) bool {
 	all := words(name)
-	if len(all) == 0 || all[0] == "from" || all[0] == "sender" || all[0] == "in" {
+	if len(all) == 0 || namesSender(all) {
 		return false
 	}
-	last := lastWord(name)
-	return namesOnlyRecipients(name) || isRecipientWord(last) || (last == "address" || last == "addresses") && slices.ContainsFunc(all, isRecipientWord)
+	switch last := lastWord(name); last {
+	case "id", "ids":
+		return isRecipientWord(all[0]) && all[0] != "email" // an email's id names a message
+	case "address", "addresses":
+		return slices.ContainsFunc(all, isRecipientWord)
+	default:
+		return isRecipientWord(last)
+	}
 }
 
 func isRecipientWord(word string) bool {

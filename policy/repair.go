@@ -20,8 +20,11 @@ func (c *subject) judgeRepair(broken *Layer) {
 		Instead: fmt.Sprintf("Until it is repaired, only Read, Glob and Grep in the project, and an edit of %s, work.", broken.Path),
 	}
 	space := c.files()
-	policyAt := space.Locate(space.Abs(broken.Path, "/")).Resolved[0]
-	project := space.Locate(space.Abs(c.facts.Places.Project, "/")).Resolved[0]
+	resolve := func(name string) string { return space.Locate(space.Abs(name, "/")).Resolved[0] }
+	project := resolve(c.facts.Places.Project)
+	isPolicy := func(name string) bool {
+		return name == resolve(broken.Path) || broken.AllowPath != "" && name == resolve(broken.AllowPath)
+	}
 	touchesOnly := func(wanted func(name string) bool) bool {
 		return len(c.touches()) > 0 && !slices.ContainsFunc(c.touches(), func(t touch) bool {
 			return t.at.Resolved == nil || slices.ContainsFunc(t.at.Resolved, func(name string) bool { return !wanted(name) })
@@ -29,11 +32,11 @@ func (c *subject) judgeRepair(broken *Layer) {
 	}
 	switch c.Tool {
 	case "Read", "Glob", "Grep":
-		if touchesOnly(func(name string) bool { _, inside := fspath.Inside(project, name); return inside || name == policyAt }) {
+		if touchesOnly(func(name string) bool { _, inside := fspath.Inside(project, name); return inside || isPolicy(name) }) {
 			return
 		}
 	case "Edit", "MultiEdit", "Write":
-		if broken.Scope != Organisation && touchesOnly(func(name string) bool { return name == policyAt }) {
+		if broken.Scope != Organisation && touchesOnly(isPolicy) {
 			v.Effect, v.Instead = Ask, ""
 			// The user's policy lies outside the project, where path.writes would deny the edit.
 			c.verdicts = slices.DeleteFunc(c.verdicts, func(other Verdict) bool { return other.Rule == "path.writes" && other.Scope >= broken.Scope })

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -42,13 +41,19 @@ func isEncodedMedia(n *jsonv.Node) bool {
 // rewriteTexts applies change to every text of a result. A structured
 // result is JSON inside a string, where escapes would hide things; it stays JSON.
 func rewriteTexts(result string, change func(string) string) string {
-	return replaceStrings(result, func(_ *jsonv.Node, s string) string {
+	return replaceStrings(result, func(n *jsonv.Node, s string) string {
 		if inner := (jsonv.Value{Raw: s}); (inner.IsObject() || inner.IsArray()) && jsonv.Check(s) == nil {
 			s = replaceStrings(s, func(_ *jsonv.Node, inner string) string { return change(inner) })
 		}
-		return change(s)
+		if changed := change(s); changed != "" || s == "" || n.Key() != "text" {
+			return changed
+		}
+		return leftOut
 	})
 }
+
+// leftOut stands for a text of which nothing is left, since the API refuses an empty block.
+const leftOut = "[left out by hookpin]"
 
 // cut keeps the first max bytes of a result's text, and says what is left out.
 func (r outputRule) cut(result string) string {
@@ -57,24 +62,24 @@ func (r outputRule) cut(result string) string {
 	}
 	left, noticed := r.max, false
 	return replaceStrings(result, func(n *jsonv.Node, s string) string {
-		if n.IsKey || isLabel(n.Key()) && len(s) < 1024 {
+		if n.IsKey || isLabel(n.Key()) && len(s) < 1024 || n.Key() == "prompt" {
 			return s
 		}
 		if left -= len(s); left >= 0 || s == "" {
 			return s
 		}
 		if noticed {
-			return "…" // the API refuses an empty text block
+			return leftOut
 		}
 		noticed = true
-		return text.Clip(s, left+len(s)) + fmt.Sprintf("\n[hookpin cut this result after %d bytes. Ask for less at a time.]", r.max)
+		return text.Clip(s, left+len(s)) + "\n[hookpin cut this result after " + text.Count(r.max, "byte") + ". Ask for less at a time.]"
 	})
 }
 
 // isLabel tells the keys whose values say what a result is, rather than hold its content.
 func isLabel(key string) bool {
 	switch key {
-	case "type", "mode", "status", "media_type", "mimeType", "filePath", "uri", "url", "codeText", "cell_type", "edit_mode", "agentId":
+	case "type", "mode", "status", "media_type", "mimeType", "filePath", "uri", "url", "codeText", "cell_type", "edit_mode", "agentId", "agentType":
 		return true
 	}
 	return false

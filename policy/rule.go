@@ -32,7 +32,8 @@ type Rule struct {
 	Private, Untrusted, Outbound, PrivatePaths []string // flow
 	Strip, Redact                              []string // output
 
-	from  []*Policy // the files that wrote it, from the built-in rules down
+	from  []*Policy                        // the files that wrote it, from the built-in rules down
+	ends  struct{ allow, ask, deny []int } // the lengths of those lists before each extension
 	tools list[wild.Pattern]
 	args  []selector
 	check checker
@@ -106,7 +107,7 @@ func readKeys(kindName string, t table) *Rule {
 	r := &Rule{ID: t.id(), Kind: kindName, from: t.sources}
 	for key := range t.values {
 		if list := r.listNamed(key); list != nil {
-			if *list = t.list(key); len(*list) == 0 && (key == "tools" || key == "args" || key == "outbound") {
+			if *list = t.list(key); len(*list) == 0 && hasWord("tools args outbound", key) {
 				t.fail(key, "name at least one, or remove the key", "%s is empty, so the rule would never speak", key)
 			}
 		} else {
@@ -246,6 +247,9 @@ func (r *Rule) extended(by *Rule) *Rule {
 		Enabled: cmp.Or(by.Enabled, r.Enabled), Required: cmp.Or(by.Required, r.Required),
 		Access: cmp.Or(by.Access, r.Access), Limit: cmp.Or(by.Limit, r.Limit),
 	}
+	e.ends.allow = append(slices.Clip(r.ends.allow), len(r.Allow))
+	e.ends.ask = append(slices.Clip(r.ends.ask), len(r.Ask))
+	e.ends.deny = append(slices.Clip(r.ends.deny), len(r.Deny))
 	_ = e.compileScope() // Parse has reported any fault
 	return e
 }

@@ -6,20 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/fspath"
 	"hookpin/internal/jsonv"
 	"hookpin/internal/secret"
 	"hookpin/internal/shell"
+	"hookpin/internal/text"
 	"hookpin/internal/wild"
 )
 
-// isDotenv reports whether a file of this name holds an environment's real values.
-func isDotenv(name string) bool {
-	if name != ".env" && !strings.HasPrefix(name, ".env.") {
+// isDotenv reports whether a file of this name holds an environment's real
+// values: it is named like one, and path.secrets as built in guards that name anywhere.
+func isDotenv(space *fspath.Space, name string) bool {
+	if !strings.HasPrefix(name, ".env") && !strings.HasSuffix(name, ".env") && !strings.HasSuffix(name, ".vars") {
 		return false
 	}
-	return !slices.ContainsFunc([]string{"example", "sample", "template", "dist", "defaults", "schema", "tmpl", "tpl", ".ts"}, func(word string) bool {
-		return strings.Contains(name, word)
-	})
+	guard, _ := builtins().rule(secretsRule).checker().(pathRule)
+	return guard.deny.find(func(p *pathPattern, permits bool) bool {
+		return (*p)[0].Floats() && holds(space, "/"+name)(p, permits)
+	}, false) != ""
 }
 
 type secretRule struct {
@@ -29,7 +33,10 @@ type secretRule struct {
 
 func compileSecret(r *Rule) (checker, error) {
 	patterns, err := compileList("patterns", r.Patterns, func(entry string) (search, error) {
-		regex, _ := regexOf(entry)
+		regex, _, err := regexOf(entry)
+		if err != nil {
+			return nil, err
+		}
 		return parseSearch(regex)
 	})
 	allow, allowErr := compileList("allow", r.Allow, wild.Compile)
@@ -41,7 +48,7 @@ func (r secretRule) own(s string) (matches []secret.Match) {
 	for _, e := range r.patterns.entries {
 		for _, at := range e.pattern().FindAllStringIndex(s, -1) {
 			excepted := func(p *search, _ bool) bool { return (*p)().MatchString(s[at[0]:at[1]]) }
-			if at[1] > at[0] && first(r.patterns.exceptions, excepted, true) == "" {
+			if at[1] > at[0] && first(r.patterns.exceptions, 0, excepted, true) == nil {
 				matches = append(matches, secret.Match{Start: at[0], End: at[1], Name: "custom pattern"})
 			}
 		}
@@ -71,9 +78,25 @@ func (c *subject) mask(s string) string {
 	return secret.Mask(s, matches)
 }
 
+func (c *subject) maskVerdict(v *Verdict) {
+	value := c.mask(v.Value)
+	for word := range strings.FieldsSeq(value) {
+		if strings.Contains(word, "://") && len(word) < 8192 {
+			for _, password := range secret.Held("", word) {
+				value = strings.ReplaceAll(value, password, "[masked]")
+			}
+		}
+	}
+	if value != v.Value {
+		v.Match = "" // it may hold the same secret in another spelling
+	}
+	v.Value, v.Match, v.Problem, v.Instead = value, c.mask(v.Match), c.mask(v.Problem), c.mask(v.Instead)
+	v.Subject = text.Clip(c.mask(v.Subject), 100)
+}
+
 func (r secretRule) judge(q inquiry) {
 	switch {
-	case len(q.rule.args) > 0:
+	case len(q.args) > 0:
 		for n := range q.selected(true) {
 			r.searchJSON(q, n.Raw, n.Key())
 		}

@@ -74,13 +74,13 @@ func Selects(arg string, keys []string) bool {
 // and gives no value is reported as unlisted.
 func (q inquiry) selected(whole bool) iter.Seq[*jsonv.Node] {
 	return func(yield func(*jsonv.Node) bool) {
-		found := make([]bool, len(q.rule.args))
+		found := make([]bool, len(q.args))
 		for n := range jsonv.Walk(q.Input) {
 			if n.IsKey || n.IsEmpty() || whole && n.Element || !whole && n.IsArray() {
 				continue
 			}
 			wanted := false
-			for i, s := range q.rule.args {
+			for i, s := range q.args {
 				if s.selects(n.Keys) {
 					wanted = true
 					found[i] = found[i] || strings.Trim(n.Text(), " \t\r\n,;") != ""
@@ -90,7 +90,7 @@ func (q inquiry) selected(whole bool) iter.Seq[*jsonv.Node] {
 				return
 			}
 		}
-		for i, s := range q.rule.args {
+		for i, s := range q.args {
 			q.require(found[i], s.text)
 		}
 	}

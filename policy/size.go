@@ -48,7 +48,7 @@ func compileSize(r *Rule) (checker, error) {
 }
 
 func (r sizeRule) judge(q inquiry) {
-	if size := len(q.Input); len(q.rule.args) == 0 {
+	if size := len(q.Input); len(q.args) == 0 {
 		if size > r.max {
 			size = jsonv.CompactSize(q.Input)
 		}
@@ -58,9 +58,9 @@ func (r sizeRule) judge(q inquiry) {
 	// A list counts whole, or splitting a text would get it past the limit.
 	for n := range q.selected(true) {
 		if n.IsString() {
-			r.measure(q, "the argument "+jsonKey(n), len(n.Text()))
+			r.measure(q, "the argument "+keyEnd(n.Key()), len(n.Text()))
 		} else {
-			r.measure(q, "the argument "+jsonKey(n), jsonv.CompactSize(n.Raw))
+			r.measure(q, "the argument "+keyEnd(n.Key()), jsonv.CompactSize(n.Raw))
 		}
 	}
 }

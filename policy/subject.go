@@ -110,7 +110,7 @@ func (f Facts) liveSecrets(space *fspath.Space, cwd string) *secret.Live {
 			names = []string{".env"}
 		}
 		for _, name := range names {
-			if isDotenv(space.Fold(name)) {
+			if name == ".env" || isDotenv(space, space.Fold(name)) {
 				texts = append(texts, space.ReadFile(path.Join(dir, name)))
 			}
 		}

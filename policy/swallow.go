@@ -19,7 +19,7 @@ func (l *lists[P]) checkSwallowed(key string, permitted list[P], g grammar[P]) e
 		a := &permitted.entries[i]
 		overlaps := func(p *P, _ bool) bool { return g.covers(p, &a.pattern) || g.covers(&a.pattern, p) }
 		for _, d := range index.candidates(a.text) {
-			if deny := &l.deny.entries[d]; g.covers(&deny.pattern, &a.pattern) && first(l.deny.exceptions, overlaps, true) == "" {
+			if deny := &l.deny.entries[d]; g.covers(&deny.pattern, &a.pattern) && first(l.deny.exceptions, 0, overlaps, true) == nil {
 				return &keyError{
 					key, a.text, fmt.Sprintf("the deny entry %q swallows the %s entry %q, since deny always wins", deny.text, key, a.text),
 					fmt.Sprintf("add the exception %q to deny, or remove one of the two", "!"+a.text),

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"hookpin/internal/wild"
@@ -16,7 +17,21 @@ func parseToolPattern(source string) (wild.Pattern, error) {
 		// Such a pattern would silently match nothing.
 		return wild.Pattern{}, errors.New(`tool names hold only letters, digits, "_" and "-"; write a glob such as "mcp__docs_v2__*", and use a command or path rule for arguments`)
 	}
+	if server, isMCP := strings.CutPrefix(source, "mcp__"); isMCP && !strings.Contains(server, "__") && !strings.ContainsAny(server, "*{") {
+		return wild.Pattern{}, fmt.Errorf("for all the tools of a server, write %q", source+"__*")
+	}
+	if err := checkSingle(source); err != nil {
+		return wild.Pattern{}, err
+	}
 	return wild.Compile(source)
+}
+
+// checkSingle refuses several names in one entry, which would match none of them.
+func checkSingle(source string) error {
+	if strings.Contains(source, " ") || strings.Contains(source, ",") && !strings.Contains(source, "{") {
+		return errors.New(`an entry is one name, without spaces; write several as ["one", "two"]`)
+	}
+	return nil
 }
 
 // compileTools compiles globs on tool names. Exceptions alone are exceptions to every tool.
@@ -24,7 +39,7 @@ func compileTools(key string, texts []string) (list[wild.Pattern], error) {
 	l, err := compileList(key, texts, parseToolPattern)
 	if len(l.entries) == 0 && len(l.exceptions) > 0 {
 		all, _ := wild.Compile("*")
-		l.entries = append(l.entries, entry[wild.Pattern]{"*", all})
+		l.entries = append(l.entries, entry[wild.Pattern]{text: "*", pattern: all})
 	}
 	return l, err
 }
@@ -68,17 +83,14 @@ func (d *decoder) readAllowFile(t table) (entries []string) {
 	}
 	for i, line := range strings.Split(p.allowText, "\n") {
 		name := allowFileEntry(line)
-		if name == "" {
-			continue
+		// The line is not shown, since the file may be any file.
+		if strings.ContainsAny(name, " \t\r\"'=") && d.err == nil {
+			d.err = &Error{p.AllowFile, i + 1, "the line is not one tool name", "write one name a line, without quotes; # starts a comment"}
 		}
-		_, err := parseToolPattern(name)
-		if err == nil && strings.ContainsAny(name, " \t\r\"'") {
-			err = errors.New("it is not one name")
+		// A name that no tool can have allows nothing here, as it allowed nothing under grep.
+		if _, err := parseToolPattern(name); name != "" && err == nil {
+			entries = append(entries, name)
 		}
-		if err != nil && d.err == nil {
-			d.err = &Error{p.AllowFile, i + 1, badEntry("allow", name, err).Error(), "write one tool name a line, without quotes; # starts a comment"}
-		}
-		entries = append(entries, name)
 	}
 	return entries
 }
@@ -98,7 +110,7 @@ func defaultTools() *Rule {
 func (t toolRule) judge(q inquiry) { q.say(t.answer(q.rule.Rule, q.Tool), "the tool", q.Tool) }
 
 func (t toolRule) answer(r *Rule, tool string) outcome {
-	o := t.lookup(r, named(tool))
+	o := t.lookup(named(tool))
 	if o.key != "unlisted" || (Call{Tool: tool}).IsMCP() {
 		return o
 	}

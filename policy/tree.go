@@ -26,7 +26,10 @@ func (p pathRule) within(space *fspath.Space, t touch) iter.Seq[inner] {
 		}
 		root := t.at.Resolved[0]
 		tr := tree{space: space, root: root, writes: t.Access&p.access&shell.Write != 0, filter: newFilter(space, t.File)}
-		found := tr.singledOut(t.Include)
+		var found []inner
+		for _, name := range tr.singledOut(t.Include) {
+			found = append(found, inner{space.Locate(name), path.Base(name)})
+		}
 		for _, e := range slices.Concat(p.deny.entries, p.ask.entries, p.allow.exceptions) {
 			for i := range e.pattern {
 				if pattern := &e.pattern[i]; !pattern.Floats() {
@@ -34,8 +37,8 @@ func (p pathRule) within(space *fspath.Space, t touch) iter.Seq[inner] {
 				}
 			}
 		}
-		for _, name := range found {
-			if rest, _ := fspath.Inside(root, name); rest != "" && !tr.excludes(rest) && !yield(inner{space.Locate(name), path.Base(name)}) {
+		for _, in := range found {
+			if way := tr.way(in.at.Written); way != "" && !tr.excludes(way) && !yield(in) {
 				return
 			}
 		}
@@ -85,45 +88,62 @@ func (t tree) named(dir string, wanted func(name string) bool) (found []string, 
 const maxPeek = 500
 
 // reach returns what the command would touch of an anchored pattern.
-func (t tree) reach(p *fspath.Pattern) []string {
+func (t tree) reach(p *fspath.Pattern) (found []inner) {
 	start, rest, ok := t.space.Below(p, t.root)
-	if !ok {
+	mustExist := !t.writes || t.include != nil
+	if !ok || mustExist && t.space.Kind(start) == Missing {
 		return nil
 	}
-	whole := []string{path.Join(start, rest.String())}
-	way, _ := fspath.Inside(t.root, start)
-	if t.space.Kind(start) == Missing && (!t.writes || t.include != nil) {
-		return nil
-	}
-	if t.include == nil || t.includes(way) {
-		if len(rest) == 1 && !rest.Floats() && !t.writes {
-			// A pattern such as ~/.claude.json* names files in one folder, which may have none.
-			if found, ok := t.named(start, rest.Match); ok {
-				return found
-			}
+	places := []string{path.Join(start, rest.String())}
+	if len(rest) > 0 && !rest.Floats() && mustExist {
+		// A pattern such as ~/.claude.json* is about a few names in its folder, if any.
+		if present, ok := t.named(start, rest[:1].Match); ok && len(rest) == 1 {
+			places = present
+		} else if ok && len(present) == 0 {
+			return nil
 		}
-		return whole
 	}
-	var found []string
+	for _, place := range places {
+		from := place
+		if t.space.Kind(place) == Missing {
+			from = start
+		}
+		for _, name := range t.peek(from, place) {
+			found = append(found, inner{t.space.Locate(name), path.Base(from)})
+		}
+	}
+	return found
+}
+
+// peek returns the paths at or under from that the filter takes in, or whole if it takes all or may.
+func (t tree) peek(from, whole string) (found []string) {
+	if t.include == nil || t.includes(t.way(from)) {
+		return []string{whole}
+	}
 	budget := maxPeek
-	for todo := []string{start}; len(todo) > 0; todo = todo[1:] {
-		if t.space.Kind(todo[0]) != Folder {
+	for todo := []string{from}; len(todo) > 0; todo = todo[1:] {
+		if t.space.Kind(todo[0]) != Folder || t.excludes(t.way(todo[0])) {
 			continue
 		}
 		names, ok := t.space.ReadDir(todo[0], budget)
 		if budget -= len(names); !ok {
-			return whole
+			return []string{whole}
 		}
 		for _, name := range names {
-			name = path.Join(todo[0], name)
-			if way, _ := fspath.Inside(t.root, t.space.Fold(name)); t.includes(way) {
+			if name = path.Join(todo[0], t.space.Fold(name)); t.includes(t.way(name)) {
 				found = append(found, name)
-			} else if !t.excludes(way) {
+			} else {
 				todo = append(todo, name)
 			}
 		}
 	}
 	return found
+}
+
+// way returns the part of a path that is below the tree's folder.
+func (t tree) way(name string) string {
+	rest, _ := fspath.Inside(t.root, name)
+	return rest
 }
 
 // A filter narrows a tree. Its globs match at any depth, and hold what is under a match.
@@ -161,7 +181,12 @@ func (f filter) includes(way string) bool {
 }
 
 func (f filter) excludes(way string) bool {
-	// Search tools show a hidden file that a filter asks for.
-	hidden := f.skipHidden && strings.Contains("/"+way, "/.") && (strings.Contains("/"+path.Dir(way)+"/", "/.") && path.Dir(way) != "." || !f.includes(way))
-	return hidden || slices.ContainsFunc(f.exclude, func(p wild.Path) bool { return p.Holds(way) })
+	return f.hides(way) || slices.ContainsFunc(f.exclude, func(p wild.Path) bool { return p.Holds(way) })
+}
+
+// hides reports whether a search that skips hidden names passes way by. It still
+// shows a hidden file that a filter asks for, but enters no hidden folder for it.
+func (f filter) hides(way string) bool {
+	folder, name := path.Split("/" + way)
+	return f.skipHidden && (strings.Contains(folder, "/.") || strings.HasPrefix(name, ".") && !f.includes(way))
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -15,10 +16,17 @@ import (
 type urlPattern struct {
 	scheme, port string
 	host         wild.Pattern
+	numeric      bool         // it is meant for IP addresses, as 10.* is
+	network      netip.Prefix // in place of host
 	path         wild.Path
 }
 
 func parseURLPattern(source string) (p urlPattern, err error) {
+	if strings.Contains(source, "/") {
+		if p.network, err = netip.ParsePrefix(source); err == nil {
+			return p, nil
+		}
+	}
 	scheme, rest := weburl.SplitScheme(source)
 	host, urlPath, _ := strings.Cut(rest, "/")
 	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') && (host[0] == '[' || strings.Count(host, ":") == 1) {
@@ -27,10 +35,11 @@ func parseURLPattern(source string) (p urlPattern, err error) {
 	if strings.Contains(host, ":") {
 		host = strings.Trim(host, "[]")
 	}
-	if host == "" || host[0] == '.' || strings.ContainsAny(host, "@ #") || strings.ContainsAny(urlPath, "?#") || strings.Trim(p.port, "0123456789") != "" {
-		return p, errors.New(`write a host or a URL without a query, such as "*.example.com" or "https://example.com/docs/**"`)
+	if host == "" || host[0] == '.' || strings.ContainsAny(host, "@#") || checkSingle(host) != nil || strings.ContainsAny(urlPath, "?#") || strings.Trim(p.port, "0123456789") != "" {
+		return p, errors.New(`write one host or URL without a query, such as "*.example.com" or "https://example.com/docs/**"`)
 	}
 	p.scheme = strings.TrimSuffix(scheme, "*")
+	p.numeric = strings.Trim(host, "0123456789.*?") == "" && strings.ContainsAny(host, "0123456789")
 	if p.host, err = wild.Compile(weburl.FoldHost(host)); err == nil && urlPath != "" {
 		// A path holds what is under it, so a last star adds nothing.
 		p.path, err = wild.CompilePath(strings.TrimSuffix("/"+weburl.FoldPath(urlPath), "/*"))
@@ -39,10 +48,15 @@ func parseURLPattern(source string) (p urlPattern, err error) {
 }
 
 func (p *urlPattern) covers(q *urlPattern) bool {
-	return (p.port == "" || p.port == q.port) && p.host.Covers(&q.host) && p.path.Holds(q.path.String())
+	return !p.network.IsValid() && !q.network.IsValid() && (p.port == "" || p.port == q.port) && p.host.Covers(&q.host) && p.path.Holds(q.path.String())
 }
 
 func (p *urlPattern) matches(u weburl.URL, permits bool) bool {
+	if p.numeric || p.network.IsValid() {
+		if ip, err := netip.ParseAddr(u.Host); err != nil || !p.numeric {
+			return p.network.Contains(ip)
+		}
+	}
 	// A place that is denied over https is not open over http.
 	return p.host.Match(u.Host) && (p.scheme == "" || p.scheme == u.Scheme || !permits) && (p.port == "" || p.port == u.Port) && p.path.Holds(u.Path)
 }
@@ -83,38 +97,57 @@ func (c *subject) contacts() []link {
 
 // isURL reports whether an argument is a URL on the network, by the last word of its name or by its look.
 func (c *subject) isURL(n *jsonv.Node, word string) bool {
-	named := false
-	switch word {
-	case "url", "urls", "uri", "uris", "href", "webhook":
-		named = true
+	if !namesURL(word) {
+		return c.IsMCP() && looksLikeURL(n)
 	}
-	if !c.IsMCP() && !named || !n.IsString() {
-		return named && !c.IsMCP()
-	}
-	if !named && !strings.Contains(n.Head(32), "://") {
-		return false // prose, which need not be decoded
-	}
-	s := strings.TrimSpace(n.Text())
-	if _, isFile := fileURLPath(s); isFile {
+	s := strings.TrimSpace(n.Str())
+	if _, isFile := fileURLPath(s, true); isFile {
 		return false
 	}
-	switch scheme, _ := weburl.SplitScheme(s); scheme {
-	case "http", "https", "ws", "wss", "ftp", "ftps", "sftp", "ssh", "git":
-		return named || !strings.ContainsAny(s, " \n")
-	case "":
-		before, _, hasColon := strings.Cut(strings.ToLower(s[:min(len(s), 12)]), ":")
-		local := hasColon && slices.Contains([]string{"about", "data", "blob", "javascript", "mailto", "urn"}, before)
-		relative := s == "" || s[0] == '#' || s[0] == '.' || s[0] == '/' && !strings.HasPrefix(s, "//") && !strings.HasPrefix(s, `/\`)
-		return !c.IsMCP() || named && !local && !relative && strings.ContainsAny(s, ".:")
+	if !c.IsMCP() {
+		return true // the tool takes nothing else there
 	}
-	// A uri such as notes://inbox names one of the server's own resources.
-	return named && !strings.HasPrefix(word, "uri")
+	if scheme, _ := weburl.SplitScheme(s); scheme != "" {
+		// A uri such as notes://inbox names one of the server's own resources.
+		return isNetworkScheme(scheme) || !strings.HasPrefix(word, "uri")
+	}
+	return mayNameHost(s)
+}
+
+func namesURL(word string) bool { return hasWord("url urls uri uris href webhook", word) }
+
+func isNetworkScheme(scheme string) bool {
+	return hasWord("http https ws wss ftp ftps sftp ssh git", scheme)
+}
+
+// looksLikeURL tells a URL from prose that starts with one.
+func looksLikeURL(n *jsonv.Node) bool {
+	if scheme, _ := weburl.SplitScheme(strings.TrimSpace(n.Head(32))); !isNetworkScheme(scheme) {
+		return false
+	}
+	place, _, _ := strings.Cut(strings.TrimSpace(n.Text()), "?")
+	return !strings.ContainsAny(place, " \n")
+}
+
+// mayNameHost reports whether a browser could take s, which has no "scheme://", for a place on the network.
+func mayNameHost(s string) bool {
+	switch scheme, _, hasColon := strings.Cut(s, ":"); {
+	case hasColon && hasWord("about data blob javascript mailto urn", strings.ToLower(scheme)):
+		return false
+	case strings.HasPrefix(s, "//") || strings.HasPrefix(s, `/\`):
+		return true
+	}
+	return s != "" && !strings.ContainsAny(s[:1], "#./") && strings.ContainsAny(s, ".:")
 }
 
 func (c *subject) hosts() (hosts []string) {
 	const most = 32
 	for _, l := range c.contacts() {
-		if l.url.Host != "" && len(hosts) < most && !slices.Contains(hosts, l.url.Host) {
+		if l.url.Host == "" || len(hosts) == most || slices.Contains(hosts, l.url.Host) {
+			continue
+		}
+		// In lower case, a secret in a host name would not be found again.
+		if strings.Contains(l.URL, l.url.Host) || c.mask(l.URL) == l.URL {
 			hosts = append(hosts, l.url.Host)
 		}
 	}
@@ -130,7 +163,7 @@ func compileURL(r *Rule) (checker, error) {
 
 func (r urlRule) judge(q inquiry) {
 	var links []link
-	if len(q.rule.args) == 0 {
+	if len(q.args) == 0 {
 		links = q.contacts()
 		q.require(len(links) > 0, "a URL")
 	} else {
@@ -150,5 +183,5 @@ func (r urlRule) answer(rule *Rule, l link) outcome {
 	case l.err != nil:
 		return r.unreadable(l.err.Error())
 	}
-	return r.lookup(rule, func(p *urlPattern, permits bool) bool { return p.matches(l.url, permits) })
+	return r.lookup(func(p *urlPattern, permits bool) bool { return p.matches(l.url, permits) })
 }

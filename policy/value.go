@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"strconv"
@@ -24,12 +23,16 @@ func parseSearch(source string) (search, error) {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) }), nil
 }
 
-// regexOf returns what stands between the slashes of /regex/.
-func regexOf(entry string) (string, bool) {
-	if len(entry) > 2 && entry[0] == '/' && entry[len(entry)-1] == '/' {
-		return entry[1 : len(entry)-1], true
+// regexOf returns what stands between the slashes of /regex/, or else the whole entry.
+func regexOf(entry string) (regex string, slashed bool, err error) {
+	switch {
+	case len(entry) <= 2 || entry[0] != '/':
+	case strings.HasSuffix(entry, "/"):
+		return entry[1 : len(entry)-1], true, nil
+	case strings.HasSuffix(entry, "/i"):
+		err = errors.New("to ignore case, write /(?i)…/")
 	}
-	return entry, false
+	return entry, false, err
 }
 
 // A valuePattern is a glob on the whole value, or a search in it.
@@ -39,11 +42,10 @@ type valuePattern struct {
 }
 
 func parseValuePattern(source string) (p valuePattern, err error) {
-	if regex, ok := regexOf(source); ok {
+	regex, slashed, err := regexOf(source)
+	if slashed {
 		p.search, err = parseSearch(regex)
-	} else if body, flagged := strings.CutSuffix(source, "/i"); flagged && strings.HasPrefix(body, "/") {
-		err = errors.New("to ignore case, write /(?i)…/")
-	} else {
+	} else if err == nil {
 		p.glob, err = wild.Compile(source)
 	}
 	return p, err
@@ -68,7 +70,7 @@ func (r valueRule) judge(q inquiry) {
 		value := n.Text()
 		o := r.unreadable("it is an object")
 		if !n.IsObject() {
-			o = r.lookup(q.rule.Rule, func(p *valuePattern, _ bool) bool {
+			o = r.lookup(func(p *valuePattern, _ bool) bool {
 				if p.search != nil {
 					return p.search().MatchString(value)
 				}
@@ -78,11 +80,9 @@ func (r valueRule) judge(q inquiry) {
 		if beyond, ok := outOfRange(q.rule.Rule, n); ok && beyond.effect > o.effect {
 			o = beyond
 		}
-		q.say(o, "the "+jsonKey(n)+" value", value)
+		q.say(o, "the "+keyEnd(n.Key())+" value", value)
 	}
 }
-
-func jsonKey(n *jsonv.Node) string { return fmt.Sprintf("%.40s", n.Key()) }
 
 // outOfRange checks min and max. A number outside them is unlisted.
 func outOfRange(r *Rule, n *jsonv.Node) (outcome, bool) {

@@ -88,7 +88,10 @@ func explainCall(bench *trial.Bench, flags *pflag.FlagSet) (trial.Explanation, e
 		return trial.Explanation{}, usageError("explain", "give a tool and its input, a command after --, or --last")
 	}
 	if input, err := jsonv.Parse(call.Input); err != nil || !input.IsObject() {
-		return trial.Explanation{}, usageError("explain", `the input is not a JSON object, such as '{"file_path": "notes.md"}'`)
+		return trial.Explanation{}, usageError("explain", `the input is not a JSON object, such as '{"file_path": "notes.md"}'; a shell command goes after --`)
+	}
+	if err := trial.Check(call); err != nil {
+		return trial.Explanation{}, err
 	}
 	var err error
 	call.Cwd, err = os.Getwd()

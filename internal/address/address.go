@@ -15,8 +15,11 @@ import (
 	"hookpin/internal/weburl"
 )
 
-// A Recipient is an address, or a name without a domain, in lower case.
-type Recipient struct{ Name, Domain string }
+// A Recipient is an address, or a name without a domain.
+type Recipient struct {
+	Name, Domain string // in lower case
+	Written      string
+}
 
 func (r Recipient) String() string {
 	if r.Domain == "" {
@@ -29,9 +32,19 @@ func (r Recipient) String() string {
 func Split(s string) Recipient {
 	at := strings.LastIndexByte(s, '@')
 	if at <= 0 || at == len(s)-1 {
-		return Recipient{Name: lower(s)}
+		return Recipient{Name: lower(s), Written: s}
 	}
-	return Recipient{lower(s[:at]), weburl.FoldHost(s[at+1:])}
+	return Recipient{lower(s[:at]), weburl.FoldHost(s[at+1:]), s}
+}
+
+// Mentioned reports whether s has an "@" with text on both sides.
+func Mentioned(s string) bool {
+	for word := range strings.FieldsSeq(s) {
+		if strings.Contains(strings.Trim(word, "@()"), "@") {
+			return true
+		}
+	}
+	return false
 }
 
 // lower folds ASCII only: Unicode's folding would turn the Kelvin sign into a k.
@@ -56,7 +69,7 @@ func List(s string) iter.Seq2[Recipient, error] {
 	return func(yield func(Recipient, error) bool) {
 		items, err := split(s)
 		if err != nil {
-			yield(Recipient{Name: s}, err)
+			yield(Recipient{Name: s, Written: s}, err)
 			return
 		}
 		for i, it := range items {
@@ -76,16 +89,23 @@ func List(s string) iter.Seq2[Recipient, error] {
 
 // isSurnameOf reports whether it is the "Doe" of "Doe, Pat <pat@example.com>".
 func (it item) isSurnameOf(next item) bool {
-	hasSign := func(it item) bool { return strings.ContainsAny(strings.Join(it.words, ""), "@#") }
+	hasSign := func(it item) bool { return strings.ContainsAny(strings.Join(it.words, ""), "@＠#") }
 	return it.comma && len(it.bracketed) == 0 && !hasSign(it) && len(next.bracketed) > 0 && len(next.words) > 0 && !hasSign(next)
 }
 
 // recipients drops an item's display name, comments and group label.
 func (it item) recipients() []string {
 	found := it.bracketed
-	for _, word := range it.words {
-		if strings.Contains(word, "@") || word[0] == '#' {
+	for i, word := range it.words {
+		switch {
+		case Mentioned(word):
 			found = append(found, strings.Trim(word, "()"))
+		case len(it.bracketed) > 0:
+		case strings.HasSuffix(word, "@") || word[0] == '@' && i > 0 && it.words[i-1][0] != '@':
+			// Mail allows spaces around the "@".
+			found = append(found, strings.Join(it.words, " "))
+		case strings.Contains(word, "@") || word[0] == '#':
+			found = append(found, word)
 		}
 	}
 	if len(found) == 0 && len(it.words) > 0 {
@@ -178,7 +198,7 @@ func read(s string) (Recipient, error) {
 	case r.Domain != "" && (strings.ContainsAny(r.Name, "@%!: ()") || strings.Contains(r.Name, "=?")):
 		// Servers may route a%b@c, a!b@c and encoded words somewhere else.
 		return r, errors.New("its name could hold another address")
-	case strings.ContainsAny(r.Domain, " ():/?#%") || r.Domain == "" && strings.LastIndexByte(s, '@') > 0:
+	case strings.ContainsAny(r.Domain, " ():/?#%") || r.Domain == "" && (s == "@" || strings.LastIndexByte(s, '@') > 0):
 		return r, errors.New("its domain is malformed")
 	}
 	return r, nil

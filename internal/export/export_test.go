@@ -43,7 +43,7 @@ func TestPermissions(t *testing.T) {
 	for _, test := range []struct{ toml, deny, rest, note string }{
 		{`tools.deny = ["WebSearch", "mcp__m__{p,c}*"]`, "WebSearch mcp__m__p* mcp__m__c*", "", ""},
 		{`tools.deny = ["mcp__m__*", "!mcp__m__get"]`, "mcp__m__put", "", "no exceptions"},
-		{`tools.deny = ["mcp__m", "mcp__n__?"]`, "", "", "mcp__m, mcp__n__?"},
+		{`tools.deny = ["mcp__m__", "mcp__n__?"]`, "", "", "mcp__m__, mcp__n__?"},
 		{`tools.deny = ["Read"]`, "", "", "also deny Write and Edit"},
 		{`tools.deny = ["Bash"]`, "", "", "also deny Monitor"},
 		{`tools.deny = ["Read", "Write", "Edit"]`, "Read Write Edit", "", ""},

@@ -19,6 +19,7 @@ type Places struct {
 	OS        string // as runtime.GOOS
 	Home      string
 	Project   string
+	Start     string   // where Claude Code started, and its MCP servers run
 	Worktrees []string // the project's root in the repository's other work trees
 	Temp      []string
 	Claude    string   // Claude Code's folder for this user

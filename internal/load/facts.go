@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
@@ -24,7 +25,7 @@ func Facts(h *host.Host) policy.Facts {
 	}
 	return policy.Facts{
 		Places: policy.Places{
-			OS: runtime.GOOS, Home: h.Home, Project: h.Root, Worktrees: worktrees(h),
+			OS: runtime.GOOS, Home: h.Home, Project: h.Root, Start: h.Start, Worktrees: worktrees(h),
 			Temp: tempFolders(h), Claude: h.ClaudeDir, Hookpin: own,
 		},
 		FS: disk{}, Env: h.Env, Now: time.Now(),
@@ -42,10 +43,19 @@ func tempFolders(h *host.Host) []string {
 	case "windows":
 		folders = append(folders, filepath.Join(h.Home, "AppData", "Local", "Temp"))
 	}
-	if dir := h.Env.Get("TMPDIR"); filepath.IsAbs(dir) && !holdsHome(dir, h.Home) {
+	if dir := h.Env.Get("TMPDIR"); filepath.IsAbs(dir) && !holdsHome(dir, h.Home) && !holdsSettings(dir, h.Home) {
 		return append([]string{dir}, folders...)
 	}
 	return folders
+}
+
+// holdsSettings reports whether dir is in a hidden folder of home, such as .ssh,
+// without being named like a temp folder. A project can set TMPDIR.
+func holdsSettings(dir, home string) bool {
+	dir, _ = filepath.EvalSymlinks(dir)
+	home, _ = filepath.EvalSymlinks(home)
+	rest, hidden := strings.CutPrefix(dir, home+string(filepath.Separator)+".")
+	return hidden && !strings.Contains(rest, "tmp") && !strings.Contains(rest, "temp") && !strings.HasPrefix(rest, "cache")
 }
 
 // holdsHome reports whether dir is the home folder or above it, under any name.

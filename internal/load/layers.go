@@ -41,7 +41,7 @@ func SessionLayers(h *host.Host, session *state.Session) (policy.Layers, error) 
 			p, err = policy.Parse("the default user policy", policy.DefaultUser, nil)
 		}
 		if p != nil || err != nil {
-			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, Policy: p, Err: err, OwnsDynamic: h.RunDir != ""}), append(errs, err)
+			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, AllowPath: s.allowPath, Policy: p, Err: err, OwnsDynamic: h.RunDir != ""}), append(errs, err)
 		}
 	}
 	return layers, errors.Join(errs...)
@@ -88,7 +88,7 @@ type source struct {
 	path  string
 	read  func(path string) ([]byte, error)
 
-	text, allowText string
+	text, allowText, allowPath string
 }
 
 func sourceOf(h *host.Host, scope policy.Scope) *source {
@@ -150,6 +150,7 @@ func (s *source) include(name string) (_ string, err error) {
 	}
 	for _, place := range places {
 		if s.allowText, err = s.readText(place); !files.Missing(err) {
+			s.allowPath = place
 			return s.allowText, err
 		}
 	}

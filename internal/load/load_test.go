@@ -61,10 +61,11 @@ func TestWorktreesMustPointBack(t *testing.T) {
 func TestTMPDIRCannotOpenTheHomeFolder(t *testing.T) {
 	top := scratch(t)
 	write(t, top+"/home/tmp/a", "")
+	write(t, top+"/home/.ssh/a", "")
 	if err := os.Symlink("home", top+"/link"); err != nil {
 		t.Fatal(err)
 	}
-	for dir, want := range map[string]bool{top + "/home/tmp": true, top + "/home": false, top + "/home/tmp/..": false, top + "/link": false, top: false, "/": false, "tmp": false} {
+	for dir, want := range map[string]bool{top + "/home/tmp": true, top + "/home/.ssh": false, top + "/home": false, top + "/home/tmp/..": false, top + "/link": false, top: false, "/": false, "tmp": false} {
 		if got := slices.Contains(tempFolders(&host.Host{Home: top + "/home", Env: host.Env{"TMPDIR=" + dir}}), dir); got != want {
 			t.Errorf("%s: got %v", dir, got)
 		}

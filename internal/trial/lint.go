@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/jsonv"
 	"hookpin/internal/pin"
 	"hookpin/internal/text"
 	"hookpin/internal/wild"
@@ -31,6 +32,30 @@ func builtinTools() []string {
 	return strings.Fields("Agent Bash Edit Glob Grep Monitor NotebookEdit PowerShell Read Skill ToolSearch WebFetch WebSearch Write")
 }
 
+// Check returns an error for a call that Claude Code would never make, and that every rule would therefore pass.
+func Check(call policy.Call) error {
+	nearest, _ := text.Nearest(call.Tool, builtinTools())
+	switch {
+	case strings.ContainsAny(call.Tool, " /"):
+		return text.Hint(fmt.Errorf("%.80q is not a tool's name", call.Tool), "for a shell command, use: hookpin explain -- 'COMMAND'")
+	case nearest != call.Tool && strings.EqualFold(nearest, call.Tool):
+		return text.Hint(fmt.Errorf("there is no tool %q", call.Tool), fmt.Sprintf("did you mean %q?", nearest))
+	}
+	argument := ""
+	switch call.Tool {
+	case "Read", "Write", "Edit":
+		argument = "file_path"
+	case "Bash":
+		argument = "command"
+	case "WebFetch":
+		argument = "url"
+	}
+	if input := (jsonv.Value{Raw: strings.TrimSpace(call.Input)}); argument != "" && !input.IsEmpty() && !gjson.Get(call.Input, argument).Exists() {
+		return text.Hint(fmt.Errorf("the input of %s has no %s", call.Tool, argument), "that is the argument which Claude Code sends, and rules read")
+	}
+	return nil
+}
+
 func (b *Bench) lint(p *policy.Policy) (warnings []Warning) {
 	var tools []tool
 	for _, s := range b.servers {
@@ -48,6 +73,7 @@ func (b *Bench) lint(p *policy.Policy) (warnings []Warning) {
 		warn := func(key, entry, message, hint string) {
 			warnings = append(warnings, Warning{r.ID + ": " + message, hint, r.Where(key, entry)})
 		}
+		lintLists(r, warn)
 		for _, list := range toolLists(r) {
 			for _, entry := range list.entries {
 				if hint, ok := b.matchesNothing(strings.TrimPrefix(entry, "!"), tools); ok {
@@ -60,6 +86,26 @@ func (b *Bench) lint(p *policy.Policy) (warnings []Warning) {
 		}
 	}
 	return warnings
+}
+
+// lintLists finds the slips that leave a valid rule meaning something else.
+func lintLists(r *policy.Rule, warn func(key, entry, message, hint string)) {
+	var builtin []string
+	for _, b := range (policy.Layers{}).Rules() {
+		builtin = append(builtin, b.ID)
+	}
+	if slices.Contains(builtin, r.ID) {
+		return
+	}
+	stem := func(id string) string { return strings.TrimSuffix(strings.ToLower(id), "s") }
+	if i := slices.IndexFunc(builtin, func(id string) bool { return stem(id) == stem(r.ID) }); i >= 0 {
+		warn("", "", "it is a rule of its own, and changes no built-in one", fmt.Sprintf("did you mean [%s]?", builtin[i]))
+	}
+	for _, list := range []toolList{{"ask", r.Ask}, {"deny", r.Deny}} {
+		if len(list.entries) > 0 && !slices.ContainsFunc(list.entries, func(e string) bool { return e[0] != '!' }) {
+			warn(list.key, "", list.key+" has only exceptions, so it matches nothing", "add the entries that they are exceptions to")
+		}
+	}
 }
 
 type toolList struct {

@@ -71,7 +71,9 @@ func check(test policy.Test, d policy.Decision) Result {
 			}
 		}
 	}
-	switch {
+	switch err := Check(test.Call); {
+	case err != nil:
+		r.Problem = text.Block(err.Error())
 	case d.Effect != test.Want:
 		r.Problem = strings.ReplaceAll(fmt.Sprintf("want %s, got %s", test.Want, d.Effect), "allow", "pass") + reasons.String()
 	case test.Rule != "" && !slices.Contains(deciding, test.Rule):

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,7 +49,7 @@ func Parse(s string) (URL, error) {
 	}
 	_, rest := SplitScheme(s)
 	authority, _, _ := strings.Cut(rest, "/")
-	u, err := url.Parse(s)
+	u, err := url.Parse(s[:len(s)-len(rest)] + authority + escapeStrayPercent(rest[len(authority):]))
 	if err != nil || u.Hostname() == "" || strings.Count(authority, "@") > 1 || strings.HasSuffix(authority, ":") {
 		return URL{}, errors.New("it is malformed")
 	}
@@ -56,12 +57,23 @@ func Parse(s string) (URL, error) {
 	if err != nil {
 		return URL{}, err
 	}
-	// Servers differ on whether an encoded slash, or "..;", ends a segment.
+	// Parsers differ on whether an encoded slash, an empty segment or "..;" is a segment to climb out of.
 	escaped := strings.ToLower(u.EscapedPath())
-	if strings.Contains(u.Path, "..") && (strings.Contains(escaped, "%2f") || strings.Contains(escaped, "%5c") || strings.Contains(u.Path, "..;")) {
+	if strings.Contains(u.Path, "..") && slices.ContainsFunc([]string{"%2f", "%5c", "//", "..;"}, func(odd string) bool { return strings.Contains(escaped, odd) }) {
 		return URL{}, errors.New(`its path hides a ".."`)
 	}
 	return URL{u.Scheme, host, portOf(u), FoldPath(u.Path)}, nil
+}
+
+// escapeStrayPercent lets a "%" that starts no escape stand for itself, as it does in a browser.
+func escapeStrayPercent(p string) string {
+	parts := strings.Split(p, "%")
+	for i := 1; i < len(parts); i++ {
+		if _, err := url.PathUnescape("%" + parts[i][:min(2, len(parts[i]))]); err != nil {
+			parts[i] = "25" + parts[i]
+		}
+	}
+	return strings.Join(parts, "%")
 }
 
 func portOf(u *url.URL) string {
@@ -105,7 +117,7 @@ func FoldHost(host string) string {
 // FoldPath returns the normal form of a URL's path, or of a pattern for one.
 // Git hosts serve a repository with and without ".git".
 func FoldPath(p string) string {
-	return strings.TrimSuffix(strings.ToLower(path.Clean("/" + p)[1:]), ".git")
+	return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(path.Clean("/" + p)[1:])+"/", ".git/", "/"), "/")
 }
 
 // Loopback reports whether u is on this machine.
