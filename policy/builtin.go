@@ -31,18 +31,18 @@ unverified = "ask"
 changed = "deny"
 `
 
-var builtin struct {
-	once   sync.Once
-	policy Policy
-}
+//go:generate go test -run TestBuiltinRulesAreThoseOfTheirSource -update
 
 // builtins returns the built-in rules. Each is compiled when it is first needed.
-func builtins() *Policy {
-	builtin.once.Do(func() {
-		builtin.policy = Policy{File: "built-in", source: BuiltinSource}
-		if err := builtin.policy.parse(nil, true); err != nil {
+var builtins = sync.OnceValue(func() *Policy {
+	p := &Policy{File: "built-in", source: BuiltinSource}
+	for i := range builtinRules {
+		r := &builtinRules[i]
+		r.Builtin, r.from = true, []*Policy{p}
+		if err := r.compileScope(); err != nil {
 			panic(err)
 		}
-	})
-	return &builtin.policy
-}
+		p.Rules = append(p.Rules, r)
+	}
+	return p
+})

@@ -16,7 +16,6 @@ type decoder struct {
 	policy  *Policy
 	sources []*Policy // just policy, for its rules to share
 	include func(name string) (string, error)
-	builtin bool // the text is that of the built-in rules
 	err     *Error
 }
 

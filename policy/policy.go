@@ -44,13 +44,13 @@ type Policy struct {
 // An error is an *Error.
 func Parse(file, source string, include func(name string) (string, error)) (*Policy, error) {
 	p := &Policy{File: file, source: source}
-	if err := p.parse(include, false); err != nil {
+	if err := p.parse(include); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Policy) parse(include func(string) (string, error), builtin bool) error {
+func (p *Policy) parse(include func(string) (string, error)) error {
 	if len(p.source) > MaxSize {
 		return &Error{File: p.File, Message: fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20), Hint: "use globs in place of long lists"}
 	}
@@ -61,7 +61,7 @@ func (p *Policy) parse(include func(string) (string, error), builtin bool) error
 	if _, err := toml.Decode(p.source, &values); err != nil {
 		return p.syntaxError(err)
 	}
-	d := &decoder{policy: p, sources: []*Policy{p}, include: include, builtin: builtin}
+	d := &decoder{policy: p, sources: []*Policy{p}, include: include}
 	top := d.table(nil, values)
 	d.readSettings(top)
 	for _, k := range kinds() {

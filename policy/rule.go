@@ -76,10 +76,6 @@ func kinds() [10]kind {
 func (d *decoder) readRule(k kind, t table) *Rule {
 	t.only(k.keys)
 	r := readKeys(k.name, t)
-	if r.Builtin = d.builtin; r.Builtin {
-		t.report(r.compileScope())
-		return r
-	}
 	if base := builtins().rule(r.ID); base != nil {
 		// The table is compiled again on top of the layers above.
 		t.report(base.extended(r).compile())

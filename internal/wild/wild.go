@@ -19,7 +19,7 @@ const maxAlternatives = 256
 // A Pattern is a compiled glob.
 type Pattern struct {
 	source string
-	star   int // where the only wildcard, a "*", is; -1 if there is none
+	star   int    // where the only wildcard, a "*", is; -1 if there is none
 	forms  []form // one for each alternative of any other pattern
 }
 
