@@ -58,7 +58,7 @@ func callRows(l *lab, entries int, target float64) []*row {
 	p.write("peer.kdl", n.peerConfig())
 	p.write("approved-tools.txt", repeat(n.tools, "mcp__s0__tool%d\n"))
 	peer, script := p.command("peer", "hook", "--config", "peer.kdl").prints("{}"), p.command("allowlist")
-	var rows []*row
+	rows := []*row{p.command("libraries").row("the libraries, linked")}
 	for _, c := range []struct {
 		tool, rivalName string
 		rival           process

@@ -76,7 +76,7 @@ func main() {
 func programs(hookpin string) sandbox.Programs {
 	peer := filepath.Join(os.Getenv("HOOKPIN_NPM"), "peer/node_modules/claude-permissions-hook-linux-x64/bin/claude-permissions-hook")
 	return sandbox.Programs{
-		Packages: []string{"hookpin/bench/empty", "hookpin/bench/peak"},
+		Packages: []string{"hookpin/bench/empty", "hookpin/bench/libraries", "hookpin/bench/peak"},
 		Mains:    map[string]func(){"mcptest": mcptest.Main},
 		Prepare: []func(string) error{func(stage string) error {
 			errs := []error{install(hookpin, stage+"/hookpin"), install(peer, stage+"/peer"), install("bench/allowlist.sh", stage+"/allowlist")}

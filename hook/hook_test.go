@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -134,6 +135,26 @@ func TestVanishedPolicyStillHolds(t *testing.T) {
 	_ = os.Remove(w.policyPath())
 	w.want("Skill", policy.Deny, "tools")
 	w.want("Other", policy.Allow, "")
+}
+
+func TestStaleOrDamagedCopyChangesNoDecision(t *testing.T) {
+	w := newWorld(t, "[tools]\ndeny = [\"Skill\"]")
+	w.want("Skill", policy.Deny, "tools")
+	w.write(w.policyPath(), "version = 1\n[tools]\ndeny = [\"Other\"]")
+	w.want("Skill", policy.Allow, "")
+	path := filepath.Join(w.state, "sessions", "s", "policy-project")
+	kept, _ := os.ReadFile(path)
+	for i := range kept {
+		damaged := slices.Clone(kept)
+		damaged[i] ^= 1
+		if err := os.WriteFile(path, damaged, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		w.want("Other", policy.Deny, `tools: the tool "Other"`)
+	}
+	if len(kept) == 0 {
+		t.Error("there is no copy")
+	}
 }
 
 func TestAuditModeOnlyLogs(t *testing.T) {

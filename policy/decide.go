@@ -73,7 +73,7 @@ const largeInput = 1 << 20
 // ask puts the call to each of the wanted rules that covers its tool.
 func (c *subject) ask(wanted func(*Rule) bool) {
 	for _, r := range c.rules {
-		if !wanted(r.Rule) || !r.applies(c.Tool) {
+		if !wanted(r.Rule) || !r.applies(c.Tool) || r.Builtin && c.touchesNothingOf(r.Rule) {
 			continue
 		}
 		r.checker().judge(inquiry{c, r, r.args})

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hookpin/internal/text"
@@ -15,7 +16,7 @@ import (
 type decoder struct {
 	policy  *Policy
 	sources []*Policy // just policy, for its rules to share
-	include func(name string) (string, error)
+	include Include
 	err     *Error
 }
 
@@ -174,8 +175,10 @@ func (t table) number(key string) *float64 {
 
 // quantity returns a number or text, such as 1500 or "64KiB", as text.
 func (t table) quantity(key string) string {
-	if n, ok := t.values[key].(int64); ok {
-		return fmt.Sprint(n)
+	if typeOf(t.values[key]) == "a number" {
+		if n := t.number(key); n != nil {
+			return strconv.FormatFloat(*n, 'f', -1, 64)
+		}
 	}
 	return t.text(key)
 }

@@ -116,6 +116,10 @@ func stack(t interface {
 			source = "version = 1\n" + source
 		}
 		p, err := policy.Parse(scope.String()+".toml", source, nil)
+		if err == nil {
+			// As in a session, every call but the first is decided from the decoded form.
+			p, err = policy.ParseDecoded(p.File, source, p.Decoded(), nil)
+		}
 		if err != nil {
 			t.Fatal(err)
 		}

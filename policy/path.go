@@ -49,6 +49,12 @@ func (r *Rule) access() shell.Access {
 
 const secretsRule = "path.secrets"
 
+// touchesNothingOf reports whether r is a path rule that the call gives no value, and so need not be compiled.
+func (c *subject) touchesNothingOf(r *Rule) bool {
+	return r.Kind == "path" && r.Args == nil && r.Required == nil &&
+		!slices.ContainsFunc(c.touches(), func(t touch) bool { return t.Access&r.access() != 0 })
+}
+
 func (p pathRule) judge(q inquiry) {
 	var touches []touch
 	if len(q.args) == 0 {

@@ -9,11 +9,13 @@
 package policy
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -36,33 +38,44 @@ type Policy struct {
 	Rules   []*Rule  // by id; a table that extends a built-in rule has only its own keys
 
 	source, allowText string
+	values            any // as the TOML library gave them
 	tests             []testTable
 }
 
-// Parse reads a policy from its text. file names it in messages. include
-// returns the text of the file that allow_file names, and may be nil.
-// An error is an *Error.
-func Parse(file, source string, include func(name string) (string, error)) (*Policy, error) {
-	p := &Policy{File: file, source: source}
-	if err := p.parse(include); err != nil {
-		return nil, err
-	}
-	return p, nil
-}
+// An Include returns the text of the file that allow_file names.
+type Include func(name string) (string, error)
 
-func (p *Policy) parse(include func(string) (string, error)) error {
-	if len(p.source) > MaxSize {
-		return &Error{File: p.File, Message: fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20), Hint: "use globs in place of long lists"}
+// Parse reads a policy from its text. file names it in messages, and include may be nil.
+// An error is an *Error.
+func Parse(file, source string, include Include) (*Policy, error) {
+	p := &Policy{File: file, source: source}
+	if len(source) > MaxSize {
+		return nil, &Error{File: file, Message: fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20), Hint: "use globs in place of long lists"}
 	}
 	if err := p.checkNesting(); err != nil {
-		return err
+		return nil, err
 	}
-	var values any
-	if _, err := toml.Decode(p.source, &values); err != nil {
-		return p.syntaxError(err)
+	if _, err := toml.Decode(source, &p.values); err != nil {
+		return nil, p.syntaxError(err)
 	}
+	return p.read(include)
+}
+
+// Decoded returns the file's values as JSON, or nothing if JSON cannot hold them.
+// Reading that is several times faster than reading TOML.
+func (p *Policy) Decoded() string {
+	data, _ := json.Marshal(p.values)
+	return string(data)
+}
+
+// ParseDecoded is Parse for a source whose Decoded form is at hand. All but the TOML is checked again.
+func ParseDecoded(file, source, decoded string, include Include) (*Policy, error) {
+	return (&Policy{File: file, source: source, values: gjson.Parse(decoded).Value()}).read(include)
+}
+
+func (p *Policy) read(include Include) (*Policy, error) {
 	d := &decoder{policy: p, sources: []*Policy{p}, include: include}
-	top := d.table(nil, values)
+	top := d.table(nil, p.values)
 	d.readSettings(top)
 	for _, k := range kinds() {
 		for _, t := range top.tables(k.name) {
@@ -74,9 +87,9 @@ func (p *Policy) parse(include func(string) (string, error)) error {
 		p.tests = append(p.tests, readTest(t))
 	}
 	if d.err != nil {
-		return d.err
+		return nil, d.err
 	}
-	return nil
+	return p, nil
 }
 
 func (d *decoder) readSettings(top table) {

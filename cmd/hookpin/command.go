@@ -58,13 +58,21 @@ func dispatch(args []string) error {
 	}
 	flags, run := c.prepare()
 	switch err := flags.Parse(args[1:]); {
-	case errors.Is(err, pflag.ErrHelp):
+	case errors.Is(err, pflag.ErrHelp) || asksForHelp(args):
 		printHelp(c)
 		return nil
 	case err != nil:
 		return usageError(c.name, "%v", err)
 	}
 	return run(flags.Args())
+}
+
+// asksForHelp also sees a --help in the place of a flag's value, since command.guard lets any --help pass.
+func asksForHelp(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--help") })
 }
 
 func (c command) prepare() (*pflag.FlagSet, action) {

@@ -63,7 +63,12 @@ func runInit(h *host.Host, o setup.InitOptions) error {
 
 // editFlags declares the flags of a command that edits Claude Code's files, and returns what runs it.
 func editFlags(flags *pflag.FlagSet) func(run func(*host.Host, setup.Options) error) error {
-	dryRun := flags.Bool("dry-run", false, "show the changes, but make none and start no server")
+	// command.guard lets a dry run pass, so --dry-run=false must not undo it.
+	dryRun := new(false)
+	flags.BoolFunc("dry-run", "show the changes, but make none and start no server", func(string) error {
+		*dryRun = true
+		return nil
+	})
 	yes := flags.BoolP("yes", "y", false, "do not ask")
 	return func(run func(*host.Host, setup.Options) error) error {
 		h, err := findHost()

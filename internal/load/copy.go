@@ -1,6 +1,9 @@
 package load
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"path/filepath"
 	"strings"
 
 	"hookpin/internal/files"
@@ -8,37 +11,79 @@ import (
 	"hookpin/policy"
 )
 
-// A session's copy of a policy is the file "policy-SCOPE": the version "1", the
-// start folder, the project root, the policy's text and its allow_file's text,
-// with a NUL between each two.
-const copyVersion = "1"
+// A sessionCopy is a policy as a session last read it. It stands in if the file
+// vanishes, and saves decoding the TOML again while the file stays the same.
+//
+// It is the file "policy-SCOPE": the hex SHA-256 of the rest, then the version
+// "1" and the fields in order, with a NUL before each.
+type sessionCopy struct {
+	start, root     string
+	text, allowText string
+	decoded         string // may be empty
+}
 
-func (s *source) copyName() string { return "policy-" + s.scope.String() }
+const copyVersion = "\x001\x00"
 
-// keep saves the policy that s has just parsed. If that fails, a policy that
-// later vanishes leaves the defaults, which deny every MCP tool.
-func (s *source) keep(session *state.Session) {
-	content := strings.Join([]string{copyVersion, s.host.Start, s.host.Root, s.text, s.allowText}, "\x00")
-	if kept, _ := session.Read(s.copyName()); string(kept) != content {
-		_ = session.Write(s.copyName(), []byte(content))
+func copyName(scope policy.Scope) string { return "policy-" + scope.String() }
+
+func checksum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// readCopy returns the session's copy, if it has a whole one. damaged tells a bad copy from none.
+func readCopy(session *state.Session, scope policy.Scope) (c *sessionCopy, damaged bool) {
+	data, err := session.Read(copyName(scope))
+	if err != nil {
+		return nil, !files.Missing(err) && files.Exists(filepath.Join(session.Dir, copyName(scope)))
 	}
+	sum, rest, _ := strings.Cut(string(data), copyVersion)
+	fields := strings.Split(rest, "\x00")
+	if len(fields) != 5 || sum != checksum(data[len(sum):]) {
+		return nil, true
+	}
+	return &sessionCopy{fields[0], fields[1], fields[2], fields[3], fields[4]}, false
+}
+
+func (c sessionCopy) write(session *state.Session, scope policy.Scope) error {
+	content := copyVersion + strings.Join([]string{c.start, c.root, c.text, c.allowText, c.decoded}, "\x00")
+	return session.Write(copyName(scope), []byte(checksum([]byte(content))+content))
+}
+
+// parseIn is parse, for a session that keeps a copy. A run has its frozen files instead.
+func (s *source) parseIn(session *state.Session) (*policy.Policy, error) {
+	if session == nil || s.host.RunDir != "" {
+		return s.parse()
+	}
+	kept, damaged := readCopy(session, s.scope)
+	// The user can write the state folder, so it must not speak for an administrator's file.
+	if s.scope != policy.Organisation {
+		s.known = kept
+	}
+	p, err := s.parse()
+	switch {
+	case err != nil:
+		return nil, err
+	case p == nil && damaged:
+		return nil, &policy.Error{File: s.host.Short(s.path), Message: "it is gone, and the session's copy cannot be read", Hint: "put the file back, or start a new session"}
+	case p == nil:
+		return s.restore(kept)
+	}
+	now := sessionCopy{start: s.host.Start, root: s.host.Root, text: s.text, allowText: s.allowText}
+	if kept == nil || *kept != (sessionCopy{now.start, now.root, now.text, now.allowText, kept.decoded}) {
+		now.decoded = p.Decoded()
+		_ = now.write(session, s.scope) // the audit log reports a state folder that cannot be written
+	}
+	return p, nil
 }
 
 // restore returns the session's copy of a policy that is gone, if it has one.
-func (s *source) restore(session *state.Session) (*policy.Policy, error) {
-	kept, err := session.Read(s.copyName())
-	if files.Missing(err) || err != nil && !files.Exists(session.Dir+"/"+s.copyName()) {
+func (s *source) restore(kept *sessionCopy) (*policy.Policy, error) {
+	if kept == nil || s.scope == policy.Project && kept.start != s.host.Start {
 		return nil, nil
 	}
-	parts := strings.SplitN(string(kept), "\x00", 5)
-	if len(parts) < 5 || parts[0] != copyVersion {
-		return nil, &policy.Error{File: s.host.Short(s.path), Message: "it is gone, and the session's copy cannot be read", Hint: "put the file back, or start a new session"}
-	}
 	if s.scope == policy.Project {
-		if parts[1] != s.host.Start {
-			return nil, nil // the session has moved to another project
-		}
-		s.host.Root = parts[2]
+		s.host.Root = kept.root
 	}
-	return policy.Parse(s.host.Short(s.path)+" (gone; this session's copy)", parts[3], func(string) (string, error) { return parts[4], nil })
+	return policy.Parse(s.host.Short(s.path)+" (gone; this session's copy)", kept.text, func(string) (string, error) { return kept.allowText, nil })
 }

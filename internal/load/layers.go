@@ -29,14 +29,7 @@ func SessionLayers(h *host.Host, session *state.Session) (policy.Layers, error) 
 	)
 	for scope := policy.Organisation; scope <= policy.Project; scope++ {
 		s := sourceOf(h, scope)
-		p, err := s.parse()
-		switch {
-		case session == nil || h.RunDir != "":
-		case p != nil:
-			s.keep(session)
-		case err == nil:
-			p, err = s.restore(session)
-		}
+		p, err := s.parseIn(session)
 		if p == nil && err == nil && scope == policy.User && h.UserLayer {
 			p, err = policy.Parse("the default user policy", policy.DefaultUser, nil)
 		}
@@ -87,6 +80,7 @@ type source struct {
 	scope policy.Scope
 	path  string
 	read  func(path string) ([]byte, error)
+	known *sessionCopy // an earlier reading, if there is one to trust
 
 	text, allowText, allowPath string
 }
@@ -123,6 +117,9 @@ func (s *source) parse() (p *policy.Policy, err error) {
 			hint = "an administrator must own it and the folders above it, and nobody else may write to them"
 		}
 		return nil, &policy.Error{File: s.host.Short(s.path), Message: strings.TrimPrefix(err.Error(), s.path+" is "), Hint: hint}
+	}
+	if k := s.known; k != nil && k.text == s.text && k.decoded != "" {
+		return policy.ParseDecoded(s.host.Short(s.path), s.text, k.decoded, s.include)
 	}
 	return policy.Parse(s.host.Short(s.path), s.text, s.include)
 }
