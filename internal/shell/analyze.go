@@ -41,6 +41,7 @@ type analyzer struct {
 	last    value // $_
 	traps   []value
 	passes  int  // how often the enclosing for loops repeat the running code
+	inner   bool // the running code is only glimpsed
 	left    bool // this way through the script has ended
 	tested  bool // the last command was a test, which may well fail
 	guarded bool // the script looks at whether the running command fails
@@ -141,18 +142,24 @@ func (a *analyzer) script(text value) {
 	if strings.Contains(text.text, "\x00") {
 		a.unreadable("the script has a NUL byte")
 	}
-	if !a.spend(len(text.text) / 4) {
-		return
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text.text), "")
-	if err != nil {
-		a.unreadable("the script does not parse: " + err.Error())
-		return
-	}
+	stmts, parsed := a.parse(text.text)
 	source, embedded := a.source, a.embedded
-	a.source, a.embedded = text.text, text
-	a.stmts(file.Stmts)
+	a.source, a.embedded = parsed, text
+	a.stmts(stmts)
 	a.source, a.embedded = source, embedded
+}
+
+// glimpse follows code that is inside a program or a script file, as far as it
+// can. Such code passes unseen as a rule, so nothing in it makes the call
+// unreadable, and it leaves half of the budget to what comes after it.
+func (a *analyzer) glimpse(code func()) {
+	if !a.spend(1) {
+		return
+	}
+	reasons, subscript, inner, kept := a.Unreadable, a.subscript, a.inner, a.steps/2
+	a.steps, a.inner = a.steps-kept, true
+	code()
+	a.Unreadable, a.subscript, a.inner, a.steps = reasons, subscript, inner, max(a.steps, 0)+kept
 }
 
 // child runs text in a new shell. The first of params is its $0.

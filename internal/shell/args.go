@@ -12,6 +12,8 @@ type arg struct {
 	names string // of an option or its value, separated by |
 	role  role
 	index int // in the command's arguments
+
+	implied bool // the value is a word from the table, yet to be expanded
 }
 
 type argKind uint8
@@ -143,8 +145,10 @@ func (p *sorter) values(o option, attached ...value) {
 		o.roles = "text"
 	}
 	for r := range strings.SplitSeq(o.roles, ",") {
-		var v value
+		r, word, implied := strings.Cut(r, ":")
+		v := literal(word)
 		switch {
+		case implied:
 		case len(attached) > 0:
 			v, attached = attached[0], nil
 		case r == "" || p.at+1 == len(p.words) || o.optional && p.words[p.at+1].text != "": // BSD's sed -i ''
@@ -153,7 +157,7 @@ func (p *sorter) values(o option, attached ...value) {
 			p.at++
 			v = p.words[p.at]
 		}
-		p.args = append(p.args, arg{value: v, kind: isValue, names: o.names, role: role(r), index: p.at})
+		p.args = append(p.args, arg{value: v, kind: isValue, names: o.names, role: role(r), index: p.at, implied: implied})
 		if r == "cmd" {
 			p.only("rest")
 		}
@@ -162,7 +166,7 @@ func (p *sorter) values(o option, attached ...value) {
 
 // only gives all further words the role r.
 func (p *sorter) only(r role) {
-	p.line = &spec{traits: p.line.traits, prints: p.line.prints, operands: []role{r}, repeats: 1}
+	p.line = &spec{traits: p.line.traits, prints: p.line.prints, program: p.line.program, operands: []role{r}, repeats: 1}
 	p.ended, p.settled = true, true
 }
 
@@ -186,7 +190,7 @@ func (p *sorter) operand(v value, unsure bool) {
 	if x.role == "cmd" || x.role == "line" {
 		p.only("rest")
 	}
-	p.ended = p.ended || slices.Contains([]role{"cmd", "line", "rest", "source", "program", "args"}, x.role) || x.role == "script" && p.line.repeats != 1
+	p.ended = p.ended || slices.Contains([]role{"cmd", "line", "rest", "source", "program", "package", "args"}, x.role) || x.role == "script" && p.line.repeats != 1
 	p.args = append(p.args, x)
 }
 

@@ -220,21 +220,18 @@ func (a *analyzer) readInto(names []value, array bool) {
 		lines = append(lines[:maxBindings-1], hole)
 	}
 	separators := a.separators()
-	words := strings.FieldsFunc(lines[a.choose(len(lines))], func(r rune) bool { return strings.ContainsRune(separators, r) })
+	words := items(in.with(lines[a.choose(len(lines))]), separators)
 	for i, name := range names {
 		b := bind(in.with(hole))
 		switch {
 		case !syntax.ValidName(name.text):
 			continue
 		case array && in.text != hole:
-			b = &binding{sparse: true}
-			for _, word := range strings.FieldsFunc(in.text, func(r rune) bool { return strings.ContainsRune(separators+"\n", r) }) {
-				b.items = append(b.items, in.with(word))
-			}
+			b = &binding{sparse: true, items: items(in, separators+"\n")}
 		case i < len(words) && i == len(names)-1:
-			b = bind(in.with(strings.Join(words[i:], " ")))
+			b = bind(joinValues(words[i:], " "))
 		case i < len(words):
-			b = bind(in.with(words[i]))
+			b = bind(words[i])
 		}
 		a.assign(name.text, b)
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -114,13 +115,13 @@ func programName(spelled string) string {
 	return strings.TrimSuffix(strings.ToLower(name), ".exe")
 }
 
-// run follows a builtin or a program.
-func (a *analyzer) run(argv []value) {
-	spelled := argv[0].text
-	name := programName(spelled)
-	if strings.Contains(spelled, "/") {
-		name = programName(a.absolute(spelled))
+// identify returns argv as a command, and its line in the table.
+func (a *analyzer) identify(argv []value) (*spec, *Command) {
+	name := argv[0].text
+	if strings.Contains(name, "/") {
+		name = a.absolute(name)
 	}
+	name = programName(name)
 	if i := strings.IndexByte(name, '@'); i > 0 && a.wrapper != nil { // npx prettier@3
 		name = name[:i]
 	}
@@ -130,7 +131,14 @@ func (a *analyzer) run(argv []value) {
 	}
 	s, args := a.sortArgs(a.spec(name), argv[1:])
 	c := a.newCommand(argv, s)
-	c.Program, c.args = name, args
+	c.Program, c.args = cmp.Or(s.program, name), args
+	return s, c
+}
+
+// run follows a builtin or a program.
+func (a *analyzer) run(argv []value) {
+	spelled := argv[0].text
+	s, c := a.identify(argv)
 	r := invocation{analyzer: a, spec: s, cmd: c, argv: argv}
 	r.follow()
 	if strings.Contains(spelled, "/") {
@@ -143,15 +151,12 @@ func (a *analyzer) run(argv []value) {
 	a.busy = a.busy || s.traits&neutral == 0 && s.prints == ""
 }
 
-// runWritten follows a shell script that this one has written. Any other script
-// file passes unseen, so nothing in this one makes the call unreadable.
+// runWritten follows a shell script that this one has written.
 func (a *analyzer) runWritten(file value, run func(script value)) {
 	script := a.content(file)
 	first, _, _ := strings.Cut(script.text, "\n")
 	if script.text != hole && (!strings.HasPrefix(first, "#!") || strings.Contains(first, "sh")) {
-		reasons := a.Unreadable
-		run(script)
-		a.Unreadable = reasons
+		a.glimpse(func() { run(script) })
 	}
 }
 

@@ -8,39 +8,87 @@ import (
 // maxName is the longest string in inline code that is taken for a path.
 const maxName = 256
 
-// code reports the files that a program in another language names. It does not
-// know the language's syntax, so it looks at the text between any two quotes.
+// code reports the files that a program in another language names in its strings.
 func (r *invocation) code(v value) {
-	const quotes, context = "\"'`", 40
-	code := v.text
-	atHome := strings.Contains(strings.ToLower(code), "home") || strings.Contains(code, "~")
+	atHome := strings.Contains(strings.ToLower(v.text), "home") || strings.Contains(v.text, "~")
+	r.quoted(v.text, atHome)
+}
+
+func (r *invocation) quoted(code string, atHome bool) {
+	const context = 40
 	joined := ""
-	for start := strings.IndexAny(code, quotes) + 1; start > 0; {
-		length := strings.IndexAny(code[start:], quotes)
-		if length < 0 || !r.spend(1) {
+	for r.spend(1) {
+		gap, quote, text, rest := nextString(code)
+		if code = rest; quote == "" {
 			return
 		}
-		piece, end := strings.TrimSuffix(code[start:start+length], `\`), start+length+1
-		before, after := code[max(start-1-context, 0):start-1], code[end:min(end+context, len(code))]
-		backquoted := code[start-1] == '`'
-		start = end
-		switch {
-		case len(piece) > maxName || isOnlyMentioned(before, after) && !backquoted:
+		before, after := gap[max(len(gap)-context, 0):], rest[:min(context, len(rest))]
+		if strings.Trim(gap, " ,/+") != "" || len(joined) > maxName {
 			joined = ""
-		case runsCommand(before) || backquoted && slices.Contains([]string{"perl", "ruby", "php"}, r.cmd.Program):
-			for word := range strings.FieldsSeq(piece) {
+		}
+		runs := runsCommand(before) || quote == "`" && hasName("perl ruby php", r.cmd.Program, " ")
+		// Quotes within a string are most often text that is written to a file,
+		// but they are code in an f-string.
+		if (runs || mayRead(text)) && r.spendOn(text) {
+			r.nested(func() { r.quoted(strings.ReplaceAll(text, `\`+quote, quote), atHome) })
+		}
+		switch {
+		case runs:
+			for word := range strings.FieldsSeq(text) {
 				r.named(word, atHome)
 			}
-		case backquoted && !strings.Contains(piece, "${"): // most likely Markdown
-		case strings.Trim(piece, " ,/+") == "" && joined != "" && len(joined) < maxName:
-			joined += "/" // home / ".ssh" / "id_rsa"
-		case strings.HasSuffix(joined, "/"):
-			joined += piece
+		case len(text) > maxName || isOnlyMentioned(before, after):
+			joined = ""
+		case quote == "`" && !strings.HasSuffix(before, "(") && !strings.Contains(text, "${"): // most likely Markdown
+		case joined != "": // home / ".ssh" / "id_rsa"
+			joined += "/" + text
 			r.named(joined, atHome)
-			r.named(piece, atHome)
+			r.named(text, atHome)
 		default:
-			joined = piece
-			r.named(piece, atHome)
+			joined = text
+			r.named(text, atHome)
+		}
+	}
+}
+
+// nextString splits code around its first string outside comment lines, by the
+// rules that most languages share.
+func nextString(code string) (before, quote, text, after string) {
+	for i := 0; i < len(code); i++ {
+		if i == 0 || code[i-1] == '\n' {
+			if line := strings.TrimLeft(code[i:], " \t"); strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "// ") {
+				comment, _, _ := strings.Cut(code[i:], "\n")
+				i += len(comment)
+				continue
+			}
+		}
+		if c := code[i]; c == '\\' {
+			i++
+			continue
+		} else if c != '"' && c != '\'' && c != '`' {
+			continue
+		}
+		if quote = code[i : i+1]; strings.HasPrefix(code[i+1:], quote+quote) {
+			quote = code[i : i+3]
+			text, after, _ = strings.Cut(code[i+3:], quote)
+			return code[:i], quote, text, after
+		}
+		after = skipPast(code[i+1:], code[i], false)
+		text = strings.TrimSuffix(code[i+1:len(code)-len(after)], quote)
+		// A quote in a comment or a regular expression opens no string.
+		if stray := strings.Contains(text, "\n") && quote != "`" || strings.HasSuffix(text, "(") && mayRead(text); !stray {
+			return code[:i], quote, text, after
+		}
+	}
+	return code, "", "", ""
+}
+
+// dotCommands follows the lines of SQL that are commands of SQLite's shell. The
+// table lists those that touch a file as if they were programs.
+func (r *invocation) dotCommands(sql value) {
+	for line := range strings.Lines(sql.text) {
+		if words := strings.Fields(line); line[0] == '.' && len(words) > 1 && len(words[0]) > 1 && r.analyzer.spec(words[0]).traits&neutral != 0 {
+			r.nested(func() { r.run(literals(words)) })
 		}
 	}
 }
@@ -60,13 +108,17 @@ func (r *invocation) named(text string, atHome bool) {
 	}
 }
 
+func mayRead(code string) bool {
+	return strings.Contains(code, "open") || strings.Contains(code, "read")
+}
+
 func endsWithAny(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
 
 // runsCommand reports whether code ends in a call that hands its string to a shell.
 func runsCommand(code string) bool {
-	return endsWithAny(strings.TrimRight(code, "( f"), "system", "popen", "Popen", "exec", "execSync", "run", "call", "output")
+	return endsWithAny(strings.TrimRight(code, "( f"), "system", "popen", "Popen", "exec", "eval", "execSync", "run", "call", "output", "args=")
 }
 
 // isOnlyMentioned reports whether the code around a string shows that it is
@@ -74,6 +126,6 @@ func runsCommand(code string) bool {
 func isOnlyMentioned(before, after string) bool {
 	after = strings.TrimLeft(after, " )")
 	return endsWithAny(strings.TrimRight(before, "( "), "==", "!=", "print", "log", ".write", "swith", "sWith", "includes", ".get",
-		"exists", "existsSync", "exist?", "isfile", "load_dotenv", "dotenv_path=", "config({ path:", "config({path:") ||
+		"exists", "existsSync", "exist?", "isfile", "load_dotenv", "dotenv_path=", "env_file=", "loadEnvFile", "Dotenv.load", "config({ path:", "config({path:") ||
 		slices.ContainsFunc([]string{"in ", "not in ", ".exists(", ".is_file("}, func(s string) bool { return strings.HasPrefix(after, s) })
 }

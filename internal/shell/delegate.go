@@ -30,6 +30,8 @@ func (r *invocation) delegate() {
 			r.child(x.value, rest)
 		case "source":
 			r.shellFile(x.value, rest)
+		case "package":
+			r.glimpse(func() { r.built(x.value, rest) })
 		case "setting":
 			r.setting(x.value)
 		case "find":
@@ -48,6 +50,14 @@ func (r *invocation) delegate() {
 	case len(scripts) == 0 && (r.spec.operands[0] == "source" || r.spec.prints == "shell"):
 		r.shellFile(literal("-"), r.withRole("param"))
 	}
+}
+
+// built reports the program that go run builds, for the rules that forbid it by
+// name. It may be anything, so the table is not asked what it touches.
+func (r *invocation) built(source value, args []value) {
+	_, c := r.identify(append([]value{literal(r.locate(source))}, args...))
+	c.Neutral = true
+	r.report(c)
 }
 
 // shellFile follows bash FILE and source FILE.
@@ -112,16 +122,16 @@ func (r *invocation) xargs(argv []value) {
 	if len(markers) > 0 {
 		separators = "\n\x00"
 	}
-	var items []value
-	for item := range strings.FieldsFuncSeq(in.text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
-		items = append(items, in.with(strings.Trim(item, `"'`)))
+	words := items(in, separators)
+	for i, v := range words {
+		words[i].text = strings.Trim(v.text, `"'`)
 	}
 	r.withStdin(value{}, func() {
 		if len(markers) == 0 || markers[0].text == "" {
-			r.run(slices.Concat(argv, items))
+			r.run(slices.Concat(argv, words))
 			return
 		}
-		for _, item := range items {
+		for _, item := range words {
 			r.run(r.fill(argv, markers[0].text, item))
 		}
 	})
@@ -138,7 +148,7 @@ func (a *analyzer) fill(argv []value, marker string, item value) []value {
 	return filled
 }
 
-// setting follows a key=value of git -c or ssh -o, which may hold a command.
+// setting follows a key=value of git -c or ssh -o, which may hold a command or a host.
 func (r *invocation) setting(v value) {
 	i := strings.IndexAny(v.text, "= ")
 	if i < 0 {
@@ -149,6 +159,8 @@ func (r *invocation) setting(v value) {
 	switch {
 	case shell || namesCommand(key):
 		r.child(v.with(script), nil)
+	case hasName("hostname proxyjump http.proxy", key, " ") && text != "none" && text != "":
+		r.contact(r.cmd, newTarget(v.with(text), "ssh"))
 	case strings.HasPrefix(key, "alias."):
 		words := r.argv[1:]
 		if at := slices.IndexFunc(words, func(w value) bool { return w.text == key[len("alias."):] }); at >= 0 {

@@ -49,6 +49,16 @@ func (a *analyzer) words(words []*syntax.Word) []value {
 // text expands w as one string, as in an assignment.
 func (a *analyzer) text(w *syntax.Word) value { return a.joined(w, bare).result() }
 
+// expand is text for a word of the table.
+func (a *analyzer) expand(word string) value {
+	for w, err := range syntax.NewParser().WordsSeq(strings.NewReader(word)) {
+		if err == nil {
+			return literal(a.text(w).text)
+		}
+	}
+	return unknown()
+}
+
 func (a *analyzer) joined(w *syntax.Word, q quoting) *fields {
 	f := &fields{analyzer: a}
 	if w != nil {

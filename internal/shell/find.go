@@ -103,6 +103,10 @@ func (f *finder) all(s selection) (_ selection, pruned, more bool) {
 			pruned = true
 		case "-name", "-iname", "-path", "-ipath", "-wholename":
 			s = s.named(word, f.next(), negated)
+		case "-regex", "-iregex":
+			if regex := f.next(); !negated && regex.known() && s.include == nil {
+				s.include = regexGlobs(regex.text)
+			}
 		case "-empty":
 			s.contentless = s.contentless || !negated
 		case "-type", "-xtype":

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -56,7 +55,9 @@ func (r *invocation) followHere() {
 	r.cmd.Network, r.cmd.altered = r.has(network), r.altered
 	r.narrow()
 	for _, x := range r.cmd.args {
-		if x.kind == isValue {
+		if x.implied {
+			x.value = r.expand(x.text)
+		} else if x.kind == isValue {
 			x.value = r.home(x.value)
 		} else if r.base != "" && x.role != "text" && !isAbsolute(x.text) && r.spendOn(r.base) {
 			x.value = x.with(r.base + "/" + x.text)
@@ -64,6 +65,7 @@ func (r *invocation) followHere() {
 		r.argument(x)
 	}
 	r.copies()
+	r.sed(joinValues(r.withRole("sed"), "\n"))
 	if r.has(defaultDot) && r.paths == 0 && (r.stdin == nil || !r.has(skipsHidden)) {
 		r.argument(arg{value: literal("."), kind: isOperand, role: r.spec.operands[len(r.spec.operands)-1]})
 	}
@@ -71,6 +73,7 @@ func (r *invocation) followHere() {
 		r.unpack(literal(cmp.Or(r.base, ".")))
 	}
 	if r.cmd.Network {
+		r.proxies()
 		r.disclose(r.cmd, r.received())
 	}
 	r.report(r.cmd)
@@ -93,50 +96,6 @@ func (a *analyzer) home(v value) value {
 		return v.with(a.env.Home + v.text[1:])
 	}
 	return v
-}
-
-// narrow gathers the options that leave files out of a folder.
-func (r *invocation) narrow() {
-	f := &r.filter
-	for _, x := range r.cmd.args {
-		glob, negated := strings.CutPrefix(x.text, "!")
-		switch {
-		case !x.known():
-		case x.role == "exclude" || x.role == "glob" && negated:
-			f.Exclude = append(f.Exclude, nameGlob(glob))
-		case x.role == "include" || x.role == "glob":
-			f.Include = append(f.Include, path.Base(glob))
-		case x.role == "regex" && !strings.ContainsAny(glob, `|[(+?{*`) && glob != ".":
-			f.Include = append(f.Include, "*"+strings.Trim(strings.ReplaceAll(glob, `\`, ""), "^$")+"*")
-		case x.role == "type":
-			f.Include = append(f.Include, "*."+glob)
-		}
-	}
-	f.Tree = true
-	// A glob that asks for a hidden name overrides the searcher's habit.
-	f.SkipHidden = r.has(skipsHidden) && len(r.withRole("glob")) <= len(f.Exclude)
-	for _, o := range r.spec.options {
-		name := o.names[strings.LastIndexByte(o.names, '|')+1:]
-		switch {
-		case o.roles == "glob":
-			f.ExcludeHint = name + " '!%s'"
-		case o.roles == "exclude" && name == "--exclude-dir":
-			f.ExcludeHint = "--exclude{,-dir}='%s'"
-		case o.roles == "exclude" && f.ExcludeHint == "":
-			f.ExcludeHint = name + " '%s'"
-		}
-	}
-}
-
-// nameGlob returns the name in an exclusion such as ./x, **/x/ or x/*.
-func nameGlob(glob string) string {
-	for _, prefix := range []string{"./", "**/", "*/", "/"} {
-		glob = strings.TrimPrefix(glob, prefix)
-	}
-	for _, suffix := range []string{"/**", "/*", "/"} {
-		glob = strings.TrimSuffix(glob, suffix)
-	}
-	return glob
 }
 
 // argument reports what the program does with x, unless it runs x.
@@ -172,9 +131,7 @@ func (r *invocation) argument(x arg) {
 	case "move":
 		r.file(v, File{Access: Read, Tree: true})
 		r.file(v, File{Access: Write, Tree: true, Entry: true})
-	case "attr":
-		r.changeAttributes(v)
-	case "unpack":
+	case "attr", "unpack":
 		r.unpack(v)
 	case "mkdir":
 		r.file(v, File{Access: Write})
@@ -187,12 +144,10 @@ func (r *invocation) argument(x arg) {
 		} else if r.spendOn(r.base) {
 			r.base += "/" + v.text
 		}
-	case "guess", "loose", "args":
+	case "guess", "loose", "args", "package":
 		if !r.loadsEnvironment(x) {
 			r.guess(v, x.role != "loose" && !strings.HasPrefix(v.text, "-"))
 		}
-	case "code":
-		r.code(v)
 	default:
 		r.structured(x)
 	}
@@ -225,29 +180,26 @@ func (r *invocation) read(v value, operand bool) {
 	}
 }
 
-// changeAttributes follows chmod and its kin, which leave the content of a tree alone.
-func (r *invocation) changeAttributes(v value) {
-	v.found = slices.Clone(v.found)
-	for i := range v.found {
-		v.found[i].Tree = false
-	}
-	r.file(v, File{Access: Write})
-}
-
-// unpack reports writing files of unknown names in dir. Where the script started
-// and in the temp folder that is ordinary work, and is not taken to hit whatever is protected there.
+// unpack reports changing a file, or files of unknown names in a folder. Where the
+// script started, in the temp folder and on what a search found, that is ordinary
+// work, and is not taken to hit whatever is protected there.
 func (r *invocation) unpack(dir value) {
-	elsewhere := dir.text != "." && !isInside(r.locate(dir), r.env.Cwd) && !isInside(r.locate(dir), r.env.Temp) && r.locate(dir) != "/tmp"
+	dir.found = slices.Clone(dir.found)
+	for i := range dir.found {
+		dir.found[i].Tree = false
+	}
+	at := r.locate(dir)
+	elsewhere := dir.text != "." && !isInside(at, r.env.Cwd) && !isInside(at, r.env.Temp) && at != "/tmp"
 	r.touch(dir, File{Access: Write, Tree: elsewhere})
 }
 
-// loadsEnvironment reports whether x is the value of an option like --env-file.
+// loadsEnvironment reports whether x is the value of an option like --env-file or ENV_FILE=.
 func (r *invocation) loadsEnvironment(x arg) bool {
 	option, _, attached := strings.Cut(r.argv[min(x.index+1, len(r.argv)-1)].text, "=")
 	if !attached {
 		option = r.argv[x.index].text
 	}
-	return strings.HasPrefix(option, "-") && strings.Contains(strings.ToLower(option), "env") && (attached || !strings.Contains(option, "="))
+	return strings.Contains(strings.ToLower(option), "env") && (attached || strings.HasPrefix(option, "-") && !strings.Contains(option, "="))
 }
 
 // guess reads v if it looks like a path on this machine.

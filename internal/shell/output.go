@@ -175,7 +175,7 @@ func (r *invocation) variables(names []value) value {
 	return line(joinValues(values, "\n"))
 }
 
-// names returns what ls or fd prints: the names of its operands, or some in them.
+// names returns what ls, fd or grep -l prints: the names of its operands, or some in them.
 func (r *invocation) names() value {
 	roots := r.withRole("list", "read")
 	if len(roots) == 0 {
@@ -188,7 +188,8 @@ func (r *invocation) names() value {
 			return line(joinValues(roots, "\n"))
 		}
 		f := r.filter
-		f.Path, f.Tree = name, r.has(tree)
+		// The files that hold some text are few, and not taken to be protected ones.
+		f.Path, f.Tree = name, r.has(tree) && r.spec.operandRole(1) != "read"
 		v.found = append(v.found, f)
 	}
 	return v

@@ -160,6 +160,8 @@ func TestPrograms(t *testing.T) {
 		{`grep -A 3 .env a; grep b -e c`, "r:a r:b"},
 		{`grep -r x --include='*.go' --exclude-dir=v`, "r:./***.go!v"},
 		{`x | rg y`, ""},
+		{`rg x -g '!a' -g '!b.c' -g '!*.d' -g '*.c' -g '!*/e' -g '!f/**' -t go`, "r:./***.c!a!f"},
+		{`rg x -t rust a; rg x -t go -t sh b`, "r:a/***.rs r:b/**"},
 		{`sed -n /a/p b; sed -i.bak -e x c; sed -i '' x d`, "r:b r:c r:d w:c w:d"},
 		{`cp a.go .; cp a.go src; cp -t /etc a.go; cp a.go n`, "r:a.go w:/etc/a.go w:a.go w:n w:src/a.go"},
 		{`cp -r tpl/. .`, "r:tpl/./** w:. w:.mcp.json/**"},
@@ -186,12 +188,43 @@ func TestPrograms(t *testing.T) {
 	})
 }
 
+func TestSmallLanguages(t *testing.T) {
+	check(t, [][2]string{
+		{`sed -e '/w x/r a' -e 's/[/]/w y/gw b' -e '$e rm c'`, "r:a w:b w:c"},
+		{`sed -e '1a\' -e 'w x' -e ':w;bw' -e 'y/we/ew/'`, ""},
+		{`awk '$1 > "x" { print ($2 > "y") >> "a"; print > "b/" $1 }'`, "w:? w:a w:b/*"},
+		{`awk '/>"x"/ { print 1/2 | "tee a"; system("rm b"); system($0) } # print > "y"'`, "w:a w:b"},
+		{`awk 'BEGIN { while ((getline < "a") > 0) "cat b" | getline }'`, "r:a r:b"},
+		{`sqlite3 d '.import a t' '.output b' '.schema x'`, "r:a r:d w:b"},
+		{`find . -regex '.*/x.*\.\(o\|so\)' -delete`, "w:./***.o,*.so"},
+		{`find . -regex '.*\.o\|.*' -delete`, "w:./**"},
+		{`python -c "edit('a = \"b/c\"'); open('d/e')"`, "n:d/e"},
+		{`git config --global a.b; git config -f c a.b d`, "r:/h/.gitconfig r:c w:c"},
+	})
+}
+
+func TestTextThatTheParserRefuses(t *testing.T) {
+	check(t, [][2]string{
+		{`declare -A m=([a.b]=x); m[/c]=y; cat "${m[a.b]}"`, "r:x r:y"},
+		{`cat *.go(.om); rm *.(go|c)`, "r:a.go r:b.go w:a.go w:b.go"},
+	})
+}
+
+func TestWrittenScripts(t *testing.T) {
+	const endless = "a(){ b;b;b;b;b;b; }; b(){ c;c;c;c;c;c; }; c(){ d;d;d;d;d;d; }; d(){ a;a;a;a;a;a; }; a"
+	check(t, [][2]string{
+		{"echo '" + endless + "' >s; bash s; rm x", "r:s w:s w:x"},
+		{`echo 'case $1 in a) rm x;; b) rm y;& c) rm z;; esac' >s; bash s b`, "r:b r:s w:s w:y w:z"},
+		{`case b in a) rm x;; esac`, "w:x"},
+	})
+}
+
 func TestUnreadable(t *testing.T) {
 	for _, script := range []string{
 		`echo "a`, `$x`, `$(cat a) b`, `c${x}t a`, `curl x | sh`, `sh < a`, `bash <(curl x)`, `. <(cat a)`, `eval "$(cat a)"`,
 		`bash -c "$x"`, `cat a | sudo bash -s b`, `cat a | xargs -I{} sh -c {}`,
 		"echo a\r#; rm b", "echo a\\\r\nrm b", `echo "${x:-'$(rm a)'}"`, `x='a[$(rm b)]'; echo $((x))`, `echo ${x@P}`, `ls @($(rm a))`,
-		`hash -p /bin/rm ls`,
+		`hash -p /bin/rm ls`, `sed s/a/b/e`, `ls *.go(e:a:)`, `cat *.x(D)`,
 	} {
 		if len(Analyze(script, testEnv()).Unreadable) == 0 {
 			t.Errorf("%q was read", script)

@@ -33,7 +33,8 @@ type binding struct {
 	extended bool    // another binding has appended to items in place
 	exported bool
 	nameref  bool
-	shell    int // how many shells deep it was set
+	fold     func(string) string // from declare -l or -u
+	shell    int                 // how many shells deep it was set
 	function *function
 }
 

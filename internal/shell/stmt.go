@@ -222,15 +222,24 @@ func (a *analyzer) ifClause(c *syntax.IfClause) {
 }
 
 func (a *analyzer) caseClause(c *syntax.CaseClause) {
-	a.text(c.Word)
+	// The words are gathered first, so that the branches are not followed once for each.
+	var words []value
+	a.each(func() { words = append(words, a.text(c.Word)) })
+	// A script file often has subcommands that this call does not ask for.
+	all := !a.inner || slices.ContainsFunc(words, func(v value) bool { return !v.known() })
 	ends := []outcome{nil}
 	for _, item := range c.Items {
+		taken := all
 		for _, pattern := range item.Patterns {
-			a.text(pattern)
+			a.each(func() {
+				glob := a.joined(pattern, bare).glob.String()
+				taken = taken || strings.Contains(glob, hole) || slices.ContainsFunc(words, func(v value) bool { return a.matches(glob, v.text) })
+			})
 		}
-		if item.Op == syntax.Break {
+		if taken && item.Op == syntax.Break {
 			ends = a.try(ends, func() { a.stmts(item.Stmts) })
-		} else {
+		} else if taken {
+			all = true // it falls through
 			a.maybe(func() { a.stmts(item.Stmts) })
 		}
 	}

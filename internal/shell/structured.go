@@ -6,16 +6,43 @@ import (
 )
 
 // structured follows the arguments that hold a path or a host in a syntax of
-// their program's own.
+// their program's own, or only at times.
 func (r *invocation) structured(x arg) {
 	v := x.value
 	switch x.role {
 	case "url", "host", "remote", "repo":
 		r.address(x)
+	case "code":
+		r.code(v)
+	case "sql":
+		r.code(v)
+		r.dotCommands(v)
+	case "awk":
+		r.awk(v)
+	case "query": // yq takes a lone operand for a file
+		if r.stdin == nil && len(r.operands()) == 1 {
+			r.guess(v, false)
+		}
+	case "ref": // no branch's name starts with a dot or a slash
+		if r.argv[x.index].text == "--" || strings.IndexAny(strings.ReplaceAll(v.text, "../", ""), "./") == 0 {
+			r.unpack(v)
+		}
+	case "store":
+		if r.touch(v, File{Access: Read}); r.has(edits) || r.withRole("value") != nil {
+			r.touch(v, File{Access: Write})
+		}
+	case "manifest":
+		r.read(v, false)
+		for _, name := range items(r.content(v), "\n\x00") {
+			r.read(name, true)
+		}
 	case "via": // it sends the request somewhere that the URL does not say
 		r.guess(v, false)
 		r.contact(r.cmd, Target{URL: v.word().Text, Unknown: true})
-	case "data": // @file, name=@file, name@file, name=<file;type=…
+	case "data": // @file, name=@file, name@file, name=<file;type=…, %VARIABLE
+		if name, ok := strings.CutPrefix(v.text, "%"); ok {
+			r.inputs = r.inputs.and(r.valueOf(name).trace())
+		}
 		if i := strings.IndexAny(v.text, "@<"); i >= 0 && !strings.ContainsAny(v.text[:i], " {\"&") && !strings.Contains(strings.TrimSuffix(v.text[:i], "="), "=") {
 			name, _, _ := strings.Cut(v.text[i+1:], ";")
 			r.read(r.home(v.with(strings.Trim(name, `"`))), false)

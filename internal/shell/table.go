@@ -65,6 +65,7 @@ type spec struct {
 	options  []option
 	traits   trait
 	prints   string
+	program  string // the name that command rules know it by, if it has another
 	below    string // the lines indented under it
 }
 
@@ -190,6 +191,8 @@ func (s *spec) read(body string) {
 			s.traits |= parseTrait(word[1:])
 		case '!':
 			s.traits &^= parseTrait(word[1:])
+		case '=':
+			s.program = word[1:]
 		case '>':
 			s.prints = word[1:]
 		case '-':

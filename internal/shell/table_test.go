@@ -56,10 +56,14 @@ func wordChecker(t *testing.T) func(word string) bool {
 			return ok
 		case '+', '!':
 			return parseTrait(word[1:]) != 0 && strings.Contains(traits, "`"+word[1:]+"`")
+		case '=':
+			_, ok := findProgram(word[1:])
+			return ok
 		case '>':
 			return word == ">shell" || strings.Contains(string(output), `"`+word[1:]+`"`)
 		case '-':
 			_, word, _ = strings.Cut(word, "=")
+			word, _, _ = strings.Cut(word, ":")
 		}
 		for role := range strings.SplitSeq(strings.Trim(word, "?."), ",") {
 			if role != "" && !strings.Contains(roles, "`"+role+"`") {

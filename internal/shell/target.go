@@ -32,6 +32,15 @@ func (r *invocation) address(x arg) {
 	}
 }
 
+// proxies reports a proxy that the script has set for a network command.
+func (r *invocation) proxies() {
+	for _, name := range [...]string{"http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
+		if b := r.pick(name); b.first().text != "" {
+			r.contact(r.cmd, newTarget(b.first(), "http"))
+		}
+	}
+}
+
 func fileURL(text string) (string, bool) {
 	if len(text) < 6 || !strings.EqualFold(text[:6], "file:/") {
 		return "", false

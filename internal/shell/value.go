@@ -66,6 +66,14 @@ func joinValues(values []value, sep string) value {
 	return joined
 }
 
+// items splits v at any of separators.
+func items(v value, separators string) (parts []value) {
+	for text := range strings.FieldsFuncSeq(v.text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
+		parts = append(parts, v.with(text))
+	}
+	return parts
+}
+
 // origin records what flowed into a value, so that a secret is still noticed
 // after base64 or jq. Origins share their parts, which makes joining two free.
 type origin struct {

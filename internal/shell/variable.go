@@ -77,7 +77,15 @@ func (a *analyzer) assign(name string, b *binding) {
 	}
 	_, inherited := a.environment(name)
 	old := a.get(name)[0]
-	b.shell = a.shell
+	if b.shell = a.shell; b.fold == nil && old != nil {
+		b.fold = old.fold
+	}
+	if b.fold != nil && a.spend(len(b.items)) {
+		b.items = slices.Clone(b.items)
+		for i, v := range b.items {
+			b.items[i].text = b.fold(v.text)
+		}
+	}
 	b.exported = b.exported || inherited && name != "IFS" || old != nil && old.exported || a.isSet(keyOption+"allexport")
 	if (b.exported || name == "PATH" || name == "BASH_CMDS") && !isHarmless(name) {
 		a.altered = true
@@ -196,6 +204,11 @@ func (a *analyzer) declareWords(args []value, assigns map[string]*binding) {
 		b.exported = builtin == "export" || strings.Contains(flags, "x")
 		b.nameref = builtin != "export" && strings.Contains(flags, "n")
 		b.sparse = b.sparse || strings.Contains(flags, "A")
+		if strings.Contains(flags, "l") {
+			b.fold = strings.ToLower
+		} else if strings.Contains(flags, "u") {
+			b.fold = strings.ToUpper
+		}
 		a.assign(name, b)
 	}
 }
