@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // awk follows the redirections, pipes and calls of system in an awk program,
 // as far as it spells them out.
@@ -49,7 +46,7 @@ func (r *invocation) awk(program value) {
 // awkString returns the concatenation that tokens start with.
 func (a *analyzer) awkString(tokens []string) value {
 	var parts []value
-	for i := 0; i < len(tokens) && !strings.Contains(";\n})|<>", tokens[i]) && a.spend(1); i++ {
+	for i := 0; i < len(tokens) && !hasName("; \n } ) | < >", tokens[i], " ") && a.spend(1); i++ {
 		switch token := tokens[i]; {
 		case token[0] == '"':
 			parts = append(parts, literal(unescape(strings.ReplaceAll(strings.TrimSuffix(token[1:], `"`), `\"`, `"`))))
@@ -82,7 +79,7 @@ func awkTokens(s string) (tokens []string) {
 			rest = strings.TrimLeft(rest, letters)
 		}
 		token := s[:len(s)-len(rest)]
-		divides = strings.Contains(letters+`)]"`, token[:1]) && !slices.Contains([]string{"print", "return"}, token)
+		divides = strings.ContainsAny(token[:1], letters+`)]"`) && token != "print" && token != "return"
 		tokens, s = append(tokens, token), rest
 	}
 	return tokens

@@ -179,6 +179,12 @@ func FuzzAnalyze(f *testing.F) {
 	for _, form := range slices.Concat(actions, compounds, spellings) {
 		f.Add(form, "git push -f")
 	}
+	for _, script := range []string{
+		`sed '/[/]/{s|a|b|w c;:d;e f}'`, `awk '/a/{print $1/2 > "b" ENVIRON["c"]; "d" | getline}'`, `python -c 'a("""b""", f"{open(\"c\")}")'`,
+		`find . -regex '.*\.\(a\|b?\)' -delete`, `m[a.b]=c; ls *.d(.) *.(e|f)`,
+	} {
+		f.Add(script, "a")
+	}
 	for e := range entries(table) {
 		name, _, _ := strings.Cut(e.names, " ")
 		f.Add(name+` -c a -o=b --c "$d" e:f *`, name+" -c a*")

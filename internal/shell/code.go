@@ -28,8 +28,9 @@ func (r *invocation) quoted(code string, atHome bool) {
 		}
 		runs := runsCommand(before) || quote == "`" && hasName("perl ruby php", r.cmd.Program, " ")
 		// Quotes within a string are most often text that is written to a file,
-		// but they are code in an f-string.
-		if (runs || mayRead(text)) && r.spendOn(text) {
+		// but they are code in an f-string, or if a stray quote began the string.
+		calls := (len(quote) == 1 || strings.HasSuffix(before, "f")) && mayRead(text) && strings.Contains(text, "(")
+		if (runs || calls) && r.spendOn(text) {
 			r.nested(func() { r.quoted(strings.ReplaceAll(text, `\`+quote, quote), atHome) })
 		}
 		switch {

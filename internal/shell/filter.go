@@ -137,9 +137,9 @@ func regexGlobs(regex string) (globs []string) {
 }
 
 func asGlob(re *syntax.Regexp) string {
-	parts := make([]string, len(re.Sub))
-	for i, sub := range re.Sub {
-		parts[i] = asGlob(sub)
+	var parts []string
+	for _, sub := range re.Sub {
+		parts = append(parts, asGlob(sub))
 	}
 	switch re.Op {
 	case syntax.OpLiteral:

@@ -78,12 +78,9 @@ func matcher(glob string) func(string) bool {
 func (a *analyzer) matches(glob, s string) bool {
 	match := a.matchers[glob]
 	if match == nil {
-		if a.matchers == nil {
-			a.matchers = map[string]func(string) bool{}
-		}
 		a.spend(compileSteps)
 		match = matcher(glob)
-		a.matchers[glob] = match
+		put(&a.matchers, glob, match)
 	}
 	return a.spend(len(s)/16) && match(s)
 }

@@ -55,11 +55,12 @@ func (r *invocation) followHere() {
 	r.cmd.Network, r.cmd.altered = r.has(network), r.altered
 	r.narrow()
 	for _, x := range r.cmd.args {
-		if x.implied {
+		switch {
+		case x.implied:
 			x.value = r.expand(x.text)
-		} else if x.kind == isValue {
+		case x.kind == isValue:
 			x.value = r.home(x.value)
-		} else if r.base != "" && x.role != "text" && !isAbsolute(x.text) && r.spendOn(r.base) {
+		case r.base != "" && x.role != "text" && !isAbsolute(x.text) && r.spendOn(r.base):
 			x.value = x.with(r.base + "/" + x.text)
 		}
 		r.argument(x)
@@ -70,7 +71,7 @@ func (r *invocation) followHere() {
 		r.argument(arg{value: literal("."), kind: isOperand, role: r.spec.operands[len(r.spec.operands)-1]})
 	}
 	if r.has(writesHere) {
-		r.unpack(literal(cmp.Or(r.base, ".")))
+		r.alter(literal(cmp.Or(r.base, ".")))
 	}
 	if r.cmd.Network {
 		r.proxies()
@@ -131,8 +132,8 @@ func (r *invocation) argument(x arg) {
 	case "move":
 		r.file(v, File{Access: Read, Tree: true})
 		r.file(v, File{Access: Write, Tree: true, Entry: true})
-	case "attr", "unpack":
-		r.unpack(v)
+	case "alter":
+		r.alter(v)
 	case "mkdir":
 		r.file(v, File{Access: Write})
 		for dir := r.locate(v); len(dir) > 1 && r.spendOn(dir); dir = parent(dir) {
@@ -180,10 +181,10 @@ func (r *invocation) read(v value, operand bool) {
 	}
 }
 
-// unpack reports changing a file, or files of unknown names in a folder. Where the
+// alter reports changing a file, or files of unknown names in a folder. Where the
 // script started, in the temp folder and on what a search found, that is ordinary
 // work, and is not taken to hit whatever is protected there.
-func (r *invocation) unpack(dir value) {
+func (r *invocation) alter(dir value) {
 	dir.found = slices.Clone(dir.found)
 	for i := range dir.found {
 		dir.found[i].Tree = false

@@ -21,7 +21,7 @@ func (r *invocation) sed(script value) {
 		case 'a', 'i', 'c', '#':
 			s = skipPast(s, '\n', false)
 		case ':', 'b', 't', 'T':
-			s = s[strings.IndexAny(s+";", ";\n"):]
+			s = strings.TrimLeftFunc(s, func(c rune) bool { return c != ';' && c != '\n' })
 		case 'r', 'R', 'w', 'W', 'e':
 			var operand string
 			operand, s, _ = strings.Cut(s, "\n")
@@ -36,7 +36,7 @@ func (r *invocation) sedCommand(command byte, operand value) {
 		r.touch(operand, File{Access: Read})
 	case command != 'e':
 		r.touch(operand, File{Access: Write})
-	case operand.text == "" || strings.Contains(";}gp", operand.text[:1]): // it runs the line being edited
+	case operand.text == "" || strings.ContainsAny(operand.text[:1], ";}gp") && !strings.Contains(operand.text, " "): // it runs the line being edited
 		r.child(unknown(), nil)
 	default:
 		r.child(operand, nil)

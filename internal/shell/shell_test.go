@@ -291,6 +291,11 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%s: no limit was reached", name)
 		}
 	}
+	for _, piece := range []string{"b;", "s/[", "print > (", `"open(`, "a | getline "} {
+		for _, program := range []string{"sed", "awk", "python -c"} {
+			Analyze(program+" '"+strings.Repeat(piece, 50_000)+"'", testEnv())
+		}
+	}
 	if time.Since(start) > time.Minute {
 		t.Error("the limits are reached too slowly")
 	}
