@@ -224,14 +224,14 @@ func TestUnreadable(t *testing.T) {
 		`echo "a`, `$x`, `$(cat a) b`, `c${x}t a`, `curl x | sh`, `sh < a`, `bash <(curl x)`, `. <(cat a)`, `eval "$(cat a)"`,
 		`bash -c "$x"`, `cat a | sudo bash -s b`, `cat a | xargs -I{} sh -c {}`,
 		"echo a\r#; rm b", "echo a\\\r\nrm b", `echo "${x:-'$(rm a)'}"`, `x='a[$(rm b)]'; echo $((x))`, `echo ${x@P}`, `ls @($(rm a))`,
-		`hash -p /bin/rm ls`, `sed s/a/b/e`, `ls *.go(e:a:)`, `cat *.x(D)`,
+		`hash -p /bin/rm ls`, `source <(tool completion bash)`, `sed s/a/b/e`, `ls *.go(e:a:)`, `cat *.x(D)`,
 	} {
 		if len(Analyze(script, testEnv()).Unreadable) == 0 {
 			t.Errorf("%q was read", script)
 		}
 	}
 	for _, script := range []string{
-		`eval "$(ssh-agent -s)"`, `source .venv/bin/activate`, `"$(go env GOPATH)/bin/x"`, `$(which go) test`, `source <(kubectl completion bash)`,
+		`eval "$(ssh-agent -s)"`, `source .venv/bin/activate`, `"$(go env GOPATH)/bin/x"`, `$(which go) test`,
 		`${CC:-gcc} a.c`, `bash -c "cd $DIR && make"`, `bash s.sh`, `if x; then p=a; elif y; then p=b; fi; $p`, "cat <<E\r\na\r\nE\r\n",
 		"cat <<E\na \\\n b\nE\nc", `git commit -m 'a[$(b)]'`, strings.Repeat("a && ", 1000) + "b", `for i in {1..100000}; do echo $i; done`,
 		strings.Repeat("a+=(b)\n", 10_000), `for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do echo $a$b$c; done; done; done`,
