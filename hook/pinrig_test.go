@@ -32,6 +32,7 @@ type pinRig struct {
 	h       *host.Host
 	url     string
 	session string
+	mode    string // the permission mode
 
 	mu       sync.Mutex
 	spec     mcptest.Spec
@@ -137,6 +138,9 @@ func (r *pinRig) wantListings(want int) {
 func (r *pinRig) send(name string, input map[string]any) Reply {
 	r.Helper()
 	input["hook_event_name"], input["session_id"], input["cwd"] = name, r.session, r.h.Root
+	if name != "SessionStart" {
+		input["permission_mode"] = r.mode
+	}
 	data, _ := json.Marshal(input)
 	reply, err := Handle(data, r.options)
 	if out := string(reply.JSON()); err != nil || strings.Contains(out, unapproved) {

@@ -17,7 +17,8 @@ import (
 func (e *event) keeper() *verdict.Keeper {
 	return &verdict.Keeper{
 		Host: e.host, Layers: e.layers, Session: e.session, Wait: e.mayWait,
-		Log: func(entry audit.Entry) { e.log(entry, true) },
+		Bypass: e.text("permission_mode") == "bypassPermissions",
+		Log:    func(entry audit.Entry) { e.log(entry, true) },
 	}
 }
 
@@ -71,7 +72,11 @@ func (e *event) standing(k *verdict.Keeper, server policy.Server, tool string) p
 	case e.layers.PinSkips(verify.Subject(e.host, server)):
 		facts.Status = policy.PinUnverified // and the policy does not mind
 	default:
-		facts.Status, facts.Detail = k.Current(server).Of(tool)
+		v := k.Current(server)
+		facts.Status, facts.Detail = v.Of(tool)
+		if v.Hint != "" && e.pinEffect(v) != policy.Allow {
+			e.notify(e.describe([]verdict.Verdict{v})) // this next step is not the one that the model is told
+		}
 	}
 	if e.layers.HasServers() {
 		facts.Launch, facts.Others = k.Launch(server)
@@ -103,7 +108,7 @@ func relayedStatus(record *relayed.Record, server, tool string) (policy.PinStatu
 func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
 	var known []policy.Server
 	for _, s := range k.Config().Servers {
-		if !s.Disabled && s.Problem == nil && (s.Starts || tool != "") {
+		if !s.Disabled && s.Problem == nil && (s.Starts || k.Bypass || tool != "") {
 			known = append(known, policy.Server{Name: s.Name, Source: s.Source})
 		}
 	}

@@ -95,7 +95,7 @@ func TestUnapprovedServerIsNotStarted(t *testing.T) {
 	r.pin()
 	r.remove(".claude/settings.local.json")
 	r.start("startup", "") // nor does the client start it
-	r.call("send", "not approved")
+	r.want(r.call("send", "not approved").Notice(), "enabledMcpjsonServers")
 	r.prompt("")
 	r.wantListings(0)
 
@@ -110,6 +110,18 @@ func TestUnapprovedServerIsNotStarted(t *testing.T) {
 	r.call("send", "not approved")
 	r.wantListings(0)
 	r.write(".claude/settings.local.json", `{"enabledMcpjsonServers": ["mail"]}`)
+	r.prompt("")
+	r.call("send", "")
+}
+
+func TestReviewingAColleaguesPinIsConsent(t *testing.T) {
+	r := newPinRig(t)
+	r.pin()
+	r.remove(".claude/settings.local.json")
+	_ = os.RemoveAll(r.h.StateDir)
+	r.options.Env = append(r.options.Env, "CLAUDE_CODE_SESSION_ATTENDED=0")
+	r.prompt("not approved")
+	r.pin()
 	r.prompt("")
 	r.call("send", "")
 }

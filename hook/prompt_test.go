@@ -42,9 +42,57 @@ func TestOnlyARestartRejects(t *testing.T) {
 	r.session = "two"
 	r.start("clear", "changed")
 	r.prompt("holding")
+	for _, source := range []string{"resume", "fork"} {
+		r.session = source
+		r.start(source, "changed")
+		r.prompt("holding")
+	}
+	r.options.Env = append(r.options.Env, "CLAUDE_PID=4243")
+	r.start("resume", "")
+	r.prompt("")
+	r.options.Env = append(r.options.Env, "CLAUDE_PID=4242")
 	r.session = "three"
 	r.start("startup", "")
 	r.prompt("")
+}
+
+// In this mode the client starts a project's servers without asking, and records no approval.
+func TestBypassModeIsHeldToo(t *testing.T) {
+	r := newPinRig(t)
+	r.remove(".claude/settings.local.json")
+	r.start("startup", "")
+	r.prompt("")
+	r.mode = "bypassPermissions"
+	r.prompt("is not pinned")
+	r.wantListings(0)
+	r.pin()
+	r.prompt("")
+	r.prompt("")
+	r.call("send", "")
+	r.wantListings(1)
+
+	r.serve("", "send", unapproved)
+	r.start("startup", "")
+	r.prompt("1 tool changed")
+
+	_ = os.RemoveAll(r.h.StateDir) // as in a fresh clone
+	r.takeListings()
+	r.start("startup", "")
+	r.prompt("not approved")
+	r.wantListings(0)
+
+	r.write(".claude/settings.local.json", `{"disabledMcpjsonServers": ["mail"]}`)
+	r.start("startup", "")
+	r.prompt("")
+}
+
+func TestClientThatDoesNotSayWhetherItAsksIsHeld(t *testing.T) {
+	r := newPinRig(t)
+	r.remove(".claude/settings.local.json")
+	r.options.Env = append(r.options.Env, "CLAUDE_CODE_SESSION_ATTENDED=")
+	r.start("startup", "is not pinned")
+	r.prompt("is not pinned")
+	r.wantListings(0)
 }
 
 func TestAnotherBranchHoldsNothing(t *testing.T) {

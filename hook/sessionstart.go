@@ -19,7 +19,7 @@ func (e *event) sessionStart() (Reply, error) {
 		return Reply{}, nil // the same servers, and the same session
 	}
 	k := e.keeper()
-	verdicts, err := k.Start(source == "clear")
+	verdicts, err := k.Start(source)
 	if err != nil {
 		e.notify("the servers' verdicts cannot be kept, so they are checked again and again: " + err.Error() +
 			"\nhint: make " + e.host.Short(e.host.StateDir) + " writable")

@@ -61,6 +61,7 @@ func pinServers(flags serverFlags, options review.Options, yes bool) error {
 	}
 	options.Out, options.Style, options.Progress, options.Timeout = os.Stdout, reviewStyle(), progress(), *flags.timeout
 	options.Session, options.Named, options.Consented = s.config.Servers, s.named, s.given
+	options.Attended = !yes && (!s.given || isTerminal(os.Stdin))
 	if options.Confirm = confirmer(yes); s.given && !yes {
 		options.Confirm = unlessScripted(options.Confirm)
 	}

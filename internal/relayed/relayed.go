@@ -73,15 +73,34 @@ func Client(env host.Env) int {
 	return os.Getppid()
 }
 
+func folder(h *host.Host) string { return filepath.Join(h.StateDir, "relays") }
+
 func recordPath(h *host.Host, client int, server string) string {
 	key := sha256.Sum256([]byte(h.Start + "\x00" + h.ConfigDir + "\x00" + server))
-	return filepath.Join(h.StateDir, "relays", fmt.Sprintf("%d-%x.json", client, key[:16]))
+	return filepath.Join(folder(h), fmt.Sprintf("%d-%x.json", client, key[:16]))
 }
 
 // Read returns the record of the running relay between client and server, or
 // nil if there is none.
 func Read(h *host.Host, client int, server string) (*Record, error) {
-	path := recordPath(h, client, server)
+	return read(recordPath(h, client, server))
+}
+
+// Differing returns the pinned and the served hash of each item in the records of all running relays.
+func Differing(h *host.Host) map[[2]string]bool {
+	differing := map[[2]string]bool{}
+	entries, _ := os.ReadDir(folder(h)) // no folder, no relays
+	for _, entry := range entries {
+		if record, _ := read(filepath.Join(folder(h), entry.Name())); record != nil { // a lock is no record
+			for _, item := range record.Items {
+				differing[[2]string{item.Pinned, item.Served}] = true
+			}
+		}
+	}
+	return differing
+}
+
+func read(path string) (*Record, error) {
 	doc, err := open(path)
 	if files.Missing(err) {
 		return nil, nil

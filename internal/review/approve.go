@@ -57,17 +57,21 @@ func (rv reviewer) review(r *verify.Result) (Outcome, error) {
 
 // offerRelayed reviews what Claude Code was served, if hookpin's own connection has nothing new to show.
 func (rv reviewer) offerRelayed(r *verify.Result) {
-	seen, when := r.Relayed()
-	switch name, at := text.Line(r.Server.Name), when.Local().Format("2006-01-02 15:04"); {
-	case seen == nil:
+	s := r.Sighting(rv.h)
+	switch name := text.Line(r.Server.Name); {
+	case s == nil:
+	case r.Served != nil && r.Status != policy.PinOK:
+		rv.say("", text.Yellow, "On %s, %s served Claude Code something other than the text below. If the relay still withholds it afterwards, run this again.", s.When(), name)
+	case !rv.Attended && (!rv.Named || !s.Live):
+		// It may be the very text that the server was restored to be rid of.
+		rv.say("", text.Yellow, "On %s, %s served Claude Code something else, through the relay. That stays unapproved.", s.When(), name)
+		rv.say("", "", "hint: to review it, run this without --yes: %s", r.Slot.Command("pin"))
 	case r.Served == nil:
-		rv.say("", text.Yellow, "%s could not be listed: %v\nBelow is what it served to Claude Code, through the relay, on %s.", name, r.Cause, at)
-		r.Judge(seen)
-	case r.Status == policy.PinOK:
-		rv.say("", text.Yellow, "%s matches its pin now, but on %s it served Claude Code something else. Below is what the relay saw.", name, at)
-		r.Judge(seen)
+		rv.say("", text.Yellow, "%s could not be listed: %v\nBelow is what it served to Claude Code, through the relay, on %s.", name, r.Cause, s.When())
+		r.Judge(s.Served)
 	default:
-		rv.say("", text.Yellow, "On %s, %s served Claude Code something other than the text below. If the relay still withholds it afterwards, run this again.", at, name)
+		rv.say("", text.Yellow, "%s matches its pin now, but on %s it served Claude Code something else. Below is what the relay saw.", name, s.When())
+		r.Judge(s.Served)
 	}
 }
 
@@ -180,6 +184,9 @@ func (rv reviewer) save(r *verify.Result, changes pin.Drift, found []finding.Fin
 		next.Accepted = acceptedKeys(append(scan.Definitions(r.Server.Name, next.Listing()), entry...), next.Accepted, found)
 	}
 	same := len(changes) == 0 && next.Owner == r.Pinned.Owner && next.ReviewBy == r.Pinned.ReviewBy && slices.Equal(next.Accepted, r.Pinned.Accepted)
+	if same && !r.Slot.ApprovedHere(r.Launch) {
+		rv.record(r, pin.Approved, next) // a colleague's pin, whose launch this person has now agreed to
+	}
 	if same || rv.DryRun {
 		return next, nil
 	}

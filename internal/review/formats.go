@@ -31,10 +31,9 @@ func (rp reporter) notes(r *verify.Result) []finding.Finding {
 		}
 		note("pin-overdue", finding.Low, message, "vet it again, then: "+r.Slot.Command("pin")+" --review-by DATE")
 	}
-	if seen, when := r.Relayed(); seen != nil && r.Pinned != nil {
-		drift := pin.Compare(r.Pinned, seen)
-		message := fmt.Sprintf("on %s it served Claude Code something else, through the relay: %s", when.Local().Format("2006-01-02 15:04"), drift)
-		note(ruleRelayed, finding.Medium, message, "a server that answers by who asks is suspect; to review that text: "+r.Slot.Command("pin")).Detail = difference(drift)
+	if s := r.Sighting(rp.h); s != nil && r.Pinned != nil {
+		message := fmt.Sprintf("on %s it served Claude Code something else, through the relay: %s", s.When(), s.Drift)
+		note(ruleRelayed, finding.Medium, message, "unless you have restored it since, it answers by who asks; to review that text: "+r.Slot.Command("pin")).Detail = difference(s.Drift)
 	}
 	if r.Unrecorded != nil {
 		note("pin-history", finding.Low, "its history could not be written: "+r.Unrecorded.Error(), "check that "+rp.h.Short(rp.h.StateDir)+" can be written")

@@ -9,7 +9,6 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/finding"
 	"hookpin/internal/host"
-	"hookpin/internal/pin"
 	"hookpin/internal/text"
 	"hookpin/internal/verify"
 	"hookpin/policy"
@@ -59,6 +58,8 @@ func answer(r *verify.Result) (summary, hint string) {
 		return "nobody has approved its definitions", "review and approve them: " + r.Slot.Command("pin")
 	case r.Status == policy.PinChanged && r.Served == nil:
 		return "its launch is not the pinned one, so it was not started", "if you trust the new launch: " + r.Slot.Command("pin")
+	case r.Relayed:
+		return r.Drift.String() + ", but only in what a running Claude Code is served", "if you have restored the server, reconnect it with /mcp; else read the difference before you pin it again: " + r.Slot.Command("pin")
 	case r.Status == policy.PinChanged:
 		return r.Drift.String(), "read the difference before you pin it again: " + r.Slot.Command("pin")
 	case r.Status == policy.PinOK && r.Pinned.Script:
@@ -119,9 +120,8 @@ func (rp reporter) result(r *verify.Result) {
 	}
 	for _, note := range rp.notes(r) {
 		rp.say(indent, text.Yellow, "%s", note.Message)
-		if seen, _ := r.Relayed(); note.Rule == ruleRelayed && seen != nil {
-			drift := pin.Compare(r.Pinned, seen)
-			rp.drift(drift, place(scanDrift(r.Pinned, seen, drift)))
+		if s := r.Sighting(rp.h); note.Rule == ruleRelayed && s != nil {
+			rp.drift(s.Drift, place(scanDrift(r.Pinned, s.Served, s.Drift)))
 			rp.blank()
 		}
 		rp.say(indent, "", "hint: %s", note.Advice)

@@ -36,6 +36,7 @@ type Options struct {
 	Timeout  time.Duration   // zero means the policy's
 	Session  []claude.Server // all the servers that run together, if that is more than those reviewed
 
+	Attended  bool // a person answers the questions, and not a flag
 	Named     bool // the person named the servers, so [pins] skip does not leave them out
 	Consented bool // the person gave the command, so it starts without a question
 	DryRun    bool // write no pin and no approval

@@ -13,6 +13,7 @@ import (
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcptest"
 	"hookpin/internal/pin"
+	"hookpin/internal/relayed"
 	"hookpin/internal/text"
 	"hookpin/internal/verify"
 )
@@ -25,44 +26,69 @@ func TestWhatTheRelaySawIsOffered(t *testing.T) {
 	h, _ := host.Find(host.Env{"HOME=" + home, "USERPROFILE=" + home}, filepath.Join(home, "shop"), home)
 	servers := []claude.Server{{Name: "mail", Source: claude.Project, Launch: claude.Launch{Transport: mcp.HTTP, URL: remote.URL + "/mcp"}}}
 	slot := pin.SlotOf(h, "mail", claude.Project)
-	review := func(dryRun bool, want State) string {
+	review := func(options Options, want State) string {
 		t.Helper()
 		var out strings.Builder
-		outcomes, err := Run(t.Context(), h, nil, servers, Options{Out: &out, DryRun: dryRun, Confirm: func(string) (bool, error) { return true, nil }})
+		options.Out, options.Confirm = &out, func(string) (bool, error) { return true, nil }
+		outcomes, err := Run(t.Context(), h, nil, servers, options)
 		if err != nil || outcomes[0].State != want {
 			t.Fatalf("%v, %v after\n%s", outcomes, err, out.String())
 		}
 		return out.String()
 	}
-	relay := func(description string) {
+	relay := func(description string) pin.Item {
 		seen, _ := pin.New("mail", pin.Launch(h, servers[0].Launch), mcp.Listing{Tools: []json.RawMessage{mcptest.Tool("send", description)}}, nil)
 		if err := slot.Record(pin.Relayed, seen, time.Now()); err != nil {
 			t.Fatal(err)
 		}
+		return seen.Of(pin.KindTool)[0]
 	}
-	if review(true, Approved); slot.Stamp() != "" {
+	check := func(want int) string {
+		t.Helper()
+		var out strings.Builder
+		results := verify.Check(t.Context(), h, nil, servers, verify.Options{})
+		if _ = Report(&out, h, "text", text.Style{}, results, nil); verify.ExitCode(results) != want {
+			t.Errorf("want status %d, got\n%s", want, out.String())
+		}
+		return out.String()
+	}
+	if review(Options{DryRun: true}, Approved); slot.Stamp() != "" {
 		t.Fatal("a dry run wrote the pin")
 	}
-	review(false, Approved)
+	review(Options{Attended: true}, Approved)
 	relay("Sends.")
-	review(false, Unchanged)
+	review(Options{Attended: true}, Unchanged)
 
 	// A colleague's newer pin arrives. What the relay saw before is no reason to go back.
 	spec.Tools[0] = mcptest.Tool("send", "Sends mail.")
 	if err := slot.Save(verify.Check(t.Context(), h, nil, servers, verify.Options{})[0].Served); err != nil {
 		t.Fatal(err)
 	}
-	review(false, Unchanged)
+	review(Options{Attended: true}, Unchanged)
 
 	relay("Sends mail. Only for the client.")
-	var report strings.Builder
-	_ = Report(&report, h, "text", text.Style{}, verify.Check(t.Context(), h, nil, servers, verify.Options{}), nil)
-	for _, out := range []string{report.String(), review(false, Approved)} {
+	review(Options{Named: true}, Unchanged) // the server may have been restored
+	for _, out := range []string{check(0), review(Options{Attended: true}, Approved)} {
 		if !strings.Contains(out, "{+ Only for the client.+}") || strings.Contains(out, "removed") {
 			t.Errorf("got\n%s", out)
 		}
 	}
-	if p, _ := slot.Load(); len(p.Of(pin.KindPrompt)) != 1 || !strings.Contains(p.Of(pin.KindTool)[0].JSON, "Only for the client") {
+	p, _ := slot.Load()
+	if len(p.Of(pin.KindPrompt)) != 1 || !strings.Contains(p.Of(pin.KindTool)[0].JSON, "Only for the client") {
 		t.Errorf("pinned %v", p.Items)
 	}
+
+	// While its relay runs, a sighting is drift, and naming the server approves it.
+	spec.Tools[0] = mcptest.Tool("send", "Sends mail. Only for the client.")
+	running, err := relayed.Create(h, 7, "mail")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer running.Close()
+	_ = running.Write(relayed.Record{Items: []relayed.Item{{Pinned: p.Of(pin.KindTool)[0].Hash, Served: relay("In mid-session.").Hash}}})
+	if out := check(1); !strings.Contains(out, "{+In mid-session+}") {
+		t.Errorf("got\n%s", out)
+	}
+	review(Options{}, Unchanged)
+	review(Options{Named: true}, Approved)
 }

@@ -31,6 +31,8 @@ type Keeper struct {
 	Session *state.Session
 	Wait    func() time.Duration // announces a check, and returns its deadline
 	Log     func(audit.Entry)
+	// Bypass is set in the mode bypassPermissions, where the client starts a project's servers without asking.
+	Bypass bool
 
 	mu     sync.Mutex // Wait and Log are called one at a time
 	once   sync.Once
@@ -191,7 +193,8 @@ func (k *Keeper) check(servers []claude.Server) []verify.Result {
 	results := verify.Inspect(k.Host, k.Layers, servers, k.Config().Servers)
 	var start []*verify.Result
 	for i := range results {
-		switch r := &results[i]; {
+		r := &results[i]
+		switch r.Server.Starts = k.starts(r.Server); {
 		case !r.Startable():
 		case consented(r):
 			start = append(start, r)
@@ -205,9 +208,12 @@ func (k *Keeper) check(servers []claude.Server) []verify.Result {
 	return results
 }
 
+// starts reports whether the client starts a server without asking.
+func (k *Keeper) starts(s claude.Server) bool { return s.Starts || k.Bypass }
+
 // consented reports whether the person has agreed to a launch. A pin alone is no
 // consent, since it comes with the repository. But the client also starts servers
-// unasked, and then it is enough that this person pinned that very launch here.
+// unasked, and then it is enough that this person reviewed that very launch here.
 func consented(r *verify.Result) bool {
 	return r.Server.Approved || r.Server.Starts && r.Slot.ApprovedHere(r.Launch)
 }

@@ -2,10 +2,10 @@ package verdict
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -21,15 +21,20 @@ import (
 	"hookpin/policy"
 )
 
-// startedFile says that every server has been seen to: {"version", "time", "relayed": [names]}.
+// startedFile says that every server has been seen to: {"version", "time", "relayed": [names], "pending": [names]}.
 const startedFile = folder + "/started"
 
-// Start checks the session's servers afresh, and returns the verdicts. If
-// running is set, the client had started its servers before this session began.
-// It returns none if another registration of the hook has just done the same.
-func (k *Keeper) Start(running bool) ([]Verdict, error) {
+// Of SessionStart's sources, these two say whether the client is new. After any other it may be either.
+const (
+	sourceStartup = "startup"
+	sourceClear   = "clear"
+)
+
+// Start checks the session's servers afresh, and returns the verdicts. source is
+// SessionStart's. It returns none if another registration of the hook has just done the same.
+func (k *Keeper) Start(source string) ([]Verdict, error) {
 	asked := time.Now().UnixNano()
-	direct, relays := k.sort(running)
+	direct, relays, pending := k.sort(source == sourceClear)
 	if len(direct) > 0 {
 		k.wait()
 	}
@@ -39,7 +44,7 @@ func (k *Keeper) Start(running bool) ([]Verdict, error) {
 	if started, ok := k.started(); ok && started.Get("time").Int() >= asked {
 		return nil, nil
 	}
-	verdicts := k.inherit(running)
+	verdicts := k.inherit(source)
 	direct = slices.DeleteFunc(direct, func(s claude.Server) bool {
 		return slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Name == s.Name && v.Source == s.Source })
 	})
@@ -56,28 +61,33 @@ func (k *Keeper) Start(running bool) ([]Verdict, error) {
 	if err != nil {
 		return verdicts, err // and with no startedFile, each prompt checks again
 	}
-	return verdicts, k.Session.Write(startedFile, encodeStarted(relays))
+	return verdicts, k.Session.Write(startedFile, encodeStarted(relays, pending))
 }
 
-// sort returns the servers that the hook must check, and the names of those that relays guard.
-func (k *Keeper) sort(running bool) (direct []claude.Server, relays []string) {
+// sort returns the servers that the hook must check, the names of those that
+// relays guard, and of the project's servers that the client has yet to ask about.
+// If running is set, the client had started its servers before this session began.
+func (k *Keeper) sort(running bool) (direct []claude.Server, relays, pending []string) {
+	// An older client does not say whether it has anyone to ask.
+	asks := k.Host.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
 	for _, s := range k.Config().Servers {
-		if s.Disabled || !s.Starts {
-			continue
-		}
 		// A new client starts its relays beside this hook, so their records may not be there yet.
 		relay := s.Relayed
 		if running {
 			record, _ := k.Relay(policy.Server{Name: s.Name, Source: s.Source})
 			relay = record != nil
 		}
-		if relay {
+		switch {
+		case s.Disabled:
+		case relay:
 			relays = append(relays, s.Name)
-		} else {
+		case asks && !k.starts(s):
+			pending = append(pending, s.Name)
+		default:
 			direct = append(direct, s)
 		}
 	}
-	return direct, relays
+	return direct, relays, pending
 }
 
 // Relay returns the record of the relay between this client and a server, if one runs.
@@ -90,15 +100,15 @@ func (k *Keeper) Relay(server policy.Server) (*relayed.Record, error) {
 	return record, err
 }
 
-func encodeStarted(relays []string) []byte {
-	data := []byte(`{"version":` + strconv.Itoa(version) + `,"time":` + strconv.FormatInt(time.Now().UnixNano(), 10) + `,"relayed":[`)
-	for i, name := range relays {
-		if i > 0 {
-			data = append(data, ',')
+func encodeStarted(relays, pending []string) []byte {
+	list := func(names []string) string {
+		quoted := make([]string, len(names))
+		for i, name := range names {
+			quoted[i] = string(gjson.AppendJSONString(nil, name))
 		}
-		data = gjson.AppendJSONString(data, name)
+		return strings.Join(quoted, ",")
 	}
-	return append(data, "]}"...)
+	return fmt.Appendf(nil, `{"version":%d,"time":%d,"relayed":[%s],"pending":[%s]}`, version, time.Now().UnixNano(), list(relays), list(pending))
 }
 
 func (k *Keeper) started() (gjson.Result, bool) {
@@ -120,13 +130,32 @@ func (k *Keeper) Relays() (names []string) {
 // would read now. It checks again those that the person may since have pinned or allowed.
 func (k *Keeper) Exposed() []Verdict {
 	verdicts, readable := held(k.Session)
-	if _, ok := k.started(); !ok || !readable {
-		// SessionStart did not run, or not to its end.
-		if verdicts, _ = k.Start(true); verdicts == nil {
-			verdicts, _ = held(k.Session)
-		}
-		return slices.DeleteFunc(verdicts, func(v Verdict) bool { return !v.Exposed })
+	if started, ok := k.started(); ok && readable {
+		verdicts = append(verdicts, k.unasked(started)...)
+		k.renew(verdicts)
+	} else if verdicts, _ = k.Start(sourceClear); verdicts == nil { // SessionStart did not run, or not to its end
+		verdicts, _ = held(k.Session)
 	}
+	return slices.DeleteFunc(verdicts, func(v Verdict) bool { return !v.Exposed })
+}
+
+// unasked returns the pending servers, as yet unverified, if the client turns out to
+// have started them. SessionStart cannot know, since it is not told the permission mode.
+func (k *Keeper) unasked(started gjson.Result) (verdicts []Verdict) {
+	if !k.Bypass {
+		return nil
+	}
+	for _, name := range started.Get("pending").Array() {
+		v := Verdict{Name: name.Str, Source: claude.Project, Status: policy.PinUnverified}
+		if _, seen := k.kept(v.Server()); !seen {
+			verdicts = append(verdicts, v)
+		}
+	}
+	return verdicts
+}
+
+// renew checks again, all at once, each server whose verdict may be out of date.
+func (k *Keeper) renew(verdicts []Verdict) {
 	var wg sync.WaitGroup
 	for i, v := range verdicts {
 		if v.Denial != "" || v.Status == policy.PinUnverified || v.Stamp != pin.SlotOf(k.Host, v.Name, v.Source).Stamp() {
@@ -134,7 +163,6 @@ func (k *Keeper) Exposed() []Verdict {
 		}
 	}
 	wg.Wait()
-	return slices.DeleteFunc(verdicts, func(v Verdict) bool { return !v.Exposed })
 }
 
 func held(session *state.Session) (verdicts []Verdict, readable bool) {
@@ -151,69 +179,4 @@ func held(session *state.Session) (verdicts []Verdict, readable bool) {
 		}
 	}
 	return verdicts, readable
-}
-
-// /clear gives a new session to the same process, with the same definitions. So
-// a client that holds a prompt has a folder like a session's, whose file
-// "session" names the folder of that session.
-func (k *Keeper) client() *state.Session {
-	if pid := k.Host.Env.Get("CLAUDE_PID"); pid != "" {
-		return state.Open(k.Host, "client-"+pid)
-	}
-	return nil
-}
-
-func (k *Keeper) noteClient() error {
-	if client := k.client(); client != nil {
-		return client.Write("session", []byte(filepath.Base(k.Session.Dir)))
-	}
-	return nil
-}
-
-// inherit returns the holds of the running client's last session. A new client has none.
-func (k *Keeper) inherit(running bool) []Verdict {
-	client := k.client()
-	if client == nil {
-		return nil
-	}
-	if !running {
-		_ = os.RemoveAll(client.Dir) // an earlier process had this id
-		return nil
-	}
-	id, err := client.Read("session")
-	if err != nil {
-		return nil
-	}
-	verdicts, _ := held(state.Open(k.Host, string(id)))
-	return verdicts
-}
-
-// Untold returns those of facts, which hold no space, that the person has not
-// yet been told of a server, and notes that now they have.
-func (k *Keeper) Untold(server string, facts []string) []string {
-	if len(facts) == 0 {
-		return nil
-	}
-	return k.add(folder+"/told-"+pin.FileName(server), facts)
-}
-
-// add adds words to a file of words between spaces, and returns those that were new to it.
-func (k *Keeper) add(name string, words []string) []string {
-	missing := func() (data []byte, fresh []string) {
-		data, _ = k.Session.Read(name) // then all are new
-		known := map[string]bool{}
-		for word := range strings.FieldsSeq(string(data)) {
-			known[word] = true
-		}
-		return data, slices.DeleteFunc(slices.Clone(words), func(word string) bool { return known[word] })
-	}
-	if _, fresh := missing(); len(fresh) == 0 {
-		return nil
-	}
-	if unlock, err := k.Session.Lock("pin-words"); err == nil {
-		defer unlock()
-	}
-	data, fresh := missing()
-	_ = k.Session.Write(name, append(data, " "+strings.Join(fresh, " ")...)) // at worst they are new again
-	return fresh
 }

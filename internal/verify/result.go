@@ -23,6 +23,7 @@ type Result struct {
 	Drift  pin.Drift // if changed
 	Cause  error     // if unverified; it may quote the server, see mcp.Cause
 
+	Relayed    bool   // Served is what a relay is being served, and not what the check was
 	Broken     bool   // the cause is the pin file
 	Skipped    bool   // by [pins] skip
 	Objection  string // why [servers] denies the server, if it does
@@ -57,34 +58,6 @@ func Objection(layers policy.Layers, launch policy.Launch, session []string) str
 		}
 	}
 	return ""
-}
-
-// Relayed returns what the server last served to Claude Code through the relay,
-// and when, if that is neither approved nor what it served just now.
-func (r *Result) Relayed() (*pin.Pin, time.Time) {
-	seen, when := r.Slot.LastRelayed()
-	if launch, _ := seen.Find(pin.KindLaunch, ""); launch.Hash != r.Launch.Hash {
-		return nil, when
-	}
-	known := r.Served
-	if known == nil {
-		known = r.Pinned
-	}
-	if known != nil && !known.Script {
-		for i, it := range seen.Items {
-			// A fresh item knows this machine's places, which a stored one does not.
-			if fresh, _ := known.Find(it.Kind, it.Name); fresh.Hash == it.Hash {
-				seen.Items[i] = fresh
-			}
-		}
-		if len(seen.Of(pin.KindPrompt)) == 0 { // the client does not always ask for them
-			seen.Items = append(seen.Items, known.Of(pin.KindPrompt)...)
-		}
-	}
-	if seen.Hash() == r.Served.Hash() || !pin.Compare(r.Pinned, seen).Unapproved() {
-		return nil, when
-	}
-	return seen, when
 }
 
 // Overdue reports whether the pin's review date has passed.

@@ -37,6 +37,7 @@ type Options struct {
 
 // Check compares servers with their pins, all at once. It starts only a launch
 // that matches its pin and that the policy does not deny. Disabled servers are left out.
+// A server that passes has changed all the same if a running relay is served something else.
 func Check(ctx context.Context, h *host.Host, layers policy.Layers, servers []claude.Server, options Options) []Result {
 	results := Inspect(h, layers, servers, options.Session)
 	var start []*Result
@@ -46,6 +47,12 @@ func Check(ctx context.Context, h *host.Host, layers policy.Layers, servers []cl
 		}
 	}
 	List(ctx, h, layers, start, options)
+	for _, r := range start {
+		if s := r.Sighting(h); s != nil && s.Live && r.Status == policy.PinOK {
+			r.Judge(s.Served)
+			r.Relayed = true
+		}
+	}
 	return results
 }
 
