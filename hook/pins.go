@@ -8,7 +8,6 @@ import (
 	"hookpin/internal/audit"
 	"hookpin/internal/claude"
 	"hookpin/internal/pin"
-	"hookpin/internal/relayed"
 	"hookpin/internal/verdict"
 	"hookpin/internal/verify"
 	"hookpin/policy"
@@ -82,26 +81,6 @@ func (e *event) standing(k *verdict.Keeper, server policy.Server, tool string) p
 		facts.Launch, facts.Others = k.Launch(server)
 	}
 	return facts
-}
-
-// relayedStatus reads a relay's record. What it withholds never gets as far as
-// a call, but on "ask" it passes what differs on, and the hook must ask.
-func relayedStatus(record *relayed.Record, server, tool string) (policy.PinStatus, string) {
-	switch record.Status {
-	case "":
-	case relayed.Unpinned:
-		return policy.PinUnpinned, ""
-	case relayed.Changed:
-		return policy.PinChanged, record.Cause
-	default:
-		return policy.PinUnverified, record.Cause
-	}
-	for _, item := range record.Items {
-		if item.Kind == pin.KindTool.String() && claude.ToolName(server, item.Name) == tool {
-			return policy.PinChanged, verdict.ToolDiffers
-		}
-	}
-	return policy.PinOK, ""
 }
 
 // candidates returns the servers that a call may go to when the client does not say.

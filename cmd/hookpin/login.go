@@ -15,6 +15,7 @@ import (
 	"hookpin/internal/host"
 	"hookpin/internal/mcp"
 	"hookpin/internal/oauth"
+	"hookpin/internal/pin"
 	"hookpin/internal/text"
 	"hookpin/internal/verify"
 )
@@ -71,7 +72,7 @@ func findRemote(h *host.Host, name string) (claude.Server, error) {
 func logIn(h *host.Host, server claude.Server, options oauth.Options, confirm func(string) (bool, error)) error {
 	// A repository could name any variable in a URL of its own.
 	if !server.Approved && strings.Contains(server.Launch.URL, "${") {
-		if ok, err := confirm("Fill in the variables and contact " + text.Line(server.Launch.URL) + "?"); err != nil {
+		if ok, err := confirm("Fill in the variables and contact " + text.Line(pin.Masked(server.Launch)) + "?"); err != nil {
 			return err
 		} else if !ok {
 			return exitUnverified

@@ -199,7 +199,11 @@ func (k *Keeper) check(servers []claude.Server) []verify.Result {
 		case consented(r):
 			start = append(start, r)
 		default:
-			r.Cause = text.Hint(errUnapproved, "add it to enabledMcpjsonServers in .claude/settings.local.json, or relay it ("+r.Slot.Command("wrap")+`), or use "hookpin run"`)
+			hint := "add it to enabledMcpjsonServers in .claude/settings.local.json, or relay it (" + r.Slot.Command("wrap") + `), or use "hookpin run"`
+			if r.Server.Starts {
+				hint = "review it in another terminal (" + r.Slot.Command("pin") + "), or " + hint
+			}
+			r.Cause = text.Hint(errUnapproved, hint)
 		}
 	}
 	if len(start) > 0 {

@@ -49,7 +49,7 @@ func (k *Keeper) Start(source string) ([]Verdict, error) {
 		return slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Name == s.Name && v.Source == s.Source })
 	})
 	for _, r := range k.check(direct) {
-		if !r.Skipped || r.Objection != "" {
+		if !r.LeftOut() {
 			verdicts = append(verdicts, of(&r))
 			k.log(r.Entry(k.Host, audit.EventSession))
 		}

@@ -36,6 +36,9 @@ func (r *Result) Startable() bool {
 	return r.Status == policy.PinUnverified && r.Cause == nil && r.Objection == "" && !r.Skipped
 }
 
+// LeftOut reports whether there is nothing to say of the server: [pins] skips it, and [servers] does not deny it.
+func (r *Result) LeftOut() bool { return r.Skipped && r.Objection == "" }
+
 // Judge compares served with the pin, and makes that the result.
 func (r *Result) Judge(served *pin.Pin) {
 	r.Served, r.Drift, r.Cause = served, pin.Compare(r.Pinned, served), nil
@@ -83,7 +86,7 @@ const EventCheck = "check"
 // Log adds a line for each result to the audit log.
 func Log(h *host.Host, results []Result) error {
 	for _, r := range results {
-		if r.Skipped && r.Objection == "" {
+		if r.LeftOut() {
 			continue
 		}
 		if err := audit.Append(h.StateDir, r.Entry(h, EventCheck)); err != nil {
@@ -99,7 +102,7 @@ func ExitCode(results []Result) int {
 	code := 0
 	for _, r := range results {
 		switch {
-		case r.Skipped && r.Objection == "":
+		case r.LeftOut():
 		case r.Broken:
 			return 2
 		case r.Objection != "", r.Status == policy.PinChanged, r.Status == policy.PinUnpinned:

@@ -48,7 +48,10 @@ func Check(ctx context.Context, h *host.Host, layers policy.Layers, servers []cl
 	}
 	List(ctx, h, layers, start, options)
 	for _, r := range start {
-		if s := r.Sighting(h); s != nil && s.Live && r.Status == policy.PinOK {
+		if r.Status != policy.PinOK {
+			continue
+		}
+		if s := r.Sighting(h); s != nil && s.Live {
 			r.Judge(s.Served)
 			r.Relayed = true
 		}
