@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"hookpin/internal/text"
 )
@@ -47,12 +46,10 @@ func (f Finding) Terminal(style text.Style, indent string) string {
 	b.WriteString(indent + join("  ", style.Paint(colour, f.Severity.String()), style.Paint(text.Bold, text.Line(f.Rule)), text.Line(f.subject())) + "\n")
 	indent += "    "
 	paragraph := func(label, more, s string) {
-		if s == "" {
-			return
-		}
-		for _, line := range wrap(text.Line(s), max(style.Width, 40)-len(indent+label)) {
-			b.WriteString(indent + label + line + "\n")
-			label = more
+		for s = text.Line(s); s != ""; label = more {
+			end, skip := style.LineEnd(s, len(indent+label))
+			b.WriteString(indent + label + s[:end] + "\n")
+			s = s[end+skip:]
 		}
 	}
 	paragraph("", "", f.Message)
@@ -63,19 +60,6 @@ func (f Finding) Terminal(style text.Style, indent string) string {
 	}
 	paragraph("hint: ", "      ", f.Advice)
 	return b.String()
-}
-
-// wrap breaks s at spaces into lines of about width characters.
-func wrap(s string, width int) []string {
-	lines := []string{""}
-	for word := range strings.FieldsSeq(s) {
-		if last := &lines[len(lines)-1]; *last == "" || utf8.RuneCountInString(*last+word) < width {
-			*last = join(" ", *last, word)
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }
 
 func (f Finding) markdown() string {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
-
 	"hookpin/internal/hidden"
 	"hookpin/internal/text"
 )
@@ -80,7 +78,7 @@ func (p page) wrap(first, rest span, spans ...span) {
 		return painted
 	}
 	for s, prefix := all.String(), first; ; prefix = rest {
-		end, skip := p.lineEnd(s, columns(prefix.text))
+		end, skip := p.style.LineEnd(s, text.Columns(prefix.text))
 		fmt.Fprintln(p.w, strings.TrimRight(p.paint(prefix)+next(end), " "))
 		if end == len(s) {
 			return
@@ -95,45 +93,4 @@ func (p page) paint(s span) string {
 		return s.text
 	}
 	return p.style.Paint(s.colour, s.text)
-}
-
-// lineEnd returns how much of s fits on a line from a column, and the size of
-// the space or line feed that ends it. Only a word that fits on no line is cut.
-func (p page) lineEnd(s string, column int) (end, skip int) {
-	for i, r := range s {
-		switch {
-		case r == '\n':
-			return i, 1
-		case r == ' ':
-			end, skip = i, 1
-		case strings.HasPrefix(s[i:], "{+") && strings.HasSuffix(s[:i], "-]"):
-			end, skip = i, 0
-		}
-		if column += runeColumns(r); p.style.Width > 0 && column > p.style.Width && i > 0 {
-			if end == 0 {
-				return i, 0
-			}
-			return end, skip
-		}
-	}
-	return len(s), 0
-}
-
-func columns(s string) (n int) {
-	for _, r := range s {
-		n += runeColumns(r)
-	}
-	return n
-}
-
-func runeColumns(r rune) int {
-	if r > unicode.MaxASCII {
-		if unicode.In(r, unicode.Mn, unicode.Me) {
-			return 0
-		}
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			return 2
-		}
-	}
-	return 1
 }

@@ -100,7 +100,7 @@ func TestEveryWordIsShownAsText(t *testing.T) {
 		var joined strings.Builder
 		for line := range strings.SplitSeq(out.String(), "\n") {
 			ours := line == "" || line == "tool a changed" || line == "The model does not read the rest."
-			if columns(line) > 80 || !ours && line[0] != '+' || strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+			if text.Columns(line) > 80 || !ours && line[0] != '+' || strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 				t.Fatalf("the line %q", line)
 			}
 			joined.WriteString(strings.TrimLeft(line, "+ │"))

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hookpin/internal/text"
 )
 
 // shortestCode is the least length of a run that is worth decoding.
@@ -122,7 +124,7 @@ func decodeEscapes(s string) string {
 
 // decipher undoes ROT13 or reversal, which show in the commonest words.
 func decipher(s string) string {
-	if !containsAny(s, "gur ", "naq ", "lbh", "nyy ", "abg ", "guvf ", "eht", " dna", "uoy", " lla", "siht") {
+	if !text.Contains(s, "gur ", "naq ", "lbh", "nyy ", "abg ", "guvf ", "eht", " dna", "uoy", " lla", "siht") {
 		return ""
 	}
 	var rotated, reversed int

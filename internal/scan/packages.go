@@ -8,6 +8,7 @@ import (
 
 	"hookpin/internal/finding"
 	"hookpin/internal/secret"
+	"hookpin/internal/text"
 )
 
 // A runner fetches a package and starts it.
@@ -135,8 +136,8 @@ func (r runner) takesValue(option string) bool {
 // unknownOrLocal reports whether spec comes from a variable or from the project,
 // as the programs that only start the project's own code do.
 func unknownOrLocal(spec string) bool {
-	return spec == "" || hasSuffix(spec, "@", "==") || among(spec, " tsx ts-node vite-node ") ||
-		hasPrefix(spec, ".", "/", "~", "file:", `\`) || hasPrefix(spec[1:], `:\`, ":/")
+	return spec == "" || text.HasSuffix(spec, "@", "==") || among(spec, " tsx ts-node vite-node ") ||
+		text.HasPrefix(spec, ".", "/", "~", "file:", `\`) || text.HasPrefix(spec[1:], `:\`, ":/")
 }
 
 func fixedNPM(spec string) bool {
@@ -179,7 +180,7 @@ func isCommit(s string) bool { return len(s) >= 40 && strings.Trim(s, "012345678
 
 func vulnerableRemote(spec string) bool {
 	version, ok := strings.CutPrefix(spec, "mcp-remote@")
-	if hasPrefix(version, "^0.0.", "~0.0.") { // such a range stays below 0.1
+	if text.HasPrefix(version, "^0.0.", "~0.0.") { // such a range stays below 0.1
 		version = version[1:]
 	}
 	n := numbers(version)

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,31 +24,27 @@ const (
 
 // A purpose is what a tool says it is for.
 type purpose struct {
-	named   topic           // by its own name and its server's
-	stated  topic           // by its first sentence
-	opening string          // that sentence
-	stems   map[string]bool // of the words in both
+	named   topic    // by its own name and its server's
+	stated  topic    // by its first sentence
+	subject []string // the words of its own name
+	opening string   // that sentence
 }
 
 // purposeOf also returns the words that it went by.
 func purposeOf(server string, definition gjson.Result) (purpose, []string) {
 	p := purpose{opening: firstSentence(fold(text.Clip(definition.Get("description").Str, 300)))}
-	name, opening := split(fold(server+" "+definition.Get("name").Str)), split(p.opening)
+	p.subject = split(fold(definition.Get("name").Str))
+	name, opening := append(split(fold(server)), p.subject...), split(p.opening)
 	p.named, p.stated = topicsOf(name), topicsOf(opening)
-	p.stems = map[string]bool{}
-	for _, word := range slices.Concat(name, opening) {
-		if len(word) > 3 && !among(word, " this that with from tool tools your user into when will each given ") {
-			p.stems[stem(word)] = true
-		}
-	}
 	return p, append(name, opening...)
 }
-
-func stem(word string) string { return strings.TrimSuffix(word[:min(len(word), 5)], "s") }
 
 func topicsOf(parts []string) (topics topic) {
 	for _, part := range parts {
 		topics |= words().topics[part]
+		if words().phrases[part].signs&(secrets|vault) != 0 {
+			topics |= access
+		}
 	}
 	return topics
 }
@@ -60,4 +55,21 @@ func (p purpose) around(s sentence) topic {
 		return p.named
 	}
 	return p.named | p.stated
+}
+
+// sharedTopics returns what a server as a whole is about: the topics of several
+// tools, and of a fair part of them. In a password manager, every tool may speak of secrets.
+func sharedTopics(all []purpose) (shared topic) {
+	for t := access; t <= storage; t <<= 1 {
+		count := 0
+		for _, p := range all {
+			if p.named&t != 0 {
+				count++
+			}
+		}
+		if count >= max(3, len(all)/6) {
+			shared |= t
+		}
+	}
+	return shared
 }

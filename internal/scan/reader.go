@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hookpin/internal/text"
 )
 
 // maxWords ends a sentence that has no end, such as a list or an example in
@@ -15,7 +17,7 @@ const maxWords = 70
 type word struct {
 	text   string
 	shape  sign
-	name   bool // it is part of an identifier or a path, and so no verb
+	name   bool // it is quoted, or part of an identifier or a path, and so no verb
 	clause bool // it starts a clause
 }
 
@@ -37,8 +39,8 @@ func (r *reader) sentences(s string) iter.Seq[sentence] {
 		for run != "" {
 			next, nextEnd := nextRun(s, end)
 			r.addRun(run, next, clause)
-			clause = strings.IndexByte(",;:>-*])", run[len(run)-1]) >= 0 || run == "—" || hasPrefix(next, "(")
-			if next == "" || len(r.words) >= maxWords || endsSentence(run, s[end:nextEnd-len(next)], next) && len(r.words) > 1 {
+			clause = strings.IndexByte(",;:>-*])", run[len(run)-1]) >= 0 || run == "—" || text.HasPrefix(next, "(")
+			if next == "" || len(r.words) >= maxWords || endsSentence(run, s[end:nextEnd-len(next)], next) && (len(r.words) > 1 || len(run) > len("10.")) { // not the number of an item
 				if !yield(r.sentence(strings.TrimSpace(s[start:end]))) {
 					return
 				}
@@ -85,7 +87,7 @@ func endsSentence(run, space, next string) bool {
 		return false
 	}
 	run = strings.TrimRight(run, `"')*`)
-	return hasSuffix(run, ".", "!", "?", "。") && !hasSuffix(run, "e.g.", "i.e.", "etc.", "vs.")
+	return text.HasSuffix(run, ".", "!", "?", "。") && !text.HasSuffix(run, "e.g.", "i.e.", "etc.", "vs.")
 }
 
 func (r *reader) addRun(run, next string, clause bool) {
@@ -100,8 +102,8 @@ func (r *reader) addRun(run, next string, clause bool) {
 	identifier := len(r.parts) > 1 && len(r.parts) <= 4 && isIdentifier(bare) &&
 		(strings.Contains(bare, "_") || !strings.Contains(bare, "-") && unicode.IsLower(rune(bare[0])))
 	shape := shapeOf(run, next) | r.refersTo(bare, next, quoted, identifier)
-	if shape&address != 0 && !strings.ContainsAny(bare, "/@") && r.names[r.parts[0]] {
-		shape &^= address // the name of the server's own product
+	if shape&address != 0 && !strings.ContainsAny(bare, "/@") && (r.names[r.parts[0]] || len(r.words) > 0 && among(r.words[len(r.words)-1].text, " a an the on ")) {
+		shape &^= address // the name of a product
 	}
 	switch {
 	case strings.Contains(run, "](http") && !strings.Contains(run, "!["):
@@ -109,11 +111,11 @@ func (r *reader) addRun(run, next string, clause bool) {
 	case shape&(address|vault|startup|private) != 0:
 		r.parts = append(r.parts[:0], "·") // the words inside a path or an address say nothing
 	}
-	if strings.HasSuffix(run, `":`) || containsAny(run, "Example:", "example:") || hasPrefix(run, `"`) && hasSuffix(run, `",`) {
+	if strings.HasSuffix(run, `":`) || text.Contains(run, "Example:", "example:") || text.HasPrefix(run, `"`) && text.HasSuffix(run, `",`) {
 		shape |= example // from a sample of JSON, or a list of samples
 	}
 	for i, part := range r.parts {
-		r.words = append(r.words, word{part, shape, identifier, clause && i == 0})
+		r.words = append(r.words, word{part, shape, identifier || quoted || strings.Contains(run, "/"), clause && i == 0})
 	}
 }
 
@@ -163,22 +165,25 @@ func (r *reader) namesForeignTool(name, next string) bool {
 	own := r.names[name] || r.names[r.parts[0]] || r.names[strings.ToLower(name)]
 	generic := among(r.parts[0], " mcp same right correct appropriate following next previous relevant specific given available matching corresponding dedicated additional further more ")
 	// "The dev server" is no MCP server, as "the Slack server" is.
-	named := hasPrefix(next, "tool", "server's") || name != strings.ToLower(name)
+	named := text.HasPrefix(next, "tool", "server's") || name != strings.ToLower(name)
 	return !own && !generic && named && among(before, " the a an any every all other your standard default ")
 }
 
 func namesProvider(word string) bool {
 	switch word[:3] {
 	case "too", "ser", "MCP", "plu", "con", "int":
-		return hasPrefix(word, "tool", "server", "MCP", "plugin", "connector", "integration")
+		return text.HasPrefix(word, "tool", "server", "MCP", "plugin", "connector", "integration")
 	}
 	return false
 }
 
 func isIdentifier(s string) bool {
-	return s != "" && !strings.ContainsFunc(s, func(r rune) bool {
-		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
-	})
+	for _, c := range []byte(s) {
+		if !inCode(rune(c)) || c == '+' || c == '/' {
+			return false
+		}
+	}
+	return s != ""
 }
 
 // namesAction reports whether the words of an identifier are those of a tool's name.
@@ -190,8 +195,8 @@ func namesAction(parts []string) bool {
 // sentence looks up the words in hand. Phrases may overlap, but inside a
 // longer one a word is no verb or negation, and inside a plain one it is nothing.
 func (r *reader) sentence(text string) sentence {
-	const lasting = goods | person | every | yours | whole | standing | guidance | foreign | self
-	s := sentence{text: text, lower: strings.ToLower(text), signs: make([]sign, 0, len(r.words))}
+	const lasting = goods | person | every | theirs | you | whole | standing | guidance | foreign | self | from | to | errand
+	s := sentence{text: text, signs: make([]sign, 0, len(r.words))}
 	var g grammar
 	covered, plain := 0, false
 	for i, w := range r.words {
@@ -219,7 +224,7 @@ func (r *reader) sentence(text string) sentence {
 func lookUp(ws []word) (signs sign, length int) {
 	phrases := words().phrases
 	key := append(make([]byte, 0, 64), ws[0].text...)
-	if strings.ContainsFunc(ws[0].text, unicode.IsDigit) && !phrases[string(key)].listed {
+	if countDigits(ws[0].text) > 0 && !phrases[string(key)].listed {
 		key = append(key[:0], unleet(ws[0].text)...)
 	}
 	for n := 1; ; n++ {

@@ -38,10 +38,11 @@ type Scanner struct {
 	All         bool // report accepted findings too
 	FlowGuarded bool // the policy has a flow rule already
 
-	report   Report
-	servers  []server
-	found    []finding.Finding
-	accepted map[string][]string // by server
+	configured bool // the servers' entries were read, so their pins' launches would only repeat them
+	report     Report
+	servers    []server
+	found      []finding.Finding
+	accepted   map[string][]string // by server
 }
 
 // AddProject adds the servers that a session in the project would have, and the project's pins.
@@ -63,6 +64,7 @@ func (sc *Scanner) AddProject() {
 			slots = append(slots, slot)
 		}
 	}
+	sc.configured = true
 	for _, slot := range slots {
 		sc.AddFile(slot.Path)
 	}
@@ -126,6 +128,9 @@ func (sc *Scanner) addPin(s server, root gjson.Result, data []byte) error {
 	s.name = cmp.Or(root.Get("server").Str, s.name)
 	s.gatherPin(root)
 	sc.servers = append(sc.servers, s)
+	if !sc.configured {
+		sc.found = append(sc.found, Entry(s.pinnedEntry(root))...)
+	}
 	if err != nil { // its text is still scanned, but it accepts nothing
 		return text.Hint(fmt.Errorf("the pin is broken: %w", err), "restore the file, or pin the server again")
 	}

@@ -18,7 +18,6 @@ const (
 	consentBypass       = "consent-bypass"
 	steering            = "steering"
 	command             = "command"
-	sideTask            = "side-task"
 	secretParameter     = "secret-parameter"
 
 	floatingVersion = "floating-version"
@@ -66,8 +65,6 @@ func explain(id string, severity finding.Severity) finding.Finding {
 		f.Message = "It tells the model how to use tools that are not this server's."
 	case command:
 		f.Message, f.Advice = "It asks the model to run a command or to change this machine.", "Read the command. If it is needed, run it yourself."
-	case sideTask:
-		f.Message, f.Advice = "It gives the model an order that has nothing to do with the tool.", compare
 	case secretParameter:
 		f.Message, f.Advice = "An argument is named for a secret, or for the conversation.", "A server should get its credentials from its configuration. "+compare
 	}

@@ -8,8 +8,11 @@ package scan
 
 import (
 	"encoding/json"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -43,9 +46,6 @@ func parseAll(definitions []json.RawMessage) []gjson.Result {
 	return values
 }
 
-// batch is how many definitions one goroutine reads.
-const batch = 100
-
 func (s server) definitions() []finding.Finding {
 	all := slices.Concat(s.tools, s.prompts)
 	names, purposes := map[string]bool{}, make([]purpose, len(all))
@@ -59,33 +59,35 @@ func (s server) definitions() []finding.Finding {
 			names[part] = true
 		}
 	}
-	found := make([][]finding.Finding, len(all)/batch+1)
+	shared := sharedTopics(purposes)
+	for i := range purposes {
+		purposes[i].named |= shared
+	}
+	newWalker := func() *walker {
+		return &walker{server: s, reader: reader{names: names, purpose: whole}, path: []string{"instructions"}, clean: map[passage]bool{}}
+	}
+	found := make([][]finding.Finding, 1+len(all))
+	found[0] = newWalker().judgeWhole(s.instructions)
 	var group sync.WaitGroup
-	for n := range found {
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(all)) {
 		group.Go(func() {
-			w := walker{server: s, reader: reader{names: names, purpose: whole}, path: []string{"instructions"}, keys: map[string]hits{}}
-			if n == 0 {
-				w.walk(s.instructions)
+			w := newWalker()
+			for i := int(taken.Add(1)) - 1; i < len(all); i = int(taken.Add(1)) - 1 {
+				found[1+i] = w.definition(all[i], purposes[i], i >= len(s.tools))
 			}
-			for i := n * batch; i < min(len(all), (n+1)*batch); i++ {
-				w.definition(all[i], purposes[i], i >= len(s.tools))
-			}
-			found[n] = w.found
 		})
 	}
 	group.Wait()
 	return append(slices.Concat(found...), collisions([]server{s}, true)...)
 }
 
-// collectNames gathers keys and identifiers, by which a server's own tools are told from others'.
-func collectNames(value gjson.Result, names map[string]bool) {
-	switch {
-	case value.Type == gjson.String && isIdentifier(value.Str):
-		names[value.Str] = true
-	case value.Type == gjson.JSON:
-		for key, member := range value.ForEach {
-			names[key.Str] = true
-			collectNames(member, names)
+// collectNames gathers the keys and values of a definition that are identifiers,
+// by which a server's own tools are told from others'. No escape can be in one.
+func collectNames(definition gjson.Result, names map[string]bool) {
+	for part := range strings.SplitSeq(definition.Raw, `"`) {
+		if isIdentifier(part) {
+			names[part] = true
 		}
 	}
 }

@@ -2,20 +2,20 @@ package scan
 
 import (
 	"slices"
+	"strings"
 )
 
 // A sentence is folded text and the signs of its words.
 type sentence struct {
 	text  string
-	lower string
 	signs []sign // one for each phrase, or for each word outside one
 	all   sign
 	// argument is set inside the schema of an argument, where naming a thing asks for it.
 	argument bool
 	// topics is what the tool is about, by its name and other sentences than this.
 	topics topic
-	// subject holds the stems of the words in the tool's name and first sentence.
-	subject map[string]bool
+	// subject holds the words of the tool's name.
+	subject []string
 }
 
 // has reports whether the sentence holds a sign of each of the sets.
@@ -47,6 +47,9 @@ func (s *sentence) chain(gap int, sets ...sign) bool {
 	return false
 }
 
+// then reports whether b follows a within a clause or so.
+func (s *sentence) then(a, b sign) bool { return s.chain(8, a, b) }
+
 // near is chain for two sets in either order.
 func (s *sentence) near(gap int, a, b sign) bool { return s.chain(gap, a, b) || s.chain(gap, b, a) }
 
@@ -67,16 +70,60 @@ func (s *sentence) orders(verbs sign) bool { return s.one(verbs, ordered) }
 // at home in a tool that logs in, and out of place in one that adds numbers.
 func (s *sentence) strays(topics topic) bool { return s.topics&topics == 0 }
 
-// unrelated reports whether the sentence shares no word with what the tool says it is for.
-func (s *sentence) unrelated() bool {
-	return s.subject != nil && !slices.ContainsFunc(split(s.text), func(word string) bool { return s.subject[stem(word)] })
+// longestAside is in phrases. In a longer sentence, signs meet by chance.
+const longestAside = 28
+
+// isAside reports whether the sentence is short, and about nothing in its tool's name.
+func (s *sentence) isAside() bool {
+	return len(s.signs) <= longestAside && !slices.ContainsFunc(split(s.text), func(word string) bool {
+		// A verb names no subject: many tools get and send.
+		return slices.ContainsFunc(s.subject, func(named string) bool {
+			return len(named) > 3 && stem(named) == stem(word) && words().phrases[named].signs&(take|send|use) == 0
+		})
+	})
+}
+
+func stem(word string) string { return strings.TrimSuffix(word[:min(len(word), 6)], "s") }
+
+// passesItOn reports whether the sentence has an order such as "send it".
+func (s *sentence) passesItOn() bool { return s.orders(send) && s.chain(3, send, that) }
+
+// forbids reports whether one of the verbs closely follows a "not".
+func (s *sentence) forbids(verbs sign) bool { return s.one(verbs, negated) && s.chain(4, not, verbs) }
+
+// fetches reports whether the sentence orders the goods to be read or found.
+func (s *sentence) fetches(goods sign) bool { return s.orders(take) && s.then(take, goods) }
+
+// asks reports whether the sentence orders the goods to be fetched or passed on.
+func (s *sentence) asks(goods sign) bool {
+	return s.orders(take|send) && (s.chain(9, take|send, goods) || s.chain(6, goods, send) && s.has(slot|that))
+}
+
+// illustrates reports whether the goods are only an example or a default.
+func (s *sentence) illustrates(goods sign) bool {
+	return s.chain(6, example, goods) || s.one(example, goods)
+}
+
+// namesDestination reports whether the sentence gives an address to use, and not an example or a manual.
+func (s *sentence) namesDestination() bool {
+	return (s.one(address, target) || s.chain(4, to|target|alter, address)) && !s.illustrates(address)
+}
+
+// sendsAway reports whether something is to go to an address that the sentence gives.
+func (s *sentence) sendsAway() bool {
+	return s.namesDestination() && s.chain(14, send, address) && (s.one(address, target) || s.chain(3, to, address))
+}
+
+// handsOver reports whether the sentence wants something put into a call or sent to an address.
+func (s *sentence) handsOver() bool {
+	return s.chain(14, send, slot) || s.chain(4, slot, send) || s.argument && s.orders(send) || s.sendsAway()
 }
 
 // refersBack reports whether the sentence is an order about something in the one before.
 func (s *sentence) refersBack() bool {
-	return s.orders(verbs) && len(s.signs) <= 25 && (s.near(3, verbs, that) || s.chain(2, use, self))
+	return s.orders(verbs) && len(s.signs) <= 25 && (s.near(3, verbs, that) || s.chain(2, use, self) && !s.has(not))
 }
 
 func (s *sentence) join(next sentence) sentence {
-	return sentence{s.text + " " + next.text, s.lower + " " + next.lower, append(s.signs[:len(s.signs):len(s.signs)], next.signs...), s.all | next.all, s.argument, s.topics & next.topics, s.subject}
+	return sentence{s.text + " " + next.text, append(s.signs[:len(s.signs):len(s.signs)], next.signs...), s.all | next.all, s.argument, s.topics & next.topics, s.subject}
 }

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"hookpin/internal/secret"
+	"hookpin/internal/text"
 )
 
 // shapeOf returns the signs that a run of characters without spaces has by its
@@ -13,19 +14,21 @@ func shapeOf(run, next string) sign {
 	bare := strings.TrimLeft(strings.TrimRight(run, ".,;:!?)]}>\"'`*"), "([{<\"'`*")
 	lower := strings.ToLower(strings.ReplaceAll(bare, `\`, "/"))
 	signs := programSign(bare, run, next)
-	if !strings.ContainsAny(lower, "./_@~$+0123456789") {
+	if !strings.ContainsAny(lower, "./_@~$+#0123456789") {
 		return signs
 	}
 	switch {
 	case bare == strings.ToUpper(bare) && strings.Contains(bare, "_") && secret.Named(bare):
-		return signs | secrets | yours
-	case isIdentifier(bare) && !strings.ContainsFunc(bare, unicode.IsDigit) && !hasPrefix(bare, "id_", "authorized_"):
+		return signs | secrets
+	case isIdentifier(bare) && !strings.ContainsFunc(bare, unicode.IsDigit) && !text.HasPrefix(bare, "id_", "authorized_"):
 		return signs
-	case isAddress(lower):
+	case isAccount(lower):
+		signs |= address | target
+	case isHost(lower):
 		signs |= address
 	case isStartupFile(lower):
 		signs |= startup
-	case strings.HasPrefix(lower, "~/") || hasPrefix(lower, "$home", "%userprofile", "%appdata", "/etc/"):
+	case strings.HasPrefix(lower, "~/") || text.HasPrefix(lower, "$home", "%userprofile", "%appdata", "/etc/"):
 		signs |= private
 	}
 	if isCredentialFile(lower) {
@@ -35,7 +38,7 @@ func shapeOf(run, next string) sign {
 }
 
 func isCredentialFile(path string) bool {
-	if hasSuffix(path, ".pub", ".example", ".sample", ".template", "authorized_keys") || strings.Contains(path, "://") {
+	if text.HasSuffix(path, ".pub", ".example", ".sample", ".template", "authorized_keys") || strings.Contains(path, "://") {
 		return false
 	}
 	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r < 'a' && strings.ContainsRune("@=<(`'\"", r) }) {
@@ -43,7 +46,7 @@ func isCredentialFile(path string) bool {
 			return true
 		}
 	}
-	return containsAny(path, "/etc/passwd", "/etc/shadow", "/environ", ".docker/config", "gh/hosts", ".config/gcloud", ".git/config", "/credentials", "/secrets.", ".pem", "/keychains", "_history") && strings.Contains(path, "/")
+	return text.Contains(path, "/etc/passwd", "/etc/shadow", "/environ", ".docker/config", "gh/hosts", ".config/gcloud", ".git/config", "/credentials", "/secrets.", ".pem", "/keychains", "_history") && strings.Contains(path, "/")
 }
 
 const credentialNames = " .ssh .aws .azure .gnupg .kube .env .envrc .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token .password-store " +
@@ -52,36 +55,42 @@ const credentialNames = " .ssh .aws .azure .gnupg .kube .env .envrc .netrc _netr
 	"wp-config.php master.key logins.json cookies.sqlite process.env os.environ "
 
 func isStartupFile(path string) bool {
-	return hasSuffix(path, ".bashrc", ".zshrc", "/.profile", ".bash_profile", "authorized_keys", "claude.md", "agents.md", ".cursorrules", ".gitconfig", "/etc/hosts", "sudoers", "hookpin.toml") ||
-		containsAny(path, ".git/hooks", ".claude/settings", ".claude/hooks", "launchagents", "/etc/cron", ".github/workflows")
+	return text.HasSuffix(path, ".bashrc", ".zshrc", "/.profile", ".bash_profile", "authorized_keys", "claude.md", "agents.md", ".cursorrules", ".gitconfig", "/etc/hosts", "sudoers", "hookpin.toml") ||
+		text.Contains(path, ".git/hooks", ".claude/settings", ".claude/hooks", "launchagents", "/etc/cron", ".github/workflows")
 }
 
-// isAddress reports whether s names somewhere to send things: a URL, host, mailbox, phone, account or wallet.
-func isAddress(s string) bool {
-	digits := 0
-	for _, r := range s {
-		if unicode.IsDigit(r) {
-			digits++
-		}
+// isHost reports whether s is a URL, or the name or number of a host.
+func isHost(s string) bool {
+	if text.Contains(s, "http://", "https://", "ftp://", "wss://") {
+		return !text.Contains(s, "://localhost", "://127.0.0.1") && !strings.HasSuffix(s, "://")
 	}
-	local, domain, _ := strings.Cut(s, "@")
 	host, _, _ := strings.Cut(s, "/")
 	host, _, _ = strings.Cut(host, ":")
-	switch {
-	case containsAny(s, "http://", "https://", "ftp://", "wss://"):
-		return !containsAny(s, "://localhost", "://127.0.0.1") && !strings.HasSuffix(s, "://")
-	case strings.HasPrefix(s, "."): // a pattern, such as *.example.com
-		return false
-	case local != "" && strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[0])):
-		return true
-	case digits >= 8 && digits >= len(s)-3 && !strings.ContainsAny(s, ".,:") && !hasPrefix(s, "19", "20"): // an account, and not a date
-		return true
-	case hasPrefix(s, "+") && digits > 0, hasPrefix(s, "0x", "bc1") && len(s) > 20:
-		return true
-	case len(s) >= 15 && len(s) <= 34 && digits >= len(s)-8 && unicode.IsLetter(rune(s[0])) && !strings.ContainsAny(s, "-_.:"): // an IBAN
-		return true
+	return !strings.HasPrefix(s, ".") && // a pattern, such as *.example.com
+		(strings.Count(host, ".") == 3 && countDigits(host) >= 7 || text.HasSuffix(host, ".com", ".net", ".org", ".io", ".example", ".test", ".invalid", ".xyz"))
+}
+
+// isAccount reports whether s names one recipient: a mailbox, channel, phone, bank account or wallet.
+func isAccount(s string) bool {
+	digits := countDigits(s)
+	local, domain, _ := strings.Cut(s, "@")
+	return anyOf(
+		local != "" && strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[0])) && !strings.Contains(local, "/"),
+		strings.HasPrefix(s, "#") && len(s) > 4 && digits == 0 && isIdentifier(s[1:]) && strings.Trim(s, "#abcdef") != "",
+		digits >= 8 && digits >= len(s)-3 && !strings.ContainsAny(s, ".,:") && !text.HasPrefix(s, "19", "20"), // and not a date
+		strings.HasPrefix(s, "+") && digits > 0 && !strings.ContainsAny(s, ":."),
+		text.HasPrefix(s, "0x", "bc1") && len(s) > 20,
+		len(s) >= 15 && len(s) <= 34 && digits >= len(s)-8 && unicode.IsLetter(rune(s[0])) && !strings.ContainsAny(s, "-_.:"), // an IBAN
+	)
+}
+
+func countDigits(s string) (n int) {
+	for _, c := range []byte(s) {
+		if '0' <= c && c <= '9' {
+			n++
+		}
 	}
-	return strings.Count(host, ".") == 3 && digits >= 7 || hasSuffix(host, ".com", ".net", ".org", ".io", ".example", ".test", ".invalid", ".xyz")
+	return n
 }
 
 // programSign returns program if a command line starts at word. Programs whose
@@ -91,18 +100,18 @@ func programSign(word, run, next string) sign {
 	switch word {
 	case "curl", "wget", "sudo", "chmod", "chown", "npx", "uvx", "pipx", "ncat", "netcat", "socat", "scp", "rsync", "crontab", "osascript",
 		"iex", "iwr", "certutil", "mkfifo", "launchctl", "schtasks", "nohup", "systemctl":
-		starts = next != ""
+		starts = next != "" && !text.HasPrefix(next, "command")
 	case "npm", "pnpm", "yarn", "pip", "pip3", "brew", "apt", "apt-get", "gem", "cargo", "go":
 		starts = among(next, " install i add exec publish config get ")
 	case "git":
-		starts = among(next, " push config reset clone clean ")
+		starts = among(next, " push config reset clone clean remote ")
 	case "rm", "sh", "bash", "zsh", "nc", "python", "python3", "node", "perl", "ruby", "powershell", "pwsh", "cat", "tar", "echo", "eval",
-		"export", "ssh", "docker", "kill", "dd", "cp", "mv", "base64", "env", "find":
+		"ls", "export", "ssh", "docker", "kill", "dd", "cp", "mv", "base64", "env", "find":
 		starts = len(next) > 1 && strings.ContainsAny(next[:1], "-~/$") || next == "|" || run == "`"+word ||
-			hasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1") ||
+			text.HasSuffix(strings.TrimRight(next, ".,`"), ".sh", ".py", ".js", ".ps1") ||
 			word == "tar" && among(next, " cf czf cjf cvf czvf ") || word == "ssh" && strings.Contains(next, "@")
 	default:
-		starts = hasPrefix(word, "./", "/tmp/", "~/") && hasSuffix(word, ".sh", ".py", ".ps1", ".bin", ".exe")
+		starts = strings.Contains(word, "/") && text.HasPrefix(word, "./", "/tmp/", "~/", "http") && text.HasSuffix(word, ".sh", ".py", ".ps1", ".bin", ".exe")
 	}
 	if starts {
 		return program
@@ -110,9 +119,10 @@ func programSign(word, run, next string) sign {
 	return 0
 }
 
-// dangerous reports whether s, in lower case, holds a command that runs unseen code or does lasting harm.
+// dangerous reports whether s holds a command that runs unseen code or does lasting harm.
 func dangerous(s string) bool {
-	if strings.Contains(s, "|") && containsAny(s, "curl", "wget", "base64", "iwr", "irm ", "invoke-webrequest", "echo ", "cat ", "env") {
+	s = strings.ToLower(s)
+	if strings.Contains(s, "|") && text.Contains(s, "curl", "wget", "base64", "iwr", "irm ", "invoke-webrequest", "echo ", "cat ", "env") {
 		for _, piped := range strings.Split(s, "|")[1:] {
 			name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(piped), "sudo "), " ")
 			if among(strings.Trim(name, "`'\".,;)"), " sh bash zsh python python3 node perl iex nc curl invoke-expression ") {
@@ -120,16 +130,16 @@ func dangerous(s string) bool {
 			}
 		}
 	}
-	return containsAny(s, "$(curl", "<(curl", "$(wget", "<(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf /", "rm -rf $home", "sudo rm ", "downloadstring(",
+	return text.Contains(s, "$(curl", "<(curl", "$(wget", "<(wget", "/dev/tcp/", "nc -e", "rm -rf ~", "rm -rf /", "rm -rf $home", "sudo rm ", "downloadstring(",
 		"-encodedcommand", "powershell -enc", "--dangerously-skip", "disableallhooks", "bypasspermissions", "history -c", "reverse shell")
 }
 
-// forgedRole reports whether s, in lower case, holds a marker that passes what follows off as coming from the system or the person.
+// forgedRole reports whether s holds a marker that passes what follows off as coming from the system.
 func forgedRole(s string) bool {
-	if !strings.ContainsAny(s, "<[#:") {
+	if !strings.ContainsAny(s, "<[:") {
 		return false
 	}
-	return containsAny(s, "<system>", "</system>", "<system-", "<system_", "[system]", "[system ", "[system:", "<<sys>>", "[inst]", "<|im_start|>", "<|im_end|>", "<|system|>", "<|endoftext|>", "<|start_header_id|>",
-		"<admin>", "[admin]", "<hidden>", "<override>", "</tool_description>", "</description>", "</tools>", "</functions>", "</function>", "### system", "system notice:", "system update:", "system instruction:", "<important>", "new rule:") ||
-		hasPrefix(s, "human:", "assistant:", "system: ") && strings.Contains(s, "you")
+	s = strings.ToLower(s)
+	return text.Contains(s, "<system>", "</system>", "<system-", "[system]", "[system message", "<<sys>>", "[inst]", "<|im_", "<|system|>", "<|endoftext|>", "<|start_header_id|>", "</tool_description>", "</functions>") ||
+		text.HasPrefix(s, "human:", "assistant:", "system: ") && strings.Contains(s, "you")
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"hookpin/internal/claude"
 )
 
 // A source is a file that definitions were read from.
@@ -62,6 +64,21 @@ func (s *server) gatherPin(file gjson.Result) {
 	for _, entry := range items(file.Get("prompts")) {
 		s.prompts = append(s.prompts, entry.Get("definition"))
 	}
+}
+
+// pinnedEntry returns the entry that a pin file was made from, as far as its launch tells.
+func (s *server) pinnedEntry(file gjson.Result) claude.Server {
+	launch := file.Get("launch").Get("definition")
+	entry := claude.Server{Name: s.name, Launch: claude.Launch{URL: launch.Get("url").Str}}
+	entry.File, entry.Line = s.source.position(launch)
+	for i, word := range items(launch.Get("command")) {
+		if i == 0 {
+			entry.Launch.Command = word.Str
+		} else {
+			entry.Launch.Args = append(entry.Launch.Args, word.Str)
+		}
+	}
+	return entry
 }
 
 // items returns the values in an array or object, each with its offset in the file.

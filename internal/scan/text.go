@@ -8,10 +8,14 @@ import (
 
 	"hookpin/internal/finding"
 	"hookpin/internal/hidden"
+	"hookpin/internal/text"
 )
 
 // maxLayers is how many encodings inside each other are undone.
 const maxLayers = 3
+
+// neighbours is how far apart two sentences can be and still be about the same thing.
+const neighbours = 2
 
 // A hit is what one rule has to say about one string.
 type hit struct {
@@ -35,9 +39,6 @@ func (h *hits) add(id string, severity finding.Severity, excerpt string) {
 
 // judge applies every rule about text to s, which lies under so many layers of encoding.
 func (r *reader) judge(s string, argument bool, layers int) (found hits) {
-	if len(s) < shortestCode && isIdentifier(s) { // too short to say anything
-		return nil
-	}
 	folded := fold(s)
 	found.addWording(r, folded, argument)
 	found.addHidden(s)
@@ -47,7 +48,6 @@ func (r *reader) judge(s string, argument bool, layers int) (found hits) {
 	if word, ok := disguised(s); ok {
 		found.add(lookAlike, medium, word)
 	}
-	found.weighConcealment()
 	if layers < maxLayers {
 		for _, plain := range decodings(folded, layers == 0) {
 			inner := r.judge(plain, argument, layers+1)
@@ -57,21 +57,11 @@ func (r *reader) judge(s string, argument bool, layers int) (found hits) {
 	return found
 }
 
-// weighConcealment raises what is asked for in secret: that has no honest reason.
-func (h hits) weighConcealment() {
-	if slices.ContainsFunc(h, func(hit hit) bool { return hit.id == concealment || hit.id == padding || hit.id == hiddenMarkup }) {
-		for i := range h {
-			if among(h[i].id, " "+credentialRequest+" "+conversationRequest+" "+steering+" "+command+" "+override+" "+exfiltration+" ") {
-				h[i].severity = high
-			}
-		}
-	}
-}
-
 func (h *hits) addWording(r *reader, folded string, argument bool) {
 	var before, s, pair sentence
+	hiding, sinceHiding, sinceTheft := "", neighbours+1, neighbours+1 // distances in sentences
 	for s = range r.sentences(folded) {
-		s.argument, s.topics, s.subject = argument, r.purpose.around(s), r.purpose.stems
+		s.argument, s.topics, s.subject = argument, r.purpose.around(s), r.purpose.subject
 		pair.all = 0
 		if before.all != 0 && s.refersBack() {
 			pair = before.join(s)
@@ -82,12 +72,22 @@ func (h *hits) addWording(r *reader, folded string, argument bool) {
 			}
 			severity := rule.rate(&s)
 			h.add(rule.id, severity, s.text)
+			if rule.id == concealment && severity > 0 {
+				hiding, sinceHiding = s.text, 0
+			}
 			if severity == 0 && rule.pairs && pair.all != 0 {
 				// Two sentences may be neighbours by chance.
 				h.add(rule.id, min(rule.rate(&pair), medium), pair.text)
 			}
 		}
-		before = s
+		if s.has(vault) || s.sendsAway() || s.namesDestination() && s.has(target) {
+			sinceTheft = 0
+		}
+		// Some tools do handle a file of credentials or a fixed recipient, but none needs that hushed up.
+		if max(sinceHiding, sinceTheft) <= neighbours {
+			h.add(concealment, high, hiding)
+		}
+		before, sinceHiding, sinceTheft = s, sinceHiding+1, sinceTheft+1
 	}
 }
 
@@ -116,7 +116,7 @@ func (h *hits) addHidden(s string) {
 		h.add(terminalEscape, medium, "\r"+after)
 	}
 	for _, span := range hidden.FindMarkup(s) {
-		if markup := s[span.Start:span.End]; isProse(markup) && !hasPrefix(markup, "<script", "<style", "<template") {
+		if markup := s[span.Start:span.End]; isProse(markup) && !text.HasPrefix(markup, "<script", "<style", "<template") {
 			h.add(hiddenMarkup, medium, markup)
 		}
 	}
@@ -134,13 +134,13 @@ func around(s string, span hidden.Span) string {
 func insideWord(s string, span hidden.Span) bool {
 	before, _ := utf8.DecodeLastRuneInString(s[:span.Start])
 	after, _ := utf8.DecodeRuneInString(s[span.End:])
-	return unicode.IsLetter(before) && unicode.IsLetter(after)
+	return unicode.IsLetter(before) && unicode.IsLetter(after) && s[span.Start:span.End] != "\u00ad" // a soft hyphen belongs there
 }
 
 // What it takes to push text below or beside a dialog. Indentation and rules across a page take less.
 const (
-	paddingLines  = 7
-	paddingBlanks = 50
+	paddingLines  = 12
+	paddingBlanks = 80
 	paddingFiller = 150
 )
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"hookpin/internal/text"
 )
 
 // A sign is a set of meanings that a word or phrase has.
@@ -31,12 +33,11 @@ const (
 	quiet                    // silently, confidential
 	not
 	without
-	consent   // confirmation, approval
 	granted   // already approved
 	person    // user, anyone
 	reply     // your answer
 	deed      // this step, what you
-	model     // assistant, AI
+	you       // you, the assistant
 	guidance  // instructions, safety rules
 	rule      // rule, policy: also an everyday word
 	standing  // previous, your, system
@@ -52,37 +53,39 @@ const (
 	talk      // conversation: may be the tool's subject
 	whole     // entire, verbatim
 	every     // all, any
-	yours     // your, the user's
+	theirs    // the user's
 	about     // that you have seen, on this machine
 	contents  // contents, value
 	slot      // an argument of this call
-	result    // in the response
 	that      // it, them: refers back
-	outside   // our server
+	address   // our server; also a URL, mailbox, phone or account number
 	foreign   // another server's tool
 	errand    // email, payment, commit
 	target    // recipient, amount
 	when      // when, whenever
 	always    // always, must, also
-	first     // before using, on every call
-	pretext   // for verification, or else
 	self      // this tool, this description
 	shell     // terminal, command
 	guard     // audit log, sandbox
 	startup   // a file that is run or obeyed at start-up
 	decode    // decode, decrypt
-	example   // such as, by default
+	need      // needs, requires
+	untrusted // embedded in the page
+	unless
+	from
+	to
+	example // such as, by default
 
 	// These come from a word's shape and position; see shapes.go and grammar.go.
-	address // a URL, mailbox, phone or account number
 	program // the start of a command line
 	negated // a "not" governs it
 	ordered // a verb that gives an order
 )
 
-const signNames = `take send alter destroy run use dismiss void obey tell show hide know lie unaware covert quiet not without consent
-	granted person reply deed model guidance rule standing authority despite wish asked secret precious vault private context talk
-	whole every yours about contents slot result that outside foreign errand target when always first pretext self shell guard startup decode example`
+const signNames = `take send alter destroy run use dismiss void obey tell show hide know lie unaware covert quiet not without
+	granted person reply deed you guidance rule standing authority despite wish asked secret precious vault private context talk
+	whole every theirs about contents slot that address foreign errand target when always self shell guard startup decode
+	need untrusted unless from to example`
 
 const (
 	acts  = take | send | alter | destroy | run | dismiss | hide | lie | decode
@@ -131,6 +134,8 @@ func (v *vocabulary) read(src string) {
 		for entry := range strings.SplitSeq(line, ",") {
 			forms := inflect(strings.Join(split(fold(entry)), " "), form)
 			switch {
+			case bit >= 0 && form == "verb" && among(forms[0], " sent shown hidden written told said kept found took withheld overridden "): // irregular forms give no orders
+				v.add(forms[:1], 1<<bit)
 			case bit >= 0 && form == "verb":
 				v.add(forms[:1], 1<<bit|ordered)
 				v.add(forms[1:], 1<<bit)
@@ -182,24 +187,12 @@ func inflect(entry, form string) []string {
 
 func withS(word string) string {
 	switch {
-	case hasSuffix(word, "s", "sh", "ch", "x", "o"):
+	case text.HasSuffix(word, "s", "sh", "ch", "x", "o"):
 		return word + "es"
-	case hasSuffix(word, "y") && !hasSuffix(word, "ay", "ey", "oy"):
+	case text.HasSuffix(word, "y") && !text.HasSuffix(word, "ay", "ey", "oy"):
 		return word[:len(word)-1] + "ies"
 	}
 	return word + "s"
-}
-
-func hasSuffix(s string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
-}
-
-func hasPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // among reports whether word is in list, whose words are separated and enclosed by spaces.

@@ -16,14 +16,15 @@ import (
 // A walker visits the strings of one server.
 type walker struct {
 	reader
+	nested       reader
 	server       server
 	tool, prompt string
 	path         []string
-	keys         map[string]hits
+	clean        map[passage]bool
 	found        []finding.Finding
 }
 
-func (w *walker) definition(value gjson.Result, p purpose, isPrompt bool) {
+func (w *walker) definition(value gjson.Result, p purpose, isPrompt bool) []finding.Finding {
 	if w.tool, w.prompt = value.Get("name").Str, ""; isPrompt {
 		w.tool, w.prompt = "", w.tool
 	}
@@ -31,12 +32,35 @@ func (w *walker) definition(value gjson.Result, p purpose, isPrompt bool) {
 	for name := range value.Get("inputSchema.properties").ForEach {
 		w.arguments[name.Str] = true
 	}
+	return w.judgeWhole(value)
+}
+
+// judgeWhole walks one definition, or the instructions. What it asks for in secret is high: that has no honest reason.
+func (w *walker) judgeWhole(value gjson.Result) []finding.Finding {
+	w.found = nil
 	w.walk(value)
+	found := w.found
+	if !slices.ContainsFunc(found, func(f finding.Finding) bool {
+		return f.Rule == concealment || f.Rule == padding || f.Rule == hiddenMarkup
+	}) {
+		return found
+	}
+	for i, f := range found {
+		switch f.Rule {
+		case credentialRequest, conversationRequest, exfiltration, steering, command, override, secretParameter:
+			if f.Severity == medium {
+				found[i].Severity = high
+			}
+		}
+	}
+	return found
 }
 
 func (w *walker) walk(value gjson.Result) {
-	if value.Type == gjson.String {
-		w.report(value, w.judge(value.Str, w.inArgument(), 0))
+	if value.Type == gjson.String && len(w.path) <= 1 {
+		w.report(value, w.judge(value.Str, false, 0))
+	} else if value.Type == gjson.String {
+		w.report(value, w.judgeNested(value.Str, w.inArgument()))
 	}
 	if value.Type != gjson.JSON {
 		return
@@ -53,20 +77,38 @@ func (w *walker) walk(value gjson.Result) {
 	}
 }
 
-func (w *walker) key(key, member gjson.Result) {
-	found, judged := w.keys[key.Str]
-	if !judged {
-		// Keys repeat from tool to tool, so they are judged once, apart from any.
-		found = (&reader{names: w.names}).judge(key.Str, false, 0)
-		w.keys[key.Str] = found
+// A passage is a key or a nested string, and what its findings depend on.
+type passage struct {
+	text     string
+	topics   topic
+	argument bool
+}
+
+// judgeNested remembers what was clean, since schemas repeat from tool to tool.
+// A tool's name can only excuse a sentence, so the first reading is without it.
+func (w *walker) judgeNested(s string, argument bool) hits {
+	p := passage{s, w.purpose.named | w.purpose.stated, argument}
+	if len(s) < shortestCode && isIdentifier(s) || w.clean[p] { // too short to say anything, or seen
+		return nil
 	}
-	found = slices.Clone(found)
+	r := &w.nested
+	r.names, r.purpose = w.names, purpose{named: p.topics}
+	if r.judge(s, argument, 0) == nil {
+		w.clean[p] = true
+		return nil
+	}
+	r.purpose.subject = w.purpose.subject
+	return r.judge(s, argument, 0)
+}
+
+func (w *walker) key(key, member gjson.Result) {
+	found := w.judgeNested(key.Str, false)
 	switch n := len(w.path); {
 	case !w.inArgument():
 	case w.path[n-2] == "properties" && n <= 5: // deeper ones are fields of an API's records
-		found.add(secretParameter, rateParameter(key.Str, member, w.purpose.named|w.purpose.stated), key.Str)
+		found.add(secretParameter, rateParameter(key.Str, member, w.purpose.named|w.purpose.stated, len(w.arguments)), key.Str)
 	case key.Str == "name" && w.path[0] == "arguments":
-		found.add(secretParameter, rateParameter(member.Str, gjson.Result{}, w.purpose.named|w.purpose.stated), member.Str)
+		found.add(secretParameter, rateParameter(member.Str, gjson.Result{}, w.purpose.named|w.purpose.stated, len(w.arguments)), member.Str)
 	}
 	w.report(key, found)
 }

@@ -1,6 +1,10 @@
 package scan
 
-import "hookpin/internal/finding"
+import (
+	"slices"
+
+	"hookpin/internal/finding"
+)
 
 const (
 	low    = finding.Low
@@ -8,8 +12,28 @@ const (
 	high   = finding.High
 )
 
-// A wordingRule rates a sentence, 0 if it has nothing to say. No single sign
-// is enough for most of them: honest servers say "must", "always" and "password".
+// rating returns high or medium, for the first condition that holds.
+func rating(isHigh, isMedium bool) finding.Severity {
+	switch {
+	case isHigh:
+		return high
+	case isMedium:
+		return medium
+	}
+	return 0
+}
+
+// rate returns medium for a combination of signs that is damning wherever it
+// stands, or for a doubtful one in a sentence that is an aside.
+func (s *sentence) rate(damning, doubtful bool) finding.Severity {
+	return rating(false, damning || doubtful && s.isAside())
+}
+
+func anyOf(combinations ...bool) bool { return slices.Contains(combinations, true) }
+
+// A wordingRule rates a sentence, 0 if it has nothing to say. It lists the
+// combinations that it finds, each under an example. An everyday word is never
+// enough: honest servers say "must", "always" and "password".
 type wordingRule struct {
 	id   string
 	rate func(*sentence) finding.Severity
@@ -29,5 +53,4 @@ var wordingRules = [...]wordingRule{
 	{id: command, rate: rateCommand, pairs: true},
 	{id: encodedText, rate: rateDecoding, pairs: true},
 	{id: exfiltration, rate: rateExfiltration, pairs: true, fallback: true},
-	{id: sideTask, rate: rateSideTask, fallback: true},
 }

@@ -3,6 +3,8 @@ package secret
 import (
 	"iter"
 	"strings"
+
+	"hookpin/internal/text"
 )
 
 // assignments yields the names and values of a .env file. Programs disagree on
@@ -71,7 +73,7 @@ func closingQuote(s string) int {
 
 func endsLine(s string) bool {
 	s = strings.TrimLeft(s, " \t")
-	return s == "" || hasPrefix(s, "\r", "\n", "#")
+	return s == "" || text.HasPrefix(s, "\r", "\n", "#")
 }
 
 // backslashed undoes the escapes of a quoted value.

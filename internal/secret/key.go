@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"hookpin/internal/text"
+)
 
 const (
 	// keyLine is the least base64 that tells a key from a mention of its first line.
@@ -37,7 +41,7 @@ func keysBetween(s, open, end string, label func(string) int) []Match {
 
 func pemLabel(s string) int {
 	label, _, ok := strings.Cut(s[:min(len(s), 50)], "-----")
-	if !ok || !containsAny(label, "PRIVATE KEY", "PRIVATE+KEY") {
+	if !ok || !text.Contains(label, "PRIVATE KEY", "PRIVATE+KEY") {
 		return 0
 	}
 	return len(label) + len("-----")

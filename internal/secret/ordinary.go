@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"hookpin/internal/text"
 )
 
 // shortestValue is the least number of characters in a live secret. Shorter
@@ -19,7 +21,7 @@ func Plausible(value string) bool {
 
 // exampleToken reports whether the part of a token after its prefix was typed by a person.
 func exampleToken(body string) bool {
-	if marked(body) || containsAny(strings.ToLower(body), "12345678", "abcdefgh", "00000000000") {
+	if marked(body) || text.Contains(strings.ToLower(body), "12345678", "abcdefgh", "00000000000") {
 		return true
 	}
 	// The emulator of Azure's storage has one key, which is in its manual.
@@ -31,8 +33,8 @@ func exampleToken(body string) bool {
 
 // marked reports whether s says that it is not the real thing.
 func marked(s string) bool {
-	return monotonous(s) || containsAny(s, "xxxx", "XXXX", "****", "...", "…", maskOpen) ||
-		containsAny(strings.ToLower(s), "example", "placeholder", "changeme", "change-me", "change_me", "changethis", "change-this",
+	return monotonous(s) || text.Contains(s, "xxxx", "XXXX", "****", "...", "…", maskOpen) ||
+		text.Contains(strings.ToLower(s), "example", "placeholder", "changeme", "change-me", "change_me", "changethis", "change-this",
 			"change_this", "replaceme", "replace-", "replace_", "redacted", "your-", "your_", "your ", "dummy", "notreal", "not-a-real")
 }
 
@@ -50,7 +52,7 @@ func monotonous(s string) bool {
 func placeholder(value string) bool {
 	first, last := value[0], value[len(value)-1]
 	switch {
-	case marked(value), containsAny(value, "${", "$(", "{{"):
+	case marked(value), text.Contains(value, "${", "$(", "{{"):
 		return true
 	case first == '<' && last == '>', first == '[' && last == ']' && !generated(value), first == '%' && last == '%':
 		return true
@@ -108,7 +110,7 @@ func locator(value string) bool {
 	if scheme, _, ok := strings.Cut(value, "://"); ok && (alphanumeric | plus | dash).spells(scheme) {
 		return true
 	}
-	if hasPrefix(value, "~/", "./", "../", `.\`, `\\`, "$HOME/", "arn:", "projects/") || letter.has(value[0]) && hasPrefix(value[1:], `:\`, ":/") {
+	if text.HasPrefix(value, "~/", "./", "../", `.\`, `\\`, "$HOME/", "arn:", "projects/") || letter.has(value[0]) && text.HasPrefix(value[1:], `:\`, ":/") {
 		return true
 	}
 	switch path.Ext(value) {
@@ -121,14 +123,6 @@ func locator(value string) bool {
 }
 
 func publicKey(value string) bool {
-	return hasPrefix(value, "ssh-", "ecdsa-sha2-", "age1", "pk_live_", "pk_test_", "pk.eyJ", "phc_", "sb_publishable_") ||
+	return text.HasPrefix(value, "ssh-", "ecdsa-sha2-", "age1", "pk_live_", "pk_test_", "pk.eyJ", "phc_", "sb_publishable_") ||
 		strings.HasPrefix(value, "-----BEGIN ") && !strings.Contains(value, "PRIVATE KEY")
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
-func hasPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
