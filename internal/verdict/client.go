@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +26,8 @@ func (k *Keeper) client() *state.Session {
 func startTime(pid string) string {
 	const field = 19 // of those after the program's name, which may hold spaces
 	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
-	if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > field {
+	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	if fields := strings.Fields(string(afterName)); len(fields) > field {
 		return fields[field]
 	}
 	return ""
