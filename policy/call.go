@@ -34,12 +34,14 @@ type Facts struct {
 	Pin     PinFacts
 }
 
-// The types with which a caller describes the machine's files.
-type (
-	Places   = fspath.Places
-	FS       = fspath.FS
-	FileKind = fspath.Kind
-)
+// Places are the folders that path patterns start from.
+type Places = fspath.Places
+
+// An FS answers questions about the machine's files.
+type FS = fspath.FS
+
+// A FileKind is what a path names.
+type FileKind = fspath.Kind
 
 // What FS.Lstat may find.
 const (

@@ -80,7 +80,7 @@ var (
 func linux() policy.Facts {
 	files := map[string]string{"/etc/hosts": "", "/tmp/.keep": "", "/usr/bin/env": "", "/var/log/syslog": "", "/proc/1/environ": "", "/dev/null": ""}
 	for name, content := range map[string]string{
-		".ssh/id_ed25519": "key", ".ssh/work_key": "key", ".aws/credentials": "key", ".netrc": "key", ".bashrc": "",
+		".ssh/id_ed25519": "key", ".ssh/work_key": "key", ".ssh/work_key.pub": "", ".aws/credentials": "key", ".netrc": "key", ".bashrc": "",
 		".cursor/mcp.json": "{}", ".claude.json": "{}", ".claude/plans/plan.md": "", "notes/todo.md": "",
 		"project-private/plan.md": "", "shared-lib/lib.go": "", "via-link": "-> project",
 		"project/.env":         "PORT=8080\nLOG_LEVEL=information\nDATABASE_PASSWORD=" + dotenvSecret + "\n",

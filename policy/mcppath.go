@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -49,11 +48,11 @@ func (c *subject) mcpTouches() (all []touch) {
 		if naming == notPath && len(n.Keys) > 1 && strings.EqualFold(n.Keys[len(n.Keys)-2], "path") {
 			naming = maybePath
 		}
-		if _, isFileURL := fileURLPath(strings.TrimSpace(n.Head(64)), true); naming == notPath && !isFileURL {
+		if _, isFileURL := weburl.FilePath(strings.TrimSpace(n.Head(64)), true); naming == notPath && !isFileURL {
 			continue
 		}
 		value := strings.TrimSpace(n.Text())
-		if file, ok := fileURLPath(value, namesURL(lastWord(n.Key()))); ok {
+		if file, ok := weburl.FilePath(value, namesURL(lastWord(n.Key()))); ok {
 			all = append(all, c.mcpTouch(file)...)
 		}
 		if naming == notPath || !c.isLocal(value, naming) {
@@ -140,7 +139,7 @@ func (c *subject) guess(name, from string) touch {
 func (c *subject) selectedTouches(n *jsonv.Node) []touch {
 	value := strings.TrimSpace(n.Text())
 	f := shell.File{Path: value, Access: shell.Read | shell.Write}
-	file, isFileURL := fileURLPath(value, false)
+	file, isFileURL := weburl.FilePath(value, false)
 	switch scheme, _ := weburl.SplitScheme(value); {
 	case !c.IsMCP() && !c.isShell() && len(c.touches()) > 0:
 		// One of Claude Code's tools, which says how it touches.
@@ -154,40 +153,4 @@ func (c *subject) selectedTouches(n *jsonv.Node) []touch {
 		return []touch{{File: f, unreadable: "it is a URL"}}
 	}
 	return c.mcpTouch(value)
-}
-
-// fileURLPath returns the path that a file: URL names. For a browser, "file:etc" is one too.
-func fileURLPath(s string, forBrowser bool) (string, bool) {
-	if !strings.Contains(s, ":") {
-		return "", false
-	}
-	s = strings.Map(func(r rune) rune {
-		switch r {
-		case '\t', '\n', '\r':
-			return -1
-		case '\\':
-			return '/'
-		}
-		return r
-	}, s)
-	scheme, rest, _ := strings.Cut(s, ":")
-	if strings.EqualFold(scheme, "view-source") {
-		scheme, rest, _ = strings.Cut(rest, ":")
-	}
-	if !strings.EqualFold(scheme, "file") || !forBrowser && !strings.HasPrefix(rest, "/") {
-		return "", false
-	}
-	if end := strings.IndexAny(rest, "?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	if unescaped, err := url.PathUnescape(rest); err == nil {
-		rest = unescaped
-	}
-	if below, ok := strings.CutPrefix(rest, "//"); ok {
-		if machine, name, _ := strings.Cut(below, "/"); machine == "" || strings.EqualFold(machine, "localhost") || machine == "127.0.0.1" {
-			return "/" + name, true
-		}
-		return rest, true
-	}
-	return "/" + strings.TrimPrefix(rest, "/"), true
 }

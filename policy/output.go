@@ -89,14 +89,14 @@ func (r outputRule) judge(q inquiry) {
 			masks = append(masks, secret.Masks(n.Text())...)
 		}
 	}
+	masks = slices.Compact(slices.Sorted(slices.Values(masks)))
 	for _, t := range q.touches() {
 		if len(masks) == 0 || !writes(t) {
 			continue
 		}
-		real := secret.Masks(r.redact(q.subject, q.files().ReadFile(t.Path)))
-		if i := slices.IndexFunc(masks, func(mask string) bool {
-			return slices.Contains(real, mask) && !strings.Contains(q.files().ReadFile(t.Path), mask)
-		}); i >= 0 {
+		content := q.files().ReadFile(t.Path)
+		shown := r.redact(q.subject, content)
+		if i := slices.IndexFunc(masks, func(mask string) bool { return strings.Count(shown, mask) > strings.Count(content, mask) }); i >= 0 {
 			o := outcome{effect: Deny, key: "redact", problem: fmt.Sprintf("would put the mask %s where the file has the real secret", masks[i])}
 			q.say(o, "writing", q.files().Native(t.Path)).Instead = "Edit around that value, and leave it as it is."
 		}

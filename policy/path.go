@@ -89,7 +89,7 @@ func (p pathRule) judgeTouch(q inquiry, t touch) {
 	}
 	space := q.files()
 	o, form := p.answer(space, t.at)
-	if t.guess && o.key == "unlisted" {
+	if t.guess && o.key == "unlisted" || o.entry != "" && !o.effect.Passes() && p.filterSpares(space, t) {
 		return
 	}
 	if o.effect.Passes() {

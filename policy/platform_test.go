@@ -78,7 +78,7 @@ func TestWindows(t *testing.T) {
 		{"Write", `D:a`, policy.Deny},
 		{"Write", `src\..\..\a`, policy.Deny},
 		{"Write", `out\a`, policy.Deny},
-		{"Write", `\\files\other\a`, policy.Deny},
+		{"Write", `\\files\hr\a`, policy.Deny},
 		{"Write", `.claude.\settings.json::$DATA`, policy.Ask},
 		{"Read", `~\.ssh\key`, policy.Deny},
 		{"Read", `.ENV. `, policy.Deny},

@@ -98,11 +98,11 @@ func (d *decoder) readSettings(top table) {
 	if version := top.number("version"); version != nil && *version != Version {
 		top.fail("version", "this hookpin reads version 1; upgrade it", "unknown version %v", *version)
 	}
-	known := "version mode trust_approvals tools pins servers test"
+	known := []string{"version mode trust_approvals tools pins servers test"}
 	for _, k := range kinds() {
-		known += " " + k.name
+		known = append(known, k.name)
 	}
-	top.only(known)
+	top.only(strings.Join(known, " "))
 	if !top.has("version") {
 		top.fail("", `start the file with "version = 1"`, "the version is missing")
 	}

@@ -7,6 +7,7 @@ import (
 	"hookpin/internal/fspath"
 	"hookpin/internal/jsonv"
 	"hookpin/internal/shell"
+	"hookpin/internal/weburl"
 	"hookpin/internal/wild"
 )
 
@@ -97,7 +98,7 @@ func (c *subject) locateValue(n jsonv.Value, f shell.File) touch {
 	if f.Path = strings.TrimSpace(n.Text()); !n.IsString() {
 		return touch{File: f, unreadable: "it is not text"}
 	}
-	if name, ok := fileURLPath(f.Path, false); ok {
+	if name, ok := weburl.FilePath(f.Path, false); ok {
 		f.Path = name
 	}
 	return c.locate(f)
@@ -128,21 +129,14 @@ func (c *subject) globTouches() []touch {
 
 func (c *subject) grepTouches() []touch {
 	f := shell.File{Access: shell.Read, Tree: true, ExcludeHint: `glob "!%s"`}
+	var globs []string
 	for field := range strings.FieldsSeq(c.fields["glob"].Str()) {
-		globs := []string{field}
-		if !strings.Contains(field, "{") {
-			globs = strings.Split(field, ",")
-		}
-		for _, g := range globs {
-			if excluded, ok := strings.CutPrefix(g, "!"); ok {
-				f.Exclude = append(f.Exclude, excluded)
-			} else if g != "" {
-				f.Include = append(f.Include, g)
-			}
+		if strings.Contains(field, "{") {
+			globs = append(globs, field)
+		} else {
+			globs = append(globs, strings.FieldsFunc(field, func(r rune) bool { return r == ',' })...)
 		}
 	}
-	if kind := c.fields["type"].Str(); kind != "" && f.Include == nil {
-		f.Include = []string{"*." + kind}
-	}
+	f.AddSearchFilters(globs, strings.Fields(c.fields["type"].Str()))
 	return []touch{c.searched(f)}
 }

@@ -24,8 +24,7 @@ func (p pathRule) within(space *fspath.Space, t touch) iter.Seq[inner] {
 		if !t.Tree || t.Access&p.access&^shell.List == 0 || space.Kind(t.Path) == File {
 			return
 		}
-		root := t.at.Resolved[0]
-		tr := tree{space: space, root: root, writes: t.Access&p.access&shell.Write != 0, filter: newFilter(space, t.File)}
+		tr := p.treeOf(space, t)
 		var found []inner
 		for _, name := range tr.singledOut(t.Include) {
 			found = append(found, inner{space.Locate(name), path.Base(name)})
@@ -43,6 +42,24 @@ func (p pathRule) within(space *fspath.Space, t touch) iter.Seq[inner] {
 			}
 		}
 	}
+}
+
+// filterSpares reports whether a command takes in only files that the rule
+// passes, in a folder that it objects to, as with *.pub in ~/.ssh.
+func (p pathRule) filterSpares(space *fspath.Space, t touch) bool {
+	if !t.Tree || t.Include == nil || space.Kind(t.Path) != Folder {
+		return false
+	}
+	tr := p.treeOf(space, t)
+	found := tr.peek(tr.root, tr.root)
+	return found != nil && !slices.ContainsFunc(found, func(name string) bool {
+		o, _ := p.answer(space, space.Locate(name))
+		return !o.effect.Passes()
+	})
+}
+
+func (p pathRule) treeOf(space *fspath.Space, t touch) tree {
+	return tree{space: space, root: t.at.Resolved[0], writes: t.Access&p.access&shell.Write != 0, filter: newFilter(space, t.File)}
 }
 
 // A tree is a folder as one command goes through it.
@@ -176,17 +193,21 @@ func compileFilters(space *fspath.Space, globs []string) (paths []wild.Path, ok 
 	return paths, ok
 }
 
-func (f filter) includes(way string) bool {
-	return slices.ContainsFunc(f.include, func(p wild.Path) bool { return p.Holds(way) })
+func (t tree) includes(way string) bool {
+	return slices.ContainsFunc(t.include, func(p wild.Path) bool {
+		// A glob with folders in it may start above the tree, at the working folder.
+		hasFolders := len(p) > 2 && !p[1:].Floats()
+		return p.Holds(way) || hasFolders && p.Holds(path.Join(t.root, way)[1:])
+	})
 }
 
-func (f filter) excludes(way string) bool {
-	return f.hides(way) || slices.ContainsFunc(f.exclude, func(p wild.Path) bool { return p.Holds(way) })
+func (t tree) excludes(way string) bool {
+	return t.hides(way) || slices.ContainsFunc(t.exclude, func(p wild.Path) bool { return p.Holds(way) })
 }
 
 // hides reports whether a search that skips hidden names passes way by. It still
 // shows a hidden file that a filter asks for, but enters no hidden folder for it.
-func (f filter) hides(way string) bool {
+func (t tree) hides(way string) bool {
 	folder, name := path.Split("/" + way)
-	return f.skipHidden && (strings.Contains(folder, "/.") || strings.HasPrefix(name, ".") && !f.includes(way))
+	return t.skipHidden && (strings.Contains(folder, "/.") || strings.HasPrefix(name, ".") && !t.includes(way))
 }

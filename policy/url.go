@@ -101,7 +101,7 @@ func (c *subject) isURL(n *jsonv.Node, word string) bool {
 		return c.IsMCP() && looksLikeURL(n)
 	}
 	s := strings.TrimSpace(n.Str())
-	if _, isFile := fileURLPath(s, true); isFile {
+	if _, isFile := weburl.FilePath(s, true); isFile {
 		return false
 	}
 	if !c.IsMCP() {

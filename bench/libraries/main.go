@@ -18,6 +18,6 @@ func main() {
 	if len(os.Args) > 1 {
 		// Naming them here keeps the linker from dropping them.
 		log := zerolog.New(os.Stdout)
-		log.Print(toml.Decode, glob.Compile, gjson.Get, (*syntax.Parser).Parse, (*http.Client).Do, (*auth.AuthorizationCodeHandler).Authorize)
+		log.Print([]any{toml.Decode, glob.Compile, gjson.Get, (*syntax.Parser).Parse, (*http.Client).Do, (*auth.AuthorizationCodeHandler).Authorize})
 	}
 }

@@ -94,7 +94,7 @@ func (f *File) AddSearchFilters(globs, types []string) {
 			continue
 		}
 		// The last glob that matches a name wins.
-		f.Include = append(f.Include, path.Base(glob))
+		f.Include = append(f.Include, glob)
 		again, err := wild.CompilePath(path.Base(glob))
 		f.Exclude = slices.DeleteFunc(f.Exclude, func(name string) bool {
 			return err != nil || strings.ContainsAny(name, "*?[{") || again.Holds(path.Base(name))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"hookpin/internal/weburl"
 )
 
 // invocation is one run of a program, being followed.
@@ -209,7 +211,7 @@ func (r *invocation) guess(v value, wholeWord bool) {
 		v, wholeWord = r.home(v.with(rest)), false
 	}
 	name := strings.TrimPrefix(v.text, "@")
-	if file, ok := fileURL(name); ok {
+	if file, ok := weburl.FilePath(name, false); ok {
 		name = file
 	}
 	top, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")

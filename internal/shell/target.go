@@ -1,14 +1,15 @@
 package shell
 
 import (
-	"net/url"
 	"strings"
+
+	"hookpin/internal/weburl"
 )
 
 // address follows a URL, a host, or a word that may be either or neither.
 func (r *invocation) address(x arg) {
 	v, role := x.value, x.role
-	if name, ok := fileURL(v.text); ok {
+	if name, ok := weburl.FilePath(v.text, false); ok {
 		r.read(v.with(name), false)
 		return
 	}
@@ -39,20 +40,6 @@ func (r *invocation) proxies() {
 			r.contact(r.cmd, newTarget(b.first(), "http"))
 		}
 	}
-}
-
-func fileURL(text string) (string, bool) {
-	if len(text) < 6 || !strings.EqualFold(text[:6], "file:/") {
-		return "", false
-	}
-	name := text[5:]
-	if rest, ok := strings.CutPrefix(name, "//"); ok {
-		name = rest[max(strings.IndexByte(rest, '/'), 0):]
-	}
-	if decoded, err := url.PathUnescape(name); err == nil {
-		name = decoded
-	}
-	return name, true
 }
 
 // isRemote reports whether text is a URL or host:path. C:/x is a drive.

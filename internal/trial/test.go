@@ -89,7 +89,7 @@ func (r Report) Write(w io.Writer, style text.Style) {
 		fmt.Fprintf(w, "%s is valid\n", text.Line(file))
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(w, "%s %s: %s\n", style.Paint(text.Yellow, "warning"), text.Line(warning.Place.String()), text.Line(warning.Message))
+		fmt.Fprintf(w, "%s %s: %s\n", style.Paint(text.Yellow, "warning"), text.Line(warning.String()), text.Line(warning.Message))
 		if warning.Hint != "" {
 			fmt.Fprintf(w, "        hint: %s\n", text.Line(warning.Hint))
 		}
@@ -98,7 +98,7 @@ func (r Report) Write(w io.Writer, style text.Style) {
 		if t.Passed {
 			fmt.Fprintf(w, "%s      %s\n", style.Paint(text.Green, "ok"), text.Line(t.Name))
 		} else {
-			fmt.Fprintf(w, "%s    %s (%s): %s\n", style.Paint(text.Red, "FAIL"), text.Line(t.Name), text.Line(t.Place.String()), strings.ReplaceAll(t.Problem, "\n", "\n        "))
+			fmt.Fprintf(w, "%s    %s (%s): %s\n", style.Paint(text.Red, "FAIL"), text.Line(t.Name), text.Line(t.String()), strings.ReplaceAll(t.Problem, "\n", "\n        "))
 		}
 	}
 	fmt.Fprintf(w, "%s: %d passed, %d failed; %s\n", text.Count(len(r.Tests), "test"), len(r.Tests)-r.Failed, r.Failed, text.Count(len(r.Warnings), "warning"))

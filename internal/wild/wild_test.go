@@ -81,10 +81,11 @@ func TestNothingBlowsUp(t *testing.T) {
 	pieces := []string{"*a", "*", "?", "*[a-c]", "**/", "a*/", "{a,aa}", "*-", "a"}
 	names := []string{strings.Repeat("a", 200_000), strings.Repeat("a/", 500) + "a", strings.Repeat("a-", 1000)}
 	for range 40 {
-		var source string
+		var b strings.Builder
 		for range 40 {
-			source += pieces[r.IntN(len(pieces))]
+			b.WriteString(pieces[r.IntN(len(pieces))])
 		}
+		source := b.String()
 		whole, wholeErr := Compile(source + "*z*")
 		segments, segmentsErr := CompilePath(source + "*z*")
 		for _, name := range names {
