@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"hookpin/internal/audit"
@@ -135,7 +136,11 @@ func (e *event) failed(reply Reply, cause error) Reply {
 }
 
 // notify adds to what the person, and not the model, is told.
-func (e *event) notify(notice string) { e.notices = append(e.notices, notice) }
+func (e *event) notify(notice string) {
+	if !slices.Contains(e.notices, notice) {
+		e.notices = append(e.notices, notice)
+	}
+}
 
 // mayWait announces a wait for servers, and returns its limit.
 func (e *event) mayWait() time.Duration {

@@ -55,6 +55,7 @@ func TestParseErrors(t *testing.T) {
 		{"swallowed recipient", v + "[recipient.x]\ntools = [\"a\"]\nallow = [\"a@example.com\"]\ndeny = [\"*@example.com\"]\n", "swallows"},
 		{"swallowed URL", v + "[url.x]\nallow = [\"https://a.example.com/x\"]\ndeny = [\"*.example.com\"]\n", "swallows"},
 		{"swallowed approval", v + "[command.x]\napprove = [\"git status\"]\ndeny = [\"git\"]\n", "swallows"},
+		{"many braces", v + "[path.x]\ndeny = [" + strings.Repeat(`"`+strings.Repeat("{a,b}", 8)+`",`, 1000) + "]", "more than 100000 patterns"},
 		{"deep", v + "a = " + strings.Repeat("{a=", 100_000), "p.toml:2: it is nested more than 200 deep"},
 		{"large", v + strings.Repeat("#", policy.MaxSize), "the limit is 4 MiB"},
 	}

@@ -26,8 +26,19 @@ type pathRule struct {
 	access shell.Access
 }
 
+// maxExpanded bounds what braces add to one rule, as MaxSize bounds what is spelled out.
+const maxExpanded = 100_000
+
 func compilePath(r *Rule) (checker, error) {
-	l, err := compileLists(r, grammar[pathPattern]{parsePathPattern, (*pathPattern).covers})
+	expanded := 0
+	parse := func(source string) (pathPattern, error) {
+		p, err := parsePathPattern(source)
+		if expanded += len(p) - 1; expanded > maxExpanded {
+			err = fmt.Errorf("the rule's braces stand for more than %d patterns", maxExpanded)
+		}
+		return p, err
+	}
+	l, err := compileLists(r, grammar[pathPattern]{parse, (*pathPattern).covers})
 	return pathRule{l, r, r.access()}, err
 }
 
