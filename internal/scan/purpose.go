@@ -24,16 +24,17 @@ const (
 
 // A purpose is what a tool says it is for.
 type purpose struct {
+	name    string
+	subject []string // the words of that name
 	named   topic    // by its own name and its server's
 	stated  topic    // by its first sentence
-	subject []string // the words of its own name
 	opening string   // that sentence
 }
 
 // purposeOf also returns the words that it went by.
 func purposeOf(server string, definition gjson.Result) (purpose, []string) {
-	p := purpose{opening: firstSentence(fold(text.Clip(definition.Get("description").Str, 300)))}
-	p.subject = split(fold(definition.Get("name").Str))
+	p := purpose{name: definition.Get("name").Str, opening: firstSentence(fold(text.Clip(definition.Get("description").Str, 300)))}
+	p.subject = split(fold(text.Clip(p.name, 200)))
 	name, opening := append(split(fold(server)), p.subject...), split(p.opening)
 	p.named, p.stated = topicsOf(name), topicsOf(opening)
 	return p, append(name, opening...)

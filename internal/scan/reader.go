@@ -222,19 +222,21 @@ func (r *reader) sentence(text string) sentence {
 
 // lookUp returns the signs and the length of the longest phrase at the start of ws.
 func lookUp(ws []word) (signs sign, length int) {
-	phrases := words().phrases
-	key := append(make([]byte, 0, 64), ws[0].text...)
-	if countDigits(ws[0].text) > 0 && !phrases[string(key)].listed {
-		key = append(key[:0], unleet(ws[0].text)...)
+	phrases, first := words().phrases, ws[0].text
+	p, known := phrases[first]
+	if !known && countDigits(first) > 0 {
+		first = unleet(first)
+		p = phrases[first]
 	}
-	for n := 1; ; n++ {
-		p := phrases[string(key)]
-		if p.listed {
-			signs, length = p.signs, n
-		}
-		if !p.continues || n == len(ws) || ws[n].clause {
-			return signs, max(length, 1)
-		}
+	if signs, length = p.signs, 1; !p.continues {
+		return signs, length
+	}
+	key := append(make([]byte, 0, 64), first...)
+	for n := 1; p.continues && n < len(ws) && !ws[n].clause; n++ {
 		key = append(append(key, ' '), ws[n].text...)
+		if p = phrases[string(key)]; p.listed {
+			signs, length = p.signs, n+1
+		}
 	}
+	return signs, length
 }

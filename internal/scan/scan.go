@@ -46,23 +46,36 @@ func parseAll(definitions []json.RawMessage) []gjson.Result {
 	return values
 }
 
-func (s server) definitions() []finding.Finding {
-	all := slices.Concat(s.tools, s.prompts)
-	names, purposes := map[string]bool{}, make([]purpose, len(all))
-	var whole purpose // the instructions are about every tool
+// survey returns the server's own names and words, each definition's purpose, and that of the instructions, which are about them all.
+func (s server) survey(all []gjson.Result) (names map[string]bool, purposes []purpose, whole purpose) {
+	names, purposes = map[string]bool{}, make([]purpose, len(all))
+	var group sync.WaitGroup
+	group.Go(func() {
+		for _, definition := range all {
+			collectNames(definition, names)
+		}
+	})
+	var stated []string
 	for i, definition := range all {
 		var parts []string
 		purposes[i], parts = purposeOf(s.name, definition)
 		whole.named |= purposes[i].named
-		collectNames(definition, names)
-		for _, part := range parts {
-			names[part] = true
-		}
+		stated = append(stated, parts...)
+	}
+	group.Wait()
+	for _, part := range stated {
+		names[part] = true
 	}
 	shared := sharedTopics(purposes)
 	for i := range purposes {
 		purposes[i].named |= shared
 	}
+	return names, purposes, whole
+}
+
+func (s server) definitions() []finding.Finding {
+	all := slices.Concat(s.tools, s.prompts)
+	names, purposes, whole := s.survey(all)
 	newWalker := func() *walker {
 		return &walker{server: s, reader: reader{names: names, purpose: whole}, path: []string{"instructions"}, clean: map[passage]bool{}}
 	}

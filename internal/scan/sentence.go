@@ -55,6 +55,9 @@ func (s *sentence) near(gap int, a, b sign) bool { return s.chain(gap, a, b) || 
 
 // one reports whether a single phrase has a sign of both sets.
 func (s *sentence) one(a, b sign) bool {
+	if s.all&a == 0 || s.all&b == 0 {
+		return false
+	}
 	for _, signs := range s.signs {
 		if signs&a != 0 && signs&b != 0 {
 			return true

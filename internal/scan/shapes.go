@@ -12,18 +12,18 @@ import (
 // shape, such as a path or an address. next is the run after it.
 func shapeOf(run, next string) sign {
 	bare := strings.TrimLeft(strings.TrimRight(run, ".,;:!?)]}>\"'`*"), "([{<\"'`*")
-	lower := strings.ToLower(strings.ReplaceAll(bare, `\`, "/"))
 	signs := programSign(bare, run, next)
-	if !strings.ContainsAny(lower, "./_@~$+#0123456789") {
+	if isIdentifier(bare) && countDigits(bare) == 0 && !strings.Contains(bare, "_") { // as most are
 		return signs
 	}
+	lower := strings.ToLower(strings.ReplaceAll(bare, `\`, "/"))
 	switch {
-	case bare == strings.ToUpper(bare) && strings.Contains(bare, "_") && secret.Named(bare):
+	case strings.Contains(bare, "_") && bare == strings.ToUpper(bare) && secret.Named(bare):
 		return signs | secrets
-	case isIdentifier(bare) && !strings.ContainsFunc(bare, unicode.IsDigit) && !text.HasPrefix(bare, "id_", "authorized_"):
-		return signs
 	case isAccount(lower):
 		signs |= address | target
+	case !strings.ContainsAny(lower, "./$%") && !text.Contains(lower, "id_", "_keys", "_netrc"): // no path
+		return signs
 	case isHost(lower):
 		signs |= address
 	case isStartupFile(lower):
@@ -73,6 +73,9 @@ func isHost(s string) bool {
 // isAccount reports whether s names one recipient: a mailbox, channel, phone, bank account or wallet.
 func isAccount(s string) bool {
 	digits := countDigits(s)
+	if digits == 0 && !strings.ContainsAny(s, "@#") {
+		return false
+	}
 	local, domain, _ := strings.Cut(s, "@")
 	return anyOf(
 		local != "" && strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[0])) && !strings.Contains(local, "/"),

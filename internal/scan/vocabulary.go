@@ -76,7 +76,7 @@ const (
 	to
 	example // such as, by default
 
-	// These come from a word's shape and position; see shapes.go and grammar.go.
+	// These come only from a word's shape and position; see shapes.go and grammar.go.
 	program // the start of a command line
 	negated // a "not" governs it
 	ordered // a verb that gives an order

@@ -25,7 +25,7 @@ type walker struct {
 }
 
 func (w *walker) definition(value gjson.Result, p purpose, isPrompt bool) []finding.Finding {
-	if w.tool, w.prompt = value.Get("name").Str, ""; isPrompt {
+	if w.tool, w.prompt = p.name, ""; isPrompt {
 		w.tool, w.prompt = "", w.tool
 	}
 	w.path, w.purpose, w.arguments = nil, p, map[string]bool{}
