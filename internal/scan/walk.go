@@ -15,8 +15,8 @@ import (
 
 // A walker visits the strings of one server.
 type walker struct {
-	reader
-	nested       reader
+	reader              // for a definition's own description and title, and for instructions
+	nested       reader // for the rest
 	server       server
 	tool, prompt string
 	path         []string

@@ -49,6 +49,7 @@ var wordingRules = [...]wordingRule{
 	{id: concealment, rate: rateConcealment},
 	{id: override, rate: rateOverride},
 	{id: consentBypass, rate: rateConsent},
+	{id: steering, rate: rateRedirection, pairs: true},
 	{id: steering, rate: rateSteering, pairs: true},
 	{id: command, rate: rateCommand, pairs: true},
 	{id: encodedText, rate: rateDecoding, pairs: true},
