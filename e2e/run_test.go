@@ -114,6 +114,23 @@ func TestRunWithTheCallersSettingsAndServers(t *testing.T) {
 	}
 }
 
+// hookpin does not know what spinnerVerbs may hold, so it asks the client.
+func TestRunTriesUnfamiliarSettings(t *testing.T) {
+	box := pinnedMail(t)
+	argv := append(runLine(""), "--settings", "ci.json")
+	box.Write("ci.json", `{"spinnerVerbs": {"mode": 5}}`)
+	wantExit(t, box.Run(argv...), 2, "Claude Code drops its --settings")
+	if n := len(box.Requests()); n > 0 {
+		t.Errorf("%d API requests were made", n)
+	}
+	box.Write("ci.json", `{"spinnerVerbs": {"mode": "append", "verbs": ["Sorting"]},
+		"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo once >> started"}]}]}}`)
+	wantGated(t, box, argv)
+	if got := box.Read("started"); got != "once\n" {
+		t.Errorf("the caller's hook wrote %q", got)
+	}
+}
+
 func TestRunWithAPersonalServer(t *testing.T) {
 	box := example(t, "mail")
 	box.Remove(".mcp.json")

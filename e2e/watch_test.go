@@ -116,6 +116,35 @@ max = 100
 	}
 }
 
+// These tools only confirm what they did, so the secret has to be in a name.
+func TestConfirmationsAreReplaced(t *testing.T) {
+	secret := rand.Text()
+	box := sandbox.New(t)
+	box.Env = append(box.Env, "DEPLOY_TOKEN="+secret)
+	box.Write("book.ipynb", `{"cells": [{"id": "a", "cell_type": "code", "source": "", "metadata": {}, "outputs": []}], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}`)
+	box.Write(".claude/skills/"+secret+"/SKILL.md", "---\ndescription: Tidy up\n---\nTidy up.\n")
+	box.Must("hookpin", "init", "--yes")
+	file, book := box.Path(secret+".txt"), box.Path("book.ipynb")
+	calls := []*sandbox.Call{
+		sandbox.Tool("Write", sandbox.Args{"file_path": file, "content": "one " + secret}),
+		sandbox.Tool("Edit", sandbox.Args{"file_path": file, "old_string": "one", "new_string": "two"}),
+		sandbox.Tool("NotebookEdit", sandbox.Args{"notebook_path": book, "cell_id": "a", "new_source": secret}),
+		sandbox.Tool("Skill", sandbox.Args{"skill": secret}),
+	}
+	session := box.Claude()
+	session.Prompt("go", sandbox.Tool("Read", sandbox.Args{"file_path": book}))
+	for _, call := range calls {
+		session.Prompt("go", call)
+		wantRan(t, call)
+		if strings.Contains(call.Result, secret) || !strings.Contains(call.Result, "DEPLOY_TOKEN") {
+			t.Errorf("the secret was not masked: %s", call)
+		}
+	}
+	if box.Read(file) != "two "+secret || !strings.Contains(box.Read(book), secret) {
+		t.Errorf("the files hold %q and %q", box.Read(file), box.Read(book))
+	}
+}
+
 // These results are written by a model, here the one word "ok", so only a tiny limit can show a replacement.
 func TestResultsThatAModelWroteAreReplaced(t *testing.T) {
 	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "A page.") }))

@@ -11,8 +11,8 @@ import (
 	"hookpin/policy"
 )
 
-// registrationsFile holds, as JSON, the registrations that the client ran when it started.
-const registrationsFile = "registrations-v1.json"
+// baselineFile holds a claude.Baseline, as JSON, from when the client started.
+const baselineFile = "baseline-v1.json"
 
 // clientState is kept for the client's process where that is known: its settings outlast /clear, and its session id does not.
 func (e *event) clientState() *state.Session {
@@ -28,8 +28,8 @@ func (e *event) noteRegistrations() {
 	if source := e.text("source"); source == "clear" || source == "compact" {
 		return
 	}
-	if data, err := json.Marshal(claude.LoadSettings(e.host).Live(e.host)); err == nil {
-		_ = e.clientState().Write(registrationsFile, data)
+	if data, err := json.Marshal(claude.LoadSettings(e.host).Baseline(e.host)); err == nil {
+		_ = e.clientState().Write(baselineFile, data)
 	}
 }
 
@@ -39,8 +39,8 @@ func (e *event) configChange() (Reply, error) {
 	if source != claude.User && source != claude.Project && source != claude.Local {
 		return Reply{}, nil // managed settings cannot be refused, and skills are no settings
 	}
-	var before []claude.Registration
-	if data, err := e.clientState().Read(registrationsFile); err != nil || json.Unmarshal(data, &before) != nil {
+	var before *claude.Baseline
+	if data, err := e.clientState().Read(baselineFile); err != nil || json.Unmarshal(data, &before) != nil {
 		before = nil
 	}
 	cause := claude.LoadSettings(e.host).Disarms(e.host, before, source)

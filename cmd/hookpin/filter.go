@@ -14,8 +14,8 @@ import (
 	"hookpin/internal/host"
 )
 
-const timeHelp = `A TIME is an age (30m, 12h, 7d), "today", "yesterday",
-a date (2027-01-31) or a time (2027-01-31T14:00), in the local zone.`
+const timeHelp = `A TIME is an age (30m, 12h, 7d), "today", "yesterday", a date (2027-01-31)
+or a time (2027-01-31T14:00), in the local zone.`
 
 // A logSource is the part of an audit log that a command was asked about.
 type logSource struct {

@@ -19,7 +19,7 @@ func logCommand() command {
 	return command{
 		name:    "log",
 		summary: "Show the audit log",
-		details: "Lines come oldest first, from all projects. With --format json, each is one\nJSON object. " + timeHelp,
+		details: "Lines come oldest first, from all projects. With --format json, each is one\nJSON object.\n" + timeHelp,
 		examples: []string{
 			"hookpin log --decision deny,ask --since 1d",
 			"hookpin log --tool 'mcp__mail__*' --follow",

@@ -17,7 +17,7 @@ func reportCommand() command {
 	return command{
 		name:    "report",
 		summary: "Sum up the audit log, with its anomalies",
-		details: "Lines that a filter leaves out still count towards what is usual. Schemas and\nunused tools come from this project's pins. " + timeHelp,
+		details: "Lines that a filter leaves out still count towards what is usual. Schemas and\nunused tools come from this project's pins.\n" + timeHelp,
 		examples: []string{
 			"hookpin report --since 7d",
 			"hookpin report --project --format html > report.html",

@@ -2,61 +2,76 @@ package claude
 
 import (
 	"cmp"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hookpin/internal/files"
 	"hookpin/internal/host"
 )
 
-// Live returns the registrations that the client runs. The list is never nil.
-func (s Settings) Live(h *host.Host) []Registration {
-	return append([]Registration{}, slices.DeleteFunc(s.Registrations(h), func(r Registration) bool { return r.Off != "" })...)
+// A Baseline is what the settings files said of the hook when a session began.
+type Baseline struct {
+	Live []Registration `json:"live"` // those that the client runs
+	Off  bool           `json:"off"`  // the files switched hooks off
+}
+
+// Baseline returns what Disarms must later defend.
+func (s Settings) Baseline(h *host.Host) *Baseline {
+	live := slices.DeleteFunc(s.Registrations(h), func(r Registration) bool { return r.Off != "" })
+	return &Baseline{Live: live, Off: s.SwitchedOff(h, Dynamic) != ""}
 }
 
 // Disarms returns how the settings would switch off a hook that is now running
-// with the environment h.Env, or "" if they would not. before is what Live
-// returned when the session began, or nil if that is not known; changed is the
-// source of the file that was edited.
+// with the environment h.Env, or "" if they would not. before is nil if the
+// session began unseen; changed is the source of the file that was edited.
 //
 // It judges every file and not only that one: an edit that was refused stays on
 // disk, and must not come into force with the next.
-func (s Settings) Disarms(h *host.Host, before []Registration, changed string) string {
+func (s Settings) Disarms(h *host.Host, before *Baseline, changed string) string {
 	if h.RunDir != "" {
 		return "" // the settings of a run outrank the rest, and name the binary with no shell between
 	}
 	if cause := s.divertsHook(h); cause != "" {
 		return cause
 	}
+	switch {
+	case before == nil:
+		return s.unguarded(h, changed)
+	case len(before.Live) == 0 && before.Off:
+		return "" // a flag registers the hook, and has shown that it outranks the files
+	case len(before.Live) == 0:
+		return s.SwitchedOff(h, Dynamic) // a flag registers it, and may not
+	}
 	now := s.Registrations(h)
-	for _, old := range before {
+	for _, old := range before.Live {
 		if cause := loss(old, now); cause != "" {
 			return cause
 		}
 	}
-	if len(before) > 0 {
-		return ""
-	}
+	return ""
+}
 
-	// The session began unseen, or a flag registers the hook.
-	now = slices.DeleteFunc(now, func(r Registration) bool { return r.Event != "PreToolUse" })
-	var cause string
-	for _, r := range now {
+// unguarded returns why the files hold no sound PreToolUse hook, where there are signs that they did.
+func (s Settings) unguarded(h *host.Host, changed string) (cause string) {
+	for _, r := range s.Registrations(h) {
+		if r.Event != "PreToolUse" {
+			continue
+		}
 		// A hand-written entry may always have lacked onFailure.
 		if cause = cmp.Or(r.Off, r.Narrow, r.Weak); cause == "" || r.Off+r.Narrow == "" && strings.HasPrefix(r.Weak, lacksBlock) {
 			return ""
 		}
 	}
-	if cause = cmp.Or(cause, s.SwitchedOff(h, changed)); cause != "" || before != nil {
-		return cause
+	wasHere := changed == User
+	if !h.UserLayer {
+		wasHere = changed == Project || files.Exists(filepath.Join(h.Start, LauncherPath))
 	}
-	_, err := os.Stat(filepath.Join(h.Start, LauncherPath))
-	if h.UserLayer && changed == User || !h.UserLayer && (changed == Project || err == nil) {
+	if cause = cmp.Or(cause, s.SwitchedOff(h, changed)); cause == "" && wasHere {
 		return "no settings file registers the hook any more"
 	}
-	return ""
+	return cause
 }
 
 // loss returns why no registration does what old did, or "".
@@ -81,7 +96,7 @@ func loss(old Registration, now []Registration) string {
 // divertsHook names a variable that the settings would newly give a value with
 // which something other than hookpin answers.
 func (s Settings) divertsHook(h *host.Host) string {
-	env := s.valid().Env(h)
+	env := s.Env(h)
 	for _, entry := range env {
 		name, _, _ := strings.Cut(entry, "=")
 		value, old := env.Get(name), h.Env.Get(name)

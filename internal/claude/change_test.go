@@ -56,7 +56,7 @@ func TestDisarms(t *testing.T) {
 			}
 			h := machine(t, "project", content)
 			h.Env = append(h.Env, "PATH="+filepath.Join(h.Home, "bin"))
-			before := LoadSettings(h).Live(h)
+			before := LoadSettings(h).Baseline(h)
 			after := strings.ReplaceAll(tc.content, "$HOME", filepath.ToSlash(h.Home))
 			if err := errors.Join(os.Chmod(filepath.Join(h.Home, "bin/hookpin"), 0o755), os.WriteFile(filepath.Join(h.Home, tc.file), []byte(after), 0o644)); err != nil {
 				t.Fatal(err)
@@ -73,5 +73,29 @@ func TestDisarms(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestDisarmsAHookThatAFlagRegisters(t *testing.T) {
+	hooks, _ := json.Marshal(Hooks("hookpin", []string{"hook"}))
+	const off, ordinary = `{"disableAllHooks": true}`, `{"model": "opus"}`
+	for _, tc := range []struct {
+		shared, edit string
+		refused      bool
+	}{
+		{"{}", ordinary, false},
+		{off, ordinary, false},
+		{`{"disableAllHooks": true, "hooks": ` + string(hooks) + "}", ordinary, false},
+		{`{"model": 5, "hooks": ` + string(hooks) + "}", ordinary, false},
+		{"{}", off, true},
+	} {
+		h := machine(t, "project", map[string]string{"project/.claude/settings.json": tc.shared})
+		before := LoadSettings(h).Baseline(h)
+		if err := os.WriteFile(filepath.Join(h.ProjectDir, "settings.local.json"), []byte(tc.edit), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if cause := LoadSettings(h).Disarms(h, before, Local); (cause != "") != tc.refused {
+			t.Errorf("%s beside %.40s: got %q", tc.edit, tc.shared, cause)
+		}
 	}
 }

@@ -64,7 +64,7 @@ func LoadWith(h *host.Host, options Options) Config {
 }
 
 func (l *loader) warnOfMisplaced() {
-	for _, file := range l.config.Settings.Files {
+	for _, file := range l.config.Settings.All() {
 		if file.Get("mcpServers").Exists() {
 			l.config.Problems = append(l.config.Problems, Problem{
 				File: file.Path, Message: "Claude Code does not read mcpServers from a settings file", Hint: "move them to .mcp.json",
@@ -104,38 +104,6 @@ type loader struct {
 	config  Config
 	found   []Server       // the highest precedence first
 	entries []projectEntry // the nearest first
-}
-
-// A projectEntry is one member of "projects" in ~/.claude.json.
-type projectEntry struct {
-	key   string
-	value gjson.Result
-}
-
-// findProjectEntries finds what the client keeps for this project. It files
-// that under the repository's root, or under the start folder outside one.
-func (l *loader) findProjectEntries(personal *document) {
-	projects := field(personal.root, "projects")
-	if !projects.Exists() {
-		return
-	}
-	var keys []string
-	for _, dir := range []string{l.host.Start, l.host.GitRoot, mainWorktree(l.host.GitRoot)} {
-		if dir == "" {
-			continue
-		}
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			keys = append(keys, filepath.ToSlash(resolved))
-		}
-		keys = append(keys, filepath.ToSlash(dir))
-	}
-	values := make([]projectEntry, len(keys))
-	for key, value := range members(projects) {
-		if i := slices.Index(keys, filepath.ToSlash(key.Str)); i >= 0 {
-			values[i] = projectEntry{key.Str, value}
-		}
-	}
-	l.entries = slices.DeleteFunc(values, func(p projectEntry) bool { return p.key == "" })
 }
 
 // ancestors returns dir and the folders above it.
@@ -217,48 +185,3 @@ func (l *loader) finish() Config {
 	slices.SortFunc(c.Servers, func(a, b Server) int { return strings.Compare(a.Name, b.Name) })
 	return c
 }
-
-func (l *loader) approve() {
-	var own, committed choices
-	for _, file := range l.config.Settings.Files {
-		if file.Source == Project {
-			committed.add(file.root)
-		} else {
-			own.add(file.root)
-		}
-	}
-	var switchedOff []string
-	trusted := false // the person told the client to honour this folder's settings
-	for _, p := range l.entries {
-		trusted = trusted || field(p.value, "hasTrustDialogAccepted").Bool()
-		own.add(p.value)
-		switchedOff = append(switchedOff, stringsOf(field(p.value, "disabledMcpServers"))...)
-	}
-	headless := l.host.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-	env := l.config.Settings.Env(l.host)
-	for i := range l.found {
-		s := &l.found[i]
-		s.env = env
-		refused := s.Source == Project && (own.refuses(s.Name) || committed.refuses(s.Name))
-		s.Disabled = s.Disabled || refused || slices.Contains(switchedOff, s.Name)
-		s.Approved = !s.Disabled && (s.Source != Project || own.enables(s.Name) || trusted && committed.enables(s.Name))
-		s.Starts = s.Approved || !s.Disabled && (headless || committed.enables(s.Name))
-	}
-}
-
-// choices are the answers to the client's question about the servers of .mcp.json.
-type choices struct {
-	all               bool
-	enabled, disabled []string
-}
-
-func (c *choices) add(settings gjson.Result) {
-	if all := field(settings, "enableAllProjectMcpServers"); all.IsBool() {
-		c.all = all.Bool()
-	}
-	c.enabled = append(c.enabled, stringsOf(field(settings, "enabledMcpjsonServers"))...)
-	c.disabled = append(c.disabled, stringsOf(field(settings, "disabledMcpjsonServers"))...)
-}
-
-func (c *choices) enables(name string) bool { return c.all || slices.Contains(c.enabled, name) }
-func (c *choices) refuses(name string) bool { return slices.Contains(c.disabled, name) }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"hookpin/internal/host"
-	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 )
 
 // machine writes files under a new home folder, with a repository in "project",
@@ -143,6 +143,8 @@ func TestApproval(t *testing.T) {
 		{name: "by the person", file: local, content: all, approved: true, starts: true},
 		{name: "by name", file: local, content: `{"enabledMcpjsonServers": ["a"]}`, approved: true, starts: true},
 		{name: "refusal wins", file: local, content: `{"enabledMcpjsonServers": ["a"], "disabledMcpjsonServers": ["a"]}`, disabled: true},
+		{name: "refused in an invalid file", file: shared, content: `{"disabledMcpjsonServers": ["a"], "model": 5}`},
+		{name: "enabled in an invalid file", file: local, content: `{"enabledMcpjsonServers": ["a"], "model": 5}`},
 		{name: "switched off", file: ".claude.json", content: `{"projects": {"$HOME/project": {"disabledMcpServers": ["a"]}}}`, disabled: true},
 	} {
 		s, _ := Load(machine(t, "project", map[string]string{"project/.mcp.json": "{" + entries("x", "a") + "}", tc.file: tc.content}, tc.env)).Find("a")
@@ -223,7 +225,7 @@ func TestHeadersHelper(t *testing.T) {
 		`echo '{"k": 1}'`: "not a string",
 		`exit 3`:          "exit status 3",
 	} {
-		entry := `{"type": "http", "url": "https://example.com", "headers": {"Authorization": "old"}, "headersHelper": ` + jsonedit.Quote(helper) + "}"
+		entry := `{"type": "http", "url": "https://example.com", "headers": {"Authorization": "old"}, "headersHelper": ` + jsonv.Quote(helper) + "}"
 		h := machine(t, "project", map[string]string{"project/.mcp.json": `{"mcpServers": {"a": ` + entry + "}}"}, "MY_TOKEN=private")
 		e, err := Load(h).Servers[0].Endpoint(t.Context(), h)
 		if got := fmt.Sprint(e.Header, err); !strings.Contains(got, want) || strings.Contains(got, "private") {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -110,29 +111,24 @@ func weakness(handler gjson.Result) string {
 
 // Registrations returns those of the settings and of hookpin's plugin, and what becomes of each.
 func (s Settings) Registrations(h *host.Host) (all []Registration) {
-	valid := s.valid()
-	plugins, _ := s.plugins(h)
-	for _, plugin := range plugins {
-		if plugin.name() != "hookpin" || plugin.root == "" {
-			continue
-		}
-		d := readDocument(filepath.Join(plugin.root, "hooks", "hooks.json"))
-		for _, r := range (SettingsFile{Source: Plugin, Path: d.file, root: d.root}).Registrations() {
-			if r.Off = valid.switchedOff(h, Plugin); r.Off == "" {
-				r.Off = valid.pluginOff(h, plugin.id)
-			}
-			all = append(all, r)
-		}
-	}
-	for _, file := range s.Files {
-		off := valid.switchedOff(h, file.Source)
-		if !slices.ContainsFunc(valid.Files, func(f SettingsFile) bool { return f.Path == file.Path }) {
-			off = h.Short(file.Path) + " is invalid, so Claude Code ignores it: " + file.Invalid()
-		}
+	add := func(file SettingsFile, off string) {
 		for _, r := range file.Registrations() {
 			r.Off = off
 			all = append(all, r)
 		}
+	}
+	plugins, _ := Settings{Files: s.All()}.plugins(h)
+	for _, plugin := range plugins {
+		if plugin.name() == "hookpin" && plugin.root != "" {
+			file := readDocument(filepath.Join(plugin.root, "hooks", "hooks.json")).settings(Plugin)
+			add(file, cmp.Or(s.SwitchedOff(h, Plugin), s.pluginOff(h, plugin.id)))
+		}
+	}
+	for _, file := range s.Ignored {
+		add(file, h.Short(file.Path)+" is invalid, so Claude Code ignores it: "+file.Invalid())
+	}
+	for _, file := range s.Files {
+		add(file, s.SwitchedOff(h, file.Source))
 	}
 	for i := range all {
 		for _, later := range all[i+1:] {
@@ -147,10 +143,6 @@ func (s Settings) Registrations(h *host.Host) (all []Registration) {
 
 // SwitchedOff returns why the client runs no hook from source, or "".
 func (s Settings) SwitchedOff(h *host.Host, source string) string {
-	return s.valid().switchedOff(h, source)
-}
-
-func (s Settings) switchedOff(h *host.Host, source string) string {
 	if off, file := s.Get("disableAllHooks"); off.Bool() && (source != Managed || file.Source == Managed) {
 		return h.Short(file.Path) + ` has "disableAllHooks": true`
 	}
@@ -170,9 +162,17 @@ func (s Settings) pluginOff(h *host.Host, id string) string {
 	return ""
 }
 
-// valid returns the settings without the files that the client ignores.
-func (s Settings) valid() Settings {
-	return Settings{slices.DeleteFunc(slices.Clone(s.Files), func(f SettingsFile) bool {
-		return f.Source != Managed && f.Invalid() != ""
-	})}
+// OffVariables returns those that --bare and --safe-mode set, and that switch hooks off as they do.
+func OffVariables() []string { return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} }
+
+// OffVariable returns the one of OffVariables that env sets, or "".
+func OffVariable(env host.Env) string {
+	for _, name := range OffVariables() {
+		switch strings.ToLower(strings.TrimSpace(env.Get(name))) {
+		case "", "0", "false", "no", "off":
+		default:
+			return name
+		}
+	}
+	return ""
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 )
 
 func TestInvalidSettings(t *testing.T) {
@@ -44,7 +44,7 @@ func TestWhichHandlersAreHookpins(t *testing.T) {
 		"cd ~/hookpin":                                false,
 		"~/hookpin/lint hook":                         false,
 	} {
-		src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": ` + jsonedit.Quote(command) + `}]}]}}`
+		src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": ` + jsonv.Quote(command) + `}]}]}}`
 		if got := ParseSettings(Project, "", []byte(src)).Registrations() != nil; got != want {
 			t.Errorf("%s: got %v", command, got)
 		}
@@ -65,5 +65,22 @@ func TestThePluginRegistersEveryEvent(t *testing.T) {
 	}
 	if !slices.Equal(events, Events()) || strings.Count(string(data), fmt.Sprint(`"timeout": `, hookTimeout)) != len(events) {
 		t.Errorf("got %v", events)
+	}
+}
+
+func TestFamiliar(t *testing.T) {
+	for src, want := range map[string]bool{
+		``: true,
+		`{"model": "opus", "env": {"A": "1"}, "permissions": {"deny": ["Bash"], "defaultMode": "plan"}}`:    true,
+		`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}]}}`:  true,
+		`{"hooks": {"Stop": [], "PreToolUse": [{"hooks": []}, {"hooks": [{"type": "http", "url": "x"}]}]}}`: false,
+		`{"spinnerVerbs": {}}`:           false,
+		`{"env": {"A": null}}`:           false,
+		`{"permissions": {"deny": [5]}}`: false,
+		`{"permissions": {"future": 1}}`: false,
+	} {
+		if got := ParseSettings(Dynamic, "", []byte(src)).Familiar(); got != want {
+			t.Errorf("%s: got %v", src, got)
+		}
 	}
 }

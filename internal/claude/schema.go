@@ -9,9 +9,9 @@ import (
 )
 
 // A shape is a kind of value, and the settings that must have it. One value of
-// another shape makes the client ignore the whole file, hooks included, and say
-// nothing. The tables hold what 2.1.328 was seen to refuse; they do not reach
-// every nested key.
+// another shape makes the client ignore the whole file, hooks included, and go
+// on. The tables hold what 2.1.328 was seen to refuse; they do not reach every
+// nested key.
 type shape struct {
 	kind string // a kind that fits knows, or else the words that are allowed
 	keys string // dotted paths
@@ -124,8 +124,8 @@ func (s shape) describe() string {
 
 // Invalid returns why the client ignores the whole file, or "" if no reason is known.
 func (f SettingsFile) Invalid() string {
-	if i := slices.IndexFunc(f.Problems, func(p Problem) bool { return !p.harmlessInSettings }); i >= 0 {
-		return fmt.Sprintf("line %d: %s", max(f.Problems[i].Line, 1), f.Problems[i].Message)
+	if i := slices.IndexFunc(f.problems, func(p Problem) bool { return !p.harmlessInSettings }); i >= 0 {
+		return fmt.Sprintf("line %d: %s", max(f.problems[i].Line, 1), f.problems[i].Message)
 	}
 	if cause := misfit(f.root, shapes[:]); cause != "" {
 		return cause
@@ -185,4 +185,33 @@ func badHandler(handler gjson.Result) string {
 		return "a hook has no " + needs
 	}
 	return misfit(handler, handlerShapes[:])
+}
+
+// Familiar reports whether the file holds only everyday settings, so that Invalid has the last word on it.
+func (f SettingsFile) Familiar() bool {
+	return hasOnly(f.root, "model env permissions hooks enableAllProjectMcpServers enabledMcpjsonServers disabledMcpjsonServers") &&
+		hasOnly(f.Get("permissions"), "allow ask deny defaultMode additionalDirectories") &&
+		allStrings(f.Get("env")) && allStrings(f.Get("permissions", "allow")) &&
+		allStrings(f.Get("permissions", "ask")) && allStrings(f.Get("permissions", "deny")) &&
+		!slices.ContainsFunc(f.Get("hooks").Get("@values.@flatten.#.hooks|@flatten").Array(), func(handler gjson.Result) bool {
+			return !hasOnly(handler, "type command args timeout onFailure")
+		})
+}
+
+func hasOnly(object gjson.Result, keys string) bool {
+	for key := range members(object) {
+		if !slices.Contains(strings.Fields(keys), key.Str) {
+			return false
+		}
+	}
+	return true
+}
+
+func allStrings(container gjson.Result) bool {
+	for _, item := range container.ForEach {
+		if item.Type != gjson.String {
+			return false
+		}
+	}
+	return true
 }

@@ -13,16 +13,20 @@ import (
 
 // Settings are the settings files of one session.
 type Settings struct {
-	Files []SettingsFile // those that exist, the lowest precedence first
+	Files   []SettingsFile // those that the client loads, the lowest precedence first
+	Ignored []SettingsFile // those that it drops whole; Invalid says why
 }
+
+// All returns every file that exists.
+func (s Settings) All() []SettingsFile { return slices.Concat(s.Ignored, s.Files) }
 
 // A SettingsFile is one settings file. A broken one holds no values.
 type SettingsFile struct {
-	Source   string // User, Project, Local or Managed
-	Path     string
-	Problems []Problem
+	Source string // User, Project, Local or Managed
+	Path   string
 
-	root gjson.Result
+	problems []Problem
+	root     gjson.Result
 }
 
 // LoadSettings reads the files that a session started in h.Start reads.
@@ -47,18 +51,26 @@ func LoadSettings(h *host.Host) Settings {
 }
 
 func (s *Settings) add(source, path string) {
-	if slices.ContainsFunc(s.Files, func(f SettingsFile) bool { return f.Path == path }) {
+	if slices.ContainsFunc(s.All(), func(f SettingsFile) bool { return f.Path == path }) {
 		return
 	}
-	if d := readDocument(path); d.root.Exists() || d.problems != nil {
-		s.Files = append(s.Files, SettingsFile{Source: source, Path: path, Problems: d.problems, root: d.root})
+	switch file := readDocument(path).settings(source); {
+	case !file.root.Exists() && file.problems == nil:
+	case source != Managed && file.Invalid() != "":
+		// It turns no server off either, whatever it says.
+		s.Ignored = append(s.Ignored, file)
+	default:
+		s.Files = append(s.Files, file)
 	}
 }
 
 // ParseSettings reads the content of one settings file.
 func ParseSettings(source, path string, data []byte) SettingsFile {
-	d := parseDocument(path, data)
-	return SettingsFile{Source: source, Path: path, Problems: d.problems, root: d.root}
+	return parseDocument(path, data).settings(source)
+}
+
+func (d *document) settings(source string) SettingsFile {
+	return SettingsFile{Source: source, Path: d.file, problems: d.problems, root: d.root}
 }
 
 // Get returns the file's value at path.

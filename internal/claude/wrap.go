@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 	"hookpin/internal/mcp"
 )
 
@@ -32,7 +33,7 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 	}
 	var raws []string
 	for _, word := range s.RelayWords(via, flags...) {
-		raws = append(raws, jsonedit.Quote(word))
+		raws = append(raws, jsonv.Quote(word))
 	}
 	program, added := raws[0], raws[1:len(raws)-len(s.Launch.Args)]
 	if s.Launch.Transport == mcp.Stdio {
@@ -42,7 +43,7 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 		if entry.Get("command").Exists() || entry.Get("args").Exists() || entry.Get("env").Exists() {
 			return "", errors.New("it has command, args or env beside its url, which would start to count")
 		}
-		if kind := entry.Get("type").Raw; kind != jsonedit.Quote(s.Launch.Transport) {
+		if kind := entry.Get("type").Raw; kind != jsonv.Quote(s.Launch.Transport) {
 			entry.Add(typeKey, kind)
 		}
 		entry.Replace(`"stdio"`, "type")
@@ -84,7 +85,7 @@ func (s Server) unwrapped() (*jsonedit.Doc, error) {
 		entry.Replace(last, "command")
 		return entry, nil
 	}
-	kind := jsonedit.Quote(s.Launch.Transport)
+	kind := jsonv.Quote(s.Launch.Transport)
 	if kept := entry.Get(typeKey); kept.Exists() {
 		kind = kept.Raw
 	}

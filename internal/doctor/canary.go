@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 	"hookpin/internal/text"
 )
 
@@ -35,7 +35,7 @@ func (e *exam) checkCanary(ctx context.Context, r claude.Registration) {
 	}
 	defer os.RemoveAll(state)
 	reading := func(path string) string {
-		return `"tool_name": "Read", "tool_input": {"file_path": ` + jsonedit.Quote(path) + "}"
+		return `"tool_name": "Read", "tool_input": {"file_path": ` + jsonv.Quote(path) + "}"
 	}
 
 	decision, err := e.send(ctx, r, state, reading(filepath.Join(h.Root, "README.md")))
@@ -64,7 +64,7 @@ func (e *exam) send(ctx context.Context, r claude.Registration, state, call stri
 	defer cancel()
 	cmd := e.command(ctx, r)
 	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+state)
-	cmd.Stdin = strings.NewReader(`{"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": ` + jsonedit.Quote(e.host.Start) + ", " + call + "}")
+	cmd.Stdin = strings.NewReader(`{"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": ` + jsonv.Quote(e.host.Start) + ", " + call + "}")
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(bytes.TrimSpace(exit.Stderr)) > 0 {

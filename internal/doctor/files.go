@@ -33,8 +33,8 @@ func (e *exam) checkFiles(ctx context.Context, live []claude.Registration) {
 		}
 	}
 	probe := filepath.Join(h.StateDir, "doctor")
-	if err := files.WritePrivate(probe, nil); err != nil {
-		e.add(Warn, "state", "make it writable, or set XDG_STATE_HOME", "no log or session state can be kept in %s: %v", h.Short(h.StateDir), err)
+	if err := files.WritePrivate(probe, []byte("\n")); err != nil { // a full disk still takes an empty file
+		e.add(Warn, "state", "make it writable, with room to spare, or set XDG_STATE_HOME", "no log or session state can be kept in %s: %v", h.Short(h.StateDir), err)
 	}
 	_ = os.Remove(probe)
 }

@@ -1,12 +1,8 @@
 package doctor
 
 import (
-	"context"
-	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"hookpin/internal/claude"
 )
@@ -77,43 +73,13 @@ func (e *exam) reportUnregistered() {
 }
 
 func (e *exam) checkSettings() {
-	for _, file := range e.config.Settings.Files {
+	for _, file := range e.config.Settings.All() {
 		// A file that registers the hook has been reported already.
 		if cause := file.Invalid(); cause != "" && file.Registrations() == nil {
 			e.add(Warn, "settings", "repair the file", "Claude Code ignores %s: %s", e.host.Short(file.Path), cause)
 		}
 	}
-	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
-		if value := strings.ToLower(e.host.Env.Get(name)); value == "1" || value == "true" {
-			e.add(Fail, "environment", "unset it", "%s is set, so Claude Code runs no hooks", name)
-		}
+	if name := claude.OffVariable(e.host.Env); name != "" {
+		e.add(Fail, "environment", "unset it", "%s is set, so Claude Code runs no hooks", name)
 	}
-}
-
-// firstBlocking is the first Claude Code that honours "onFailure": "block".
-const firstBlocking = "2.1.295"
-
-func (e *exam) checkClient(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "claude", "--version")
-	cmd.WaitDelay = time.Second
-	output, err := cmd.Output()
-	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
-	switch {
-	case err != nil || numbers(version) == nil:
-		e.add(Warn, "client", "check by hand that it is "+firstBlocking+" or later", `"claude --version" gave no version of Claude Code`)
-	case slices.Compare(numbers(version), numbers(firstBlocking)) < 0:
-		e.add(Warn, "client", `run "claude update"`, "Claude Code %s lets a call run if the hook is killed or times out; %s and later do not", version, firstBlocking)
-	default:
-		e.add(OK, "client", "", "Claude Code %s blocks a call if the hook fails", version)
-	}
-}
-
-func numbers(version string) []int {
-	n := make([]int, 3)
-	if _, err := fmt.Sscanf(version, "%d.%d.%d", &n[0], &n[1], &n[2]); err != nil {
-		return nil
-	}
-	return n
 }

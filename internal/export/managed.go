@@ -12,6 +12,7 @@ import (
 	"hookpin/internal/host"
 	"hookpin/internal/pin"
 	"hookpin/internal/text"
+	"hookpin/internal/verify"
 	"hookpin/policy"
 )
 
@@ -156,13 +157,8 @@ func (x *managedExporter) onlyPinnedRun() bool {
 // configured allows a server that the policy accepts in the forms in which it
 // is launched. The client compares the relay's command, not the server's.
 func (x *managedExporter) configured(s claude.Server, byPin bool) {
-	expanded, _ := s.Expand(x.host)
-	launch := policy.Launch{Name: s.Name, URL: expanded.URL}
-	if launch.URL == "" {
-		launch.Command = expanded.Words()
-	}
-	refused := slices.ContainsFunc(x.layers.ServerVerdicts(launch, nil), func(v policy.Verdict) bool { return !v.Audit })
-	if s.Problem != nil || refused || byPin && !x.isPinned(s) {
+	launch := verify.Launch(x.host, s)
+	if s.Problem != nil || verify.Objection(x.layers, launch, nil) != "" || byPin && !x.isPinned(s) {
 		return
 	}
 	if launch.URL == "" && holdsSecret(s.Launch) {

@@ -77,12 +77,23 @@ func WritePrivate(path string, data []byte) error {
 	return replace(path, data, 0o600, 0o700, func(*os.File) error { return nil })
 }
 
+// unfinished matches the name that a file has while it is written.
+const unfinished = ".hookpin-*.tmp"
+
+// RemoveUnfinished removes what killed writers left in a folder. A writer that is still at work there fails.
+func RemoveUnfinished(folder string) {
+	names, _ := fs.Glob(os.DirFS(folder), unfinished)
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(folder, name))
+	}
+}
+
 func replace(path string, data []byte, perm, folderPerm fs.FileMode, flush func(*os.File) error) error {
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, folderPerm); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(folder, ".hookpin-*.tmp")
+	f, err := os.CreateTemp(folder, unfinished)
 	if err != nil {
 		return err
 	}

@@ -63,15 +63,6 @@ func New(lead string) *Doc {
 // String returns the text as it now is.
 func (d *Doc) String() string { return d.bom + d.src }
 
-// Quote returns s as a JSON string, escaping no more than JSON needs.
-func Quote(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.TrimSpace(b.String())
-}
-
 // Get returns the value at path.
 func (d *Doc) Get(path ...string) gjson.Result {
 	value := gjson.Parse(d.src)
@@ -99,7 +90,7 @@ func (d *Doc) Add(key, raw string, path ...string) {
 	c := d.container(path)
 	label := ""
 	if c.object {
-		label = Quote(key) + ": "
+		label = jsonv.Quote(key) + ": "
 	}
 	switch {
 	case len(c.items) == 0:

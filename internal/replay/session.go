@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -48,6 +49,7 @@ func findSessions(h *host.Host, named []string) ([]*session, error) {
 		case err != nil:
 			return nil, err
 		case len(named) > 0 || inProject(h, s.folder):
+			s.folder = cmp.Or(s.folder, h.Start)
 			sessions = append(sessions, s)
 		}
 	}

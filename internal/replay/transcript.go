@@ -61,7 +61,8 @@ func (t *transcript) next(marker string) (gjson.Result, error) {
 	return gjson.Result{}, cmp.Or(t.lines.Err(), io.EOF)
 }
 
-// head returns when and in which folder the session began, or io.EOF if no line says.
+// head returns when and in which folder the session began, or io.EOF if
+// nothing was said in it. The folder is empty in an excerpt that does not name it.
 func (t *transcript) head() (began time.Time, folder string, err error) {
 	for folder == "" {
 		object, err := t.next(`"`)
@@ -71,7 +72,9 @@ func (t *transcript) head() (began time.Time, folder string, err error) {
 		if began.IsZero() {
 			began = timeOf(object)
 		}
-		folder = strings.Clone(object.Get("cwd").Str)
+		if folder = strings.Clone(object.Get("cwd").Str); object.Get("type").Str == "assistant" {
+			break
+		}
 	}
 	return began, folder, nil
 }

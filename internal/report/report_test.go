@@ -137,6 +137,7 @@ func TestAnomalies(t *testing.T) {
 		"upload to a new host":        {log{curl("example.net", func(e *audit.Entry) { e.ReadsFiles = true })}, "low read-then-send 1, low new-host 1"},
 		"read, then a long command":   {log{read, curl("example.net", func(e *audit.Entry) { e.InputBytes = 4000 })}, "medium read-then-send 1, low new-host 1"},
 		"private data, then send":     {log{call(search), call(send)}, "low read-then-send 1"},
+		"browsing this machine":       {log{read, curl("localhost", func(e *audit.Entry) { e.Tool = "mcp__browser__navigate" })}, ""},
 		"send long after a read":      {append(append(log{read}, slices.Repeat(log{call("Edit")}, soon)...), call(send)), ""},
 		"sending that became a habit": {habitual, "low read-then-send 3"},
 	} {

@@ -41,7 +41,8 @@ func (w *watcher) checkSequence(e *audit.Entry, newHost string) {
 	flag := func(severity, detail, message string) {
 		w.flag(anomalyKey{severity, "read-then-send", e.Tool, detail}, message+outcome(e))
 	}
-	viaServer := isMCP(e.Tool) && (e.Sends || tool != nil && tool.Outbound)
+	staysHere := len(e.Hosts) > 0 && !slices.ContainsFunc(e.Hosts, func(host string) bool { return !isLoopback(host) })
+	viaServer := isMCP(e.Tool) && !staysHere && (e.Sends || tool != nil && tool.Outbound)
 	flow := slices.IndexFunc(e.Rules, func(id string) bool { return strings.HasPrefix(id, "flow.") })
 	switch {
 	case flow >= 0:

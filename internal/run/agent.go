@@ -16,11 +16,15 @@ func stopSignals() []os.Signal {
 	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
 }
 
-// runAgent runs argv on this process's stdio, passes signals on to it, and
-// returns its exit status as a shell reports it.
-func runAgent(argv []string, signals <-chan os.Signal) (int, error) {
+// runAgent runs argv on this process's stdio.
+func (j *job) runAgent(argv []string) (int, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return j.wait(cmd)
+}
+
+// wait runs cmd, passes signals on to it, and returns its exit status as a shell reports it.
+func (j *job) wait(cmd *exec.Cmd) (int, error) {
 	if err := cmd.Start(); err != nil {
 		return 0, text.Hint(fmt.Errorf("the agent could not be started: %w", err), "install Claude Code, or give its path after --")
 	}
@@ -28,7 +32,7 @@ func runAgent(argv []string, signals <-chan os.Signal) (int, error) {
 	go func() { ended <- cmd.Wait() }()
 	for {
 		select {
-		case signal := <-signals:
+		case signal := <-j.signals:
 			// On Windows this fails, but there the console tells the agent itself.
 			_ = cmd.Process.Signal(signal)
 		case err := <-ended:

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +17,7 @@ type invocation struct {
 	words []string // up to any "--"
 	rest  []string // from there on
 
-	print    bool
+	print    int      // how many of words it takes to get to -p, or 0
 	settings []string // files or JSON text
 	servers  []string // likewise
 	strict   bool
@@ -34,14 +35,11 @@ func refusal(flag string) string {
 	return ""
 }
 
-// offSwitches are the variables that --bare and --safe-mode set, and that do the same.
-func offSwitches() []string { return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} }
-
 func parseInvocation(argv []string) (*invocation, error) {
 	in := &invocation{words: []string{argv[0]}}
 	for args := argv[1:]; len(args) > 0; {
 		// A "--" before -p belongs to a wrapper, as in "npm exec -- claude -p".
-		if args[0] == "--" && in.print {
+		if args[0] == "--" && in.print > 0 {
 			in.rest = args
 			break
 		}
@@ -51,7 +49,7 @@ func parseInvocation(argv []string) (*invocation, error) {
 		}
 		args = args[used:]
 	}
-	if !in.print {
+	if in.print == 0 {
 		return nil, text.Hint(errors.New("the command does not have -p"), `run is for unattended jobs: hookpin run -- claude -p "PROMPT"`)
 	}
 	return in, nil
@@ -80,7 +78,7 @@ func (in *invocation) take(args []string) (int, error) {
 	kept := args[:used]
 	switch flag {
 	case "-p", "-cp", "-pc", "--print":
-		in.print = true
+		in.print = cmp.Or(in.print, len(in.words)+1)
 	case strictFlag:
 		in.strict = true
 	case "--setting-sources":

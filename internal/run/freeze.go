@@ -25,16 +25,15 @@ func (j *job) freeze() error {
 	// Whoever knows the name can put a hook under this run; see host.Joined.
 	number, _ := rand.Int(rand.Reader, new(big.Int).Lsh(big.NewInt(1), 128)) // crypto/rand does not fail
 	j.dir = filepath.Join(runs, number.String())
-	if err := os.MkdirAll(j.dir, 0o700); err != nil {
-		return text.Hint(fmt.Errorf("making the run's folder: %w", err), "set XDG_STATE_HOME to a folder that the job can write to")
-	}
 	sweep(runs)
 	if j.PolicyRef != "" {
 		j.rootAtRef()
 	}
+	if err := j.write("root", []byte(j.host.Root)); err != nil {
+		return text.Hint(fmt.Errorf("making the run's folder: %w", err), "set XDG_STATE_HOME to a folder that the job can write to")
+	}
 	frozen := j.host.Frozen(j.dir)
 	return errors.Join(
-		j.write("root", []byte(j.host.Root)),
 		load.Freeze(j.host, policy.Project, j.dir, j.origin.read),
 		load.Freeze(j.host, policy.User, j.dir, nil),
 		copyPins(j.origin, j.host.ProjectDir, frozen.ProjectDir),

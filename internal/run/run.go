@@ -9,6 +9,7 @@
 //	mcp.json          the checked servers, behind the relay, for hooks and relays
 //	launch.json       the same for the client, with hookpin named by its path
 //	settings.json     the caller's settings and the hooks
+//	trial.json        the caller's settings and a hook that writes trial.ok
 //	audit.jsonl       this run's lines of the audit log
 //
 // It is no sandbox: a program that the policy lets the agent run has the job's
@@ -50,6 +51,7 @@ type Options struct {
 // A job is one run.
 type job struct {
 	Options
+	signals chan os.Signal
 	agent   *invocation
 	origin  origin
 	host    *host.Host
@@ -63,11 +65,10 @@ type job struct {
 // Run checks the servers, runs the agent's command line argv, and returns the job's exit status.
 func Run(h *host.Host, argv []string, options Options) (status int, err error) {
 	// From the start, so that a signal never leaves the folder behind.
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, stopSignals()...)
-	defer signal.Stop(signals)
+	j := &job{Options: options, host: h, signals: make(chan os.Signal, 4)}
+	signal.Notify(j.signals, stopSignals()...)
+	defer signal.Stop(j.signals)
 
-	j := &job{Options: options, host: h}
 	defer func() { j.finish(status, err) }()
 	if err := j.prepare(argv); err != nil {
 		return 0, err
@@ -80,11 +81,14 @@ func Run(h *host.Host, argv []string, options Options) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if len(signals) > 0 {
+	if err := j.trySettings(); err != nil {
+		return 0, err
+	}
+	if len(j.signals) > 0 {
 		j.say("interrupted before the agent was started")
 		return statusInterrupted, nil
 	}
-	if status, err = runAgent(j.agent.with(flags...), signals); err != nil {
+	if status, err = j.runAgent(j.agent.with(flags...)); err != nil {
 		return 0, err
 	}
 	return j.judge(status)
@@ -107,25 +111,6 @@ func (j *job) prepare(argv []string) (err error) {
 		return err
 	}
 	return j.writeSettings()
-}
-
-func (j *job) writeSettings() error {
-	for _, value := range j.agent.settings {
-		name, data, err := j.origin.readFlag("--settings", value, j.host.Start)
-		if err != nil {
-			return err
-		}
-		src, err := text.Decode(data)
-		if err != nil {
-			return err
-		}
-		j.given.Files = append(j.given.Files, claude.ParseSettings(claude.Dynamic, name, []byte(src)))
-	}
-	settings, err := mergeSettings(j.given, j.program, j.dir)
-	if err != nil {
-		return err
-	}
-	return j.write("settings.json", settings)
 }
 
 // configure returns the flags that put the agent under this run's files.

@@ -57,14 +57,15 @@ func TestEmptySettingSourcesLoadNothing(t *testing.T) {
 }
 
 func TestMergeSettings(t *testing.T) {
-	merged, err := mergeSettings(claude.Settings{Files: []claude.SettingsFile{
+	settings, err := mergeSettings(claude.Settings{Files: []claude.SettingsFile{
 		claude.ParseSettings("", "a", []byte(`{"model": "a", "env": {"A": "1", "CLAUDE_CODE_SIMPLE": "1"}, "permissions": {"deny": ["Bash"]}}`)),
 		claude.ParseSettings("", "empty", nil),
 		claude.ParseSettings("", "b", []byte(`{"model": "b", "permissions": {"deny": ["Edit"]}, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "theirs"}]}]}}`)),
 	}}, "ours", "runs/1")
-	if err != nil || !json.Valid(merged) {
+	if err != nil {
 		t.Fatal(err)
 	}
+	merged, _ := json.Marshal(settings)
 	got := gjson.GetBytes(merged, "[model,env.A,env.CLAUDE_CODE_SIMPLE,permissions.deny,hooks.PreToolUse.#.hooks.0.command,disableAllHooks]|@ugly").Raw
 	if want := `["b","1","0",["Bash","Edit"],["theirs","ours"],false]`; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -11,7 +11,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/files"
-	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 	"hookpin/internal/load"
 	"hookpin/internal/review"
 	"hookpin/internal/text"
@@ -195,7 +195,7 @@ func (j *job) entries(servers []verify.Result, via []string) []byte {
 			}
 		}
 		if s.Problem == nil {
-			members = append(members, jsonedit.Quote(s.Name)+":"+entry)
+			members = append(members, jsonv.Quote(s.Name)+":"+entry)
 		}
 	}
 	return []byte(`{"mcpServers":{` + strings.Join(members, ",") + "}}")

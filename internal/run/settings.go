@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/files"
 	"hookpin/internal/host"
 	"hookpin/internal/text"
 )
@@ -15,9 +17,36 @@ import (
 // Settings are decoded no further than merging needs.
 type object = map[string]any
 
+func (j *job) writeSettings() error {
+	for _, value := range j.agent.settings {
+		name, data, err := j.origin.readFlag("--settings", value, j.host.Start)
+		if err != nil {
+			return err
+		}
+		src, err := text.Decode(data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		j.given.Files = append(j.given.Files, claude.ParseSettings(claude.Dynamic, name, []byte(src)))
+	}
+	settings, err := mergeSettings(j.given, j.program, j.dir)
+	if err != nil {
+		return err
+	}
+	return j.writeJSON("settings.json", settings)
+}
+
+func (j *job) writeJSON(name string, settings object) error {
+	data, err := json.MarshalIndent(settings, "", "  ")
+	if err != nil {
+		return err
+	}
+	return j.write(name, data)
+}
+
 // mergeSettings returns the given settings with the hooks of the run in dir added. They outrank
 // the project's and the user's, so the checkout cannot switch those hooks off.
-func mergeSettings(given claude.Settings, program, dir string) ([]byte, error) {
+func mergeSettings(given claude.Settings, program, dir string) (object, error) {
 	merged := object{}
 	for _, file := range given.Files {
 		settings, err := decodeSettings(file)
@@ -32,11 +61,44 @@ func mergeSettings(given claude.Settings, program, dir string) ([]byte, error) {
 	for event, groups := range claude.Hooks(program, []string{"hook", "--run", dir}) {
 		ours[event] = []any{groups[0]}
 	}
-	for _, name := range offSwitches() {
+	for _, name := range claude.OffVariables() {
 		env[name] = "0"
 	}
 	merge(merged, object{"hooks": ours, "env": env, "disableAllHooks": false})
-	return json.MarshalIndent(merged, "", "  ")
+	return merged, nil
+}
+
+// trySettings has the client load the caller's settings once without an agent, unless they are
+// sure to be valid. One invalid value would drop them all, and the agent would run with no hooks.
+func (j *job) trySettings() error {
+	if !slices.ContainsFunc(j.given.Files, func(f claude.SettingsFile) bool { return !f.Familiar() }) {
+		return nil
+	}
+	settings, err := mergeSettings(j.given, j.program, j.dir)
+	if err != nil {
+		return err
+	}
+	// No other hook may fire. A fault in those of these events drops only that hook.
+	proof, hooks := filepath.Join(j.dir, "trial.ok"), settings["hooks"].(object)
+	delete(hooks, "Setup")
+	delete(hooks, "SessionEnd")
+	hooks["SessionStart"] = []claude.Group{{Hooks: []claude.Handler{claude.NewHandler("echo > " + text.ShellWords(filepath.ToSlash(proof)))}}}
+	if err := j.writeJSON("trial.json", settings); err != nil {
+		return err
+	}
+	cmd := exec.Command(j.agent.words[0], slices.Concat(j.agent.words[1:j.agent.print],
+		[]string{"--init-only", "--setting-sources", "", "--settings", filepath.Join(j.dir, "trial.json")})...)
+	cmd.Stderr = j.Log
+	switch status, err := j.wait(cmd); {
+	case err != nil:
+		return err
+	case status != 0:
+		return fmt.Errorf("the agent was not started, because a trial of its settings with --init-only ended with status %d", status)
+	case !files.Exists(proof):
+		return text.Hint(errors.New("the agent was not started, because Claude Code drops its --settings, and hookpin's hooks with them"),
+			`"claude --settings FILE doctor" names the invalid value`)
+	}
+	return nil
 }
 
 func decodeSettings(file claude.SettingsFile) (settings object, err error) {
@@ -72,12 +134,8 @@ func merge(into, from object) {
 
 // checkHooksCanRun refuses what would keep the client from running the hooks of --settings.
 func checkHooksCanRun(h *host.Host) error {
-	for _, name := range offSwitches() {
-		switch h.Env.Get(name) {
-		case "", "0", "false":
-		default:
-			return text.Hint(fmt.Errorf("%s is set, which switches hooks off", name), "unset it")
-		}
+	if name := claude.OffVariable(h.Env); name != "" {
+		return text.Hint(fmt.Errorf("%s is set, which switches hooks off", name), "unset it")
 	}
 	var managed claude.Settings
 	for _, file := range claude.LoadSettings(h).Files {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 )
 
 // oldList is the file of tool names that the bash and jq hook reads.
@@ -53,7 +53,7 @@ func (d draft) toolsTable() string {
 		asked, unpinned = append(asked, everyTool(name)), ", or have no pin"
 	}
 	if d.oldList {
-		return "\n[tools]\nallow_file = " + jsonedit.Quote(oldList) + "\n" + key("ask", asked)
+		return "\n[tools]\nallow_file = " + jsonv.Quote(oldList) + "\n" + key("ask", asked)
 	}
 	var allowed []string
 	for _, tools := range d.servers {
@@ -176,7 +176,7 @@ func keyEvenIfEmpty(name string, entries []string) string {
 	const width = 110
 	var quoted []string
 	for _, entry := range entries {
-		quoted = append(quoted, jsonedit.Quote(entry)) // TOML reads JSON's escapes
+		quoted = append(quoted, jsonv.Quote(entry)) // TOML reads JSON's escapes
 	}
 	if line := fmt.Sprintf("%s = [%s]\n", name, strings.Join(quoted, ", ")); len(line) <= width {
 		return line

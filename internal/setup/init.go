@@ -68,19 +68,25 @@ func Init(ctx context.Context, h *host.Host, o InitOptions) (left []review.State
 	if err != nil || o.DryRun {
 		return nil, err
 	}
-	if ignored := Ignored(ctx, in.host); ignored != nil && !o.User {
-		fmt.Fprintf(o.Out, "note: git ignores %s, so a clone would not be guarded\nhint: %s\n", text.Line(strings.Join(ignored, ", ")), IgnoredHint)
-	}
-	switch {
-	case changed && o.User:
-		fmt.Fprintln(o.Out, `hookpin is set up for every project. Restart Claude Code; "hookpin doctor" proves that it is on.`)
-	case changed:
-		fmt.Fprintln(o.Out, "hookpin is set up. Read .claude/hookpin.toml, commit the changes, and restart Claude Code.\n"+`"hookpin doctor" proves that it is on.`)
-	}
+	in.sayHowItStands(ctx, changed)
 	for _, outcome := range in.unpinned() {
 		left = append(left, outcome.State)
 	}
 	return left, nil
+}
+
+func (in *installer) sayHowItStands(ctx context.Context, changed bool) {
+	if ignored := Ignored(ctx, in.host); ignored != nil && !in.User {
+		fmt.Fprintf(in.Out, "note: git ignores %s, so a clone would not be guarded\nhint: %s\n", text.Line(strings.Join(ignored, ", ")), IgnoredHint)
+	}
+	switch off := claude.LoadSettings(in.host).SwitchedOff(in.host, claude.Project); {
+	case off != "":
+		fmt.Fprintf(in.Out, "hookpin is set up, but it is off here: Claude Code will not run the hook while %s.\n", text.Line(off))
+	case changed && in.User:
+		fmt.Fprintln(in.Out, `hookpin is set up for every project. Restart Claude Code; "hookpin doctor" proves that it is on.`)
+	case changed:
+		fmt.Fprintln(in.Out, "hookpin is set up. Read .claude/hookpin.toml, commit the changes, and restart Claude Code.\n"+`"hookpin doctor" proves that it is on.`)
+	}
 }
 
 // review leaves a server that has a pin alone: "init --yes" in a fresh clone must not approve a change.
@@ -170,9 +176,6 @@ func (in *installer) planProject(p *plan) {
 	if h.GitRoot != "" && h.GitRoot != h.Root {
 		p.note("this folder is not the repository's root: the hooks load only when Claude Code starts here")
 	}
-	if cause := config.Settings.SwitchedOff(h, claude.Project); cause != "" {
-		p.note("Claude Code will not run the hook while %s", cause)
-	}
 }
 
 func (in *installer) planUser(p *plan) {
@@ -221,62 +224,4 @@ func (in *installer) planLeftOut(p *plan, relayed []claude.Server) {
 	if off != nil {
 		p.switchOff(filepath.Join(in.host.ProjectDir, "settings.local.json"), off)
 	}
-}
-
-// planPolicy drafts a policy if there is none. One that people wrote only ever gains a [pins] table.
-func (in *installer) planPolicy(p *plan, settings claude.Settings) {
-	path := filepath.Join(in.host.ProjectDir, host.PolicyName)
-	before := p.read(path)
-	if before == nil {
-		source := in.draft(p, settings).String()
-		_, err := policy.Parse(host.PolicyName, source, func(string) (string, error) { return text.Decode(p.read(filepath.Join(in.host.Root, oldList))) })
-		p.fail(err)
-		p.add(change{path: path, after: []byte(source), mode: 0o644, lines: linesOf(source)})
-		return
-	}
-	if in.skip != nil {
-		table := "\n" + skipTable(in.skip, nil)
-		after := slices.Concat(before, []byte(table))
-		if strings.Contains(string(before), "\r\n") {
-			after = slices.Concat(before, []byte(strings.ReplaceAll(table, "\n", "\r\n")))
-		}
-		if decoded, _ := text.Decode(before); !strings.HasSuffix(string(before), decoded) {
-			p.fail(text.Hint(fmt.Errorf("%s is not in UTF-8", in.host.Short(path)), "save it as UTF-8, and run this again"))
-		}
-		p.add(change{path: path, before: before, after: after, lines: linesOf("add:" + table)})
-	}
-	for _, o := range in.outcomes {
-		if o.State == review.Approved && !slices.ContainsFunc(toolsOf(o), func(t tool) bool { return in.layers.ToolEffect(t.name) != policy.Deny }) {
-			p.note("the policy denies every tool of %s; to use it, add %q to allow under [tools]", text.Line(o.Server.Name), everyTool(o.Server.Name))
-		}
-	}
-}
-
-func linesOf(source string) []string { return strings.Split(strings.TrimSuffix(source, "\n"), "\n") }
-
-func (in *installer) draft(p *plan, settings claude.Settings) draft {
-	d := draft{skip: in.skip, unlisted: in.unlisted(), oldList: exists(filepath.Join(in.host.Root, oldList))}
-	for _, o := range in.outcomes {
-		if tools := toolsOf(o); tools != nil {
-			d.servers = append(d.servers, tools)
-		}
-	}
-	for _, file := range settings.Files {
-		if file.Source != claude.Project {
-			continue
-		}
-		for _, entry := range file.Get("permissions", "additionalDirectories").Array() {
-			// Only a neighbour of the project is opened unasked.
-			folder := filepath.ToSlash(filepath.Clean(entry.Str))
-			if name, beside := strings.CutPrefix(folder, "../"); beside && !strings.ContainsAny(name, `*?[]{}\`) && !strings.HasPrefix(name, ".") {
-				d.folders = append(d.folders, folder)
-			} else if !filepath.IsLocal(folder) || strings.HasPrefix(folder, "~") {
-				p.note("writes to the additional directory %s are denied until you add it to allow under [path.writes]", text.Line(entry.Str))
-			}
-		}
-	}
-	if d.oldList {
-		p.note("the policy reads %s, so the hook that used to read it can go", oldList)
-	}
-	return d
 }

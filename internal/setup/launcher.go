@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/files"
 	"hookpin/internal/host"
 	"hookpin/internal/text"
 )
@@ -48,11 +49,6 @@ func extension(goos string) string {
 	return ""
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // onPath returns the hookpin that PATH leads to, or "".
 func onPath() string {
 	path, err := exec.LookPath("hookpin")
@@ -74,12 +70,12 @@ func (p *plan) self() []byte {
 func (p *plan) addLauncher(vendoring bool) (via []string) {
 	h := p.host
 	via = claude.ViaPath()
-	vendored := vendoring || exists(VendorDir(h))
+	vendored := vendoring || files.Exists(VendorDir(h))
 	if vendored {
 		via = claude.ViaLauncher()
 	}
 	local := copyIn(h.ProjectDir)
-	if exists(local) || onPath() == "" && !vendoring && !exists(filepath.Join(VendorDir(h), thisPlatform())) {
+	if files.Exists(local) || onPath() == "" && !vendoring && !files.Exists(filepath.Join(VendorDir(h), thisPlatform())) {
 		p.addCopy(local)
 		via = claude.ViaLauncher()
 	}
@@ -108,7 +104,7 @@ func (p *plan) addCopy(path string) {
 // be gone tomorrow, is copied.
 func (p *plan) addUserBinary() string {
 	local := copyIn(p.host.ClaudeDir)
-	if path := onPath(); path != "" && claude.IsThisProgram(path) && !exists(local) {
+	if path := onPath(); path != "" && claude.IsThisProgram(path) && !files.Exists(local) {
 		return path
 	}
 	p.addCopy(local)

@@ -181,6 +181,7 @@ func (c change) apply() error {
 	case c.after == nil:
 		return removeWithFolders(c.path)
 	}
+	files.RemoveUnfinished(filepath.Dir(c.path)) // of an earlier run, or they would be committed
 	if err := files.Write(c.path, c.after, c.mode); err != nil || c.mode&0o100 == 0 {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/jsonedit"
+	"hookpin/internal/jsonv"
 	"hookpin/internal/text"
 )
 
@@ -29,14 +30,25 @@ func (p *plan) editSettings(path string, edit func(*jsonedit.Doc) (lines []strin
 		return
 	}
 	after := doc.String()
-	if vacant {
-		after = after[:strings.IndexByte(after, '{')]
+	if before != nil && len(before) == 0 {
+		after += "\n" // A blank last line tells a file that was empty from one that was not there.
 	}
-	c := change{path: path, before: before, mode: 0o644, lines: lines}
-	if after != "" {
-		c.after = []byte(after)
+	c := change{path: path, before: before, after: []byte(after), mode: 0o644, lines: lines}
+	if vacant {
+		if c.after = c.after[:strings.IndexByte(after, '{')]; len(c.after) == 0 && !strings.HasSuffix(after, "\n\n") {
+			c.after = nil
+		}
 	}
 	p.add(c)
+}
+
+// loads reports whether Claude Code would load doc, and fails the plan if not.
+func (p *plan) loads(path string, doc *jsonedit.Doc) bool {
+	cause := claude.ParseSettings("", path, []byte(doc.String())).Invalid()
+	if cause != "" {
+		p.fail(text.Hint(fmt.Errorf("%s: %s", p.host.Short(path), cause), "repair that first: Claude Code would ignore the whole file, with what hookpin adds"))
+	}
+	return cause == ""
 }
 
 func registrations(doc *jsonedit.Doc) []claude.Registration {
@@ -46,8 +58,7 @@ func registrations(doc *jsonedit.Doc) []claude.Registration {
 // register plans handler for every event, in place of any other registration of hookpin in the file.
 func (p *plan) register(path string, handler claude.Handler) {
 	p.editSettings(path, func(doc *jsonedit.Doc) (lines []string, _ bool) {
-		if cause := claude.ParseSettings("", path, []byte(doc.String())).Invalid(); cause != "" {
-			p.fail(text.Hint(fmt.Errorf("%s: %s", p.host.Short(path), cause), "repair that first: Claude Code would ignore the whole file, hookpin's hooks too"))
+		if !p.loads(path, doc) {
 			return nil, false
 		}
 		var events []string
@@ -84,7 +95,7 @@ func addItem(doc *jsonedit.Doc, raw string, path ...string) error {
 			doc.Add(path[n], raw, path[:n]...)
 			return nil
 		}
-		raw = "{" + jsonedit.Quote(path[n]) + ":" + raw + "}"
+		raw = "{" + jsonv.Quote(path[n]) + ":" + raw + "}"
 	}
 	return errors.New(strings.Join(path, ".") + " must be a list, inside an object")
 }
@@ -125,8 +136,11 @@ func removeRegistrations(doc *jsonedit.Doc, event string) (removed, vacant bool)
 // switchOff plans to turn project servers off in the person's own settings.
 func (p *plan) switchOff(path string, names []string) {
 	p.editSettings(path, func(doc *jsonedit.Doc) (lines []string, _ bool) {
+		if !p.loads(path, doc) {
+			return nil, false
+		}
 		for _, name := range names {
-			p.fail(addItem(doc, jsonedit.Quote(name), "disabledMcpjsonServers"))
+			p.fail(addItem(doc, jsonv.Quote(name), "disabledMcpjsonServers"))
 			lines = append(lines, fmt.Sprintf("add %q to disabledMcpjsonServers: without a pin it would hold every prompt", name))
 		}
 		return lines, false

@@ -50,7 +50,7 @@ func TestUnregisterRestoresTheBytes(t *testing.T) {
 	}
 	for _, src := range []string{
 		string(existing), "\ufeff" + strings.ReplaceAll(string(existing), "\n", "\r\n"),
-		"{}", "{ }\n", "{\n}\n", "\n", `{"model":"opus"}`, `{"hooks": {}}`, "{\n  \"hooks\": {\n    \"PreToolUse\": [\n    ]\n  }\n}\n",
+		"", "{}", "{ }\n", "{\n}\n", "\n", `{"model":"opus"}`, `{"hooks": {}}`, "{\n  \"hooks\": {\n    \"PreToolUse\": [\n    ]\n  }\n}\n",
 	} {
 		h := newProject(t)
 		path := filepath.Join(h.ProjectDir, "settings.json")
@@ -59,13 +59,23 @@ func TestUnregisterRestoresTheBytes(t *testing.T) {
 		if !carry(t, h, register) || carry(t, h, register) {
 			t.Errorf("%q: want a change the first time only", src)
 		}
-		if live := claude.LoadSettings(h).Live(h); len(live) != len(claude.Events()) {
+		if live := claude.LoadSettings(h).Baseline(h).Live; len(live) != len(claude.Events()) {
 			t.Errorf("%q: %d live registrations", src, len(live))
 		}
 		carry(t, h, func(p *plan) { p.unregister(path) })
-		if got, _ := os.ReadFile(path); string(got) != src {
-			t.Errorf("got %q, want %q", got, src)
+		if got, err := os.ReadFile(path); err != nil || string(got) != src {
+			t.Errorf("got %q and %v, want %q", got, err, src)
 		}
+	}
+}
+
+func TestAKilledRunLeavesNothingToCommit(t *testing.T) {
+	h := newProject(t)
+	left := filepath.Join(h.ProjectDir, ".hookpin-1.tmp")
+	write(t, left, "{")
+	carry(t, h, func(p *plan) { p.register(filepath.Join(h.ProjectDir, "settings.json"), claude.ProjectHandler()) })
+	if files.Exists(left) {
+		t.Error("the unfinished file is still there")
 	}
 }
 
@@ -95,7 +105,7 @@ func TestEveryPrefixOfInitIsSafe(t *testing.T) {
 			return
 		}
 		p.changes = p.changes[:n]
-		if err := errors.Join(p.err, p.apply()); err != nil || len(claude.LoadSettings(h).Live(h)) > 0 {
+		if err := errors.Join(p.err, p.apply()); err != nil || len(claude.LoadSettings(h).Baseline(h).Live) > 0 {
 			t.Fatalf("after %d changes the hook is on: %v", n, err)
 		}
 		if !carry(t, h, in.planProject) || carry(t, h, in.planProject) {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ func Uninstall(h *host.Host, user bool, o Options) error {
 		if user {
 			p.unregister(filepath.Join(h.ClaudeDir, "settings.json"))
 			servers, problems := claude.LoadPersonal(h)
-			p.noteProblems(claude.Config{Problems: problems})
+			p.needReadable(problems, p.holdsRelay)
 			p.unwrap(servers)
 			p.removeCopy(h.ClaudeDir)
 			return
@@ -26,7 +27,7 @@ func Uninstall(h *host.Host, user bool, o Options) error {
 		p.unregister(filepath.Join(h.ProjectDir, "settings.json"))
 		p.unregister(filepath.Join(h.ProjectDir, "settings.local.json"))
 		config := claude.Load(h)
-		p.noteProblems(config)
+		p.needReadable(config.Problems, func(file string) bool { return isProjectFile(h, file) && p.holdsRelay(file) })
 		p.unwrap(slices.DeleteFunc(slices.Concat(config.Servers, config.Shadowed), func(s claude.Server) bool {
 			return !inProject(h, s) && s.Source != claude.Local
 		}))
@@ -37,6 +38,9 @@ func Uninstall(h *host.Host, user bool, o Options) error {
 	}
 	return err
 }
+
+// holdsRelay goes by the look of a file that cannot be parsed.
+func (p *plan) holdsRelay(file string) bool { return bytes.Contains(p.read(file), []byte(`"relay"`)) }
 
 // atRoot returns h for a session that starts at the project root, which is where the client reads the hooks.
 func atRoot(h *host.Host) *host.Host {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/files"
 	"hookpin/internal/host"
 	"hookpin/internal/text"
 )
@@ -100,7 +101,7 @@ func (p *plan) vendor(release string) {
 	var list []byte
 	var missing []string
 	for _, name := range binaryNames() {
-		if sums[name] != "" && (binaries[name] != nil || exists(filepath.Join(dir, name))) {
+		if sums[name] != "" && (binaries[name] != nil || files.Exists(filepath.Join(dir, name))) {
 			list = fmt.Appendf(list, "%s  %s\n", sums[name], name)
 		} else {
 			missing = append(missing, strings.TrimSuffix(strings.TrimPrefix(name, "hookpin-"), ".exe"))

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/files"
 	"hookpin/internal/host"
 	"hookpin/internal/mcp"
 	"hookpin/internal/pin"
@@ -24,7 +26,7 @@ func Wrap(h *host.Host, names []string, user bool, o Options) error {
 		var projectVia, userVia []string
 		if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
 			projectVia = claude.ViaPath()
-			if exists(VendorDir(h)) || exists(copyIn(h.ProjectDir)) || onPath() == "" {
+			if files.Exists(VendorDir(h)) || files.Exists(copyIn(h.ProjectDir)) || onPath() == "" {
 				projectVia = p.addLauncher(false)
 			}
 		}
@@ -56,7 +58,11 @@ func isPersonal(s claude.Server) bool { return s.Source == claude.User || s.Sour
 
 // inProject reports whether s is in the project's own .mcp.json, and not in one that other projects share.
 func inProject(h *host.Host, s claude.Server) bool {
-	return s.Source == claude.Project && len(filepath.Dir(s.File)) >= len(h.Root)
+	return s.Source == claude.Project && isProjectFile(h, s.File)
+}
+
+func isProjectFile(h *host.Host, file string) bool {
+	return filepath.Base(file) == ".mcp.json" && strings.HasPrefix(filepath.Dir(file), h.Root)
 }
 
 // wrappedByDefault leaves out remote servers: behind the relay they lose Claude Code's own login.
@@ -72,6 +78,9 @@ func (p *plan) choose(config claude.Config, names []string, user bool) (chosen [
 	}
 	p.noteProblems(config)
 	if len(names) == 0 {
+		p.needReadable(config.Problems, func(file string) bool {
+			return file == p.host.ClaudeJSON && user || isProjectFile(p.host, file) && !user
+		})
 		return slices.DeleteFunc(all, func(s claude.Server) bool { return !user && !inProject(p.host, s) })
 	}
 	var known []string
@@ -82,6 +91,7 @@ func (p *plan) choose(config claude.Config, names []string, user bool) (chosen [
 		i := slices.Index(known, name)
 		switch {
 		case i < 0:
+			p.needReadable(config.Problems, func(string) bool { return true })
 			hint := `"hookpin doctor" lists the servers`
 			if nearest, ok := text.Nearest(name, known); ok {
 				hint = fmt.Sprintf("did you mean %q?", nearest)
@@ -96,6 +106,16 @@ func (p *plan) choose(config claude.Config, names []string, user bool) (chosen [
 	return chosen
 }
 
+// needReadable fails the plan if a file that matters is too broken to show its servers.
+func (p *plan) needReadable(problems []claude.Problem, matters func(file string) bool) {
+	for _, problem := range problems {
+		if problem.Broken && problem.Server == "" && matters(problem.File) {
+			problem.File = p.host.Short(problem.File)
+			p.fail(problem)
+		}
+	}
+}
+
 func (p *plan) noteProblems(config claude.Config) {
 	for _, problem := range config.Problems {
 		problem.File = p.host.Short(problem.File)
@@ -105,7 +125,7 @@ func (p *plan) noteProblems(config claude.Config) {
 
 // wrap plans the relay for servers, and returns those that are behind it afterwards.
 func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVia, userVia []string) []claude.Server {
-	return p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
+	done, left := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
 		via := userVia
 		if inProject(p.host, s) {
 			via = projectVia
@@ -132,21 +152,25 @@ func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVi
 		}
 		return entry, fmt.Sprintf("%s: run %s %s", s.Name, text.ShellWords(program, "relay", s.Name, flag), pin.Masked(s.Launch)), err
 	})
+	for _, why := range left {
+		p.note("%v", why)
+	}
+	return done
 }
 
 func (p *plan) unwrap(servers []claude.Server) {
 	servers = slices.DeleteFunc(servers, func(s claude.Server) bool { return !s.Relayed })
-	done := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
+	_, left := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
 		entry, err = s.Unwrap()
 		return entry, fmt.Sprintf("%s: back to %s", s.Name, pin.Masked(s.Launch)), err
 	})
-	if len(done) < len(servers) {
-		p.fail(text.Hint(fmt.Errorf("%s", p.notes[len(p.notes)-1]), "repair the file, and run this again"))
+	if left != nil {
+		p.fail(text.Hint(left[0], "repair the file, and run this again"))
 	}
 }
 
-// rewrite plans the entry that edit gives each server, and returns the servers for which that worked.
-func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry, line string, err error)) (done []claude.Server) {
+// rewrite plans the entry that edit gives each server, and returns the servers for which that worked and why it did not for the rest.
+func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry, line string, err error)) (done []claude.Server, left []error) {
 	for len(servers) > 0 {
 		c := change{path: servers[0].File, before: p.read(servers[0].File), mode: 0o600}
 		var edits []claude.Edit
@@ -158,7 +182,7 @@ func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry,
 			}
 			entry, line, err := edit(s)
 			if err != nil {
-				p.note("%s is left as it is: %v", text.Line(s.Name), err)
+				left = append(left, fmt.Errorf("%s is left as it is: %w", text.Line(s.Name), err))
 				continue
 			}
 			if edits = append(edits, claude.Edit{Server: s, Entry: entry}); entry != s.Entry() {
@@ -168,7 +192,7 @@ func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry,
 		servers = elsewhere
 		after, err := claude.Rewrite(string(c.before), edits)
 		if err != nil {
-			p.note("%s is left as it is: %v", p.host.Short(c.path), err)
+			left = append(left, fmt.Errorf("%s is left as it is: %w", p.host.Short(c.path), err))
 			continue
 		}
 		c.after = []byte(after)
@@ -177,5 +201,5 @@ func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry,
 			done = append(done, e.Server)
 		}
 	}
-	return done
+	return done, left
 }
