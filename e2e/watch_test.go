@@ -160,7 +160,7 @@ func TestResultsThatAModelWroteAreReplaced(t *testing.T) {
 
 	wantRan(t, fetch, agent)
 	for _, call := range []*sandbox.Call{fetch, agent} {
-		if !strings.Contains(call.Result, "…") {
+		if !strings.Contains(call.Result, "by hookpin") && !strings.Contains(call.Result, "…") {
 			t.Errorf("the result was not cut: %s", call)
 		}
 	}

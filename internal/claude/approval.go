@@ -27,7 +27,8 @@ func (l *loader) approve() {
 		own.add(p.value)
 		switchedOff = append(switchedOff, stringsOf(field(p.value, "disabledMcpServers"))...)
 	}
-	headless := l.host.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+	attended := l.host.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") // older clients do not set it
+	headless := attended == "0" || attended == "" && strings.HasPrefix(l.host.Env.Get("CLAUDE_CODE_ENTRYPOINT"), "sdk")
 	env := l.config.Settings.Env(l.host)
 	for i := range l.found {
 		s := &l.found[i]

@@ -139,6 +139,7 @@ func TestApproval(t *testing.T) {
 	}{
 		{name: "not asked yet", file: shared, content: "{}"},
 		{name: "headless", file: shared, content: "{}", env: "CLAUDE_CODE_SESSION_ATTENDED=0", starts: true},
+		{name: "headless in an older client", file: shared, content: "{}", env: "CLAUDE_CODE_ENTRYPOINT=sdk-cli", starts: true},
 		{name: "by the repository", file: shared, content: all, starts: true},
 		{name: "by the person", file: local, content: all, approved: true, starts: true},
 		{name: "by name", file: local, content: `{"enabledMcpjsonServers": ["a"]}`, approved: true, starts: true},

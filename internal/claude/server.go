@@ -61,6 +61,7 @@ type Server struct {
 	Approved bool
 	// Starts is set if Claude Code starts the server without asking: it is
 	// approved, or the project's settings enable it, or the session is headless.
+	// Under bypassPermissions it can start others too, which no file shows.
 	Starts   bool
 	Disabled bool
 	// Problem, a Problem, says why the entry cannot be started.
