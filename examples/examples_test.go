@@ -20,12 +20,16 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	return string(out)
 }
 
+// The README quotes the demo.
 func TestDemo(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the demo is a shell script")
 	}
 	rest := output(t, exec.Command("sh", "mail/demo.sh"))
-	for _, want := range []string{"Send an email.", "allow", "recipient.company", "archive@example.net"} {
+	readme, _ := os.ReadFile("../README.md")
+	_, transcript, _ := strings.Cut(string(readme), "```console\n")
+	transcript, _, _ = strings.Cut(transcript, "```")
+	for _, want := range append([]string{"Send an email.", ": allow"}, strings.Split(transcript, "\n")...) {
 		_, after, ok := strings.Cut(rest, want)
 		if !ok {
 			t.Fatalf("want %q in:\n%s", want, rest)

@@ -96,7 +96,7 @@ func (c *subject) judgeScript(audit bool) {
 	for _, why := range c.analysis().Unreadable {
 		c.add(Verdict{
 			Rule: "shell", Effect: Ask, Audit: audit, Subject: "the script", Problem: "cannot be checked: " + why,
-			Instead: "Spell the commands out, or save the script to a file and show it to the person.",
+			Instead: "Spell out each program and command.",
 		})
 	}
 }

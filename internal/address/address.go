@@ -21,13 +21,6 @@ type Recipient struct {
 	Written      string
 }
 
-func (r Recipient) String() string {
-	if r.Domain == "" {
-		return r.Name
-	}
-	return r.Name + "@" + r.Domain
-}
-
 // Split divides s at its last "@". One at the start belongs to the name, as in @pat.
 func Split(s string) Recipient {
 	at := strings.LastIndexByte(s, '@')

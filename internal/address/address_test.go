@@ -9,7 +9,7 @@ import (
 
 func list(s string) (found []string, unreadable bool) {
 	for r, err := range List(s) {
-		found, unreadable = append(found, r.String()), unreadable || err != nil
+		found, unreadable = append(found, strings.TrimSuffix(r.Name+"@"+r.Domain, "@")), unreadable || err != nil
 	}
 	return found, unreadable
 }
