@@ -45,6 +45,7 @@ const (
 
 func serveHook(options hook.Options) error {
 	debug.SetMaxStack(256 << 20)
+	growStack(0)
 
 	var answered sync.Mutex
 	watchdog := time.AfterFunc(hookDeadline, func() {
@@ -65,6 +66,19 @@ func serveHook(options hook.Options) error {
 	}
 	answered.Lock()
 	return answer(reply, err)
+}
+
+// growStack makes the stack as large as a usual call needs while it is still
+// shallow. Growing it later would page in the tables of every function on it.
+//
+//go:noinline
+func growStack(n int) byte {
+	if n == 0 {
+		return 0
+	}
+	var frame [40 << 10]byte
+	frame[n] = 1
+	return frame[n/2]
 }
 
 func answer(reply hook.Reply, cause error) error {
