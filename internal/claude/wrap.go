@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"hookpin/internal/jsonedit"
 	"hookpin/internal/jsonv"
@@ -23,6 +24,10 @@ func (s Server) Via() []string { return s.via }
 // Wrap returns the server's entry with the command line of RelayWords. Unwrap
 // gives back the same bytes.
 func (s Server) Wrap(via []string, flags ...string) (string, error) {
+	if !utf8.ValidString(s.Name + s.Entry()) {
+		// The words that are copied into its arguments would come out differently.
+		return "", errors.New("its entry is not UTF-8; save the file as UTF-8")
+	}
 	// The client would expand the one, and the relay would take the other for a flag.
 	if s.Name == "" || strings.Contains(s.Name, "${") || strings.HasPrefix(s.Name, "-") {
 		return "", errors.New("its name cannot be given on a command line")

@@ -61,6 +61,7 @@ func TestUnwrapRestoresTheBytes(t *testing.T) {
 
 func FuzzWrap(f *testing.F) {
 	f.Add(awkwardEntries)
+	f.Add("{\"mcpServers\":{\"latin1\":{\"type\":\"sse\",\"url\":\"https://caf\xe9.example/\"}}}")
 	f.Add("\ufeff {\r\n\t\"a\": {\"type\": \"streamable-http\", \"url\": \"http://u:p@h/x?y\"}}")
 	f.Fuzz(func(t *testing.T, src string) { checkRoundTrip(t, src, ViaPath()) })
 }
