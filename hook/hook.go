@@ -112,6 +112,12 @@ func (e *event) gather() error {
 	return nil
 }
 
+func (e *event) facts() policy.Facts {
+	facts := load.Facts(e.host)
+	facts.ValidJSON = true // parseInput has checked all of the input
+	return facts
+}
+
 // startSession does what every session needs, then checks the pins.
 func (e *event) startSession() (Reply, error) {
 	e.session.Sweep(time.Now())

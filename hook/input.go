@@ -42,7 +42,11 @@ func readInput(data []byte) (in input, err error) {
 	if len(data) > MaxInput {
 		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
 	}
-	if in.fields, err = jsonv.Object(unsafe.String(unsafe.SliceData(data), len(data))); err != nil { //nolint:gosec // Nothing writes to data, and a copy would double the memory.
+	src := unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // Nothing writes to data, and a copy would double the memory.
+	if err := jsonv.Check(src); err != nil {
+		return in, err
+	}
+	if in.fields, err = jsonv.Members(src); err != nil {
 		return in, err
 	}
 	in.name, in.sessionID, in.agentID = in.text("hook_event_name"), in.text("session_id"), in.text("agent_id")

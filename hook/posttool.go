@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/audit"
-	"hookpin/internal/load"
 	"hookpin/internal/text"
 	"hookpin/policy"
 )
@@ -29,7 +28,7 @@ func (e *event) postToolUse() (Reply, error) {
 	if failed {
 		result = e.fields["error"].Raw
 	}
-	filtered, err := e.layers.Filter(e.call, cmp.Or(result, "null"), load.Facts(e.host))
+	filtered, err := e.layers.Filter(e.call, cmp.Or(result, "null"), e.facts())
 	if err != nil {
 		return Reply{}, err
 	}

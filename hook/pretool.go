@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"hookpin/internal/audit"
-	"hookpin/internal/load"
 	"hookpin/internal/state"
 	"hookpin/policy"
 )
@@ -16,7 +15,7 @@ func (e *event) preToolUse() (Reply, error) {
 	entry.SetInput(e.call.Input)
 
 	pin := e.pinFacts() // may wait for a server, so it comes before the clock and the lock
-	facts := load.Facts(e.host)
+	facts := e.facts()
 	history := e.session.Call(e.useID, e.call.Tool+entry.InputSHA256)
 	defer history.Close()
 	facts.Pin, facts.History = pin, history

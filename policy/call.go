@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hookpin/internal/fspath"
+	"hookpin/internal/jsonv"
 )
 
 // A Call is one use of a tool.
@@ -32,6 +33,17 @@ type Facts struct {
 	Now     time.Time
 	History History // without one, the rules that need it fire
 	Pin     PinFacts
+
+	// ValidJSON vouches that the input or result is valid JSON, at most 200 deep,
+	// so that it is not checked a second time.
+	ValidJSON bool
+}
+
+func (f Facts) checkJSON(src string) error {
+	if f.ValidJSON {
+		return nil
+	}
+	return jsonv.Check(src)
 }
 
 // Places are the folders that path patterns start from.

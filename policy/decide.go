@@ -45,8 +45,11 @@ const InputRule = "input"
 // rule the call; order never matters.
 func (ls Layers) Decide(call Call, facts Facts) Decision {
 	c := &subject{Call: call, facts: facts, rules: ls.Rules()}
-	var err error
-	if c.fields, err = jsonv.Object(call.Input); err != nil {
+	err := facts.checkJSON(call.Input)
+	if err == nil {
+		c.fields, err = jsonv.Members(call.Input)
+	}
+	if err != nil {
 		c.add(Verdict{Rule: InputRule, Effect: Deny, Subject: "the input", Problem: "cannot be read: " + err.Error()})
 		if !errors.Is(err, jsonv.ErrDuplicate) {
 			c.Input = "{}"

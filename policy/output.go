@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"hookpin/internal/hidden"
-	"hookpin/internal/jsonv"
 	"hookpin/internal/secret"
 	"hookpin/internal/shell"
 )
@@ -83,13 +82,7 @@ func (r outputRule) judge(q inquiry) {
 	if !r.liveSecrets && !r.knownTokens || !slices.ContainsFunc(q.touches(), writes) {
 		return
 	}
-	var masks []string
-	for n := range jsonv.Walk(q.Input) {
-		if n.IsString() {
-			masks = append(masks, secret.Masks(n.Text())...)
-		}
-	}
-	masks = slices.Compact(slices.Sorted(slices.Values(masks)))
+	masks := slices.Compact(slices.Sorted(slices.Values(secret.Masks(q.Input))))
 	for _, t := range q.touches() {
 		if len(masks) == 0 || !writes(t) {
 			continue
@@ -115,7 +108,7 @@ type Filtered struct {
 
 // Filter applies the output rules to the result of a call, given as JSON.
 func (ls Layers) Filter(call Call, result string, facts Facts) (Filtered, error) {
-	if err := jsonv.Check(result); err != nil {
+	if err := facts.checkJSON(result); err != nil {
 		return Filtered{}, fmt.Errorf("the result cannot be read: %w", err)
 	}
 	f := &filtering{subject: &subject{Call: call, facts: facts}}

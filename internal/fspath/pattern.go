@@ -88,6 +88,7 @@ func compile(at anchor, source string) (p Pattern, err error) {
 	if source == "." {
 		return p, nil
 	}
+	source = strings.TrimSuffix(source, "/**") // a folder covers what is under it anyway
 	prefix, _ := wild.Ends(source)
 	if p.plain = prefix; len(prefix) < len(source) {
 		cut := max(strings.LastIndexByte(prefix, '/'), 0)

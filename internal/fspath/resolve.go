@@ -30,7 +30,7 @@ const (
 	maxLinks = 64 // more than any kernel follows in one path
 	// Once listAfter names were asked for in one folder, a listing of up to
 	// listLimit names answers for the missing ones.
-	listAfter = 8
+	listAfter = 4
 	listLimit = 1000
 )
 

@@ -61,7 +61,11 @@ func stringEnd(src string, start int) int {
 			return len(src)
 		}
 		i += n
-		if backslashes := i - len(strings.TrimRight(src[:i], `\`)); backslashes%2 == 0 {
+		escaped := false
+		for j := i - 1; src[j] == '\\'; j-- {
+			escaped = !escaped
+		}
+		if !escaped {
 			return i
 		}
 	}
@@ -113,11 +117,8 @@ func Fields(object gjson.Result) (map[string]gjson.Result, error) {
 	return fields, nil
 }
 
-// Object checks src, and returns its members without decoding them.
-func Object(src string) (map[string]Value, error) {
-	if err := Check(src); err != nil {
-		return nil, err
-	}
+// Members returns the members of src, which Check must have accepted, without decoding them.
+func Members(src string) (map[string]Value, error) {
 	if !(Value{strings.TrimSpace(src)}).IsObject() {
 		return nil, errNoObject
 	}

@@ -22,7 +22,7 @@ func (n *Node) Key() string {
 	return n.Keys[len(n.Keys)-1]
 }
 
-// Walk yields every key and value of src, which Parse must have accepted, in
+// Walk yields every key and value of src, which Check must have accepted, in
 // one pass; nested calls of gjson's ForEach would take one for each level.
 // An array or object comes after its content. The node is reused.
 func Walk(src string) iter.Seq[*Node] {

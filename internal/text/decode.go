@@ -7,6 +7,6 @@ import (
 
 // Decode returns a file's bytes as UTF-8, honouring and dropping a byte order mark.
 func Decode(data []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(decoded), err
+	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return decoded, err
 }
