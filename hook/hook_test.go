@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -119,6 +120,18 @@ func TestUnusableStateFiresOnlyTheRulesThatNeedIt(t *testing.T) {
 			w.want("Other", policy.Allow, "")
 		})
 	}
+}
+
+func TestLostMarkIsRememberedOnceStateRecovers(t *testing.T) {
+	w := newWorld(t, leak)
+	w.want("Private", policy.Allow, "")
+	marks, _ := filepath.Glob(filepath.Join(w.state, "sessions", "s", "marks-*"))
+	if err := errors.Join(os.Remove(marks[0]), os.Mkdir(marks[0], 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	w.want("Private", policy.Allow, "history cannot be saved")
+	_ = os.Remove(marks[0])
+	w.want("Send", policy.Ask, "earlier calls are not known")
 }
 
 func TestUnwritableLogIsReportedAndBlocksNothing(t *testing.T) {

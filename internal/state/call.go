@@ -18,6 +18,8 @@ import (
 //	14 bytes  "hookpin 1 ok\n\n", or "hookpin 1 no\n\n" once a mark was lost
 //	 2 bytes  the next slot to fill, big-endian
 //	510 × 8   slots, each the start of a SHA-256
+//
+// A shorter or unreadable page also means that a mark was lost.
 const (
 	callsName  = "calls"
 	soundMagic = "hookpin 1 ok\n\n"
@@ -68,7 +70,6 @@ func (c *Call) open() error {
 	}
 	switch n, err := c.file.ReadAt(c.page, 0); {
 	case n == 0 && errors.Is(err, io.EOF):
-		// Written now, the page has its space on disk when a lost mark must be noted.
 		copy(c.page, soundMagic)
 		c.err = c.save()
 	case n < pageSize || !bytes.HasPrefix(c.page, []byte(soundMagic)):
@@ -93,11 +94,12 @@ func (c *Call) usable() error {
 	return nil
 }
 
-// lose notes that the history is incomplete from here on.
+// lose notes that the history is incomplete from here on, by cutting the page
+// short, which takes no space on a full disk.
 func (c *Call) lose(cause error) error {
-	if c.open() == nil {
+	if _ = c.open(); c.file != nil {
 		copy(c.page, lostMagic)
-		_ = c.save() // cause is the error to report
+		_ = c.file.Truncate(1) // cause is the error to report
 	}
 	return cause
 }
