@@ -55,7 +55,7 @@ fuzz: ## Run every fuzz target for FUZZTIME
 	@for package in $$(go list ./...); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			echo "$$package $$target"; \
-			( $(SCRATCH_HOME) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package ) || exit; \
+			( $(SCRATCH_HOME) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s $$package ) || exit; \
 		done; \
 	done
 
