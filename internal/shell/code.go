@@ -3,6 +3,7 @@ package shell
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxName is the longest string in inline code that is taken for a path.
@@ -12,6 +13,33 @@ const maxName = 256
 func (r *invocation) code(v value) {
 	atHome := strings.Contains(strings.ToLower(v.text), "home") || strings.Contains(v.text, "~")
 	r.quoted(v.text, atHome)
+	// Perl's q(…) and qq(…), and Ruby's %q(…), are strings too.
+	if parts := strings.Split(v.text, "q("); hasName("perl ruby", r.cmd.Program, " ") {
+		for _, part := range parts[1:] {
+			text, _, _ := strings.Cut(part, ")")
+			r.named(text, atHome)
+		}
+	}
+}
+
+// environmentIn returns what inline code takes from the environment: the
+// variable that it names after os.environ or the like, or else all of them.
+func (r *invocation) environmentIn(code string) (from *origin) {
+	words := strings.FieldsFunc(code, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	for i, word := range words {
+		if !hasName("environ getenv ENV ENVIRON", word, " ") && (word != "env" || i == 0 || !hasName("process Deno Bun", words[i-1], " ")) {
+			continue
+		}
+		next := words[i+1:]
+		if len(next) > 0 && hasName("get fetch", next[0], " ") {
+			next = next[1:]
+		}
+		if len(next) == 0 || next[0] != strings.ToUpper(next[0]) {
+			return &origin{wholeEnv: true}
+		}
+		from = from.and(r.valueOf(next[0]).trace())
+	}
+	return from
 }
 
 func (r *invocation) quoted(code string, atHome bool) {

@@ -106,6 +106,16 @@ func (r *invocation) printed() value {
 		return unknown() // the answer does not hold what was sent
 	}
 	v := value{text: hole, from: r.received()}
+	for _, x := range r.cmd.args {
+		if x.role == "code" || x.role == "awk" {
+			v.from = v.from.and(r.environmentIn(x.text))
+		}
+	}
+	if r.spec.prints == "filter" && len(operands) > 0 {
+		// In jq, env is $ENV, unless it is a field, a key, a variable or a string.
+		spelled := strings.NewReplacer(".env", "", "$env", "", `"env`, "", "env:", "", "env", "ENV")
+		v.from = v.from.and(r.environmentIn(spelled.Replace(operands[0].text)))
+	}
 	if r.has(keepsNames) && r.paths == 0 {
 		v.found = r.input().found
 	}
