@@ -164,3 +164,13 @@ func TestMaskIsNotWrittenOverItsSecret(t *testing.T) {
 	wantEffect(t, "the mask", write("token: "+mask), policy.Deny)
 	wantEffect(t, "other text", write("token: ${DEPLOY_TOKEN}"), policy.Allow)
 }
+
+func TestShortURLPasswordIsFoundOnItsOwn(t *testing.T) {
+	facts := linux()
+	facts.Env = append(facts.Env, "DATABASE_URL=postgres://app:x7Kq9Zp2Lm@db.example.com/app")
+	layers := stack(t, "[tools]\nallow = [\"mcp__*\"]\n[pins]\nunpinned = \"allow\"")
+	wantEffect(t, "as an argument", layers.Decide(call("mcp__a__b", `{"a":"x7Kq9Zp2Lm"}`), facts), policy.Deny)
+	if got, _ := layers.Filter(call("Bash", "{}"), `{"stdout":"x7Kq9Zp2Lm"}`, facts); !got.Secrets {
+		t.Errorf("as a result: %s", got.Result)
+	}
+}

@@ -68,7 +68,7 @@ func (r outputRule) redact(c *subject, s string) string {
 }
 
 func (r outputRule) secretsIn(c *subject, s string) (matches []secret.Match) {
-	if r.liveSecrets && len(s) >= minLive {
+	if r.liveSecrets && len(s) >= secret.Shortest {
 		matches = c.secrets().Find(s)
 	}
 	if r.knownTokens {

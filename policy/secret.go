@@ -56,12 +56,9 @@ func (r secretRule) own(s string) (matches []secret.Match) {
 	return matches
 }
 
-// minLive is the length of the shortest live secret; a shorter string needs no .env file read.
-const minLive = 12
-
 func (c *subject) knownSecrets(s string) []secret.Match {
-	if len(s) < minLive {
-		return nil
+	if len(s) < secret.Shortest {
+		return nil // and no .env file need be read
 	}
 	return append(c.secrets().Find(s), secret.Formats(s)...)
 }

@@ -29,7 +29,7 @@ type gram struct{ needle, offset, next int32 }
 
 const (
 	gramSize = 4
-	stride   = shortestPassword - gramSize + 1
+	stride   = Shortest - gramSize + 1
 )
 
 // NewLive takes an environment, as NAME=value strings, and the text of .env files.
@@ -48,7 +48,7 @@ func (l *Live) HasVariable(name string) bool {
 // base64url at any alignment, in hex, and any of those URL-encoded, escaped for
 // JSON or wrapped into lines.
 func (l *Live) Find(s string) []Match {
-	if l == nil || len(s) < shortestPassword {
+	if l == nil || len(s) < Shortest {
 		return nil
 	}
 	if l.once.Do(l.read); len(l.needles) == 0 {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// shortestPassword is the least length of a URL's password. Below shortestValue it must look generated.
-const shortestPassword = 8
+// Shortest is the least length of any secret: that of a URL's password, which below shortestValue must look generated.
+const Shortest = 8
 
 // Held returns the secrets in the value of a variable, header or option: all of
 // it if the name says so, and any token, password of a URL or secret parameter.
@@ -69,9 +69,9 @@ func passwords(value string) []string {
 		if strings.Contains(user, "/") || password == user || hasPath && digit.spells(port) {
 			continue
 		}
-		if Plausible(password) || len(password) >= shortestPassword && generated(password) && !placeholder(password) {
+		if Plausible(password) || len(password) >= Shortest && generated(password) && !placeholder(password) {
 			held = append(held, password)
-			if plain, err := url.PathUnescape(password); err == nil && len(plain) >= shortestPassword {
+			if plain, err := url.PathUnescape(password); err == nil && len(plain) >= Shortest {
 				held = append(held, plain)
 			}
 		}
