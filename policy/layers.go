@@ -32,10 +32,6 @@ type Layer struct {
 	AllowPath string  // likewise for its allow_file, if that was read
 	Policy    *Policy // nil if the file is broken
 	Err       error   // why it is broken
-
-	// OwnsDynamic makes a project's layer answer for the servers on Claude Code's
-	// command line too, which is how "hookpin run" hands over the project's.
-	OwnsDynamic bool
 }
 
 // Layers are policies from the top down. Each is evaluated alone, on the

@@ -94,7 +94,7 @@ func (ls Layers) pinVerdicts(server Server, status PinStatus) (verdicts []Verdic
 		if l.Policy != nil && l.Policy.Pins != nil {
 			add(l.Policy.Pins, l.Scope, l.Policy.Audit)
 			// A project answers for its own servers only.
-			answered = answered || l.Scope != Project || server.Source == "project" || l.OwnsDynamic && server.Source == "dynamic"
+			answered = answered || l.Scope != Project || server.Source == "project"
 		}
 	}
 	if !answered {

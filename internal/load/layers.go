@@ -34,7 +34,7 @@ func SessionLayers(h *host.Host, session *state.Session) (policy.Layers, error) 
 			p, err = policy.Parse("the default user policy", policy.DefaultUser, nil)
 		}
 		if p != nil || err != nil {
-			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, AllowPath: s.allowPath, Policy: p, Err: err, OwnsDynamic: h.RunDir != ""}), append(errs, err)
+			layers, errs = append(layers, policy.Layer{Scope: scope, Path: s.path, AllowPath: s.allowPath, Policy: p, Err: err}), append(errs, err)
 		}
 	}
 	return layers, errors.Join(errs...)
