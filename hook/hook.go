@@ -95,11 +95,7 @@ func (e *event) locate() (err error) {
 		return err
 	}
 	e.host.UserLayer = e.options.User
-	if e.options.RunDir != "" {
-		e.host = e.host.Frozen(e.options.RunDir)
-	} else {
-		e.host = e.host.Joined()
-	}
+	e.host = e.host.InRun(e.options.RunDir)
 	return nil
 }
 

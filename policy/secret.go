@@ -11,6 +11,7 @@ import (
 	"hookpin/internal/secret"
 	"hookpin/internal/shell"
 	"hookpin/internal/text"
+	"hookpin/internal/weburl"
 	"hookpin/internal/wild"
 )
 
@@ -160,7 +161,7 @@ func (r secretRule) searchScript(q inquiry) {
 func (q inquiry) staysNear(cmd shell.Command) bool {
 	return len(cmd.Targets) > 0 && !slices.ContainsFunc(cmd.Targets, func(t shell.Target) bool {
 		l := newLink(t)
-		return !l.url.Loopback() && !slices.ContainsFunc(q.rules, func(r LayerRule) bool {
+		return !weburl.Loopback(l.url.Host) && !slices.ContainsFunc(q.rules, func(r LayerRule) bool {
 			if r.Kind != "url" || r.Scope > q.rule.Scope || len(r.Args) > 0 || !r.applies(q.Tool) {
 				return false
 			}

@@ -53,12 +53,7 @@ func runRelay(name string, given claude.Launch, runDir string) error {
 	if err != nil {
 		return err
 	}
-	if runDir != "" {
-		h = h.Frozen(runDir)
-	} else {
-		h = h.Joined()
-	}
-	err = relay.Run(h, name, given, relay.Parent())
+	err = relay.Run(h.InRun(runDir), name, given, relay.Parent())
 	if exit, ok := errors.AsType[*mcp.ExitError](err); ok {
 		return exitCode(exit.Status())
 	}

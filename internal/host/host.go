@@ -105,10 +105,13 @@ func (h *Host) Frozen(dir string) *Host {
 	return &frozen
 }
 
-// Joined returns h under the "hookpin run" that started Claude Code, if one did,
+// InRun returns h under the "hookpin run" whose folder is given, or else the one that started Claude Code, if one did,
 // so that the project's own hooks and relays see what the run's see. The variable
 // can only pick one of this user's runs in this project, which a project cannot make.
-func (h *Host) Joined() *Host {
+func (h *Host) InRun(given string) *Host {
+	if given != "" {
+		return h.Frozen(given)
+	}
 	name := h.Env.Get("HOOKPIN_RUN")
 	dir := filepath.Join(h.StateDir, "runs", name)
 	if name == "" || strings.Trim(name, "0123456789") != "" || !files.Exists(filepath.Join(dir, "root")) {

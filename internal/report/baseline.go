@@ -2,11 +2,11 @@ package report
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
 	"hookpin/internal/audit"
+	"hookpin/internal/weburl"
 )
 
 // What it takes to stand out. docs/audit.md repeats these for users.
@@ -135,7 +135,7 @@ func (w *watcher) checkRate(e *audit.Entry, b *baseline) {
 // checkHosts returns a host of the call that was never seen before, if any.
 func (w *watcher) checkHosts(e *audit.Entry) (newHost string) {
 	for _, host := range e.Hosts {
-		if w.hosts.get(host) || isLoopback(host) {
+		if w.hosts.get(host) || weburl.Loopback(host) {
 			continue
 		}
 		w.hosts.put(host, true)
@@ -152,11 +152,6 @@ func (w *watcher) checkHosts(e *audit.Entry) (newHost string) {
 
 // knowsHosts is false of a young log, to which every host is new.
 func (w *watcher) knowsHosts() bool { return w.hostCalls >= minBaseline || w.calls >= 10*minBaseline }
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return err == nil && (address.IsLoopback() || address.IsUnspecified()) || strings.HasSuffix("."+host, ".localhost")
-}
 
 func outcome(e *audit.Entry) string {
 	switch e.Decision {

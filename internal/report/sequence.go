@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hookpin/internal/audit"
+	"hookpin/internal/weburl"
 )
 
 const (
@@ -41,7 +42,7 @@ func (w *watcher) checkSequence(e *audit.Entry, newHost string) {
 	flag := func(severity, detail, message string) {
 		w.flag(anomalyKey{severity, "read-then-send", e.Tool, detail}, message+outcome(e))
 	}
-	staysHere := len(e.Hosts) > 0 && !slices.ContainsFunc(e.Hosts, func(host string) bool { return !isLoopback(host) })
+	staysHere := len(e.Hosts) > 0 && !slices.ContainsFunc(e.Hosts, func(host string) bool { return !weburl.Loopback(host) })
 	viaServer := isMCP(e.Tool) && !staysHere && (e.Sends || tool != nil && tool.Outbound)
 	flow := slices.IndexFunc(e.Rules, func(id string) bool { return strings.HasPrefix(id, "flow.") })
 	switch {

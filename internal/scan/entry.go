@@ -3,7 +3,6 @@ package scan
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"hookpin/internal/finding"
 	"hookpin/internal/jsonv"
 	"hookpin/internal/secret"
+	"hookpin/internal/weburl"
 )
 
 // Entry returns the findings in one server's entry of the configuration. None of them quotes a secret.
@@ -51,9 +51,7 @@ func plainHTTPFindings(launch claude.Launch) []finding.Finding {
 // isLocal reports whether host is this machine, or is not known.
 func isLocal(host string) bool {
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	ip, err := netip.ParseAddr(host)
-	return err == nil && (ip.IsLoopback() || ip.IsUnspecified()) ||
-		host == "" || host == "localhost" || host == "host.docker.internal" || strings.HasSuffix(host, ".localhost")
+	return weburl.Loopback(host) || host == "" || host == "host.docker.internal"
 }
 
 // withDefaults returns what is written in the file itself: ${NAME:-default} as its default, and ${NAME} as nothing.

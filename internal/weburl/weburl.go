@@ -120,10 +120,10 @@ func FoldPath(p string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(path.Clean("/" + p)[1:])+"/", ".git/", "/"), "/")
 }
 
-// Loopback reports whether u is on this machine.
-func (u URL) Loopback() bool {
-	if ip, err := netip.ParseAddr(u.Host); err == nil {
+// Loopback reports whether a host, in its normal form, is this machine.
+func Loopback(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.IsLoopback() || ip.IsUnspecified()
 	}
-	return u.Host == "localhost" || strings.HasSuffix(u.Host, ".localhost")
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
