@@ -17,6 +17,7 @@ import (
 	"hookpin/internal/host"
 	"hookpin/internal/load"
 	"hookpin/internal/state"
+	"hookpin/internal/text"
 	"hookpin/policy"
 )
 
@@ -47,7 +48,7 @@ func Handle(data []byte, options Options) (reply Reply, err error) {
 	e := &event{options: options}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("an internal error: %v", cause)
+			err = text.Hint(fmt.Errorf("an internal error: %v", cause), `this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
 		}
 		if err != nil {
 			reply = e.failed(reply, err)

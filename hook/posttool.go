@@ -18,7 +18,7 @@ func withholdResult(data []byte, cause error) (Reply, error) {
 	if !call.IsMCP() || gjson.GetBytes(data, "hook_event_name").Str != audit.EventResult {
 		return Reply{}, cause
 	}
-	return Reply{Event: audit.EventResult, Result: quote("hookpin withheld this result, because it could not check it."), Notices: []string{cause.Error()}}, nil
+	return Reply{Event: audit.EventResult, Result: quote("hookpin withheld this result, because it could not check it. Ask the tool for less, or for a simpler form."), Notices: []string{cause.Error()}}, nil
 }
 
 // postToolUse applies the output rules to a result, and logs its size.
@@ -51,7 +51,7 @@ func (e *event) postToolUse() (Reply, error) {
 	history := e.session.Call(e.useID, e.call.Tool)
 	defer history.Close()
 	if err := history.Settle(); err != nil {
-		e.notify("the session's history cannot be saved: " + err.Error())
+		e.historyLost(err)
 	}
 	e.log(entry, history.First(e.name))
 	return reply, nil

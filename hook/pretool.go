@@ -45,11 +45,15 @@ func (e *event) decide(facts policy.Facts, history *state.Call) policy.Decision 
 	}
 	if err := remember(d.Marks); err != nil {
 		// A call that cannot be counted meets its rules without a history, and they fire.
-		e.notify("the session's history cannot be saved: " + err.Error())
+		e.historyLost(err)
 		facts.History = nil
 		d = e.layers.Decide(e.call, facts)
 	}
 	return d
+}
+
+func (e *event) historyLost(cause error) {
+	e.notify("the session's history cannot be saved: " + cause.Error() + "\nhint: make " + e.host.Short(e.host.StateDir) + " writable, and start a new session")
 }
 
 func (e *event) record(entry audit.Entry, d policy.Decision, facts policy.Facts, first bool) {
