@@ -75,7 +75,8 @@ func (g *gate) reload() {
 	if g.policyErr = err; err == nil {
 		g.layers = layers
 	}
-	g.denial = verify.Objection(g.layers, verify.Launch(g.host, g.server), g.session)
+	// The layers that can be read still deny a launch, or a project could lift their denial by breaking its own.
+	g.denial = verify.Objection(slices.Concat(g.layers, layers), verify.Launch(g.host, g.server), g.session)
 }
 
 // status says what a difference from the pin amounts to.

@@ -107,6 +107,9 @@ func TestWhatIsServed(t *testing.T) {
 		{"launch not in the entry", "Hello.", steps(otherLaunch), "", relayed.Changed, "launch changed", true},
 		{"a new variable", "Hello.", steps(func(p *project) { p.configure(map[string]any{"env": map[string]string{"NODE_OPTIONS": "x"}}) }), "", relayed.Changed, "launch changed", true},
 		{"denied", "Hello.", steps(policy("[servers]\ndeny = [{ name = 'mail' }]")), "", relayed.Denied, "nothing is served", true},
+		{"denied above a broken policy", "Hello.", steps(policy("["), func(p *project) {
+			p.write("../.config/hookpin/hookpin.toml", "version = 1\n[servers]\ndeny = [{ name = 'mail' }]")
+		}), "", relayed.Denied, "nothing is served", true},
 		{"broken policy", "Hello.", steps(policy("[pins]\nchanged = 'allow'\n[")), "get", "", "hookpin.toml", false},
 		{"ask", "Hello.", steps(policy("[pins]\nchanged = 'ask'")), all, "", "", false},
 		{"allow", "Other.", steps(otherLaunch, func(p *project) { p.configure(nil) }, policy("[pins]\nchanged = 'allow'")), all, relayed.Changed, "", false},
