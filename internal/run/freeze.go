@@ -22,7 +22,7 @@ import (
 // freeze makes the run's folder, and copies the policies and pins into it.
 func (j *job) freeze() error {
 	runs := filepath.Join(j.host.StateDir, "runs")
-	// Whoever knows the name can put a hook under this run; see host.Joined.
+	// Whoever knows the name can put a hook under this run; see Host.InRun.
 	number, _ := rand.Int(rand.Reader, new(big.Int).Lsh(big.NewInt(1), 128)) // crypto/rand does not fail
 	j.dir = filepath.Join(runs, number.String())
 	sweep(runs)
