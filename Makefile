@@ -43,13 +43,13 @@ cross: ## Compile and vet for every platform
 	done
 
 e2e: npm-client ## Test inside the real Claude Code (Linux, npm); ARGS='-run TestGate -v'
-	@$(SCRATCH_HOME) go test -tags e2e -count=1 -timeout 30m $(ARGS) ./e2e
+	@$(SCRATCH_HOME) go test -tags e2e -count=1 -timeout 30m $(ARGS) ./test/e2e
 
 demo: ## Show hookpin at work in a scratch folder
 	@sh examples/mail/demo.sh
 
 bench: build npm-client npm-peer ## Time whole processes (Linux, npm, jq); ARGS=-help
-	go run ./bench $(ARGS)
+	go run ./test/bench $(ARGS)
 
 fuzz: ## Run every fuzz target for FUZZTIME
 	@for package in $$(go list ./...); do \

@@ -41,7 +41,7 @@ func TestDemo(t *testing.T) {
 // The demo runs the mail policy's tests. GitHub's server cannot be reached from here, so a stand-in is pinned.
 func TestPoliciesPassTheirOwnTests(t *testing.T) {
 	home := t.TempDir()
-	output(t, exec.Command("go", "build", "-ldflags", "-X 'main.system="+home+"'", "-o", home, "../cmd/hookpin", "../internal/mcptest/mcptest"))
+	output(t, exec.Command("go", "build", "-ldflags", "-X 'main.system="+home+"'", "-o", home, "../cmd/hookpin", "../internal/mcp/mcptest/mcptest"))
 	hookpin := func(args ...string) string {
 		cmd := exec.Command(filepath.Join(home, "hookpin"), args...)
 		cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "USERPROFILE=" + home}

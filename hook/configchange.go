@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"strings"
 
-	"hookpin/internal/audit"
 	"hookpin/internal/claude"
-	"hookpin/internal/state"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -15,9 +15,9 @@ import (
 const baselineFile = "baseline-v1.json"
 
 // clientState is kept for the client's process where that is known: its settings outlast /clear, and its session id does not.
-func (e *event) clientState() *state.Session {
-	if pid := e.host.Env.Get("CLAUDE_PID"); pid != "" {
-		return state.Open(e.host, pid+" "+e.host.Start)
+func (e *event) clientState() *sessions.Session {
+	if pid := e.machine.Env.Get("CLAUDE_PID"); pid != "" {
+		return sessions.Open(e.machine, pid+" "+e.machine.Start)
 	}
 	return e.session
 }
@@ -28,7 +28,7 @@ func (e *event) noteRegistrations() {
 	if source := e.text("source"); source == "clear" || source == "compact" {
 		return
 	}
-	if data, err := json.Marshal(claude.LoadSettings(e.host).Baseline(e.host)); err == nil {
+	if data, err := json.Marshal(claude.LoadSettings(e.machine).Baseline(e.machine)); err == nil {
 		_ = e.clientState().Write(baselineFile, data)
 	}
 }
@@ -43,12 +43,12 @@ func (e *event) configChange() (Reply, error) {
 	if data, err := e.clientState().Read(baselineFile); err != nil || json.Unmarshal(data, &before) != nil {
 		before = nil
 	}
-	cause := claude.LoadSettings(e.host).Disarms(e.host, before, source)
+	cause := claude.LoadSettings(e.machine).Disarms(e.machine, before, source)
 	if cause == "" {
 		return Reply{}, nil
 	}
 	e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{"settings"}, Note: "the change would switch the hook off"}, true)
-	reason := "this session keeps its earlier settings, because " + text.Line(text.Clip(cause, 500)) +
+	reason := "this session keeps its earlier settings, because " + show.Line(show.Clip(cause, 500)) +
 		"\nhint: undo the edit, or restart Claude Code if you meant it"
 	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
 }

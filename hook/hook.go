@@ -13,11 +13,12 @@ import (
 	"slices"
 	"time"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/host"
-	"hookpin/internal/load"
-	"hookpin/internal/state"
-	"hookpin/internal/text"
+	"hookpin/internal/gather"
+	"hookpin/internal/show"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -36,8 +37,8 @@ type Options struct {
 type event struct {
 	input
 	options Options
-	host    *host.Host
-	session *state.Session
+	machine *machine.Machine
+	session *sessions.Session
 	layers  policy.Layers
 	broken  error // why one of the layers is broken
 	notices []string
@@ -48,7 +49,7 @@ func Handle(data []byte, options Options) (reply Reply, err error) {
 	e := &event{options: options}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = text.Hint(fmt.Errorf("an internal error: %v", cause), `this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
+			err = show.Hint(fmt.Errorf("an internal error: %v", cause), `this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
 		}
 		if err != nil {
 			reply = e.failed(reply, err)
@@ -92,11 +93,11 @@ func (e *event) locate() (err error) {
 	if e.cwd == "" {
 		e.cwd, _ = os.Getwd() // host.Find says so if it needed one
 	}
-	if e.host, err = host.Find(e.options.Env, e.cwd, e.options.System); err != nil {
+	if e.machine, err = machine.Find(e.options.Env, e.cwd, e.options.System); err != nil {
 		return err
 	}
-	e.host.UserLayer = e.options.User
-	e.host = e.host.InRun(e.options.RunDir)
+	e.machine.UserLayer = e.options.User
+	e.machine = e.machine.InRun(e.options.RunDir)
 	return nil
 }
 
@@ -104,13 +105,13 @@ func (e *event) gather() error {
 	if err := e.locate(); err != nil {
 		return err
 	}
-	e.session = state.Open(e.host, e.sessionID)
-	e.layers, e.broken = load.SessionLayers(e.host, e.session)
+	e.session = sessions.Open(e.machine, e.sessionID)
+	e.layers, e.broken = policyfile.SessionLayers(e.machine, e.session)
 	return nil
 }
 
 func (e *event) facts() policy.Facts {
-	facts := load.Facts(e.host)
+	facts := gather.Facts(e.machine)
 	facts.ValidJSON = true // parseInput has checked all of the input
 	return facts
 }
@@ -131,7 +132,7 @@ func (e *event) failed(reply Reply, cause error) Reply {
 	if reply.Decision != policy.Deny {
 		reply = Failure(cause)
 		reply.Event = cmp.Or(e.name, reply.Event)
-		if e.host != nil || e.locate() == nil {
+		if e.machine != nil || e.locate() == nil {
 			e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{policy.InputRule}, Note: "the hook failed"}, true)
 		}
 	}
@@ -157,19 +158,19 @@ func (e *event) mayWait() time.Duration {
 // log writes one audit line about the event. If another registration of the
 // hook was first, only a run's own log still needs it.
 func (e *event) log(entry audit.Entry, first bool) {
-	entry.Session, entry.Agent, entry.Project, entry.CallID = e.sessionID, e.agentID, e.host.Root, e.useID
+	entry.Session, entry.Agent, entry.Project, entry.CallID = e.sessionID, e.agentID, e.machine.Root, e.useID
 	entry.Event, entry.Tool = cmp.Or(entry.Event, e.name), cmp.Or(entry.Tool, e.call.Tool)
 	entry.Server = cmp.Or(entry.Server, e.call.Server.Name)
 	var dirs []string
 	if first {
-		dirs = append(dirs, e.host.StateDir)
+		dirs = append(dirs, e.machine.StateDir)
 	}
-	if e.host.RunDir != "" {
-		dirs = append(dirs, e.host.RunDir)
+	if e.machine.RunDir != "" {
+		dirs = append(dirs, e.machine.RunDir)
 	}
 	for _, dir := range dirs {
 		if err := audit.Append(dir, entry); err != nil {
-			e.notify(err.Error() + "\nhint: calls are still checked, but not recorded; make " + e.host.Short(dir) + " writable")
+			e.notify(err.Error() + "\nhint: calls are still checked, but not recorded; make " + e.machine.Short(dir) + " writable")
 		}
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"hookpin/hook"
-	"hookpin/internal/audit"
-	"hookpin/internal/files"
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/files"
 	"hookpin/policy"
 )
 
@@ -45,7 +45,7 @@ func (w *world) write(path, content string) {
 
 func (w *world) send(event, id, tool, rest string) hook.Reply {
 	w.Helper()
-	input := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%s,"tool_use_id":%q,"tool_name":%q,"tool_input":{}%s}`, event, jsonv.Quote(w.project), id, tool, rest)
+	input := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%s,"tool_use_id":%q,"tool_name":%q,"tool_input":{}%s}`, event, strictjson.Quote(w.project), id, tool, rest)
 	reply, err := hook.Handle([]byte(input), w.options)
 	if err != nil {
 		w.Fatal(err)

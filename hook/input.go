@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/files"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/text"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 	"hookpin/policy"
 )
 
@@ -23,7 +23,7 @@ type input struct {
 	cwd       string
 	useID     string      // of the tool call
 	call      policy.Call // on the events of a tool call
-	fields    map[string]jsonv.Value
+	fields    map[string]strictjson.Value
 }
 
 func parseInput(data []byte) (in input, err error) {
@@ -35,7 +35,7 @@ func parseInput(data []byte) (in input, err error) {
 
 // BadInput returns the error for a hook input that cannot be used.
 func BadInput(cause error) error {
-	return text.Hint(fmt.Errorf("the hook's input cannot be used: %w", cause), "the hook takes one JSON object from Claude Code on stdin; \"hookpin explain\" tries a call by hand")
+	return show.Hint(fmt.Errorf("the hook's input cannot be used: %w", cause), "the hook takes one JSON object from Claude Code on stdin; \"hookpin explain\" tries a call by hand")
 }
 
 func readInput(data []byte) (in input, err error) {
@@ -43,10 +43,10 @@ func readInput(data []byte) (in input, err error) {
 		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
 	}
 	src := unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // Nothing writes to data, and a copy would double the memory.
-	if err := jsonv.Check(src); err != nil {
+	if err := strictjson.Check(src); err != nil {
 		return in, err
 	}
-	if in.fields, err = jsonv.Members(src); err != nil {
+	if in.fields, err = strictjson.Members(src); err != nil {
 		return in, err
 	}
 	in.name, in.sessionID, in.agentID = in.text("hook_event_name"), in.text("session_id"), in.text("agent_id")

@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/files"
-	"hookpin/internal/host"
-	"hookpin/internal/load"
-	"hookpin/internal/mcptest"
-	"hookpin/internal/review"
+	"hookpin/internal/mcp/mcptest"
+	"hookpin/internal/pin/review"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
 	"hookpin/policy"
 )
 
@@ -29,7 +29,7 @@ const unapproved = "UNAPPROVED"
 type pinRig struct {
 	*testing.T
 	options Options
-	h       *host.Host
+	m       *machine.Machine
 	url     string
 	session string
 	mode    string // the permission mode
@@ -48,7 +48,7 @@ func newPinRig(t *testing.T) *pinRig {
 	r.options = Options{System: home, Env: []string{
 		"HOME=" + home, "USERPROFILE=" + home, "CLAUDE_PROJECT_DIR=" + filepath.Join(home, "shop"), "CLAUDE_PID=4242", "CLAUDE_CODE_SESSION_ATTENDED=1",
 	}}
-	r.h, _ = host.Find(r.options.Env, home, home)
+	r.m, _ = machine.Find(r.options.Env, home, home)
 	handler := mcptest.Handler(func() mcptest.Spec { r.mu.Lock(); defer r.mu.Unlock(); return r.spec })
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		r.mu.Lock()
@@ -75,14 +75,14 @@ func newPinRig(t *testing.T) *pinRig {
 func (r *pinRig) write(path, content string) {
 	r.Helper()
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.h.Root, path)
+		path = filepath.Join(r.m.Root, path)
 	}
 	if err := files.Write(path, []byte(content), 0o644); err != nil {
 		r.Fatal(err)
 	}
 }
 
-func (r *pinRig) remove(path string) { _ = os.RemoveAll(filepath.Join(r.h.Root, path)) }
+func (r *pinRig) remove(path string) { _ = os.RemoveAll(filepath.Join(r.m.Root, path)) }
 
 func (r *pinRig) policy(rest string) {
 	r.write(".claude/hookpin.toml", "version = 1\n[tools]\nallow = [\"mcp__*\"]\n"+rest)
@@ -112,9 +112,9 @@ func (r *pinRig) fail() { r.mu.Lock(); r.down = true; r.mu.Unlock() }
 // pin approves every server, or only some tools, as "hookpin pin --yes" would.
 func (r *pinRig) pin(tools ...string) {
 	r.Helper()
-	layers, _ := load.Layers(r.h)
+	layers, _ := policyfile.Layers(r.m)
 	options := review.Options{Out: io.Discard, Confirm: func(string) (bool, error) { return true, nil }, Tools: tools, AcceptFindings: true}
-	if _, err := review.Run(r.Context(), r.h, layers, claude.Load(r.h).Servers, options); err != nil {
+	if _, err := review.Run(r.Context(), r.m, layers, claude.Load(r.m).Servers, options); err != nil {
 		r.Fatal(err)
 	}
 	r.takeListings()
@@ -137,7 +137,7 @@ func (r *pinRig) wantListings(want int) {
 
 func (r *pinRig) send(name string, input map[string]any) Reply {
 	r.Helper()
-	input["hook_event_name"], input["session_id"], input["cwd"] = name, r.session, r.h.Root
+	input["hook_event_name"], input["session_id"], input["cwd"] = name, r.session, r.m.Root
 	if name != "SessionStart" {
 		input["permission_mode"] = r.mode
 	}

@@ -5,17 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/audit"
 	"hookpin/internal/claude"
 	"hookpin/internal/pin"
-	"hookpin/internal/verdict"
-	"hookpin/internal/verify"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/store/audit"
 	"hookpin/policy"
 )
 
-func (e *event) keeper() *verdict.Keeper {
-	return &verdict.Keeper{
-		Host: e.host, Layers: e.layers, Session: e.session, Wait: e.mayWait,
+func (e *event) keeper() *standing.Keeper {
+	return &standing.Keeper{
+		Machine: e.machine, Layers: e.layers, Session: e.session, Wait: e.mayWait,
 		Bypass: e.text("permission_mode") == "bypassPermissions",
 		Log:    func(entry audit.Entry) { e.log(entry, true) },
 	}
@@ -45,9 +44,9 @@ func (e *event) pinFacts() policy.PinFacts {
 	worst := policy.Effect(0)
 	for _, server := range servers {
 		next := e.standing(k, server, tool)
-		server = verify.Subject(e.host, server)
+		server = standing.Subject(e.machine, server)
 		effect := e.layers.PinEffect(server, next.Status)
-		if e.layers.HasServers() && verify.Objection(e.layers, next.Launch, next.Others) != "" {
+		if e.layers.HasServers() && standing.Objection(e.layers, next.Launch, next.Others) != "" {
 			effect = policy.Deny
 		}
 		if effect > worst || effect == worst && facts.Status == policy.PinOK {
@@ -58,7 +57,7 @@ func (e *event) pinFacts() policy.PinFacts {
 }
 
 // standing returns the facts for a call to one server.
-func (e *event) standing(k *verdict.Keeper, server policy.Server, tool string) policy.PinFacts {
+func (e *event) standing(k *standing.Keeper, server policy.Server, tool string) policy.PinFacts {
 	var facts policy.PinFacts
 	record, err := k.Relay(server)
 	switch {
@@ -68,13 +67,13 @@ func (e *event) standing(k *verdict.Keeper, server policy.Server, tool string) p
 	case record != nil:
 		facts.Status, facts.Detail = relayedStatus(record, server.Name, tool)
 		e.tellOfRelay(k, server.Name, record)
-	case e.layers.PinSkips(verify.Subject(e.host, server)):
+	case e.layers.PinSkips(standing.Subject(e.machine, server)):
 		facts.Status = policy.PinUnverified // and the policy does not mind
 	default:
 		v := k.Current(server)
 		facts.Status, facts.Detail = v.Of(tool)
 		if v.Hint != "" && e.pinEffect(v) != policy.Allow {
-			e.notify(e.describe([]verdict.Verdict{v})) // this next step is not the one that the model is told
+			e.notify(e.describe([]standing.Verdict{v})) // this next step is not the one that the model is told
 		}
 	}
 	if e.layers.HasServers() {
@@ -84,7 +83,7 @@ func (e *event) standing(k *verdict.Keeper, server policy.Server, tool string) p
 }
 
 // candidates returns the servers that a call may go to when the client does not say.
-func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
+func (e *event) candidates(k *standing.Keeper, tool string) []policy.Server {
 	var known []policy.Server
 	for _, s := range k.Config().Servers {
 		if !s.Disabled && s.Problem == nil && (s.Starts || k.Bypass || tool != "") {
@@ -99,7 +98,7 @@ func (e *event) candidates(k *verdict.Keeper, tool string) []policy.Server {
 		s, _ := k.Config().Find(name)
 		return []policy.Server{{Name: name, Source: s.Source}}
 	}
-	for _, slot := range pin.Slots(e.host, claude.Project) {
+	for _, slot := range pin.Slots(e.machine, claude.Project) {
 		if !slices.ContainsFunc(known, func(s policy.Server) bool { return s.Name == slot.Server }) {
 			known = append(known, policy.Server{Name: slot.Server, Source: claude.Project})
 		}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"hookpin/internal/relayed"
+	"hookpin/internal/pin/standing"
 	"hookpin/policy"
 )
 
@@ -104,7 +104,7 @@ func TestUnapprovedServerIsNotStarted(t *testing.T) {
 	r.call("send", "")
 	r.wantListings(1)
 
-	_ = os.RemoveAll(r.h.StateDir) // as in a fresh clone
+	_ = os.RemoveAll(r.m.StateDir) // as in a fresh clone
 	r.start("startup", "not approved")
 	r.prompt("enabledMcpjsonServers")
 	r.call("send", "not approved")
@@ -118,7 +118,7 @@ func TestReviewingAColleaguesPinIsConsent(t *testing.T) {
 	r := newPinRig(t)
 	r.pin()
 	r.remove(".claude/settings.local.json")
-	_ = os.RemoveAll(r.h.StateDir)
+	_ = os.RemoveAll(r.m.StateDir)
 	r.options.Env = append(r.options.Env, "CLAUDE_CODE_SESSION_ATTENDED=0")
 	r.prompt("not approved")
 	r.pin()
@@ -157,7 +157,7 @@ func TestRunTakesItsOwnServers(t *testing.T) {
 	r := newPinRig(t)
 	r.pin()
 	r.options.RunDir = t.TempDir()
-	if err := os.CopyFS(filepath.Join(r.options.RunDir, "project"), os.DirFS(r.h.ProjectDir)); err != nil {
+	if err := os.CopyFS(filepath.Join(r.options.RunDir, "project"), os.DirFS(r.m.ProjectDir)); err != nil {
 		t.Fatal(err)
 	}
 	r.write(filepath.Join(r.options.RunDir, "mcp.json"), r.entries("mail"))
@@ -174,11 +174,11 @@ func TestRelayedServerGoesByTheRelaysRecord(t *testing.T) {
 	r.write(".mcp.json", `{"mcpServers": {"mail": {"command": "hookpin", "args": ["relay", "mail", "--http", "`+r.url+`"], "url": "`+r.url+`"}}}`)
 	r.serve("", "send", unapproved, "read", "Reads.")
 	r.start("startup", "")
-	relay, err := relayed.Create(r.h, 4242, "mail")
+	relay, err := standing.Create(r.m, 4242, "mail")
 	if err != nil {
 		t.Fatal(err)
 	}
-	record := relayed.Record{Source: "project", Items: []relayed.Item{
+	record := standing.Record{Source: "project", Items: []standing.Item{
 		{Kind: "tool", Name: "send", Pinned: "h1:a", Served: "h1:b", Withheld: true}, {Kind: "tool", Name: unapproved, Served: "h1:c", Withheld: true},
 	}}
 	_ = relay.Write(record)

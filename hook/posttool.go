@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/audit"
 	"hookpin/policy"
 )
 
@@ -43,7 +43,7 @@ func (e *event) postToolUse() (Reply, error) {
 		reply.Result = filtered.Result
 	case filtered.Secrets:
 		entry.Note = "a failed call showed a secret, which no hook can mask"
-		e.notify(fmt.Sprintf("the failed %s call showed the model a secret. Claude Code lets no hook replace the text of a failed call.\nhint: consider replacing that secret", text.Line(e.call.Tool)))
+		e.notify(fmt.Sprintf("the failed %s call showed the model a secret. Claude Code lets no hook replace the text of a failed call.\nhint: consider replacing that secret", show.Line(e.call.Tool)))
 	default:
 		entry.Note = "a failed call's text cannot be replaced"
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/state"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -37,7 +37,7 @@ func (e *event) preToolUse() (Reply, error) {
 }
 
 // decide asks the policy, and has the session remember a call that will run.
-func (e *event) decide(facts policy.Facts, history *state.Call) policy.Decision {
+func (e *event) decide(facts policy.Facts, history *sessions.Call) policy.Decision {
 	d := e.layers.Decide(e.call, facts)
 	remember := history.Record
 	if d.Effect == policy.Ask {
@@ -53,7 +53,7 @@ func (e *event) decide(facts policy.Facts, history *state.Call) policy.Decision 
 }
 
 func (e *event) historyLost(cause error) {
-	e.notify("the session's history cannot be saved: " + cause.Error() + "\nhint: make " + e.host.Short(e.host.StateDir) + " writable, and start a new session")
+	e.notify("the session's history cannot be saved: " + cause.Error() + "\nhint: make " + e.machine.Short(e.machine.StateDir) + " writable, and start a new session")
 }
 
 func (e *event) record(entry audit.Entry, d policy.Decision, facts policy.Facts, first bool) {
@@ -68,6 +68,6 @@ func (e *event) record(entry audit.Entry, d policy.Decision, facts policy.Facts,
 	entry.Conceal(facts.HoldsSecret(e.cwd))
 	e.log(entry, first)
 	if len(entry.Rules) > 0 {
-		_ = state.SaveLast(e.host, facts.Now, e.call.Tool, d) // the log has reported a state folder that cannot be written
+		_ = sessions.SaveLast(e.machine, facts.Now, e.call.Tool, d) // the log has reported a state folder that cannot be written
 	}
 }

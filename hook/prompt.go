@@ -3,8 +3,8 @@ package hook
 import (
 	"slices"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/verdict"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/store/audit"
 	"hookpin/policy"
 )
 
@@ -12,7 +12,7 @@ import (
 // approved. It is the last moment at which a hook can keep a definition from it.
 func (e *event) promptSubmit() (Reply, error) {
 	k := e.keeper()
-	holds := slices.DeleteFunc(k.Exposed(), func(v verdict.Verdict) bool { return !e.holds(v) })
+	holds := slices.DeleteFunc(k.Exposed(), func(v standing.Verdict) bool { return !e.holds(v) })
 	e.tellOfRelays(k)
 	if len(holds) == 0 {
 		return Reply{}, nil
@@ -31,7 +31,7 @@ func (e *event) promptSubmit() (Reply, error) {
 }
 
 // holds reports whether the policy's answer to an exposed server is deny.
-func (e *event) holds(v verdict.Verdict) bool {
+func (e *event) holds(v standing.Verdict) bool {
 	if e.broken != nil && v.Status != policy.PinChanged && v.Denial == "" {
 		return false // the broken policy may have allowed it, and repairing that takes a prompt
 	}

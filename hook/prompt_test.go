@@ -75,7 +75,7 @@ func TestBypassModeIsHeldToo(t *testing.T) {
 	r.start("startup", "")
 	r.prompt("1 tool changed")
 
-	_ = os.RemoveAll(r.h.StateDir) // as in a fresh clone
+	_ = os.RemoveAll(r.m.StateDir) // as in a fresh clone
 	r.takeListings()
 	r.start("startup", "")
 	r.prompt("not approved")
@@ -99,7 +99,7 @@ func TestAnotherBranchHoldsNothing(t *testing.T) {
 	r := newPinRig(t)
 	r.pin()
 	r.start("startup", "")
-	pin, _ := os.ReadFile(filepath.Join(r.h.ProjectDir, "mcp-pins", "mail.json"))
+	pin, _ := os.ReadFile(filepath.Join(r.m.ProjectDir, "mcp-pins", "mail.json"))
 	r.remove(".claude/mcp-pins")
 	r.call("send", "not pinned")
 	r.prompt("")
@@ -136,7 +136,7 @@ func TestHoldFollowsThePolicy(t *testing.T) {
 func TestUnpinnedPersonalServerHoldsNothing(t *testing.T) {
 	r := newPinRig(t)
 	r.remove(".mcp.json")
-	r.write(r.h.ClaudeJSON, r.entries("mine"))
+	r.write(r.m.ClaudeJSON, r.entries("mine"))
 	r.start("startup", "hookpin pin mine")
 	r.prompt("")
 	r.callTo(policy.Server{Name: "mine", Source: "user"}, "send", "not pinned")
@@ -146,7 +146,7 @@ func TestBrokenPinHolds(t *testing.T) {
 	r := newPinRig(t)
 	r.policy("[pins]\nunverified = \"ask\"")
 	r.pin()
-	pin, _ := os.ReadFile(filepath.Join(r.h.ProjectDir, "mcp-pins", "mail.json"))
+	pin, _ := os.ReadFile(filepath.Join(r.m.ProjectDir, "mcp-pins", "mail.json"))
 	r.write(".claude/mcp-pins/mail.json", strings.Replace(string(pin), "Sends.", "Edited.", 1))
 	r.start("startup", "text and its hash disagree")
 	r.prompt("broken")
@@ -181,11 +181,11 @@ func TestLostStateHoldsStill(t *testing.T) {
 	r.pin()
 	r.serve("", "send", unapproved, "read", "Reads.")
 	r.prompt("changed") // with no SessionStart
-	held, _ := filepath.Glob(filepath.Join(r.h.StateDir, "sessions", "one", "pins", "held", "*"))
+	held, _ := filepath.Glob(filepath.Join(r.m.StateDir, "sessions", "one", "pins", "held", "*"))
 	r.write(held[0], "{")
 	r.prompt("changed")
-	_ = os.RemoveAll(r.h.StateDir)
-	r.write(r.h.StateDir, "not a folder")
+	_ = os.RemoveAll(r.m.StateDir)
+	r.write(r.m.StateDir, "not a folder")
 	r.start("startup", "cannot be kept")
 	r.prompt("changed")
 	r.call("send", "changed")

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 	"hookpin/policy"
 )
 
@@ -24,7 +24,7 @@ type Reply struct {
 
 // Failure returns the reply that blocks because the hook itself could not answer.
 func Failure(cause error) Reply {
-	return Reply{Event: preToolUse, Decision: policy.Deny, Reason: "hookpin blocked this, because it could not check it: " + text.Block(cause.Error())}
+	return Reply{Event: preToolUse, Decision: policy.Deny, Reason: "hookpin blocked this, because it could not check it: " + show.Block(cause.Error())}
 }
 
 // Notice returns the notices as the one text that the person sees.
@@ -32,7 +32,7 @@ func (r Reply) Notice() string {
 	if len(r.Notices) == 0 {
 		return ""
 	}
-	return "hookpin: " + text.Block(strings.Join(r.Notices, "\n"))
+	return "hookpin: " + show.Block(strings.Join(r.Notices, "\n"))
 }
 
 // JSON returns what to print for Claude Code, in one write. No objection is

@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"hookpin/internal/pin"
-	"hookpin/internal/text"
-	"hookpin/internal/verdict"
-	"hookpin/internal/verify"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
 	"hookpin/policy"
 )
 
@@ -21,9 +20,9 @@ func (e *event) sessionStart() (Reply, error) {
 	verdicts, err := k.Start(source)
 	if err != nil {
 		e.notify("the servers' verdicts cannot be kept, so they are checked again and again: " + err.Error() +
-			"\nhint: make " + e.host.Short(e.host.StateDir) + " writable")
+			"\nhint: make " + e.machine.Short(e.machine.StateDir) + " writable")
 	}
-	var wrong []verdict.Verdict
+	var wrong []standing.Verdict
 	for _, v := range verdicts {
 		if v.Denial != "" || v.Status == policy.PinChanged || e.pinEffect(v) != policy.Allow {
 			wrong = append(wrong, v)
@@ -36,22 +35,22 @@ func (e *event) sessionStart() (Reply, error) {
 	return Reply{}, nil
 }
 
-func (e *event) pinEffect(v verdict.Verdict) policy.Effect {
-	return e.layers.PinEffect(verify.Subject(e.host, v.Server()), v.Status)
+func (e *event) pinEffect(v standing.Verdict) policy.Effect {
+	return e.layers.PinEffect(standing.Subject(e.machine, v.Server()), v.Status)
 }
 
 // mostNamed keeps a message within what Claude Code shows, and what a person reads.
 const mostNamed = 8
 
 // describe says what is wrong with each server, and the next step. None of it is a server's text.
-func (e *event) describe(verdicts []verdict.Verdict) string {
+func (e *event) describe(verdicts []standing.Verdict) string {
 	var lines []string
 	for i, v := range verdicts {
 		if i == mostNamed {
-			lines = append(lines, fmt.Sprintf(`"hookpin check" shows %s more.`, text.Count(len(verdicts)-i, "server")))
+			lines = append(lines, fmt.Sprintf(`"hookpin check" shows %s more.`, show.Count(len(verdicts)-i, "server")))
 			break
 		}
-		slot := pin.SlotOf(e.host, v.Name, v.Source)
+		slot := pin.SlotOf(e.machine, v.Name, v.Source)
 		problem, hint := "could not be verified, because "+v.Detail, fmt.Sprintf("%q shows more", slot.Command("check"))
 		switch {
 		case v.Denial != "":
@@ -64,7 +63,7 @@ func (e *event) describe(verdicts []verdict.Verdict) string {
 		if v.Hint != "" && v.Denial == "" {
 			hint = v.Hint
 		}
-		lines = append(lines, fmt.Sprintf("the MCP server %.100q %s.\nhint: %s", v.Name, text.Clip(problem, 400), text.Clip(hint, 400)))
+		lines = append(lines, fmt.Sprintf("the MCP server %.100q %s.\nhint: %s", v.Name, show.Clip(problem, 400), show.Clip(hint, 400)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"hookpin/internal/fspath"
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A Call is one use of a tool.
@@ -43,7 +43,7 @@ func (f Facts) checkJSON(src string) error {
 	if f.ValidJSON {
 		return nil
 	}
-	return jsonv.Check(src)
+	return strictjson.Check(src)
 }
 
 // Places are the folders that path patterns start from.

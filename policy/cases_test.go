@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/jsonv"
-	"hookpin/internal/state"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -74,7 +74,7 @@ func (c testCase) judge(layers policy.Layers, facts policy.Facts) string {
 	if c.Response != nil {
 		return c.judgeResult(layers, facts)
 	}
-	history := state.NewMemory()
+	history := sessions.NewMemory()
 	facts.History = history
 	for _, earlier := range c.After {
 		if d := layers.Decide(earlier.call(), facts); d.Effect.Passes() {
@@ -101,7 +101,7 @@ func (c testCase) judgeResult(layers policy.Layers, facts policy.Facts) string {
 		return fmt.Sprintf("the result lost its shape: %v: %.300s", err, filtered.Result)
 	}
 	var seen strings.Builder
-	for n := range jsonv.Walk(filtered.Result) {
+	for n := range strictjson.Walk(filtered.Result) {
 		if n.IsString() {
 			seen.WriteString(n.Text() + "\n")
 		}

@@ -3,7 +3,7 @@ package policy
 import (
 	"slices"
 
-	"hookpin/internal/shell"
+	"hookpin/internal/parse/shell"
 )
 
 type commandRule struct{ *lists[shell.Pattern] }

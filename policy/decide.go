@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A Decision is the answer to a call.
@@ -47,11 +47,11 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 	c := &subject{Call: call, facts: facts, rules: ls.Rules()}
 	err := facts.checkJSON(call.Input)
 	if err == nil {
-		c.fields, err = jsonv.Members(call.Input)
+		c.fields, err = strictjson.Members(call.Input)
 	}
 	if err != nil {
 		c.add(Verdict{Rule: InputRule, Effect: Deny, Subject: "the input", Problem: "cannot be read: " + err.Error()})
-		if !errors.Is(err, jsonv.ErrDuplicate) {
+		if !errors.Is(err, strictjson.ErrDuplicate) {
 			c.Input = "{}"
 		}
 	}

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"hookpin/internal/text"
+	"hookpin/internal/parse/spelling"
+	"hookpin/internal/show"
 )
 
 // A decoder turns TOML's untyped values into a Policy, keeping the first error.
@@ -51,7 +52,7 @@ func (t table) failEntry(key, entry, hint, message string) {
 		message = t.id() + ": " + message
 	}
 	line := max(1, t.policy.line(append(slices.Clip(t.keys), key), entry))
-	t.err = &Error{t.policy.File, line, text.Line(message), hint}
+	t.err = &Error{t.policy.File, line, show.Line(message), hint}
 }
 
 func typeOf(value any) string {
@@ -108,7 +109,7 @@ func (t table) only(keys string) {
 	known := strings.Fields(keys)
 	key := slices.Min(unknown)
 	hint := "the keys here are " + strings.Join(known, ", ")
-	if nearest, ok := text.Nearest(key, known); ok {
+	if nearest, ok := spelling.Nearest(key, known); ok {
 		hint = fmt.Sprintf("did you mean %q?", nearest)
 	} else if key == "mode" || key == "version" || key == "trust_approvals" {
 		hint = "move it to the top of the file, above the first table"

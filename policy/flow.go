@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"hookpin/internal/shell"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/shell"
 )
 
 type flowRule struct {
-	private, untrusted, outbound list[wild.Pattern]
+	private, untrusted, outbound list[glob.Pattern]
 	paths                        pathRule // denies what is private
 }
 

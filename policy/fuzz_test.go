@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"hookpin/internal/state"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -20,7 +20,7 @@ func FuzzDecide(f *testing.F) {
 		f.Add(string(source), c.Tool, c.Input)
 	}
 	facts := linux()
-	facts.History = state.NewMemory()
+	facts.History = sessions.NewMemory()
 	f.Fuzz(func(t *testing.T, source, tool, input string) {
 		p, err := policy.Parse("p.toml", source, nil)
 		if e, ok := errors.AsType[*policy.Error](err); ok && e.Hint != "" {

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"hookpin/internal/secret"
-	"hookpin/internal/state"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -135,7 +135,7 @@ func TestBrokenPolicyCanBeRepaired(t *testing.T) {
 }
 
 func TestRateWindow(t *testing.T) {
-	layers, facts, history := stack(t, "[rate.x]\nmax = \"2/m\""), linux(), state.NewMemory()
+	layers, facts, history := stack(t, "[rate.x]\nmax = \"2/m\""), linux(), sessions.NewMemory()
 	wantEffect(t, "without a history", layers.Decide(call("Skill", "{}"), facts), policy.Deny)
 	facts.History = history
 	start := facts.Now

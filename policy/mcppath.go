@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/jsonv"
-	"hookpin/internal/shell"
-	"hookpin/internal/weburl"
+	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/weburl"
 )
 
 // A naming says how surely an argument's name makes it a path.
@@ -40,7 +40,7 @@ func NamesPath(name string) bool { return pathNaming(name) != notPath }
 func (c *subject) mcpTouches() (all []touch) {
 	namingOf := remembering(pathNaming)
 	var folder, name string
-	for n := range jsonv.Walk(c.Input) {
+	for n := range strictjson.Walk(c.Input) {
 		if n.IsKey || !n.IsString() || n.IsEmpty() {
 			continue
 		}
@@ -136,7 +136,7 @@ func (c *subject) guess(name, from string) touch {
 }
 
 // selectedTouches reads an argument that a rule's args name as a path.
-func (c *subject) selectedTouches(n *jsonv.Node) []touch {
+func (c *subject) selectedTouches(n *strictjson.Node) []touch {
 	value := strings.TrimSpace(n.Text())
 	f := shell.File{Path: value, Access: shell.Read | shell.Write}
 	file, isFileURL := weburl.FilePath(value, false)

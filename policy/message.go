@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 const (
@@ -18,13 +18,13 @@ const (
 func (v Verdict) String() string {
 	value := v.Value
 	if v.Effect == Deny {
-		value = text.Clip(value, deniedValue)
+		value = show.Clip(value, deniedValue)
 	}
 	if value != "" {
 		value = `"` + value + `"`
 	}
 	parts := slices.DeleteFunc([]string{v.Rule + ":", v.Subject, value, v.Problem}, func(s string) bool { return s == "" })
-	return text.Line(strings.Join(parts, " ") + ".")
+	return show.Line(strings.Join(parts, " ") + ".")
 }
 
 // Message tells the agent or the person why the call was denied, is asked about or was approved.
@@ -55,7 +55,7 @@ func (d Decision) Message() string {
 			add(line)
 		}
 		if i == len(deciding)-1 || deciding[i+1].Rule != v.Rule {
-			add(strings.TrimRight("  "+strings.TrimSpace(text.Line(v.Reason)+" "+text.Line(v.Instead)), " "))
+			add(strings.TrimRight("  "+strings.TrimSpace(show.Line(v.Reason)+" "+show.Line(v.Instead)), " "))
 		}
 	}
 	head, tail := "hookpin asks before this call.", ""
@@ -64,7 +64,7 @@ func (d Decision) Message() string {
 	}
 	body := strings.Join(lines, "\n")
 	if len(body) > maxMessage {
-		body = text.Clip(body, maxMessage) + "\nThe rest is too long to show."
+		body = show.Clip(body, maxMessage) + "\nThe rest is too long to show."
 	}
 	return head + "\n" + body + tail
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/hidden"
-	"hookpin/internal/secret"
-	"hookpin/internal/shell"
+	"hookpin/internal/parse/invisible"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/shell"
 )
 
 type outputRule struct {
@@ -44,13 +44,13 @@ func readSet(key string, entries, words []string, flags ...*bool) error {
 
 func (r outputRule) strip(s string) string {
 	if r.escapes {
-		s = hidden.StripEscapes(s)
+		s = invisible.StripEscapes(s)
 	}
 	if r.unseen {
-		s = hidden.StripCharacters(s)
+		s = invisible.StripCharacters(s)
 	}
 	if r.markup {
-		s = hidden.StripMarkup(s)
+		s = invisible.StripMarkup(s)
 	}
 	return s
 }
@@ -59,7 +59,7 @@ func (r outputRule) redact(c *subject, s string) string {
 	matches := r.secretsIn(c, s)
 	if strings.IndexByte(s, '\x1b') >= 0 {
 		// A colour code, as from grep, may stand in the middle of a secret.
-		plain := hidden.StripEscapes(s)
+		plain := invisible.StripEscapes(s)
 		if more := r.secretsIn(c, plain); len(more) > len(matches) {
 			s, matches = plain, more
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/fspath"
-	"hookpin/internal/shell"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/shell"
 )
 
 // A pathPattern is an entry of a path rule: one pattern for each alternative of its braces.

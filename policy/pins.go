@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
 )
 
 // A PinStatus is how a server or tool stands against its pin.
@@ -46,14 +46,14 @@ type Pins struct {
 	Skip                          []string
 	Timeout                       time.Duration
 
-	skip list[wild.Pattern]
+	skip list[glob.Pattern]
 }
 
 func readPins(t table) *Pins {
 	t.only("unpinned changed unverified skip timeout")
 	p := &Pins{Unpinned: t.effect("unpinned"), Changed: t.effect("changed"), Unverified: t.effect("unverified"), Skip: t.list("skip")}
 	var err error
-	p.skip, err = compileList("skip", p.Skip, wild.Compile)
+	p.skip, err = compileList("skip", p.Skip, glob.Compile)
 	t.report(err)
 	if t.has("timeout") {
 		written := t.quantity("timeout")

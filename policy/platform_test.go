@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
 	"hookpin/policy"
 )
 
@@ -24,7 +24,7 @@ func checkSpellings(t *testing.T, facts policy.Facts, source string, tests []spe
 		if key == "" {
 			key = "file_path"
 		}
-		wantEffect(t, tt.tool+" "+tt.value, layers.Decide(call(tt.tool, `{"`+key+`":`+jsonv.Quote(tt.value)+"}"), facts), tt.want)
+		wantEffect(t, tt.tool+" "+tt.value, layers.Decide(call(tt.tool, `{"`+key+`":`+strictjson.Quote(tt.value)+"}"), facts), tt.want)
 	}
 }
 

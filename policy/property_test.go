@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"hookpin/internal/state"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -101,7 +101,7 @@ func (d draft) source() string {
 func strictness(layers policy.Layers) (all []int) {
 	facts := linux()
 	for _, c := range calls {
-		facts.History = state.NewMemory()
+		facts.History = sessions.NewMemory()
 		all = append(all, slices.Index([]policy.Effect{policy.Approve, policy.Allow, policy.Ask, policy.Deny}, layers.Decide(c, facts).Effect))
 	}
 	return all

@@ -5,25 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/address"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/mailaddr"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A recipientPattern matches the two sides of an address apart, so that no star crosses the "@".
 type recipientPattern struct {
-	name, domain wild.Pattern
+	name, domain glob.Pattern
 	isAddress    bool
 }
 
 func parseRecipientPattern(source string) (p recipientPattern, err error) {
-	r := address.Split(source)
+	r := mailaddr.Split(source)
 	if r.Domain != "" && (checkSingle(source) != nil || strings.Contains(source, "<")) {
 		return p, errors.New(`an entry is one bare address; write several as ["a@example.com", "b@example.com"]`)
 	}
-	if p.name, err = wild.Compile(r.Name); err == nil && r.Domain != "" {
+	if p.name, err = glob.Compile(r.Name); err == nil && r.Domain != "" {
 		p.isAddress = true
-		p.domain, err = wild.Compile(r.Domain)
+		p.domain, err = glob.Compile(r.Domain)
 	}
 	return p, err
 }
@@ -35,7 +35,7 @@ func (p *recipientPattern) covers(q *recipientPattern) bool {
 	return q.isAddress && p.name.Covers(&q.name) && p.domain.Covers(&q.domain)
 }
 
-func addressed(r address.Recipient) matcher[recipientPattern] {
+func addressed(r mailaddr.Recipient) matcher[recipientPattern] {
 	// Mail to pat+x@ reaches pat@, and a chat server takes #general and general alike.
 	untagged, _, _ := strings.Cut(r.Name, "+")
 	return func(p *recipientPattern, permits bool) bool {
@@ -67,7 +67,7 @@ func (r recipientRule) judge(q inquiry) {
 		return
 	}
 	found, onlyRecipients := false, remembering(namesOnlyRecipients)
-	for n := range jsonv.Walk(q.Input) {
+	for n := range strictjson.Walk(q.Input) {
 		if n.IsKey || n.IsArray() || n.IsObject() || n.IsEmpty() {
 			continue
 		}
@@ -85,9 +85,9 @@ func (r recipientRule) judge(q inquiry) {
 
 // judgeValue judges the recipients in a string, or in the strings of an object
 // that hold addresses, and reports whether there were any.
-func (r recipientRule) judgeValue(q inquiry, n *jsonv.Node) (found bool) {
+func (r recipientRule) judgeValue(q inquiry, n *strictjson.Node) (found bool) {
 	if n.IsObject() {
-		for member := range jsonv.Walk(n.Raw) {
+		for member := range strictjson.Walk(n.Raw) {
 			if holdsAddress(member) {
 				found = r.judgeValue(q, member) || found
 			}
@@ -96,7 +96,7 @@ func (r recipientRule) judgeValue(q inquiry, n *jsonv.Node) (found bool) {
 	if !n.IsString() {
 		return found
 	}
-	for recipient, err := range address.List(n.Text()) {
+	for recipient, err := range mailaddr.List(n.Text()) {
 		if found = true; err != nil {
 			q.say(r.unreadable(err.Error()), "the recipient", recipient.Written)
 		} else {
@@ -108,9 +108,9 @@ func (r recipientRule) judgeValue(q inquiry, n *jsonv.Node) (found bool) {
 
 // holdsAddress reports whether a string has an address, and is not a message's
 // prose, its sender or the id of another message.
-func holdsAddress(n *jsonv.Node) bool {
+func holdsAddress(n *strictjson.Node) bool {
 	s := n.Str()
-	if !address.Mentioned(s) {
+	if !mailaddr.Mentioned(s) {
 		return false
 	}
 	name := words(n.Key())
@@ -133,7 +133,7 @@ func namesSender(name []string) bool {
 }
 
 // isSetting tells the values that stand under names such as "to" and "email" and name nobody.
-func isSetting(n *jsonv.Node) bool {
+func isSetting(n *strictjson.Node) bool {
 	s := n.Text()
 	isDate := len(s) >= 10 && s[4] == '-' && s[7] == '-' && strings.Trim(s, "0123456789-:+.TZ ") == ""
 	return n.Raw == "true" || n.Raw == "false" || isDate

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/fspath"
+	"hookpin/internal/parse/fspath"
 )
 
 // judgeRepair narrows a decision while a policy is broken to what it takes to

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
 )
 
 // A Rule is one table [KIND.NAME], or [tools]. Its fields are the table's keys,
@@ -34,7 +34,7 @@ type Rule struct {
 
 	from  []*Policy                        // the files that wrote it, from the built-in rules down
 	ends  struct{ allow, ask, deny []int } // the lengths of those lists before each extension
-	tools list[wild.Pattern]
+	tools list[glob.Pattern]
 	args  []selector
 	check checker
 	once  sync.Once

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/fspath"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/secret"
-	"hookpin/internal/shell"
-	"hookpin/internal/text"
-	"hookpin/internal/weburl"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/weburl"
+	"hookpin/internal/show"
 )
 
 // isDotenv reports whether a file of this name holds an environment's real
@@ -29,7 +29,7 @@ func isDotenv(space *fspath.Space, name string) bool {
 
 type secretRule struct {
 	patterns list[search]
-	allow    list[wild.Pattern] // names of variables and formats that may be sent
+	allow    list[glob.Pattern] // names of variables and formats that may be sent
 }
 
 func compileSecret(r *Rule) (checker, error) {
@@ -40,7 +40,7 @@ func compileSecret(r *Rule) (checker, error) {
 		}
 		return parseSearch(regex)
 	})
-	allow, allowErr := compileList("allow", r.Allow, wild.Compile)
+	allow, allowErr := compileList("allow", r.Allow, glob.Compile)
 	return secretRule{patterns, allow}, cmp.Or(err, allowErr)
 }
 
@@ -89,7 +89,7 @@ func (c *subject) maskVerdict(v *Verdict) {
 		v.Match = "" // it may hold the same secret in another spelling
 	}
 	v.Value, v.Match, v.Problem, v.Instead = value, c.mask(v.Match), c.mask(v.Problem), c.mask(v.Instead)
-	v.Subject = text.Clip(c.mask(v.Subject), 100)
+	v.Subject = show.Clip(c.mask(v.Subject), 100)
 }
 
 func (r secretRule) judge(q inquiry) {
@@ -106,7 +106,7 @@ func (r secretRule) judge(q inquiry) {
 }
 
 func (r secretRule) searchJSON(q inquiry, input, name string) {
-	for n := range jsonv.Walk(input) {
+	for n := range strictjson.Walk(input) {
 		if !n.IsArray() && !n.IsObject() {
 			r.search(q, n.Text(), "the argument", cmp.Or(n.Key(), name))
 		}

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"unicode"
 
-	"hookpin/internal/jsonv"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A selector is one entry of args, such as "message.to" or "**.path".
 type selector struct {
 	text string
-	keys wild.Path
+	keys glob.Path
 }
 
 // foldKey gives the spelling in which keys are compared. A dot in a key counts
@@ -29,7 +29,7 @@ func keyEnd(key string) string { return key[max(0, len(key)-256):] }
 func compileSelectors(args []string) ([]selector, error) {
 	selectors := make([]selector, len(args))
 	for i, arg := range args {
-		keys, err := wild.CompilePath(foldKey(arg))
+		keys, err := glob.CompilePath(foldKey(arg))
 		switch {
 		case strings.Contains(arg, "[") || strings.HasPrefix(arg, "$."):
 			err = errors.New(`name keys only, as in "attendees.email"; arrays are walked through`)
@@ -72,10 +72,10 @@ func Selects(arg string, keys []string) bool {
 // selected yields the values that the rule's args name, duplicates included,
 // with arrays walked through unless whole is set. An argument that is required
 // and gives no value is reported as unlisted.
-func (q inquiry) selected(whole bool) iter.Seq[*jsonv.Node] {
-	return func(yield func(*jsonv.Node) bool) {
+func (q inquiry) selected(whole bool) iter.Seq[*strictjson.Node] {
+	return func(yield func(*strictjson.Node) bool) {
 		found := make([]bool, len(q.args))
-		for n := range jsonv.Walk(q.Input) {
+		for n := range strictjson.Walk(q.Input) {
 			if n.IsKey || n.IsEmpty() || whole && n.Element || !whole && n.IsArray() {
 				continue
 			}

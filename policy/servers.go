@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"hookpin/internal/weburl"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/weburl"
 )
 
 // A Launch is how a server is started or reached, with variables expanded.
@@ -20,15 +20,15 @@ type Servers struct {
 	Allow, Deny []ServerEntry // Allow is nil only if there is no such list
 	Apart       [][]string
 
-	apart []list[wild.Pattern]
+	apart []list[glob.Pattern]
 }
 
 // A ServerEntry names servers by exactly one of its fields.
 type ServerEntry struct {
 	Launch
 
-	name    wild.Pattern
-	command []wild.Pattern
+	name    glob.Pattern
+	command []glob.Pattern
 	url     urlPattern
 }
 
@@ -46,7 +46,7 @@ func readServers(t table) *Servers {
 			t.fail("apart", "write apart = "+example, "apart must be two or more lists of names")
 		}
 		names := t.entries("apart", values)
-		l, err := compileList("apart", names, wild.Compile)
+		l, err := compileList("apart", names, glob.Compile)
 		t.report(err)
 		s.Apart, s.apart = append(s.Apart, names), append(s.apart, l)
 	}
@@ -65,15 +65,15 @@ func readServerEntries(t table, key string) []ServerEntry {
 		case e.Name != "" && key == "allow":
 			t.fail(key, "give its url or command", "a server cannot be allowed by name, since any server can take that name")
 		case e.Name != "":
-			e.name, err = wild.Compile(e.Name)
+			e.name, err = glob.Compile(e.Name)
 		case e.URL != "":
 			e.url, err = parseURLPattern(e.URL)
 		}
 		for _, word := range e.Command {
-			pattern, wordErr := wild.Compile(word)
+			pattern, wordErr := glob.Compile(word)
 			if wordErr != nil {
 				// An argument such as {"a":1} or C:\x is meant as it stands.
-				pattern = wild.Exactly(word)
+				pattern = glob.Exactly(word)
 			}
 			e.command = append(e.command, pattern)
 		}
@@ -90,7 +90,7 @@ func (e *ServerEntry) matches(l Launch, permits bool) bool {
 	case e.Name != "":
 		return e.name.Match(l.Name)
 	case e.URL == "":
-		return slices.EqualFunc(e.command, l.Command, func(p wild.Pattern, word string) bool { return p.Match(word) })
+		return slices.EqualFunc(e.command, l.Command, func(p glob.Pattern, word string) bool { return p.Match(word) })
 	case l.URL == "":
 		return false
 	}

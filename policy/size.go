@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
 )
 
 // parseBytes reads a size such as "64KiB", "1.5 mb" or "1500".
@@ -50,7 +50,7 @@ func compileSize(r *Rule) (checker, error) {
 func (r sizeRule) judge(q inquiry) {
 	if size := len(q.Input); len(q.args) == 0 {
 		if size > r.max {
-			size = jsonv.CompactSize(q.Input)
+			size = strictjson.CompactSize(q.Input)
 		}
 		r.measure(q, "the input", size)
 		return
@@ -60,7 +60,7 @@ func (r sizeRule) judge(q inquiry) {
 		if n.IsString() {
 			r.measure(q, "the argument "+keyEnd(n.Key()), len(n.Text()))
 		} else {
-			r.measure(q, "the argument "+keyEnd(n.Key()), jsonv.CompactSize(n.Raw))
+			r.measure(q, "the argument "+keyEnd(n.Key()), strictjson.CompactSize(n.Raw))
 		}
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"path"
 	"slices"
 
-	"hookpin/internal/fspath"
-	"hookpin/internal/host"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/secret"
-	"hookpin/internal/shell"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/store/machine"
 )
 
 // A subject is a call being decided: what has been worked out about it, each
@@ -17,7 +17,7 @@ type subject struct {
 	Call
 	facts  Facts
 	rules  []LayerRule
-	fields map[string]jsonv.Value // the input's members
+	fields map[string]strictjson.Value // the input's members
 
 	space   lazy[*fspath.Space]
 	script  lazy[*shell.Analysis]
@@ -80,7 +80,7 @@ func (c *subject) analyze(script string) shell.Analysis {
 	space := c.files()
 	env := shell.Env{
 		Cwd: space.Abs(c.cwd(), "/"), Home: space.Abs("~", "/"), Temp: "/tmp",
-		Lookup: host.Env(c.facts.Env).Lookup,
+		Lookup: machine.Env(c.facts.Env).Lookup,
 		IsDir:  func(dir string) bool { return space.Kind(space.Abs(dir, "/")) == Folder },
 		ReadDir: func(dir string) []string {
 			names, _ := space.ReadDir(space.Abs(dir, "/"), maxListing)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/weburl"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/weburl"
 )
 
 // checkSwallowed refuses an entry of permitted that a deny entry leaves nothing of.
@@ -61,7 +61,7 @@ func plainForm(text string) string {
 func indexEnds[P any](entries []entry[P]) endIndex {
 	index := endIndex{buckets{entries: map[string][]int{}}, buckets{entries: map[string][]int{}}}
 	for i := range entries {
-		if start, end := wild.Ends(plainForm(entries[i].text)); start != "" {
+		if start, end := glob.Ends(plainForm(entries[i].text)); start != "" {
 			index.byStart.add(strings.TrimSuffix(start, "/"), i)
 		} else {
 			index.byEnd.add(strings.TrimPrefix(end, "/"), i)

@@ -6,24 +6,24 @@ import (
 	"fmt"
 	"strings"
 
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
 )
 
 // toolRule is [tools]: a rule whose one value is the tool's name.
-type toolRule struct{ *lists[wild.Pattern] }
+type toolRule struct{ *lists[glob.Pattern] }
 
-func parseToolPattern(source string) (wild.Pattern, error) {
+func parseToolPattern(source string) (glob.Pattern, error) {
 	if strings.ContainsAny(source, "(|.:") {
 		// Such a pattern would silently match nothing.
-		return wild.Pattern{}, errors.New(`tool names hold only letters, digits, "_" and "-"; write a glob such as "mcp__docs_v2__*", and use a command or path rule for arguments`)
+		return glob.Pattern{}, errors.New(`tool names hold only letters, digits, "_" and "-"; write a glob such as "mcp__docs_v2__*", and use a command or path rule for arguments`)
 	}
 	if server, isMCP := strings.CutPrefix(source, "mcp__"); isMCP && !strings.Contains(server, "__") && !strings.ContainsAny(server, "*{") {
-		return wild.Pattern{}, fmt.Errorf("for all the tools of a server, write %q", source+"__*")
+		return glob.Pattern{}, fmt.Errorf("for all the tools of a server, write %q", source+"__*")
 	}
 	if err := checkSingle(source); err != nil {
-		return wild.Pattern{}, err
+		return glob.Pattern{}, err
 	}
-	return wild.Compile(source)
+	return glob.Compile(source)
 }
 
 // checkSingle refuses several names in one entry, which would match none of them.
@@ -35,20 +35,20 @@ func checkSingle(source string) error {
 }
 
 // compileTools compiles globs on tool names. Exceptions alone are exceptions to every tool.
-func compileTools(key string, texts []string) (list[wild.Pattern], error) {
+func compileTools(key string, texts []string) (list[glob.Pattern], error) {
 	l, err := compileList(key, texts, parseToolPattern)
 	if len(l.entries) == 0 && len(l.exceptions) > 0 {
-		all, _ := wild.Compile("*")
-		l.entries = append(l.entries, entry[wild.Pattern]{text: "*", pattern: all})
+		all, _ := glob.Compile("*")
+		l.entries = append(l.entries, entry[glob.Pattern]{text: "*", pattern: all})
 	}
 	return l, err
 }
 
-func named(name string) matcher[wild.Pattern] {
-	return func(p *wild.Pattern, _ bool) bool { return p.Match(name) }
+func named(name string) matcher[glob.Pattern] {
+	return func(p *glob.Pattern, _ bool) bool { return p.Match(name) }
 }
 
-func hasName(l list[wild.Pattern], name string) bool { return l.find(named(name), false) != "" }
+func hasName(l list[glob.Pattern], name string) bool { return l.find(named(name), false) != "" }
 
 func (d *decoder) readTools(t table) *Rule {
 	t.only("allow approve ask deny unlisted unlisted_builtin allow_file reason")
@@ -64,7 +64,7 @@ func (d *decoder) readTools(t table) *Rule {
 }
 
 func (r *Rule) compileToolLists() error {
-	l, err := compileLists(r, grammar[wild.Pattern]{parseToolPattern, (*wild.Pattern).Covers})
+	l, err := compileLists(r, grammar[glob.Pattern]{parseToolPattern, (*glob.Pattern).Covers})
 	r.check = toolRule{l}
 	return err
 }

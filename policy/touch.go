@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/fspath"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/shell"
-	"hookpin/internal/weburl"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/weburl"
 )
 
 // A touch is a path that a call reads, writes or lists.
@@ -94,7 +94,7 @@ func (c *subject) field(key string, f shell.File) []touch {
 	return []touch{c.locateValue(c.fields[key], f)}
 }
 
-func (c *subject) locateValue(n jsonv.Value, f shell.File) touch {
+func (c *subject) locateValue(n strictjson.Value, f shell.File) touch {
 	if f.Path = strings.TrimSpace(n.Text()); !n.IsString() {
 		return touch{File: f, unreadable: "it is not text"}
 	}
@@ -115,7 +115,7 @@ func (c *subject) searched(f shell.File) touch {
 
 func (c *subject) globTouches() []touch {
 	start := c.searched(shell.File{Access: shell.List})
-	patterns, err := wild.Alternatives(c.fields["pattern"].Str())
+	patterns, err := glob.Alternatives(c.fields["pattern"].Str())
 	if start.unreadable != "" || err != nil {
 		return []touch{start}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/fspath"
-	"hookpin/internal/shell"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/shell"
 )
 
 // An inner is a path that a call reaches by touching a folder above it.
@@ -73,7 +73,7 @@ type tree struct {
 // singledOut returns the files that filters ask for by name, as --include=.env does.
 func (t tree) singledOut(globs []string) (found []string) {
 	for _, g := range globs {
-		alternatives, _ := wild.Alternatives(g)
+		alternatives, _ := glob.Alternatives(g)
 		for _, alternative := range alternatives {
 			if name := strings.ReplaceAll(path.Base(alternative), "*", ""); strings.Trim(name, ".") != "" {
 				found = append(found, path.Join(t.root, name))
@@ -165,7 +165,7 @@ func (t tree) way(name string) string {
 
 // A filter narrows a tree. Its globs match at any depth, and hold what is under a match.
 type filter struct {
-	include, exclude []wild.Path
+	include, exclude []glob.Path
 	skipHidden       bool
 }
 
@@ -178,12 +178,12 @@ func newFilter(space *fspath.Space, f shell.File) filter {
 	return filter{include, exclude, f.SkipHidden}
 }
 
-func compileFilters(space *fspath.Space, globs []string) (paths []wild.Path, ok bool) {
+func compileFilters(space *fspath.Space, globs []string) (paths []glob.Path, ok bool) {
 	ok = true
 	for _, g := range globs {
 		// "./x", "*/x/*" and "x/**" are the usual spellings of the folder x.
 		g = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(space.Fold(g), "./"), "*/"), "/*")
-		p, err := wild.CompilePath("**/" + g)
+		p, err := glob.CompilePath("**/" + g)
 		if err != nil || g == "" {
 			ok = false
 			continue
@@ -194,7 +194,7 @@ func compileFilters(space *fspath.Space, globs []string) (paths []wild.Path, ok 
 }
 
 func (t tree) includes(way string) bool {
-	return slices.ContainsFunc(t.include, func(p wild.Path) bool {
+	return slices.ContainsFunc(t.include, func(p glob.Path) bool {
 		// A glob with folders in it may start above the tree, at the working folder.
 		hasFolders := len(p) > 2 && !p[1:].Floats()
 		return p.Holds(way) || hasFolders && p.Holds(path.Join(t.root, way)[1:])
@@ -202,7 +202,7 @@ func (t tree) includes(way string) bool {
 }
 
 func (t tree) excludes(way string) bool {
-	return t.hides(way) || slices.ContainsFunc(t.exclude, func(p wild.Path) bool { return p.Holds(way) })
+	return t.hides(way) || slices.ContainsFunc(t.exclude, func(p glob.Path) bool { return p.Holds(way) })
 }
 
 // hides reports whether a search that skips hidden names passes way by. It still

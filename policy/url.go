@@ -6,19 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/jsonv"
-	"hookpin/internal/shell"
-	"hookpin/internal/weburl"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/weburl"
 )
 
 // A urlPattern is a host, with a scheme, port and path if the entry has them.
 type urlPattern struct {
 	scheme, port string
-	host         wild.Pattern
+	host         glob.Pattern
 	numeric      bool         // it is meant for IP addresses, as 10.* is
 	network      netip.Prefix // in place of host
-	path         wild.Path
+	path         glob.Path
 }
 
 func parseURLPattern(source string) (p urlPattern, err error) {
@@ -40,9 +40,9 @@ func parseURLPattern(source string) (p urlPattern, err error) {
 	}
 	p.scheme = strings.TrimSuffix(scheme, "*")
 	p.numeric = strings.Trim(host, "0123456789.*?") == "" && strings.ContainsAny(host, "0123456789")
-	if p.host, err = wild.Compile(weburl.FoldHost(host)); err == nil && urlPath != "" {
+	if p.host, err = glob.Compile(weburl.FoldHost(host)); err == nil && urlPath != "" {
 		// A path holds what is under it, so a last star adds nothing.
-		p.path, err = wild.CompilePath(strings.TrimSuffix("/"+weburl.FoldPath(urlPath), "/*"))
+		p.path, err = glob.CompilePath(strings.TrimSuffix("/"+weburl.FoldPath(urlPath), "/*"))
 	}
 	return p, err
 }
@@ -86,7 +86,7 @@ func (c *subject) contacts() []link {
 			return all
 		}
 		word := remembering(lastWord)
-		for n := range jsonv.Walk(c.Input) {
+		for n := range strictjson.Walk(c.Input) {
 			if !n.IsKey && !n.IsArray() && !n.IsEmpty() && c.isURL(n, word(n.Key())) {
 				all = append(all, newLink(shell.Target{URL: n.Text()}))
 			}
@@ -96,7 +96,7 @@ func (c *subject) contacts() []link {
 }
 
 // isURL reports whether an argument is a URL on the network, by the last word of its name or by its look.
-func (c *subject) isURL(n *jsonv.Node, word string) bool {
+func (c *subject) isURL(n *strictjson.Node, word string) bool {
 	if !namesURL(word) {
 		return c.IsMCP() && looksLikeURL(n)
 	}
@@ -121,7 +121,7 @@ func isNetworkScheme(scheme string) bool {
 }
 
 // looksLikeURL tells a URL from prose that starts with one.
-func looksLikeURL(n *jsonv.Node) bool {
+func looksLikeURL(n *strictjson.Node) bool {
 	if scheme, _ := weburl.SplitScheme(strings.TrimSpace(n.Head(32))); !isNetworkScheme(scheme) {
 		return false
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"hookpin/internal/jsonv"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A search is a regular expression, compiled only if a call needs it.
@@ -37,7 +37,7 @@ func regexOf(entry string) (regex string, slashed bool, err error) {
 
 // A valuePattern is a glob on the whole value, or a search in it.
 type valuePattern struct {
-	glob   wild.Pattern
+	glob   glob.Pattern
 	search search
 }
 
@@ -46,7 +46,7 @@ func parseValuePattern(source string) (p valuePattern, err error) {
 	if slashed {
 		p.search, err = parseSearch(regex)
 	} else if err == nil {
-		p.glob, err = wild.Compile(source)
+		p.glob, err = glob.Compile(source)
 	}
 	return p, err
 }
@@ -85,7 +85,7 @@ func (r valueRule) judge(q inquiry) {
 }
 
 // outOfRange checks min and max. A number outside them is unlisted.
-func outOfRange(r *Rule, n *jsonv.Node) (outcome, bool) {
+func outOfRange(r *Rule, n *strictjson.Node) (outcome, bool) {
 	if r.Min == nil && r.Max == nil {
 		return outcome{}, false
 	}

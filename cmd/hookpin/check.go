@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/review"
-	"hookpin/internal/verify"
+	"hookpin/internal/pin/review"
+	"hookpin/internal/pin/standing"
 )
 
 func checkCommand() command {
@@ -38,23 +38,23 @@ func check(flags serverFlags, format string) error {
 	if err != nil {
 		return err
 	}
-	options := verify.Options{Timeout: *flags.timeout, Progress: progress(), Session: s.config.Servers}
-	results := verify.Check(context.Background(), s.host, s.layers, s.servers, options)
+	options := standing.Options{Timeout: *flags.timeout, Progress: progress(), Session: s.config.Servers}
+	results := standing.Check(context.Background(), s.machine, s.layers, s.servers, options)
 	problems, broken := s.problems()
 	if !s.named && !broken {
-		problems = append(problems, verify.Orphans(s.host, s.config)...)
+		problems = append(problems, standing.Orphans(s.machine, s.config)...)
 	}
 	out := bufio.NewWriter(os.Stdout)
-	if err := errors.Join(review.Report(out, s.host, format, reviewStyle(), results, problems), out.Flush()); err != nil {
+	if err := errors.Join(review.Report(out, s.machine, format, reviewStyle(), results, problems), out.Flush()); err != nil {
 		return err
 	}
-	if err := verify.Log(s.host, results); err != nil {
+	if err := standing.Log(s.machine, results); err != nil {
 		warn(err)
 	}
 	if broken {
 		return exitBroken
 	}
-	if code := verify.ExitCode(results); code != 0 {
+	if code := standing.ExitCode(results); code != 0 {
 		return exitCode(code)
 	}
 	return nil

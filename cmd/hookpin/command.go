@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/hook"
-	"hookpin/internal/host"
-	"hookpin/internal/text"
+	"hookpin/internal/parse/spelling"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
 // A command is one word of hookpin's command line.
@@ -91,14 +92,14 @@ func findCommand(name string) (command, error) {
 		names = append(names, c.name)
 	}
 	hint := `"hookpin help" lists the commands`
-	if nearest, ok := text.Nearest(name, names); ok {
+	if nearest, ok := spelling.Nearest(name, names); ok {
 		hint = fmt.Sprintf("did you mean %q?", nearest)
 	}
-	return command{}, text.Hint(fmt.Errorf("unknown command %q", name), hint)
+	return command{}, show.Hint(fmt.Errorf("unknown command %q", name), hint)
 }
 
 func usageError(name, format string, args ...any) error {
-	return text.Hint(fmt.Errorf(name+": "+format, args...), fmt.Sprintf(`"hookpin help %s" shows the usage`, name))
+	return show.Hint(fmt.Errorf(name+": "+format, args...), fmt.Sprintf(`"hookpin help %s" shows the usage`, name))
 }
 
 // splitAtDash returns the operands before "--" and those after it.
@@ -133,10 +134,10 @@ func (c *choice) Set(value string) error {
 }
 
 // findHost locates the project from the working directory.
-func findHost() (*host.Host, error) {
+func findHost() (*machine.Machine, error) {
 	cwd, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	return host.Find(os.Environ(), cwd, system)
+	return machine.Find(os.Environ(), cwd, system)
 }

@@ -16,8 +16,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"hookpin/internal/files"
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/store/files"
 )
 
 // pages returns the text of each page of the manual, by its path.
@@ -69,7 +69,7 @@ func manualProject(t *testing.T) func(args ...string) (status int, output string
 		".mcp.json":                       `{"mcpServers": {"mail": {"command": "npx"}, "notes": {"command": "npx", "args": ["-y", "notes-mcp@1.4.2"]}}}`,
 		"../.claude.json":                 `{"mcpServers": {"tracker": ` + remote + `, "wiki": ` + remote + `}}`,
 		"../.config/hookpin/hookpin.toml": "version = 1\n[pins]\nskip = ['tracker', 'wiki']",
-		"../.claude/projects/p/s.jsonl": `{"type": "assistant", "timestamp": "` + time.Now().Format(time.RFC3339) + `", "cwd": ` + jsonv.Quote(project) +
+		"../.claude/projects/p/s.jsonl": `{"type": "assistant", "timestamp": "` + time.Now().Format(time.RFC3339) + `", "cwd": ` + strictjson.Quote(project) +
 			`, "message": {"content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "ls"}}]}}`,
 		"../bin/npx": "#!/bin/sh\nexec mcptest tools.json", "../bin/claude": "#!/bin/sh\necho 2.1.328",
 		".git/HEAD": "", "ci/mcp.json": `{"mcpServers": {"ci": {"command": "npx"}}}`, "tools.json": tools,

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/doctor"
+	"hookpin/internal/command/doctor"
 )
 
 func doctorCommand() command {
@@ -23,11 +23,11 @@ It exits 1 if the guard is off or blocks everything, and 0 on warnings.`,
 				if len(operands) > 0 {
 					return usageError("doctor", "it takes no operands")
 				}
-				h, err := findHost()
+				m, err := findHost()
 				if err != nil {
 					return err
 				}
-				report := doctor.Examine(context.Background(), h)
+				report := doctor.Examine(context.Background(), m)
 				if *format == "json" {
 					err = printJSON(report)
 				} else {

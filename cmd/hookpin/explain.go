@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/files"
-	"hookpin/internal/host"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/load"
-	"hookpin/internal/state"
-	"hookpin/internal/text"
-	"hookpin/internal/trial"
+	"hookpin/internal/command/explain"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -34,13 +34,13 @@ func explainCommand() command {
 			last := flags.Bool("last", false, "explain this project's latest call that was denied or asked about")
 			format := formatFlag(flags, "json")
 			return func([]string) error {
-				h, bench, err := openBench("")
+				m, bench, err := openBench("")
 				if err != nil {
 					return err
 				}
-				var explanation trial.Explanation
+				var explanation explain.Explanation
 				if *last && flags.NArg() == 0 {
-					explanation, err = explainLast(h, bench, *format == "text")
+					explanation, err = explainLast(m, bench, *format == "text")
 				} else {
 					explanation, err = explainCall(bench, flags)
 				}
@@ -59,51 +59,51 @@ func explainCommand() command {
 }
 
 // openBench reads the policy, with file in place of the project's if it is given.
-func openBench(file string) (*host.Host, *trial.Bench, error) {
-	h, err := findHost()
+func openBench(file string) (*machine.Machine, *explain.Bench, error) {
+	m, err := findHost()
 	if err != nil {
 		return nil, nil, err
 	}
-	layers, err := load.LayersWith(h, file)
+	layers, err := policyfile.LayersWith(m, file)
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, err := trial.New(h, layers)
-	return h, bench, err
+	bench, err := explain.New(m, layers)
+	return m, bench, err
 }
 
-func explainCall(bench *trial.Bench, flags *pflag.FlagSet) (trial.Explanation, error) {
+func explainCall(bench *explain.Bench, flags *pflag.FlagSet) (explain.Explanation, error) {
 	var call policy.Call
 	switch operands, words := splitAtDash(flags); {
 	case len(operands) == 0 && len(words) > 0:
 		// Several words are a command that the person's shell has already split.
 		script := words[0]
 		if len(words) > 1 {
-			script = text.ShellWords(words...)
+			script = show.ShellWords(words...)
 		}
-		call = policy.Call{Tool: "Bash", Input: `{"command":` + jsonv.Quote(script) + "}"}
+		call = policy.Call{Tool: "Bash", Input: `{"command":` + strictjson.Quote(script) + "}"}
 	case len(words) == 0 && (len(operands) == 1 || len(operands) == 2):
 		call = policy.Call{Tool: operands[0], Input: cmp.Or(strings.Join(operands[1:], ""), "{}")}
 	default:
-		return trial.Explanation{}, usageError("explain", "give a tool and its input, a command after --, or --last")
+		return explain.Explanation{}, usageError("explain", "give a tool and its input, a command after --, or --last")
 	}
-	if input, err := jsonv.Parse(call.Input); err != nil || !input.IsObject() {
-		return trial.Explanation{}, usageError("explain", `the input is not a JSON object, such as '{"file_path": "notes.md"}'; a shell command goes after --`)
+	if input, err := strictjson.Parse(call.Input); err != nil || !input.IsObject() {
+		return explain.Explanation{}, usageError("explain", `the input is not a JSON object, such as '{"file_path": "notes.md"}'; a shell command goes after --`)
 	}
-	if err := trial.Check(call); err != nil {
-		return trial.Explanation{}, err
+	if err := explain.Check(call); err != nil {
+		return explain.Explanation{}, err
 	}
 	var err error
 	call.Cwd, err = os.Getwd()
 	return bench.Explain(call.Tool, bench.Decide(call)), err
 }
 
-func explainLast(h *host.Host, bench *trial.Bench, chatty bool) (trial.Explanation, error) {
-	last, err := state.LoadLast(h)
+func explainLast(m *machine.Machine, bench *explain.Bench, chatty bool) (explain.Explanation, error) {
+	last, err := sessions.LoadLast(m)
 	switch {
 	case files.Missing(err) && chatty:
 		fmt.Println("No call in this project has been denied or asked about.")
-		return trial.Explanation{}, nil
+		return explain.Explanation{}, nil
 	case files.Missing(err):
 		return bench.Explain("", policy.Decision{Effect: policy.Allow}), nil
 	case err == nil && chatty:

@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/export"
-	"hookpin/internal/host"
-	"hookpin/internal/load"
-	"hookpin/internal/report"
-	"hookpin/internal/text"
+	"hookpin/internal/command/export"
+	"hookpin/internal/command/report"
+	"hookpin/internal/gather"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
 	"hookpin/policy"
 )
 
@@ -43,37 +44,37 @@ What Claude Code cannot express is left out and named on standard error.`,
 				case what == "managed" && *blockWrites, what == "permissions" && *binary != "":
 					return usageError("export", "--binary is for managed, and --block-writes for permissions")
 				}
-				h, layers, err := choose()
+				m, layers, err := choose()
 				if err != nil {
 					return err
 				}
 				if what == "managed" {
-					return exportManaged(h, layers, *binary)
+					return exportManaged(m, layers, *binary)
 				}
-				return exportPermissions(h, layers, *blockWrites)
+				return exportPermissions(m, layers, *blockWrites)
 			}
 		},
 	}
 }
 
 // policyFlag declares --policy, and returns a function that loads the layers it stands for.
-func policyFlag(flags *pflag.FlagSet) func() (*host.Host, policy.Layers, error) {
+func policyFlag(flags *pflag.FlagSet) func() (*machine.Machine, policy.Layers, error) {
 	file := flags.String("policy", "", "use the policy in `FILE` alone, not those in force here")
-	return func() (*host.Host, policy.Layers, error) {
-		h, err := findHost()
+	return func() (*machine.Machine, policy.Layers, error) {
+		m, err := findHost()
 		if err != nil {
 			return nil, nil, err
 		}
 		if *file != "" {
-			p, err := load.File(h, *file)
-			return h, policy.Layers{{Scope: policy.Project, Path: *file, Policy: p}}, err
+			p, err := policyfile.File(m, *file)
+			return m, policy.Layers{{Scope: policy.Project, Path: *file, Policy: p}}, err
 		}
-		layers, err := load.Layers(h)
-		return h, layers, err
+		layers, err := policyfile.Layers(m)
+		return m, layers, err
 	}
 }
 
-func exportManaged(h *host.Host, layers policy.Layers, binary string) (err error) {
+func exportManaged(m *machine.Machine, layers policy.Layers, binary string) (err error) {
 	// The settings may be for another system than this one.
 	if binary != "" && !path.IsAbs(binary) && strings.IndexByte(binary, ':') != 1 {
 		return usageError("export", "--binary must be an absolute path, since a project can change PATH")
@@ -84,23 +85,23 @@ func exportManaged(h *host.Host, layers policy.Layers, binary string) (err error
 		}
 		printNotes("hooks: they run " + binary + ", and block every call where that is missing; --binary names another path")
 	}
-	config := claude.Load(h)
+	config := claude.Load(m)
 	for _, problem := range config.Problems {
 		if problem.Broken {
 			return problem // An allow list without that file's servers would refuse them.
 		}
 	}
-	settings, notes := export.ToManaged(h, layers, config.Servers, binary)
+	settings, notes := export.ToManaged(m, layers, config.Servers, binary)
 	printNotes(notes.Lines()...)
 	return printJSON(settings)
 }
 
-func exportPermissions(h *host.Host, layers policy.Layers, blockWrites bool) error {
-	pinned, err := report.PinnedTools(h, layers)
+func exportPermissions(m *machine.Machine, layers policy.Layers, blockWrites bool) error {
+	pinned, err := report.PinnedTools(m, layers)
 	if err != nil {
 		return err
 	}
-	source := export.Source{Layers: layers, Facts: load.Facts(h), BlockWrites: blockWrites}
+	source := export.Source{Layers: layers, Facts: gather.Facts(m), BlockWrites: blockWrites}
 	for _, tool := range pinned {
 		source.Pinned = append(source.Pinned, tool.Name)
 	}
@@ -111,6 +112,6 @@ func exportPermissions(h *host.Host, layers policy.Layers, blockWrites bool) err
 
 func printNotes(lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintln(os.Stderr, text.Line(line))
+		fmt.Fprintln(os.Stderr, show.Line(line))
 	}
 }

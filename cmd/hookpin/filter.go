@@ -10,8 +10,8 @@ import (
 	"github.com/gobwas/glob"
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/host"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/machine"
 )
 
 const timeHelp = `A TIME is an age (30m, 12h, 7d), "today", "yesterday", a date (2027-01-31)
@@ -19,9 +19,9 @@ or a time (2027-01-31T14:00), in the local zone.`
 
 // A logSource is the part of an audit log that a command was asked about.
 type logSource struct {
-	host   *host.Host
-	dir    string
-	filter audit.Filter
+	machine *machine.Machine
+	dir     string
+	filter  audit.Filter
 }
 
 // logFlags declares the flags that "log" and "report" share.
@@ -65,14 +65,14 @@ func logFlags(flags *pflag.FlagSet, name string) func(operands []string) (logSou
 		if info, err := os.Stat(*dir); *dir != "" && (err != nil || !info.IsDir()) {
 			return logSource{}, usageError(name, "--dir %s: %v", *dir, cmp.Or(errors.Unwrap(err), errors.New("it is not a folder")))
 		}
-		h, err := findHost()
+		m, err := findHost()
 		if err != nil {
 			return logSource{}, err
 		}
 		if *here {
-			f.Project = h.Root
+			f.Project = m.Root
 		}
-		return logSource{h, cmp.Or(*dir, h.StateDir), f}, nil
+		return logSource{m, cmp.Or(*dir, m.StateDir), f}, nil
 	}
 }
 

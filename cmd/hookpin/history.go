@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/review"
+	"hookpin/internal/pin/review"
 )
 
 func historyCommand() command {
@@ -42,11 +42,11 @@ func history(server string, query review.Query, format string) error {
 	case query.Day != "" && err != nil:
 		return usageError("history", "--on takes a date such as 2030-01-31, not %q", query.Day)
 	}
-	h, err := findHost()
+	m, err := findHost()
 	if err != nil {
 		return err
 	}
-	past, err := review.Recall(h, claude.Load(h), server, query)
+	past, err := review.Recall(m, claude.Load(m), server, query)
 	if err != nil {
 		return err
 	}

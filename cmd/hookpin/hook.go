@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/hook"
-	"hookpin/internal/files"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 )
 
 func hookCommand() command {
@@ -50,7 +50,7 @@ func serveHook(options hook.Options) error {
 	var answered sync.Mutex
 	watchdog := time.AfterFunc(hookDeadline, func() {
 		answered.Lock()
-		late := text.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
+		late := show.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
 		exit(answer(hook.Failure(late), late))
 	})
 	options.Env, options.System = os.Environ(), system

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hookpin/hook"
-	"hookpin/internal/audit"
-	"hookpin/internal/files"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/files"
 )
 
 // hookProcess returns the command that answers input in a scratch home, which is also the project.

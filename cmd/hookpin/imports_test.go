@@ -61,7 +61,7 @@ func TestImportsPointDownTheArchitecture(t *testing.T) {
 			if isOurs(imported) && tiers[path.Base(imported)] < tier {
 				t.Errorf("%s imports %s, which is above it", p.path, imported)
 			}
-			if pure && slices.Contains([]string{"os", "os/exec", "net", "net/http", "syscall", "hookpin/internal/files"}, imported) {
+			if pure && slices.Contains([]string{"os", "os/exec", "net", "net/http", "syscall", "hookpin/internal/store/files"}, imported) {
 				t.Errorf("%s imports %s, but all that a decision knows must come in as an argument", p.path, imported)
 			}
 		}
@@ -79,7 +79,7 @@ func TestDearPackagesStayOut(t *testing.T) {
 		"html/template":                              "it makes the linker keep every method",
 		"text/template":                              "it makes the linker keep every method",
 		"testing":                                    "it is for tests",
-		"hookpin/internal/mcptest":                   "it is for tests",
+		"hookpin/internal/mcp/mcptest":               "it is for tests",
 	}
 	for _, p := range linkedPackages(t) {
 		for prefix, reason := range reasons {

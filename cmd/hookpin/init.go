@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/host"
-	"hookpin/internal/review"
-	"hookpin/internal/setup"
+	"hookpin/internal/command/setup"
+	"hookpin/internal/pin/review"
+	"hookpin/internal/store/machine"
 )
 
 func initCommand() command {
@@ -41,17 +41,17 @@ platforms and their checksums.txt.`,
 					o.Release = operands[0]
 				}
 				o.Unattended, _ = flags.GetBool("yes")
-				return edit(func(h *host.Host, options setup.Options) error {
+				return edit(func(m *machine.Machine, options setup.Options) error {
 					o.Options, o.Progress = options, progress()
-					return runInit(h, o)
+					return runInit(m, o)
 				})
 			}
 		},
 	}
 }
 
-func runInit(h *host.Host, o setup.InitOptions) error {
-	left, err := setup.Init(context.Background(), h, o)
+func runInit(m *machine.Machine, o setup.InitOptions) error {
+	left, err := setup.Init(context.Background(), m, o)
 	switch {
 	case err != nil || left == nil:
 		return err
@@ -62,7 +62,7 @@ func runInit(h *host.Host, o setup.InitOptions) error {
 }
 
 // editFlags declares the flags of a command that edits Claude Code's files, and returns what runs it.
-func editFlags(flags *pflag.FlagSet) func(run func(*host.Host, setup.Options) error) error {
+func editFlags(flags *pflag.FlagSet) func(run func(*machine.Machine, setup.Options) error) error {
 	// command.guard lets a dry run pass, so --dry-run=false must not undo it.
 	dryRun := new(false)
 	flags.BoolFunc("dry-run", "show the changes, but make none and start no server", func(string) error {
@@ -70,12 +70,12 @@ func editFlags(flags *pflag.FlagSet) func(run func(*host.Host, setup.Options) er
 		return nil
 	})
 	yes := flags.BoolP("yes", "y", false, "do not ask")
-	return func(run func(*host.Host, setup.Options) error) error {
-		h, err := findHost()
+	return func(run func(*machine.Machine, setup.Options) error) error {
+		m, err := findHost()
 		if err != nil {
 			return err
 		}
-		err = run(h, setup.Options{Out: os.Stdout, Style: stdoutStyle(), Confirm: confirmer(*yes), DryRun: *dryRun})
+		err = run(m, setup.Options{Out: os.Stdout, Style: stdoutStyle(), Confirm: confirmer(*yes), DryRun: *dryRun})
 		if errors.Is(err, setup.ErrDeclined) {
 			return exitFound
 		}

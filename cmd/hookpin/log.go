@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/report"
-	"hookpin/internal/text"
+	"hookpin/internal/command/report"
+	"hookpin/internal/show"
+	"hookpin/internal/store/audit"
 )
 
 func logCommand() command {
@@ -50,7 +50,7 @@ func logCommand() command {
 
 type logPrinter struct {
 	out   *bufio.Writer
-	style text.Style
+	style show.Style
 	json  bool
 
 	holding bool // until the end of the log is reached, lines wait in held
@@ -74,10 +74,10 @@ func (p *logPrinter) print(entries iter.Seq2[audit.Entry, error], source logSour
 	}
 	p.flush()
 	if damaged > 0 {
-		fmt.Fprintf(os.Stderr, "hookpin: skipped %s\n", text.Count(damaged, "damaged line"))
+		fmt.Fprintf(os.Stderr, "hookpin: skipped %s\n", show.Count(damaged, "damaged line"))
 	}
 	if picked == 0 {
-		fmt.Fprintf(os.Stderr, "hookpin: no lines to show from %s\n", text.Line(source.dir))
+		fmt.Fprintf(os.Stderr, "hookpin: no lines to show from %s\n", show.Line(source.dir))
 	}
 	return p.out.Flush()
 }

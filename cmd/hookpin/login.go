@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/host"
 	"hookpin/internal/mcp"
-	"hookpin/internal/oauth"
+	"hookpin/internal/mcp/oauth"
 	"hookpin/internal/pin"
-	"hookpin/internal/text"
-	"hookpin/internal/verify"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
 func loginCommand() command {
@@ -39,40 +39,40 @@ func loginCommand() command {
 				if len(operands) != 1 {
 					return usageError("login", "name one server")
 				}
-				h, err := findHost()
+				m, err := findHost()
 				if err != nil {
 					return err
 				}
-				server, err := findRemote(h, operands[0])
+				server, err := findRemote(m, operands[0])
 				if err != nil {
 					return err
 				}
 				if *forget {
-					return logOut(h, server)
+					return logOut(m, server)
 				}
 				options.Visit = visitor(*noBrowser)
-				return logIn(h, server, options, confirmer(*yes))
+				return logIn(m, server, options, confirmer(*yes))
 			}
 		},
 	}
 }
 
-func findRemote(h *host.Host, name string) (claude.Server, error) {
-	servers, err := verify.Select(h, claude.Load(h), []string{name})
+func findRemote(m *machine.Machine, name string) (claude.Server, error) {
+	servers, err := standing.Select(m, claude.Load(m), []string{name})
 	if err != nil {
 		return claude.Server{}, err
 	}
 	server := servers[0]
 	if server.Launch.Transport == mcp.Stdio {
-		return server, text.Hint(fmt.Errorf("%q is a local program, which has no login", name), `give it its credentials in the "env" of its entry`)
+		return server, show.Hint(fmt.Errorf("%q is a local program, which has no login", name), `give it its credentials in the "env" of its entry`)
 	}
 	return server, server.Problem
 }
 
-func logIn(h *host.Host, server claude.Server, options oauth.Options, confirm func(string) (bool, error)) error {
+func logIn(m *machine.Machine, server claude.Server, options oauth.Options, confirm func(string) (bool, error)) error {
 	// A repository could name any variable in a URL of its own.
 	if !server.Approved && strings.Contains(server.Launch.URL, "${") {
-		if ok, err := confirm("Fill in the variables and contact " + text.Line(pin.Masked(server.Launch)) + "?"); err != nil {
+		if ok, err := confirm("Fill in the variables and contact " + show.Line(pin.Masked(server.Launch)) + "?"); err != nil {
 			return err
 		} else if !ok {
 			return exitUnverified
@@ -82,30 +82,30 @@ func logIn(h *host.Host, server claude.Server, options oauth.Options, confirm fu
 	defer cancel()
 	id, port := server.OAuthClient()
 	options.ClientID, options.Port = cmp.Or(options.ClientID, id), cmp.Or(options.Port, port)
-	launch, _ := server.Expand(h)
-	if err := oauth.Login(ctx, h, mcp.Endpoint{Transport: launch.Transport, URL: launch.URL}, options); err != nil {
-		fmt.Fprintln(os.Stderr, "hookpin:", text.Block(fmt.Sprintf("logging in to %s: %v", server.Name, err)))
+	launch, _ := server.Expand(m)
+	if err := oauth.Login(ctx, m, mcp.Endpoint{Transport: launch.Transport, URL: launch.URL}, options); err != nil {
+		fmt.Fprintln(os.Stderr, "hookpin:", show.Block(fmt.Sprintf("logging in to %s: %v", server.Name, err)))
 		return exitUnverified
 	}
-	name := text.Line(text.ShellWords(server.Name))
+	name := show.Line(show.ShellWords(server.Name))
 	fmt.Printf("Logged in to %s. \"hookpin pin %s\" reviews and pins it.\n", name, name)
 	return nil
 }
 
-func logOut(h *host.Host, server claude.Server) error {
-	launch, _ := server.Expand(h)
-	had, err := oauth.Logout(h, launch.URL)
+func logOut(m *machine.Machine, server claude.Server) error {
+	launch, _ := server.Expand(m)
+	had, err := oauth.Logout(m, launch.URL)
 	if had {
-		fmt.Printf("Forgot the login to %s. To revoke it as well, use the server's own settings.\n", text.Line(server.Name))
+		fmt.Printf("Forgot the login to %s. To revoke it as well, use the server's own settings.\n", show.Line(server.Name))
 	} else if err == nil {
-		fmt.Printf("There is no login to %s.\n", text.Line(server.Name))
+		fmt.Printf("There is no login to %s.\n", show.Line(server.Name))
 	}
 	return err
 }
 
 func visitor(printOnly bool) func(address string) {
 	return func(address string) {
-		fmt.Printf("Log in at this address, in a browser on this machine:\n\n  %s\n\n", text.Line(address))
+		fmt.Printf("Log in at this address, in a browser on this machine:\n\n  %s\n\n", show.Line(address))
 		if !printOnly {
 			browser.Stdout, browser.Stderr = nil, nil
 			// Some openers wait until the browser closes. If there is none, the address is above.

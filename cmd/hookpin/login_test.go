@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"hookpin/internal/mcptest"
+	"hookpin/internal/mcp/mcptest"
 )
 
 // inScratch prepares hookpin to run in dir, which is also its home.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 // system stands in for the machine-wide folders in test builds; see host.Find.
@@ -30,7 +30,7 @@ func main() { exit(dispatch(os.Args[1:])) }
 func exit(err error) {
 	var code exitCode
 	if err != nil && !errors.As(err, &code) {
-		fmt.Fprintln(os.Stderr, "hookpin:", text.Block(err.Error()))
+		fmt.Fprintln(os.Stderr, "hookpin:", show.Block(err.Error()))
 		code = exitBroken
 	}
 	os.Exit(int(code))

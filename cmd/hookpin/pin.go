@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/review"
-	"hookpin/internal/text"
+	"hookpin/internal/pin/review"
+	"hookpin/internal/show"
 )
 
 func pinCommand() command {
@@ -65,7 +65,7 @@ func pinServers(flags serverFlags, options review.Options, yes bool) error {
 	if options.Confirm = confirmer(yes); s.given && !yes {
 		options.Confirm = unlessScripted(options.Confirm)
 	}
-	outcomes, err := review.Run(context.Background(), s.host, s.layers, s.servers, options)
+	outcomes, err := review.Run(context.Background(), s.machine, s.layers, s.servers, options)
 	switch {
 	case err != nil:
 		return err
@@ -99,4 +99,4 @@ func unlessScripted(confirm func(string) (bool, error)) func(string) (bool, erro
 	}
 }
 
-func warn(err error) { fmt.Fprintln(os.Stderr, "hookpin: warning:", text.Block(err.Error())) }
+func warn(err error) { fmt.Fprintln(os.Stderr, "hookpin: warning:", show.Block(err.Error())) }

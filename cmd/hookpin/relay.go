@@ -10,7 +10,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
-	"hookpin/internal/relay"
+	"hookpin/internal/pin/relay"
 )
 
 func relayCommand() command {
@@ -49,11 +49,11 @@ func runRelay(name string, given claude.Launch, runDir string) error {
 	// A session keeps one relay for each server, and none has much to do.
 	runtime.GOMAXPROCS(2)
 	debug.SetGCPercent(25)
-	h, err := findHost()
+	m, err := findHost()
 	if err != nil {
 		return err
 	}
-	err = relay.Run(h.InRun(runDir), name, given, relay.Parent())
+	err = relay.Run(m.InRun(runDir), name, given, relay.Parent())
 	if exit, ok := errors.AsType[*mcp.ExitError](err); ok {
 		return exitCode(exit.Status())
 	}

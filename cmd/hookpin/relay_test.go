@@ -1,5 +1,5 @@
 package main
 
-import "hookpin/internal/mcptest"
+import "hookpin/internal/mcp/mcptest"
 
 func init() { programs["mcptest"] = mcptest.Main }

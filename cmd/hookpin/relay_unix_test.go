@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"hookpin/internal/mcptest"
+	"hookpin/internal/mcp/mcptest"
 )
 
 func TestEndingEitherSideLeavesNoProcess(t *testing.T) {

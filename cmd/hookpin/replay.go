@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/replay"
-	"hookpin/internal/text"
+	"hookpin/internal/command/replay"
+	"hookpin/internal/show"
 )
 
 func replayCommand() command {
@@ -26,12 +26,12 @@ audit mode is judged as if it were enforced.
 			flags.BoolVar(&options.All, "all", false, "list every interrupted call, not three for each rule")
 			format := formatFlag(flags, "json")
 			return func(operands []string) error {
-				h, layers, err := choose()
+				m, layers, err := choose()
 				if err != nil {
 					return err
 				}
 				options.Transcripts = operands
-				result, err := replay.Run(h, layers, options)
+				result, err := replay.Run(m, layers, options)
 				if err != nil {
 					return err
 				}
@@ -45,25 +45,25 @@ audit mode is judged as if it were enforced.
 	}
 }
 
-func printReplay(r *replay.Result, style text.Style) {
+func printReplay(r *replay.Result, style show.Style) {
 	fmt.Printf("%s in %s: %d allowed, %d approved, %d asked, %d denied.\n",
-		text.Count(r.Calls, "call"), text.Count(r.Sessions, "session"), r.Allow, r.Approve, r.Ask, r.Deny)
+		show.Count(r.Calls, "call"), show.Count(r.Sessions, "session"), r.Allow, r.Approve, r.Ask, r.Deny)
 	if r.Interrupted == 0 {
 		fmt.Println("The policy would have interrupted nothing.")
 	} else {
-		fmt.Printf("The policy would have interrupted %s.\n", text.Count(r.Interrupted, "session"))
+		fmt.Printf("The policy would have interrupted %s.\n", show.Count(r.Interrupted, "session"))
 	}
 	if r.Damaged > 0 {
-		fmt.Printf("Skipped %s.\n", text.Count(r.Damaged, "damaged line"))
+		fmt.Printf("Skipped %s.\n", show.Count(r.Damaged, "damaged line"))
 	}
 	for _, g := range r.Rules {
-		colour := text.Yellow
+		colour := show.Yellow
 		if g.Decision == "deny" {
-			colour = text.Red
+			colour = show.Red
 		}
-		fmt.Printf("\n%s %s, %s\n", style.Paint(colour, g.Decision), style.Paint(text.Bold, text.Line(g.Rule)), text.Count(g.Count, "call"))
+		fmt.Printf("\n%s %s, %s\n", style.Paint(colour, g.Decision), style.Paint(show.Bold, show.Line(g.Rule)), show.Count(g.Count, "call"))
 		for _, c := range g.Calls {
-			fmt.Printf("  %s: %s\n    %s\n", text.Line(c.Tool), text.Line(c.Message), style.Paint(text.Dim, fmt.Sprintf("%s:%d", text.Line(c.File), c.Line)))
+			fmt.Printf("  %s: %s\n    %s\n", show.Line(c.Tool), show.Line(c.Message), style.Paint(show.Dim, fmt.Sprintf("%s:%d", show.Line(c.File), c.Line)))
 		}
 		if more := g.Count - len(g.Calls); more > 0 {
 			fmt.Printf("  …and %d more, which --all lists.\n", more)

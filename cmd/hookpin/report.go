@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/audit"
-	"hookpin/internal/load"
-	"hookpin/internal/report"
-	"hookpin/internal/text"
+	"hookpin/internal/command/report"
+	"hookpin/internal/show"
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/policyfile"
 )
 
 func reportCommand() command {
@@ -38,12 +38,12 @@ func reportCommand() command {
 
 func printReport(source logSource, format string) error {
 	// After an incident the log matters most, so a broken policy or pin does not stop the report.
-	layers, layersErr := load.Layers(source.host)
-	pinned, pinsErr := report.PinnedTools(source.host, layers)
+	layers, layersErr := policyfile.Layers(source.machine)
+	pinned, pinsErr := report.PinnedTools(source.machine, layers)
 	if err := errors.Join(layersErr, pinsErr); err != nil {
-		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", text.Block(err.Error()))
+		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", show.Block(err.Error()))
 	}
-	r, err := report.Build(audit.Read(source.dir), source.filter, source.host.Root, pinned)
+	r, err := report.Build(audit.Read(source.dir), source.filter, source.machine.Root, pinned)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/run"
+	"hookpin/internal/command/ci"
 )
 
 func runCommand() command {
@@ -21,7 +21,7 @@ agent's, unless a check fails, no hook ran or a prompt was held.`,
 			`hookpin run --policy-ref origin/main --fail-on-deny -- claude -p "Review this"`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
-			options := run.Options{Log: os.Stderr}
+			options := ci.Options{Log: os.Stderr}
 			flags.StringVar(&options.PolicyRef, "policy-ref", "", "take the policy, pins and servers from the git `REF`, and load none of the checkout's settings")
 			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false, "exit 1 if anything was denied")
 			flags.StringVar(&options.Summary, "summary", "", "append a Markdown summary to `FILE` (default $GITHUB_STEP_SUMMARY)")
@@ -36,11 +36,11 @@ agent's, unless a check fails, no hook ran or a prompt was held.`,
 				}
 				// Claude Code starts in the working directory, whatever this says.
 				_ = os.Unsetenv("CLAUDE_PROJECT_DIR")
-				h, err := findHost()
+				m, err := findHost()
 				if err != nil {
 					return err
 				}
-				status, err := run.Run(h, argv, options)
+				status, err := ci.Run(m, argv, options)
 				if err != nil {
 					return err
 				}

@@ -9,12 +9,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/files"
-	"hookpin/internal/finding"
-	"hookpin/internal/host"
-	"hookpin/internal/load"
-	"hookpin/internal/scan"
-	"hookpin/internal/text"
+	"hookpin/internal/pin/scan"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
 	"hookpin/policy"
 )
 
@@ -31,11 +30,11 @@ no server. A high finding exits 1. A clean scan is a first filter, not proof.`,
 			all := flags.Bool("all", false, "also show the findings that were accepted at pin")
 			format := formatFlag(flags, "json", "sarif", "markdown")
 			return func(operands []string) error {
-				h, err := findHost()
+				m, err := findHost()
 				if err != nil {
 					return err
 				}
-				scanner := scan.Scanner{Host: h, All: *all, FlowGuarded: hasFlowRule(h)}
+				scanner := scan.Scanner{Machine: m, All: *all, FlowGuarded: hasFlowRule(m)}
 				if len(operands) == 0 {
 					scanner.AddProject()
 				}
@@ -51,8 +50,8 @@ no server. A high finding exits 1. A clean scan is a first filter, not proof.`,
 }
 
 // hasFlowRule ignores a broken policy, which is for "hookpin test" to report.
-func hasFlowRule(h *host.Host) bool {
-	layers, _ := load.Layers(h)
+func hasFlowRule(m *machine.Machine) bool {
+	layers, _ := policyfile.Layers(m)
 	return slices.ContainsFunc(layers.Rules(), func(r policy.LayerRule) bool { return r.Kind == "flow" && !r.Disabled() })
 }
 
@@ -75,32 +74,32 @@ func printScan(report scan.Report, format string) error {
 	if format == "markdown" {
 		fmt.Printf("## hookpin scan\n\n%s\n\n", scanSummary(report))
 	}
-	if err := finding.Write(os.Stdout, format, stdoutStyle(), report.Findings); err != nil {
+	if err := scan.Write(os.Stdout, format, stdoutStyle(), report.Findings); err != nil {
 		return err
 	}
 	for _, note := range report.Notes {
 		if format == "markdown" {
-			fmt.Printf("Note: %s\n\n", text.Markdown(note))
+			fmt.Printf("Note: %s\n\n", show.Markdown(note))
 		} else {
-			fmt.Fprintln(os.Stderr, "note:", text.Block(note))
+			fmt.Fprintln(os.Stderr, "note:", show.Block(note))
 		}
 	}
 	if format == "text" && (report.Broken == nil || report.Tools+report.Entries > 0) {
 		fmt.Println(scanSummary(report))
 	}
-	if report.Broken == nil && finding.Worst(report.Findings) == finding.High {
+	if report.Broken == nil && scan.Worst(report.Findings) == scan.High {
 		return exitFound
 	}
 	return errors.Join(report.Broken...)
 }
 
 func scanSummary(report scan.Report) string {
-	summary := fmt.Sprintf("Scanned %s and %s: %s.", text.Count(report.Tools, "tool"), text.Count(report.Entries, "configured server"), finding.Tally(report.Findings))
+	summary := fmt.Sprintf("Scanned %s and %s: %s.", show.Count(report.Tools, "tool"), show.Count(report.Entries, "configured server"), scan.Tally(report.Findings))
 	if report.Accepted > 0 {
-		summary += fmt.Sprintf("\n%s not shown; --all shows everything.", text.Count(report.Accepted, "accepted finding"))
+		summary += fmt.Sprintf("\n%s not shown; --all shows everything.", show.Count(report.Accepted, "accepted finding"))
 	}
 	if report.Broken != nil {
-		summary += fmt.Sprintf("\n%s could not be read.", text.Count(len(report.Broken), "file"))
+		summary += fmt.Sprintf("\n%s could not be read.", show.Count(len(report.Broken), "file"))
 	}
 	return summary
 }

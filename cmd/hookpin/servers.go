@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/host"
-	"hookpin/internal/load"
-	"hookpin/internal/text"
-	"hookpin/internal/verify"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
 	"hookpin/policy"
 )
 
@@ -34,7 +34,7 @@ func declareServerFlags(flags *pflag.FlagSet) serverFlags {
 
 // A selection is the servers that a command line names, and their surroundings.
 type selection struct {
-	host    *host.Host
+	machine *machine.Machine
 	layers  policy.Layers
 	config  claude.Config
 	servers []claude.Server
@@ -51,18 +51,18 @@ func (f serverFlags) selectServers(command string) (s selection, err error) {
 	case *f.timeout < 0:
 		return s, usageError(command, "--timeout cannot be negative")
 	}
-	if s.host, err = findHost(); err != nil {
+	if s.machine, err = findHost(); err != nil {
 		return s, err
 	}
-	if s.layers, err = load.Layers(s.host); err != nil {
+	if s.layers, err = policyfile.Layers(s.machine); err != nil {
 		return s, err
 	}
-	s.config = claude.LoadWith(s.host, claude.Options{MCPConfig: *f.mcpConfig})
+	s.config = claude.LoadWith(s.machine, claude.Options{MCPConfig: *f.mcpConfig})
 	if s.given {
-		s.servers = []claude.Server{verify.Given(s.host, s.config, names[0], words)}
+		s.servers = []claude.Server{standing.Given(s.machine, s.config, names[0], words)}
 		return s, nil
 	}
-	s.servers, err = verify.Select(s.host, s.config, names)
+	s.servers, err = standing.Select(s.machine, s.config, names)
 	return s, err
 }
 
@@ -75,7 +75,7 @@ func (s selection) problems() (problems []claude.Problem, broken bool) {
 		})
 		// A selected server's broken entry is the cause in its own result.
 		if selected && !p.Broken || !selected && !s.named {
-			p.File = s.host.Short(p.File)
+			p.File = s.machine.Short(p.File)
 			problems, broken = append(problems, p), broken || p.Broken
 		}
 	}
@@ -83,9 +83,9 @@ func (s selection) problems() (problems []claude.Problem, broken bool) {
 }
 
 // reviewStyle wraps only for a terminal, so that a saved review can be searched.
-func reviewStyle() text.Style {
+func reviewStyle() show.Style {
 	if !isTerminal(os.Stdout) {
-		return text.Style{}
+		return show.Style{}
 	}
 	return stdoutStyle()
 }
@@ -98,8 +98,8 @@ func progress() func(waiting []string) {
 	return func(waiting []string) {
 		line := ""
 		if len(waiting) > 0 {
-			line = fmt.Sprintf("Waiting for %s: %s", text.Count(len(waiting), "server"), text.Line(strings.Join(waiting, ", ")))
+			line = fmt.Sprintf("Waiting for %s: %s", show.Count(len(waiting), "server"), show.Line(strings.Join(waiting, ", ")))
 		}
-		fmt.Fprint(os.Stderr, "\r\x1b[K", text.Clip(line, stdoutStyle().Width-2))
+		fmt.Fprint(os.Stderr, "\r\x1b[K", show.Clip(line, stdoutStyle().Width-2))
 	}
 }

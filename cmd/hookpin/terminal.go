@@ -12,14 +12,14 @@ import (
 
 	"golang.org/x/term"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // stdoutStyle describes where a command's report goes.
-func stdoutStyle() text.Style {
-	style := text.Style{Width: 80}
+func stdoutStyle() show.Style {
+	style := show.Style{Width: 80}
 	if isTerminal(os.Stdout) {
 		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
@@ -44,7 +44,7 @@ func confirmer(yes bool) func(question string) (bool, error) {
 			fmt.Println()
 		}
 		if errors.Is(err, io.EOF) && line == "" {
-			return false, text.Hint(errors.New("nobody answered the question"), "run this in a terminal, or pass --yes")
+			return false, show.Hint(errors.New("nobody answered the question"), "run this in a terminal, or pass --yes")
 		}
 		answer := strings.ToLower(strings.TrimSpace(line))
 		return answer == "y" || answer == "yes", nil

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 func testCommand() command {
@@ -32,7 +32,7 @@ func testCommand() command {
 				case err != nil:
 					return err
 				case len(report.Files) == 0:
-					return text.Hint(errors.New("there is no policy to test"), `"hookpin init" drafts .claude/hookpin.toml`)
+					return show.Hint(errors.New("there is no policy to test"), `"hookpin init" drafts .claude/hookpin.toml`)
 				case *format == "json":
 					err = printJSON(report)
 				default:

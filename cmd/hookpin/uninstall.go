@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/host"
-	"hookpin/internal/setup"
+	"hookpin/internal/command/setup"
+	"hookpin/internal/store/machine"
 )
 
 func uninstallCommand() command {
@@ -20,7 +20,7 @@ func uninstallCommand() command {
 				if len(operands) > 0 {
 					return usageError("uninstall", "it takes no operands")
 				}
-				return edit(func(h *host.Host, o setup.Options) error { return setup.Uninstall(h, *user, o) })
+				return edit(func(m *machine.Machine, o setup.Options) error { return setup.Uninstall(m, *user, o) })
 			}
 		},
 	}

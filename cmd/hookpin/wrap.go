@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hookpin/internal/host"
-	"hookpin/internal/setup"
+	"hookpin/internal/command/setup"
+	"hookpin/internal/store/machine"
 )
 
 func wrapCommand() command {
@@ -33,17 +33,17 @@ func unwrapCommand() command {
 	}
 }
 
-func rewrapping(run func(h *host.Host, names []string, user bool, o setup.Options) error) func(*pflag.FlagSet) action {
+func rewrapping(run func(m *machine.Machine, names []string, user bool, o setup.Options) error) func(*pflag.FlagSet) action {
 	return func(flags *pflag.FlagSet) action {
 		user := flags.Bool("user", false, "take your own servers, from ~/.claude.json, instead")
 		edit := editFlags(flags)
 		return func(names []string) error {
-			return edit(func(h *host.Host, o setup.Options) error {
+			return edit(func(m *machine.Machine, o setup.Options) error {
 				// This approves nothing and is easily undone, so a script need not answer.
 				if !isTerminal(os.Stdin) {
 					o.Confirm = confirmer(true)
 				}
-				return run(h, names, *user, o)
+				return run(m, names, *user, o)
 			})
 		}
 	}

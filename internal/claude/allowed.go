@@ -6,16 +6,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/host"
-	"hookpin/internal/wild"
+	"hookpin/internal/parse/glob"
+	"hookpin/internal/store/machine"
 )
 
 // RefusesRelay returns the settings file whose allowedMcpServers or
 // deniedMcpServers would stop the client from starting the server wrapped, or "".
-func (s Settings) RefusesRelay(h *host.Host, server Server, via []string) (file string) {
+func (s Settings) RefusesRelay(m *machine.Machine, server Server, via []string) (file string) {
 	words := server.RelayWords(via)
 	server.Launch = Launch{Command: words[0], Args: words[1:]}
-	expanded, _ := server.Expand(h)
+	expanded, _ := server.Expand(m)
 	isCommand := func(entry gjson.Result) bool {
 		command := stringsOf(field(entry, "serverCommand"))
 		return slices.Equal(command, words) || slices.Equal(command, expanded.Words())
@@ -42,8 +42,8 @@ func (s Settings) RefusesRelay(h *host.Host, server Server, via []string) (file 
 
 // Denies returns the settings file whose deniedMcpServers names the server's
 // own command or URL, or "". The relay would hide both from that list.
-func (s Settings) Denies(h *host.Host, server Server) (file string) {
-	launch, _ := server.Expand(h)
+func (s Settings) Denies(m *machine.Machine, server Server) (file string) {
+	launch, _ := server.Expand(m)
 	for _, f := range s.Files {
 		for _, entry := range f.Get("deniedMcpServers").Array() {
 			command := stringsOf(field(entry, "serverCommand"))
@@ -51,7 +51,7 @@ func (s Settings) Denies(h *host.Host, server Server) (file string) {
 				return f.Path
 			}
 			// A pattern with no path covers every path.
-			pattern, err := wild.Compile(strings.ToLower(field(entry, "serverUrl").Str) + "{,/*}")
+			pattern, err := glob.Compile(strings.ToLower(field(entry, "serverUrl").Str) + "{,/*}")
 			if launch.URL != "" && err == nil && pattern.Match(strings.ToLower(launch.URL)) {
 				return f.Path
 			}

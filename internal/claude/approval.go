@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/files"
+	"hookpin/internal/store/files"
 )
 
 // approve works out which servers the person, or the repository, has turned on or off.
@@ -27,9 +27,9 @@ func (l *loader) approve() {
 		own.add(p.value)
 		switchedOff = append(switchedOff, stringsOf(field(p.value, "disabledMcpServers"))...)
 	}
-	attended := l.host.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") // older clients do not set it
-	headless := attended == "0" || attended == "" && strings.HasPrefix(l.host.Env.Get("CLAUDE_CODE_ENTRYPOINT"), "sdk")
-	env := l.config.Settings.Env(l.host)
+	attended := l.machine.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") // older clients do not set it
+	headless := attended == "0" || attended == "" && strings.HasPrefix(l.machine.Env.Get("CLAUDE_CODE_ENTRYPOINT"), "sdk")
+	env := l.config.Settings.Env(l.machine)
 	for i := range l.found {
 		s := &l.found[i]
 		s.env = env
@@ -71,7 +71,7 @@ func (l *loader) findProjectEntries(personal *document) {
 		return
 	}
 	var keys []string
-	for _, dir := range []string{l.host.Start, l.host.GitRoot, mainWorktree(l.host.GitRoot)} {
+	for _, dir := range []string{l.machine.Start, l.machine.GitRoot, mainWorktree(l.machine.GitRoot)} {
 		if dir == "" {
 			continue
 		}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/files"
-	"hookpin/internal/host"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
 // A Baseline is what the settings files said of the hook when a session began.
@@ -18,9 +18,9 @@ type Baseline struct {
 }
 
 // Baseline returns what Disarms must later defend.
-func (s Settings) Baseline(h *host.Host) *Baseline {
-	live := slices.DeleteFunc(s.Registrations(h), func(r Registration) bool { return r.Off != "" })
-	return &Baseline{Live: live, Off: s.SwitchedOff(h, Dynamic) != ""}
+func (s Settings) Baseline(m *machine.Machine) *Baseline {
+	live := slices.DeleteFunc(s.Registrations(m), func(r Registration) bool { return r.Off != "" })
+	return &Baseline{Live: live, Off: s.SwitchedOff(m, Dynamic) != ""}
 }
 
 // Disarms returns how the settings would switch off a hook that is now running
@@ -29,22 +29,22 @@ func (s Settings) Baseline(h *host.Host) *Baseline {
 //
 // It judges every file and not only that one: an edit that was refused stays on
 // disk, and must not come into force with the next.
-func (s Settings) Disarms(h *host.Host, before *Baseline, changed string) string {
-	if h.RunDir != "" {
+func (s Settings) Disarms(m *machine.Machine, before *Baseline, changed string) string {
+	if m.RunDir != "" {
 		return "" // the settings of a run outrank the rest, and name the binary with no shell between
 	}
-	if cause := s.divertsHook(h); cause != "" {
+	if cause := s.divertsHook(m); cause != "" {
 		return cause
 	}
 	switch {
 	case before == nil:
-		return s.unguarded(h, changed)
+		return s.unguarded(m, changed)
 	case len(before.Live) == 0 && before.Off:
 		return "" // a flag registers the hook, and has shown that it outranks the files
 	case len(before.Live) == 0:
-		return s.SwitchedOff(h, Dynamic) // a flag registers it, and may not
+		return s.SwitchedOff(m, Dynamic) // a flag registers it, and may not
 	}
-	now := s.Registrations(h)
+	now := s.Registrations(m)
 	for _, old := range before.Live {
 		if cause := loss(old, now); cause != "" {
 			return cause
@@ -54,8 +54,8 @@ func (s Settings) Disarms(h *host.Host, before *Baseline, changed string) string
 }
 
 // unguarded returns why the files hold no sound PreToolUse hook, where there are signs that they did.
-func (s Settings) unguarded(h *host.Host, changed string) (cause string) {
-	for _, r := range s.Registrations(h) {
+func (s Settings) unguarded(m *machine.Machine, changed string) (cause string) {
+	for _, r := range s.Registrations(m) {
 		if r.Event != "PreToolUse" {
 			continue
 		}
@@ -65,10 +65,10 @@ func (s Settings) unguarded(h *host.Host, changed string) (cause string) {
 		}
 	}
 	wasHere := changed == User
-	if !h.UserLayer {
-		wasHere = changed == Project || files.Exists(filepath.Join(h.Start, LauncherPath))
+	if !m.UserLayer {
+		wasHere = changed == Project || files.Exists(filepath.Join(m.Start, LauncherPath))
 	}
-	if cause = cmp.Or(cause, s.SwitchedOff(h, changed)); cause == "" && wasHere {
+	if cause = cmp.Or(cause, s.SwitchedOff(m, changed)); cause == "" && wasHere {
 		return "no settings file registers the hook any more"
 	}
 	return cause
@@ -95,11 +95,11 @@ func loss(old Registration, now []Registration) string {
 
 // divertsHook names a variable that the settings would newly give a value with
 // which something other than hookpin answers.
-func (s Settings) divertsHook(h *host.Host) string {
-	env := s.Env(h)
+func (s Settings) divertsHook(m *machine.Machine) string {
+	env := s.Env(m)
 	for _, entry := range env {
 		name, _, _ := strings.Cut(entry, "=")
-		value, old := env.Get(name), h.Env.Get(name)
+		value, old := env.Get(name), m.Env.Get(name)
 		switch upper := strings.ToUpper(name); {
 		case value == old || value == "":
 		case upper == "PATH" && onPath(value) == onPath(old):

@@ -54,11 +54,11 @@ func TestDisarms(t *testing.T) {
 				content[user] = `{"enabledPlugins": {"hookpin@m": true}}`
 				content[".claude/plugins/installed_plugins.json"] = `{"plugins": {"hookpin@m": [{"installPath": "$HOME/plugin"}]}}`
 			}
-			h := machine(t, "project", content)
-			h.Env = append(h.Env, "PATH="+filepath.Join(h.Home, "bin"))
-			before := LoadSettings(h).Baseline(h)
-			after := strings.ReplaceAll(tc.content, "$HOME", filepath.ToSlash(h.Home))
-			if err := errors.Join(os.Chmod(filepath.Join(h.Home, "bin/hookpin"), 0o755), os.WriteFile(filepath.Join(h.Home, tc.file), []byte(after), 0o644)); err != nil {
+			m := scratchMachine(t, "project", content)
+			m.Env = append(m.Env, "PATH="+filepath.Join(m.Home, "bin"))
+			before := LoadSettings(m).Baseline(m)
+			after := strings.ReplaceAll(tc.content, "$HOME", filepath.ToSlash(m.Home))
+			if err := errors.Join(os.Chmod(filepath.Join(m.Home, "bin/hookpin"), 0o755), os.WriteFile(filepath.Join(m.Home, tc.file), []byte(after), 0o644)); err != nil {
 				t.Fatal(err)
 			}
 			// After "|" stands what is said if the session's start was not seen.
@@ -67,7 +67,7 @@ func TestDisarms(t *testing.T) {
 				unseen = want
 			}
 			source := map[string]string{shared: Project, local: Local}[tc.file]
-			for _, c := range [][2]string{{LoadSettings(h).Disarms(h, before, source), want}, {LoadSettings(h).Disarms(h, nil, source), unseen}} {
+			for _, c := range [][2]string{{LoadSettings(m).Disarms(m, before, source), want}, {LoadSettings(m).Disarms(m, nil, source), unseen}} {
 				if !strings.Contains(c[0], c[1]) || c[1] == "" && c[0] != "" {
 					t.Errorf("got %q, want %q", c[0], c[1])
 				}
@@ -89,12 +89,12 @@ func TestDisarmsAHookThatAFlagRegisters(t *testing.T) {
 		{`{"model": 5, "hooks": ` + string(hooks) + "}", ordinary, false},
 		{"{}", off, true},
 	} {
-		h := machine(t, "project", map[string]string{"project/.claude/settings.json": tc.shared})
-		before := LoadSettings(h).Baseline(h)
-		if err := os.WriteFile(filepath.Join(h.ProjectDir, "settings.local.json"), []byte(tc.edit), 0o644); err != nil {
+		m := scratchMachine(t, "project", map[string]string{"project/.claude/settings.json": tc.shared})
+		before := LoadSettings(m).Baseline(m)
+		if err := os.WriteFile(filepath.Join(m.ProjectDir, "settings.local.json"), []byte(tc.edit), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if cause := LoadSettings(h).Disarms(h, before, Local); (cause != "") != tc.refused {
+		if cause := LoadSettings(m).Disarms(m, before, Local); (cause != "") != tc.refused {
 			t.Errorf("%s beside %.40s: got %q", tc.edit, tc.shared, cause)
 		}
 	}

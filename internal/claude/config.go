@@ -15,7 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/host"
+	"hookpin/internal/store/machine"
 )
 
 // Config is the MCP servers of one session.
@@ -33,29 +33,29 @@ type Options struct {
 }
 
 // Load returns the servers of a session that starts in h.Start with no flags.
-func Load(h *host.Host) Config { return LoadWith(h, Options{}) }
+func Load(m *machine.Machine) Config { return LoadWith(m, Options{}) }
 
 // LoadWith is Load for a session with flags.
-func LoadWith(h *host.Host, options Options) Config {
-	personal := readDocument(h.ClaudeJSON)
-	l := loader{host: h, config: Config{Settings: LoadSettings(h)}}
+func LoadWith(m *machine.Machine, options Options) Config {
+	personal := readDocument(m.ClaudeJSON)
+	l := loader{machine: m, config: Config{Settings: LoadSettings(m)}}
 	l.findProjectEntries(personal)
 
 	for _, value := range slices.Backward(options.MCPConfig) {
-		l.addFile(openFlag(h, value), Dynamic)
+		l.addFile(openFlag(m, value), Dynamic)
 	}
 	if !options.Strict {
 		for _, p := range l.entries {
 			l.found = append(l.found, personal.readServers(field(p.value, "mcpServers"), Local, "projects", p.key, "mcpServers")...)
 		}
-		for _, dir := range ancestors(h.Start) {
+		for _, dir := range ancestors(m.Start) {
 			l.addFile(readDocument(filepath.Join(dir, ".mcp.json")), Project)
 		}
 		l.found = append(l.found, personal.readServers(field(personal.root, "mcpServers"), User, "mcpServers")...)
 		l.config.Problems = append(l.config.Problems, personal.problems...)
 		l.addPlugins()
 	}
-	if managed := readDocument(filepath.Join(h.ManagedDir, "managed-mcp.json")); managed.root.Exists() || managed.problems != nil {
+	if managed := readDocument(filepath.Join(m.ManagedDir, "managed-mcp.json")); managed.root.Exists() || managed.problems != nil {
 		l.config.Shadowed, l.found = l.found, nil
 		l.addFile(managed, Managed)
 	}
@@ -81,8 +81,8 @@ func Parse(file string, data []byte) Config {
 }
 
 // LoadPersonal returns the user's servers, and the local servers of every project.
-func LoadPersonal(h *host.Host) ([]Server, []Problem) {
-	d := readDocument(h.ClaudeJSON)
+func LoadPersonal(m *machine.Machine) ([]Server, []Problem) {
+	d := readDocument(m.ClaudeJSON)
 	servers := d.readServers(field(d.root, "mcpServers"), User, "mcpServers")
 	for key, project := range members(field(d.root, "projects")) {
 		servers = append(servers, d.readServers(field(project, "mcpServers"), Local, "projects", key.Str, "mcpServers")...)
@@ -100,7 +100,7 @@ func (c Config) Find(name string) (Server, bool) {
 }
 
 type loader struct {
-	host    *host.Host // nil in Parse
+	machine *machine.Machine // nil in Parse
 	config  Config
 	found   []Server       // the highest precedence first
 	entries []projectEntry // the nearest first
@@ -116,12 +116,12 @@ func ancestors(dir string) []string {
 	return all
 }
 
-func openFlag(h *host.Host, value string) *document {
+func openFlag(m *machine.Machine, value string) *document {
 	if strings.HasPrefix(strings.TrimSpace(value), "{") {
 		return parseDocument("--mcp-config", []byte(value))
 	}
 	if !filepath.IsAbs(value) {
-		value = filepath.Join(h.Start, value)
+		value = filepath.Join(m.Start, value)
 	}
 	d := readDocument(value)
 	if !d.root.Exists() && d.problems == nil {
@@ -159,7 +159,7 @@ func isEntry(value gjson.Result) bool {
 
 // finish applies approval and precedence.
 func (l *loader) finish() Config {
-	if l.host != nil {
+	if l.machine != nil {
 		l.approve()
 	}
 	// A project server that was turned down, or that the client rejects, gives way to the next of its name.

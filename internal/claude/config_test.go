@@ -9,14 +9,14 @@ import (
 	"strings"
 	"testing"
 
-	"hookpin/internal/host"
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/store/machine"
 )
 
-// machine writes files under a new home folder, with a repository in "project",
+// scratchMachine writes files under a new home folder, with a repository in "project",
 // and returns the host of a session started in the folder start. $HOME in a
 // file stands for the home folder.
-func machine(t *testing.T, start string, content map[string]string, env ...string) *host.Host {
+func scratchMachine(t *testing.T, start string, content map[string]string, env ...string) *machine.Machine {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -32,11 +32,11 @@ func machine(t *testing.T, start string, content map[string]string, env ...strin
 			t.Fatal(err)
 		}
 	}
-	h, err := host.Find(append(env, "HOME="+home, "USERPROFILE="+home), filepath.Join(home, start), filepath.Join(home, "system"))
+	m, err := machine.Find(append(env, "HOME="+home, "USERPROFILE="+home), filepath.Join(home, start), filepath.Join(home, "system"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return h
+	return m
 }
 
 // entries returns "mcpServers" with a server for each of names that runs command.
@@ -99,7 +99,7 @@ func fixture(t *testing.T, number string) string {
 }
 
 func TestPrecedence(t *testing.T) {
-	h := machine(t, "project/sub", map[string]string{
+	m := scratchMachine(t, "project/sub", map[string]string{
 		".claude.json": `{` + entries("user", "a", "b", "c", "d", "e", "refused") +
 			`, "projects": {"$HOME/other": {` + entries("other", "z") + `}, "$HOME/project": {` + entries("local", "a", "b") + `}}}`,
 		".mcp.json":                           "{" + entries("above", "c", "d") + "}",
@@ -108,7 +108,7 @@ func TestPrecedence(t *testing.T) {
 		"project/.claude/settings.local.json": `{"disabledMcpjsonServers": ["refused"]}`,
 	})
 	flag := Options{MCPConfig: []string{"{" + entries("flag", "a") + "}"}}
-	config := LoadWith(h, flag)
+	config := LoadWith(m, flag)
 	if got, want := summary(config.Servers), "a=flag b=local c=root d=above e=user refused=user"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -116,13 +116,13 @@ func TestPrecedence(t *testing.T) {
 		t.Errorf("problems: %v", config.Problems)
 	}
 	flag.Strict = true
-	if got := summary(LoadWith(h, flag).Servers); got != "a=flag" {
+	if got := summary(LoadWith(m, flag).Servers); got != "a=flag" {
 		t.Errorf("strict: got %s", got)
 	}
 }
 
 func TestManagedServersExcludeTheRest(t *testing.T) {
-	config := Load(machine(t, "project", map[string]string{
+	config := Load(scratchMachine(t, "project", map[string]string{
 		"project/.mcp.json":                   "{" + entries("project", "a") + "}",
 		"system/claude-code/managed-mcp.json": "{" + entries("managed", "b") + "}",
 	}))
@@ -148,7 +148,7 @@ func TestApproval(t *testing.T) {
 		{name: "enabled in an invalid file", file: local, content: `{"enabledMcpjsonServers": ["a"], "model": 5}`},
 		{name: "switched off", file: ".claude.json", content: `{"projects": {"$HOME/project": {"disabledMcpServers": ["a"]}}}`, disabled: true},
 	} {
-		s, _ := Load(machine(t, "project", map[string]string{"project/.mcp.json": "{" + entries("x", "a") + "}", tc.file: tc.content}, tc.env)).Find("a")
+		s, _ := Load(scratchMachine(t, "project", map[string]string{"project/.mcp.json": "{" + entries("x", "a") + "}", tc.file: tc.content}, tc.env)).Find("a")
 		if s.Approved != tc.approved || s.Starts != tc.starts || s.Disabled != tc.disabled {
 			t.Errorf("%s: approved %v, starts %v, disabled %v", tc.name, s.Approved, s.Starts, s.Disabled)
 		}
@@ -156,7 +156,7 @@ func TestApproval(t *testing.T) {
 }
 
 func TestTrustMakesSharedSettingsCount(t *testing.T) {
-	config := Load(machine(t, "project", map[string]string{
+	config := Load(scratchMachine(t, "project", map[string]string{
 		"project/.mcp.json":             "{" + entries("x", "a", "b") + "}",
 		"project/.claude/settings.json": `{"enabledMcpjsonServers": ["a"]}`,
 		".claude.json":                  `{"projects": {"$HOME/project": {"hasTrustDialogAccepted": true}}}`,
@@ -167,24 +167,24 @@ func TestTrustMakesSharedSettingsCount(t *testing.T) {
 }
 
 func TestPluginServers(t *testing.T) {
-	h := machine(t, "project", map[string]string{
+	m := scratchMachine(t, "project", map[string]string{
 		".claude/settings.json":                  `{"enabledPlugins": {"db@m": true, "off@m": true}}`,
 		"project/.claude/settings.json":          `{"enabledPlugins": {"off@m": false}}`,
 		".claude/plugins/installed_plugins.json": `{"version": 2, "plugins": {"db@m": [{"installPath": "$HOME/db"}], "off@m": [{"installPath": "$HOME/db"}]}}`,
 		"db/.claude-plugin/plugin.json":          `{"name": "db", ` + entries("inline", "one") + `}`,
 		"db/.mcp.json":                           `{"two": {"command": "${CLAUDE_PLUGIN_ROOT}/serve"}}`,
 	})
-	config := Load(h)
+	config := Load(m)
 	if got, want := summary(config.Servers), "plugin:db:one=inline plugin:db:two=${CLAUDE_PLUGIN_ROOT}/serve"; got != want || config.Problems != nil {
 		t.Fatalf("got %s and %v, want %s", got, config.Problems, want)
 	}
-	if launch, _ := config.Servers[1].Expand(h); launch.Command != filepath.ToSlash(h.Home)+"/db/serve" {
+	if launch, _ := config.Servers[1].Expand(m); launch.Command != filepath.ToSlash(m.Home)+"/db/serve" {
 		t.Errorf("expanded to %s", launch.Command)
 	}
 }
 
 func TestSettingsThatSpeakOfServers(t *testing.T) {
-	config := Load(machine(t, "project", map[string]string{"project/.mcp.json": fixture(t, "01"), "project/.claude/settings.json": fixture(t, "12")}))
+	config := Load(scratchMachine(t, "project", map[string]string{"project/.mcp.json": fixture(t, "01"), "project/.claude/settings.json": fixture(t, "12")}))
 	if tides, _ := config.Find("tides"); !tides.Disabled || len(config.Servers) != 4 {
 		t.Errorf("servers: %s", summary(config.Servers))
 	}
@@ -194,24 +194,24 @@ func TestSettingsThatSpeakOfServers(t *testing.T) {
 }
 
 func TestExpansion(t *testing.T) {
-	h := machine(t, "project", map[string]string{
+	m := scratchMachine(t, "project", map[string]string{
 		"project/.claude/settings.json": `{"env": {"FROM_SETTINGS": "s", "CLAUDE_CONFIG_DIR": "/x"}}`,
 		"project/.mcp.json": `{"mcpServers": {
 			"a": {"command": "x", "env": {"OWN": "o"}, "args": ["${SET}${FROM_SETTINGS}", "${UNSET}", "${UNSET:-d}", "${EMPTY:-d}", "$SET", "~",
 				"${UNSET:-${SET}}", "${OWN}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_CONFIG_DIR}", "${ANTHROPIC_API_KEY}", "${SET"]},
 			"b": {"type": "http", "url": "https://example.com/${SET}", "headers": {"K": "<${ANTHROPIC_API_KEY}>"}}}}`,
 	}, "SET=v", "EMPTY=", "ANTHROPIC_API_KEY=k", "CLAUDE_PID=1")
-	servers := Load(h).Servers
-	launch, unset := servers[0].Expand(h)
+	servers := Load(m).Servers
+	launch, unset := servers[0].Expand(m)
 	want := []string{"vs", "${UNSET}", "d", "", "$SET", "~", "${SET}", "${OWN}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_CONFIG_DIR}", "k", "${SET"}
 	if !slices.Equal(launch.Args, want) || strings.Join(unset, " ") != "CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR OWN UNSET" {
 		t.Errorf("args %q, unset %q", launch.Args, unset)
 	}
-	e, _ := servers[0].Endpoint(t.Context(), h)
-	if env := host.Env(e.Env); env.Get("OWN") != "o" || env.Get("CLAUDE_PROJECT_DIR") != h.Start || env.Get("CLAUDE_PID") != "" {
+	e, _ := servers[0].Endpoint(t.Context(), m)
+	if env := machine.Env(e.Env); env.Get("OWN") != "o" || env.Get("CLAUDE_PROJECT_DIR") != m.Start || env.Get("CLAUDE_PID") != "" {
 		t.Errorf("environment %q", env)
 	}
-	if e, _ = servers[1].Endpoint(t.Context(), h); e.URL != "https://example.com/v" || e.Header["K"] != "<>" {
+	if e, _ = servers[1].Endpoint(t.Context(), m); e.URL != "https://example.com/v" || e.Header["K"] != "<>" {
 		t.Errorf("remote: %+v", e)
 	}
 }
@@ -226,9 +226,9 @@ func TestHeadersHelper(t *testing.T) {
 		`echo '{"k": 1}'`: "not a string",
 		`exit 3`:          "exit status 3",
 	} {
-		entry := `{"type": "http", "url": "https://example.com", "headers": {"Authorization": "old"}, "headersHelper": ` + jsonv.Quote(helper) + "}"
-		h := machine(t, "project", map[string]string{"project/.mcp.json": `{"mcpServers": {"a": ` + entry + "}}"}, "MY_TOKEN=private")
-		e, err := Load(h).Servers[0].Endpoint(t.Context(), h)
+		entry := `{"type": "http", "url": "https://example.com", "headers": {"Authorization": "old"}, "headersHelper": ` + strictjson.Quote(helper) + "}"
+		m := scratchMachine(t, "project", map[string]string{"project/.mcp.json": `{"mcpServers": {"a": ` + entry + "}}"}, "MY_TOKEN=private")
+		e, err := Load(m).Servers[0].Endpoint(t.Context(), m)
 		if got := fmt.Sprint(e.Header, err); !strings.Contains(got, want) || strings.Contains(got, "private") {
 			t.Errorf("%s: got %s, want %s", helper, got, want)
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/files"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/text"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 )
 
 // MaxFile bounds each of Claude Code's files. ~/.claude.json grows with use.
@@ -38,7 +38,7 @@ func (p Problem) Error() string {
 		where = fmt.Sprintf("%s:%d", p.File, p.Line)
 	}
 	if p.Server != "" {
-		where += ": server " + text.Line(p.Server)
+		where += ": server " + show.Line(p.Server)
 	}
 	return where + ": " + p.Message + "\nhint: " + p.Hint
 }
@@ -69,7 +69,7 @@ func readDocument(file string) *document {
 // says so: a server that might start must not go unseen.
 func parseDocument(file string, data []byte) *document {
 	d := &document{file: file}
-	src, err := text.Decode(data)
+	src, err := files.Decode(data)
 	if strings.TrimSpace(src) == "" && err == nil {
 		return d
 	}
@@ -78,7 +78,7 @@ func parseDocument(file string, data []byte) *document {
 		d.problems[0].harmlessInSettings = bytes.HasPrefix(data, []byte("\ufeff"))
 	}
 	d.src = src
-	if d.root, err = jsonv.Parse(src); err != nil {
+	if d.root, err = strictjson.Parse(src); err != nil {
 		d.readLeniently(err)
 	}
 	if d.root.Exists() && !d.root.IsObject() {
@@ -96,7 +96,7 @@ func (d *document) readLeniently(cause error) {
 	}
 	if strings.Count(d.src, "[")+strings.Count(d.src, "{") < 100_000 {
 		if plain, err := hujson.Standardize([]byte(d.src)); err == nil {
-			if d.root, err = jsonv.Parse(string(plain)); err == nil {
+			if d.root, err = strictjson.Parse(string(plain)); err == nil {
 				d.warn(line, "comments and trailing commas are not JSON, and Claude Code may reject the file", "remove them")
 				return
 			}

@@ -13,25 +13,25 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/files"
-	"hookpin/internal/host"
-	"hookpin/internal/jsonv"
 	"hookpin/internal/mcp"
-	"hookpin/internal/text"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
 const helperTimeout = 10 * time.Second // the client's
 
 // Endpoint returns the server as the client would reach it. It runs the
 // entry's headersHelper, so it needs the same consent as starting the server.
-func (s Server) Endpoint(ctx context.Context, h *host.Host) (mcp.Endpoint, error) {
+func (s Server) Endpoint(ctx context.Context, m *machine.Machine) (mcp.Endpoint, error) {
 	if s.Problem != nil {
 		return mcp.Endpoint{}, s.Problem
 	}
-	launch, _ := s.Expand(h)
-	e := mcp.Endpoint{Transport: launch.Transport, Command: launch.Words(), Dir: h.Start, URL: launch.URL, Header: launch.Headers, Root: h.Start}
-	env := slices.DeleteFunc(slices.Concat(h.Env, s.env), onlyForHooks)
-	env = append(env, "CLAUDECODE=1", "CLAUDE_PROJECT_DIR="+h.Start)
+	launch, _ := s.Expand(m)
+	e := mcp.Endpoint{Transport: launch.Transport, Command: launch.Words(), Dir: m.Start, URL: launch.URL, Header: launch.Headers, Root: m.Start}
+	env := slices.DeleteFunc(slices.Concat(m.Env, s.env), onlyForHooks)
+	env = append(env, "CLAUDECODE=1", "CLAUDE_PROJECT_DIR="+m.Start)
 	if s.pluginRoot != "" {
 		env = append(env, "CLAUDE_PLUGIN_ROOT="+s.pluginRoot, "CLAUDE_PLUGIN_DATA="+s.pluginData)
 	}
@@ -43,7 +43,7 @@ func (s Server) Endpoint(ctx context.Context, h *host.Host) (mcp.Endpoint, error
 	}
 	if launch.HeadersHelper != "" {
 		if err := s.addHelperHeaders(ctx, &e, launch.HeadersHelper, env); err != nil {
-			return mcp.Endpoint{}, text.Hint(fmt.Errorf("its headersHelper failed: %w", err), "run the helper by hand: it must print a JSON object of strings")
+			return mcp.Endpoint{}, show.Hint(fmt.Errorf("its headersHelper failed: %w", err), "run the helper by hand: it must print a JSON object of strings")
 		}
 	}
 	return e, nil
@@ -61,8 +61,8 @@ func onlyForHooks(entry string) bool {
 
 // Expand returns the launch with its variables filled in, and the names of
 // those that are not set, which the client leaves as they are written.
-func (s Server) Expand(h *host.Host) (launch Launch, unset []string) {
-	x := expander{env: slices.Concat(h.Env, s.env), server: s, project: h.Start}
+func (s Server) Expand(m *machine.Machine) (launch Launch, unset []string) {
+	x := expander{env: slices.Concat(m.Env, s.env), server: s, project: m.Start}
 	launch = s.Launch
 	launch.Command = x.expand(launch.Command)
 	launch.Args = slices.Clone(launch.Args)
@@ -78,7 +78,7 @@ func (s Server) Expand(h *host.Host) (launch Launch, unset []string) {
 }
 
 type expander struct {
-	env     host.Env
+	env     machine.Env
 	server  Server
 	project string
 	remote  bool // the value is sent over the network
@@ -145,7 +145,7 @@ func (s Server) addHelperHeaders(ctx context.Context, e *mcp.Endpoint, helper st
 	if err != nil {
 		return err
 	}
-	headers, err := jsonv.Parse(output)
+	headers, err := strictjson.Parse(output)
 	if err != nil || !headers.IsObject() {
 		return errors.New("it did not print a JSON object")
 	}

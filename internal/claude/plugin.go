@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/host"
+	"hookpin/internal/store/machine"
 )
 
 // A mentionedPlugin is one that the settings turn on or off.
@@ -26,7 +26,7 @@ func (p mentionedPlugin) name() string {
 	return name
 }
 
-func (s Settings) plugins(h *host.Host) (plugins []mentionedPlugin, problems []Problem) {
+func (s Settings) plugins(m *machine.Machine) (plugins []mentionedPlugin, problems []Problem) {
 	enabled := map[string]bool{}
 	for _, file := range s.Files {
 		for id, on := range members(field(file.root, "enabledPlugins")) {
@@ -36,10 +36,10 @@ func (s Settings) plugins(h *host.Host) (plugins []mentionedPlugin, problems []P
 	if len(enabled) == 0 {
 		return nil, nil
 	}
-	installed := readDocument(filepath.Join(h.ClaudeDir, "plugins", "installed_plugins.json"))
-	known := readDocument(filepath.Join(h.ClaudeDir, "plugins", "known_marketplaces.json"))
+	installed := readDocument(filepath.Join(m.ClaudeDir, "plugins", "installed_plugins.json"))
+	known := readDocument(filepath.Join(m.ClaudeDir, "plugins", "known_marketplaces.json"))
 	for _, id := range slices.Sorted(maps.Keys(enabled)) {
-		root := pluginRoot(h, field(installed.root, "plugins", id))
+		root := pluginRoot(m, field(installed.root, "plugins", id))
 		if root != "" {
 			root = cmp.Or(sourceFolder(id, known), root)
 		}
@@ -49,11 +49,11 @@ func (s Settings) plugins(h *host.Host) (plugins []mentionedPlugin, problems []P
 }
 
 // pluginRoot chooses among a plugin's installations: this project's, else the user's, else any.
-func pluginRoot(h *host.Host, installations gjson.Result) (root string) {
+func pluginRoot(m *machine.Machine, installations gjson.Result) (root string) {
 	for _, installation := range installations.Array() {
 		path, project := field(installation, "installPath").Str, field(installation, "projectPath").Str
 		switch {
-		case project != "" && (project == h.Start || project == h.GitRoot):
+		case project != "" && (project == m.Start || project == m.GitRoot):
 			return path
 		case project == "" || root == "":
 			root = path
@@ -81,7 +81,7 @@ func sourceFolder(id string, known *document) string {
 }
 
 func (l *loader) addPlugins() {
-	plugins, problems := l.config.Settings.plugins(l.host)
+	plugins, problems := l.config.Settings.plugins(l.machine)
 	l.config.Problems = append(l.config.Problems, problems...)
 	for _, plugin := range plugins {
 		if !plugin.enabled {
@@ -116,6 +116,6 @@ func (l *loader) addPlugin(plugin mentionedPlugin) {
 		s := &l.found[i]
 		s.Name = "plugin:" + cmp.Or(field(manifest.root, "name").Str, plugin.name()) + ":" + s.Name
 		s.pluginRoot = plugin.root
-		s.pluginData = filepath.Join(l.host.ClaudeDir, "plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(plugin.id))
+		s.pluginData = filepath.Join(l.machine.ClaudeDir, "plugins", "data", strings.NewReplacer("@", "-", ".", "-").Replace(plugin.id))
 	}
 }

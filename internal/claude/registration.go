@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/host"
+	"hookpin/internal/store/machine"
 )
 
 // A Registration is a handler in a settings file or a plugin that runs hookpin as the hook.
@@ -110,31 +110,31 @@ func weakness(handler gjson.Result) string {
 }
 
 // Registrations returns those of the settings and of hookpin's plugin, and what becomes of each.
-func (s Settings) Registrations(h *host.Host) (all []Registration) {
+func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 	add := func(file SettingsFile, off string) {
 		for _, r := range file.Registrations() {
 			r.Off = off
 			all = append(all, r)
 		}
 	}
-	plugins, _ := Settings{Files: s.All()}.plugins(h)
+	plugins, _ := Settings{Files: s.All()}.plugins(m)
 	for _, plugin := range plugins {
 		if plugin.name() == "hookpin" && plugin.root != "" {
 			file := readDocument(filepath.Join(plugin.root, "hooks", "hooks.json")).settings(Plugin)
-			add(file, cmp.Or(s.SwitchedOff(h, Plugin), s.pluginOff(h, plugin.id)))
+			add(file, cmp.Or(s.SwitchedOff(m, Plugin), s.pluginOff(m, plugin.id)))
 		}
 	}
 	for _, file := range s.Ignored {
-		add(file, h.Short(file.Path)+" is invalid, so Claude Code ignores it: "+file.Invalid())
+		add(file, m.Short(file.Path)+" is invalid, so Claude Code ignores it: "+file.Invalid())
 	}
 	for _, file := range s.Files {
-		add(file, s.SwitchedOff(h, file.Source))
+		add(file, s.SwitchedOff(m, file.Source))
 	}
 	for i := range all {
 		for _, later := range all[i+1:] {
 			// Of two entries with one command the client runs the later, with that one's options.
 			if later.SameCommand(all[i]) && later.Off == "" && later.Weak != "" && later.Weak != all[i].Weak {
-				all[i].Weak = "a copy in " + h.Short(later.File) + " takes its place, and " + later.Weak
+				all[i].Weak = "a copy in " + m.Short(later.File) + " takes its place, and " + later.Weak
 			}
 		}
 	}
@@ -142,22 +142,22 @@ func (s Settings) Registrations(h *host.Host) (all []Registration) {
 }
 
 // SwitchedOff returns why the client runs no hook from source, or "".
-func (s Settings) SwitchedOff(h *host.Host, source string) string {
+func (s Settings) SwitchedOff(m *machine.Machine, source string) string {
 	if off, file := s.Get("disableAllHooks"); off.Bool() && (source != Managed || file.Source == Managed) {
-		return h.Short(file.Path) + ` has "disableAllHooks": true`
+		return m.Short(file.Path) + ` has "disableAllHooks": true`
 	}
 	if only, file := s.Get("allowManagedHooksOnly"); only.Bool() && file.Source == Managed && source != Managed {
-		return h.Short(file.Path) + ` has "allowManagedHooksOnly": true`
+		return m.Short(file.Path) + ` has "allowManagedHooksOnly": true`
 	}
 	return ""
 }
 
-func (s Settings) pluginOff(h *host.Host, id string) string {
+func (s Settings) pluginOff(m *machine.Machine, id string) string {
 	switch on, file := s.Get("enabledPlugins", id); {
 	case !on.Exists():
 		return "no valid settings file enables the plugin"
 	case on.Type == gjson.False:
-		return h.Short(file.Path) + " turns the plugin off in enabledPlugins"
+		return m.Short(file.Path) + " turns the plugin off in enabledPlugins"
 	}
 	return ""
 }
@@ -166,7 +166,7 @@ func (s Settings) pluginOff(h *host.Host, id string) string {
 func OffVariables() []string { return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} }
 
 // OffVariable returns the one of OffVariables that env sets, or "".
-func OffVariable(env host.Env) string {
+func OffVariable(env machine.Env) string {
 	for _, name := range OffVariables() {
 		switch strings.ToLower(strings.TrimSpace(env.Get(name))) {
 		case "", "0", "false", "no", "off":

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
 )
 
 func TestInvalidSettings(t *testing.T) {
@@ -44,7 +44,7 @@ func TestWhichHandlersAreHookpins(t *testing.T) {
 		"cd ~/hookpin":                                false,
 		"~/hookpin/lint hook":                         false,
 	} {
-		src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": ` + jsonv.Quote(command) + `}]}]}}`
+		src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": ` + strictjson.Quote(command) + `}]}]}}`
 		if got := ParseSettings(Project, "", []byte(src)).Registrations() != nil; got != want {
 			t.Errorf("%s: got %v", command, got)
 		}

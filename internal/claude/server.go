@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/mcp"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 // Where a server or a settings file comes from, spelled as in a hook's
@@ -126,7 +126,7 @@ func (s *Server) readLaunch() {
 			hint = `did you mean "http"?`
 		}
 		s.Launch.URL = s.text("url")
-		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", text.Clip(kind, 40)), hint)
+		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", show.Clip(kind, 40)), hint)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/host"
+	"hookpin/internal/store/machine"
 )
 
 // Settings are the settings files of one session.
@@ -30,17 +30,17 @@ type SettingsFile struct {
 }
 
 // LoadSettings reads the files that a session started in h.Start reads.
-func LoadSettings(h *host.Host) Settings {
+func LoadSettings(m *machine.Machine) Settings {
 	var s Settings
-	s.add(User, filepath.Join(h.ClaudeDir, "settings.json"))
-	s.add(Project, filepath.Join(h.Start, ".claude", "settings.json"))
+	s.add(User, filepath.Join(m.ClaudeDir, "settings.json"))
+	s.add(Project, filepath.Join(m.Start, ".claude", "settings.json"))
 	// In a subfolder the client reads the repository's local settings, but not its shared ones.
-	if h.GitRoot != "" {
-		s.add(Local, filepath.Join(h.GitRoot, ".claude", "settings.local.json"))
+	if m.GitRoot != "" {
+		s.add(Local, filepath.Join(m.GitRoot, ".claude", "settings.local.json"))
 	}
-	s.add(Local, filepath.Join(h.Start, ".claude", "settings.local.json"))
-	s.add(Managed, filepath.Join(h.ManagedDir, "managed-settings.json"))
-	dropIns := filepath.Join(h.ManagedDir, "managed-settings.d")
+	s.add(Local, filepath.Join(m.Start, ".claude", "settings.local.json"))
+	s.add(Managed, filepath.Join(m.ManagedDir, "managed-settings.json"))
+	dropIns := filepath.Join(m.ManagedDir, "managed-settings.d")
 	entries, _ := os.ReadDir(dropIns) // usually missing
 	for _, entry := range entries {
 		if name := entry.Name(); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
@@ -95,10 +95,10 @@ func (s Settings) Strings(path ...string) (all []string) {
 }
 
 // Env returns the variables that the settings give to servers and hooks.
-func (s Settings) Env(h *host.Host) (env host.Env) {
+func (s Settings) Env(m *machine.Machine) (env machine.Env) {
 	for _, file := range s.Files {
 		fromProject := file.Source == Project || file.Source == Local
-		if fromProject && h.RunDir != "" {
+		if fromProject && m.RunDir != "" {
 			continue // the client may have been told not to read them; if it did, the hook has inherited them
 		}
 		for name, value := range members(file.Get("env")) {

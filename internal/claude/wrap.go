@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"hookpin/internal/jsonedit"
-	"hookpin/internal/jsonv"
 	"hookpin/internal/mcp"
+	"hookpin/internal/parse/jsonedit"
+	"hookpin/internal/parse/strictjson"
 )
 
 // typeKey keeps a remote entry's "type" while it is wrapped, if that was not the usual spelling.
@@ -38,7 +38,7 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 	}
 	var raws []string
 	for _, word := range s.RelayWords(via, flags...) {
-		raws = append(raws, jsonv.Quote(word))
+		raws = append(raws, strictjson.Quote(word))
 	}
 	program, added := raws[0], raws[1:len(raws)-len(s.Launch.Args)]
 	if s.Launch.Transport == mcp.Stdio {
@@ -48,7 +48,7 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 		if entry.Get("command").Exists() || entry.Get("args").Exists() || entry.Get("env").Exists() {
 			return "", errors.New("it has command, args or env beside its url, which would start to count")
 		}
-		if kind := entry.Get("type").Raw; kind != jsonv.Quote(s.Launch.Transport) {
+		if kind := entry.Get("type").Raw; kind != strictjson.Quote(s.Launch.Transport) {
 			entry.Add(typeKey, kind)
 		}
 		entry.Replace(`"stdio"`, "type")
@@ -90,7 +90,7 @@ func (s Server) unwrapped() (*jsonedit.Doc, error) {
 		entry.Replace(last, "command")
 		return entry, nil
 	}
-	kind := jsonv.Quote(s.Launch.Transport)
+	kind := strictjson.Quote(s.Launch.Transport)
 	if kept := entry.Get(typeKey); kept.Exists() {
 		kind = kept.Raw
 	}

@@ -108,11 +108,11 @@ func TestRefusesRelay(t *testing.T) {
 		`{"allowedMcpServers": [{"serverCommand": ["hookpin", "relay", "a", "--", "x"]}]}`: false,
 		`{"deniedMcpServers": [{"serverCommand": ["hookpin", "relay", "a", "--", "x"]}]}`:  true,
 	} {
-		h := machine(t, "project", map[string]string{
+		m := scratchMachine(t, "project", map[string]string{
 			"project/.mcp.json": "{" + entries("x", "a") + "}", "system/claude-code/managed-settings.d/10.json": settings,
 		})
-		config := Load(h)
-		if file := config.Settings.RefusesRelay(h, config.Servers[0], ViaPath()); (file != "") != refused {
+		config := Load(m)
+		if file := config.Settings.RefusesRelay(m, config.Servers[0], ViaPath()); (file != "") != refused {
 			t.Errorf("%s: refused by %q", settings, file)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"hookpin/internal/secret"
-	"hookpin/internal/text"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/show"
 )
 
 // A quotingError is an error in hookpin's words, followed by the server's.
@@ -29,7 +29,7 @@ func quoting(err error, said string) error {
 func (e *quotingError) Error() string { return e.error.Error() + e.quote() }
 func (e *quotingError) Unwrap() error { return e.error }
 
-func (e *quotingError) quote() string { return "; it said: " + text.Line(text.Clip(e.said, 600)) }
+func (e *quotingError) quote() string { return "; it said: " + show.Line(show.Clip(e.said, 600)) }
 
 // Cause returns err's message without what it quotes from the server, fit for the model to read.
 func Cause(err error) string {

@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"hookpin/internal/mcptest"
+	"hookpin/internal/mcp/mcptest"
 )
 
 func TestListEndsAChildThatLeftTheGroup(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/files"
+	"hookpin/internal/store/files"
 )
 
 const (

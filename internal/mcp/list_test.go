@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"hookpin/internal/mcptest"
+	"hookpin/internal/mcp/mcptest"
 )
 
 func TestMain(m *testing.M) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/jsonv"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A Message is one JSON-RPC message that every reader reads the same way.
@@ -27,7 +27,7 @@ func (m Message) IsRequest() bool { return m.Method != "" && m.ID.Exists() }
 
 // Parse returns the message in frame, or those of a batch.
 func Parse(frame string) []Message {
-	doc, err := jsonv.Parse(frame)
+	doc, err := strictjson.Parse(frame)
 	switch {
 	case err != nil:
 		return []Message{refused(frame, err)}
@@ -86,7 +86,7 @@ func refused(raw string, err error) Message {
 // those that are named. They would not with a key given twice, with a name in
 // another letter case (Go), or with "__proto__" (JavaScript, when it copies).
 func Members(object gjson.Result, names ...string) (map[string]gjson.Result, error) {
-	fields, err := jsonv.Fields(object)
+	fields, err := strictjson.Fields(object)
 	if err != nil && object.IsObject() {
 		return nil, errors.New("it has a key twice") // err would repeat the server's text
 	}

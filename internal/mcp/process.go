@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"hookpin/internal/host"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
 const (
@@ -91,7 +91,7 @@ func lookPath(e Endpoint) (string, error) {
 	name, dirs := e.Command[0], []string{""}
 	hint := "check the path in the server's entry, and that the file may be run"
 	if !strings.ContainsAny(name, "/"+string(filepath.Separator)) {
-		dirs, hint = filepath.SplitList(host.Env(e.Env).Get("PATH")), "install it, or put its folder on PATH"
+		dirs, hint = filepath.SplitList(machine.Env(e.Env).Get("PATH")), "install it, or put its folder on PATH"
 	}
 	for _, dir := range dirs {
 		path := filepath.Join(dir, name)
@@ -107,7 +107,7 @@ func lookPath(e Endpoint) (string, error) {
 		name, _, _ = strings.Cut(name, " ")
 		name, hint = name+" …", `"command" is only the program: if the rest are its arguments, move them to "args"`
 	}
-	return "", text.Hint(fmt.Errorf("the program %q was not found", name), hint)
+	return "", show.Hint(fmt.Errorf("the program %q was not found", name), hint)
 }
 
 // output reads a server's stdout, which a daemon that left the family may hold open for ever.

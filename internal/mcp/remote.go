@@ -15,7 +15,7 @@ import (
 
 	"github.com/tmaxmax/go-sse"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 // A remote is what the two transports over HTTP share.
@@ -35,7 +35,7 @@ type frame struct {
 func newRemote(ctx context.Context, e Endpoint) (*remote, error) {
 	u, err := url.Parse(e.URL)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, text.Hint(errors.New("the server's URL is not an http or https address"), "check its entry, and that the variables in it are set")
+		return nil, show.Hint(errors.New("the server's URL is not an http or https address"), "check its entry, and that the variables in it are set")
 	}
 	r := &remote{Endpoint: e, url: u, frames: make(chan frame)}
 	r.ctx, r.cancel = context.WithCancel(ctx)
@@ -139,9 +139,9 @@ func WithoutURL(err error) error {
 func SameOriginOnly(req *http.Request, via []*http.Request) error {
 	switch first := via[0]; {
 	case origin(req.URL) != origin(first.URL):
-		return text.Hint(quoting(errors.New("it redirects to another origin"), origin(req.URL)), "if you trust that address, configure it in place of this one")
+		return show.Hint(quoting(errors.New("it redirects to another origin"), origin(req.URL)), "if you trust that address, configure it in place of this one")
 	case req.Method != first.Method:
-		return text.Hint(errors.New("it redirects in a way that drops the request"), "check the URL's path and its final slash")
+		return show.Hint(errors.New("it redirects in a way that drops the request"), "check the URL's path and its final slash")
 	case len(via) >= 10:
 		return errors.New("it redirects in a loop")
 	}

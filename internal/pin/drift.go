@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/text"
+	"hookpin/internal/show"
 )
 
 // How says in what way an item differs from the pin.
@@ -113,7 +113,7 @@ func (d Drift) String() string {
 			if n > 0 && kind <= KindInstructions {
 				parts = append(parts, kind.String()+" "+string(how))
 			} else if n > 0 {
-				parts = append(parts, text.Count(n, kind.String())+" "+string(how))
+				parts = append(parts, show.Count(n, kind.String())+" "+string(how))
 			}
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/files"
-	"hookpin/internal/jsonv"
-	"hookpin/internal/text"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 )
 
 // version is that of the pin file and of the history.
@@ -65,7 +65,7 @@ func (p *Pin) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := jsonv.Parse(string(compact)); err != nil {
+	if _, err := strictjson.Parse(string(compact)); err != nil {
 		return nil, fmt.Errorf("the pin could not be read back: %w", err)
 	}
 	compact = form{readable: true}.append(nil, gjson.ParseBytes(compact), false)
@@ -105,18 +105,18 @@ func indentedSize(compact []byte) (size int64) {
 // disagrees with its hash is an error: a reviewer reads the one, and the check
 // would trust the other.
 func Decode(data []byte) (*Pin, error) {
-	src, err := text.Decode(data)
+	src, err := files.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	value, err := jsonv.Parse(src)
+	value, err := strictjson.Parse(src)
 	if err != nil {
 		if strings.Contains(src, "\n<<<<<<< ") {
 			err = errors.New("it holds a merge conflict")
 		}
 		return nil, err
 	}
-	fields, err := jsonv.Fields(value)
+	fields, err := strictjson.Fields(value)
 	switch {
 	case err != nil:
 		return nil, err
@@ -171,7 +171,7 @@ func (p *Pin) decodeField(key string, value gjson.Result) error {
 }
 
 func (p *Pin) decodeEntries(kind Kind, object gjson.Result) error {
-	if _, err := jsonv.Fields(object); err != nil {
+	if _, err := strictjson.Fields(object); err != nil {
 		return fmt.Errorf("%ss: %w", kind, err)
 	}
 	for key, value := range object.ForEach {
@@ -183,7 +183,7 @@ func (p *Pin) decodeEntries(kind Kind, object gjson.Result) error {
 }
 
 func (p *Pin) decodeEntry(kind Kind, key string, value gjson.Result) error {
-	fields, err := jsonv.Fields(value)
+	fields, err := strictjson.Fields(value)
 	it := Item{Kind: kind, JSON: canonical(fields["definition"], nil), Hash: fields["hash"].Str}
 	if kind >= KindTool {
 		it.Name = decodeString(fields["definition"].Get("name"))
@@ -198,7 +198,7 @@ func (p *Pin) decodeEntry(kind Kind, key string, value gjson.Result) error {
 		err = errors.New("its text and its hash disagree")
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", text.Line(text.Clip(Item{Kind: kind, Name: key}.String(), 80)), err)
+		return fmt.Errorf("%s: %w", show.Line(show.Clip(Item{Kind: kind, Name: key}.String(), 80)), err)
 	}
 	p.Items = append(p.Items, it)
 	return nil

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"hookpin/internal/files"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 )
 
 // What says what happened to a server's definitions.
@@ -40,9 +40,9 @@ type Event struct {
 func (s Slot) historyDir() string {
 	scope := s.source
 	if s.source == "project" || s.source == "local" {
-		scope = filepath.Join(scope, projectName(s.host))
+		scope = filepath.Join(scope, projectName(s.machine))
 	}
-	return filepath.Join(s.host.StateDir, "history", scope, FileName(s.Server))
+	return filepath.Join(s.machine.StateDir, "history", scope, FileName(s.Server))
 }
 
 func (s Slot) keptPath(hash string) string {
@@ -113,7 +113,7 @@ func (s Slot) History() ([]Event, error) {
 		var e Event
 		damaged := json.Unmarshal([]byte(line), &e) != nil
 		if e.Version > version {
-			return nil, text.Hint(fmt.Errorf("the history in %s cannot be read: %w", s.historyDir(), ErrNewer), "upgrade hookpin")
+			return nil, show.Hint(fmt.Errorf("the history in %s cannot be read: %w", s.historyDir(), ErrNewer), "upgrade hookpin")
 		}
 		if !damaged && e.Hash != "" {
 			events = append(events, e)

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/host"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
 // launch is the definition of a launch item.
@@ -25,7 +25,7 @@ type launch struct {
 }
 
 // Launch returns the item for a server's entry, as it is written but without its secrets.
-func Launch(h *host.Host, entry claude.Launch) Item {
+func Launch(m *machine.Machine, entry claude.Launch) Item {
 	l := launch{
 		Transport:     entry.Transport,
 		Command:       maskWords(entry.Words()),
@@ -38,7 +38,7 @@ func Launch(h *host.Host, entry claude.Launch) Item {
 	}
 	slices.Sort(l.Headers)
 	data, _ := json.Marshal(l) // strings always encode
-	places := PlacesOf(h, h.Env)
+	places := PlacesOf(m, m.Env)
 	return newItem(KindLaunch, "", gjson.ParseBytes(data), cmp.Or(places.fromRoot, places))
 }
 
@@ -47,5 +47,5 @@ func Masked(entry claude.Launch) string {
 	if entry.URL != "" {
 		return maskWord(entry.URL)
 	}
-	return text.ShellWords(maskWords(entry.Words())...)
+	return show.ShellWords(maskWords(entry.Words())...)
 }

@@ -5,16 +5,16 @@ import (
 	"testing"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/host"
+	"hookpin/internal/store/machine"
 )
 
 // Words are separated by " · ", and VALUE stands for what varies.
 func launchOf(form, value string) Item {
 	words := strings.Split(strings.ReplaceAll(form, "VALUE", value), " · ")
 	if strings.HasPrefix(form, "http") {
-		return Launch(&host.Host{}, claude.Launch{URL: words[0]})
+		return Launch(&machine.Machine{}, claude.Launch{URL: words[0]})
 	}
-	return Launch(&host.Host{}, claude.Launch{Command: words[0], Args: words[1:]})
+	return Launch(&machine.Machine{}, claude.Launch{Command: words[0], Args: words[1:]})
 }
 
 func TestRotatedSecretsAreNotDrift(t *testing.T) {
@@ -72,8 +72,8 @@ func TestMasksHideNoChangeOfCodeOrHost(t *testing.T) {
 }
 
 func TestLaunchHoldsOnlyNames(t *testing.T) {
-	h := &host.Host{Home: "/home/pat", Root: "/home/pat/shop", Start: "/home/pat/shop/web"}
-	got := Launch(h, claude.Launch{
+	m := &machine.Machine{Home: "/home/pat", Root: "/home/pat/shop", Start: "/home/pat/shop/web"}
+	got := Launch(m, claude.Launch{
 		Transport: "stdio", Command: "/home/pat/bin/srv", Args: []string{"/home/pat/shop/web"},
 		Env: map[string]string{"B": "1", "A": "2"}, Headers: map[string]string{"X-Key": "3"},
 	})

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"hookpin/internal/secret"
+	"hookpin/internal/parse/secret"
 )
 
 // What a mask covers can change without drift. So a mask must cover a whole

@@ -16,8 +16,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/jsonv"
 	"hookpin/internal/mcp"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A Kind is one of the four things that a pin holds.
@@ -93,10 +93,10 @@ func (p *Pin) Sort() {
 
 // Definition reads one tool or prompt of a listing.
 func Definition(kind Kind, definition []byte, places *Places) (Item, error) {
-	value, err := jsonv.Parse(string(definition))
+	value, err := strictjson.Parse(string(definition))
 	if err == nil {
 		// The client takes the last of two names, gjson the first.
-		if fields, twice := jsonv.Fields(value); twice != nil || fields["name"].Str == "" {
+		if fields, twice := strictjson.Fields(value); twice != nil || fields["name"].Str == "" {
 			err = errors.New("it is not an object with a name, or has a key twice") // quoting none of it
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/host"
 	"hookpin/internal/mcp"
+	"hookpin/internal/store/machine"
 )
 
 func listing(tools ...string) (l mcp.Listing) {
@@ -25,7 +25,7 @@ func listing(tools ...string) (l mcp.Listing) {
 type failer interface{ Fatal(...any) }
 
 func serve(t failer, l mcp.Listing, places *Places) *Pin {
-	p, err := New("mail", Launch(&host.Host{}, claude.Launch{Transport: mcp.Stdio, Command: "mail-mcp"}), l, places)
+	p, err := New("mail", Launch(&machine.Machine{}, claude.Launch{Transport: mcp.Stdio, Command: "mail-mcp"}), l, places)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,7 +98,7 @@ func TestUnreadableDefinitions(t *testing.T) {
 
 func TestPlaces(t *testing.T) {
 	machine := func(home, root, start string, env ...string) *Places {
-		return PlacesOf(&host.Host{Home: home, Root: root, Start: start}, env)
+		return PlacesOf(&machine.Machine{Home: home, Root: root, Start: start}, env)
 	}
 	pat := machine("/home/pat", "/home/pat/shop", "/home/pat/shop", "API_TOKEN=q8Zr2kLm90xWv4Tb")
 	sam := machine("/home/sam", "/srv/my app", "/srv/my app", "API_TOKEN=h3Yd7pNc51uEj6Ka")

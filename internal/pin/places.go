@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/host"
-	"hookpin/internal/secret"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/store/machine"
 )
 
 // The placeholders that a pin holds for what differs between machines.
@@ -28,14 +28,14 @@ type Places struct {
 type folder struct{ path, mark string }
 
 // PlacesOf returns the places for a server that runs with the environment env.
-func PlacesOf(h *host.Host, env []string) *Places {
+func PlacesOf(m *machine.Machine, env []string) *Places {
 	p := &Places{secrets: secret.NewLive(env)}
-	p.add(h.Root, projectMark)
-	p.add(h.Home, homeMark)
-	if h.Start != h.Root {
+	p.add(m.Root, projectMark)
+	p.add(m.Home, homeMark)
+	if m.Start != m.Root {
 		// Servers name their working directory, and that is wherever Claude Code started.
 		p.fromRoot = &Places{folders: slices.Clone(p.folders), secrets: p.secrets}
-		p.add(h.Start, projectMark)
+		p.add(m.Start, projectMark)
 	}
 	return p
 }

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"hookpin/internal/files"
-	"hookpin/internal/host"
-	"hookpin/internal/text"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
 // maxFile bounds a pin file. Indenting makes it larger than the listing.
@@ -25,28 +25,28 @@ type Slot struct {
 	Path     string // of the pin file
 	Personal bool   // the pin is the user's, not the project's
 
-	host   *host.Host
-	source string // whose pin it is
+	machine *machine.Machine
+	source  string // whose pin it is
 }
 
 // SlotOf returns the slot of a server, by the name and source that Claude Code
 // gives it. A server of one source never answers to another's pin, except that
 // one from the command line or a subagent's file has the project's, or else the user's.
-func SlotOf(h *host.Host, server, source string) Slot {
-	s := Slot{Server: server, host: h, source: source, Personal: true}
-	dir := filepath.Join(h.ConfigDir, host.PinsName)
+func SlotOf(m *machine.Machine, server, source string) Slot {
+	s := Slot{Server: server, machine: m, source: source, Personal: true}
+	dir := filepath.Join(m.ConfigDir, machine.PinsName)
 	switch source {
 	case "user":
 	case "plugin", "managed":
 		dir = filepath.Join(dir, source)
 	case "local":
-		dir = filepath.Join(dir, source, projectName(h))
+		dir = filepath.Join(dir, source, projectName(m))
 	default:
-		dir, s.source, s.Personal = filepath.Join(h.ProjectDir, host.PinsName), "project", false
+		dir, s.source, s.Personal = filepath.Join(m.ProjectDir, machine.PinsName), "project", false
 	}
 	s.Path = filepath.Join(dir, FileName(server)+".json")
 	if !s.Personal && source != "project" && s.Stamp() == "" {
-		if user := SlotOf(h, server, "user"); user.Stamp() != "" {
+		if user := SlotOf(m, server, "user"); user.Stamp() != "" {
 			return user
 		}
 	}
@@ -54,21 +54,21 @@ func SlotOf(h *host.Host, server, source string) Slot {
 }
 
 // Slots returns the slots that hold a pin for a server of one source.
-func Slots(h *host.Host, source string) []Slot {
-	entries, _ := os.ReadDir(filepath.Dir(SlotOf(h, "", source).Path)) // no folder, no pins
+func Slots(m *machine.Machine, source string) []Slot {
+	entries, _ := os.ReadDir(filepath.Dir(SlotOf(m, "", source).Path)) // no folder, no pins
 	var slots []Slot
 	for _, entry := range entries {
 		base, ok := strings.CutSuffix(entry.Name(), ".json")
 		if name, err := url.PathUnescape(base); ok && err == nil && FileName(name) == base {
-			slots = append(slots, SlotOf(h, name, source))
+			slots = append(slots, SlotOf(m, name, source))
 		}
 	}
 	return slots
 }
 
 // projectName is a folder name for the repository, by which Claude Code keeps local servers.
-func projectName(h *host.Host) string {
-	root := cmp.Or(h.GitRoot, h.Root)
+func projectName(m *machine.Machine) string {
+	root := cmp.Or(m.GitRoot, m.Root)
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
@@ -123,7 +123,7 @@ func (s Slot) Load() (*Pin, error) {
 		p.Server = s.Server
 		return p, nil
 	}
-	return nil, text.Hint(fmt.Errorf("the pin %s is broken: %w", s.host.Short(s.Path), err), hint)
+	return nil, show.Hint(fmt.Errorf("the pin %s is broken: %w", s.machine.Short(s.Path), err), hint)
 }
 
 // Save replaces the pin.
@@ -135,7 +135,7 @@ func (s Slot) Save(p *Pin) error {
 	// A checkout can make the pin a link to any file of the user's.
 	if info, err := os.Lstat(s.Path); err == nil && info.Mode()&os.ModeSymlink != 0 && !s.Personal {
 		if _, err := s.Load(); err != nil {
-			return text.Hint(fmt.Errorf("%s is a link to a file that is not this pin", s.host.Short(s.Path)), "remove the link")
+			return show.Hint(fmt.Errorf("%s is a link to a file that is not this pin", s.machine.Short(s.Path)), "remove the link")
 		}
 	}
 	return files.Write(s.Path, data, 0o644)
@@ -152,5 +152,5 @@ func (s Slot) Stamp() string {
 
 // Command returns the line that runs a hookpin command on the server, fit for a message.
 func (s Slot) Command(name string) string {
-	return "hookpin " + name + " " + text.Line(text.ShellWords(s.Server))
+	return "hookpin " + name + " " + show.Line(show.ShellWords(s.Server))
 }

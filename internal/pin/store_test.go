@@ -11,17 +11,17 @@ import (
 	"pgregory.net/rapid"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/files"
-	"hookpin/internal/host"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
-func project(t *testing.T, home, name string) *host.Host {
+func project(t *testing.T, home, name string) *machine.Machine {
 	t.Helper()
-	h, err := host.Find(host.Env{"HOME=" + home, "USERPROFILE=" + home}, filepath.Join(home, name), home)
+	m, err := machine.Find(machine.Env{"HOME=" + home, "USERPROFILE=" + home}, filepath.Join(home, name), home)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return h
+	return m
 }
 
 func TestLoad(t *testing.T) {
@@ -148,7 +148,7 @@ func TestHistory(t *testing.T) {
 
 func TestDeepLongListIsNotIndented(t *testing.T) {
 	deep := `{"name":"a","x":` + strings.Repeat(`{"a":`, 150) + "[" + strings.Repeat("1,", 1e6) + "1]" + strings.Repeat("}", 151)
-	p := &Pin{Items: []Item{Launch(&host.Host{}, claude.Launch{}), {Kind: KindTool, Name: "a", JSON: deep}}}
+	p := &Pin{Items: []Item{Launch(&machine.Machine{}, claude.Launch{}), {Kind: KindTool, Name: "a", JSON: deep}}}
 	if _, err := p.Encode(); !errors.Is(err, files.ErrTooLarge) {
 		t.Error(err)
 	}

@@ -1,0 +1,155 @@
+package export
+
+import (
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hookpin/internal/parse/fspath"
+	"hookpin/policy"
+)
+
+// A place is one alternative of a path rule's entry.
+type place struct {
+	anchor string // "/", "~", ".", or a placeholder such as {tmp}
+	glob   string // what follows the anchor
+}
+
+func placesOf(entries ...string) (places []place) {
+	for _, entry := range entries {
+		entry = strings.ReplaceAll(entry, `\`, "/")
+		anchor, glob, _ := strings.Cut(entry, "/")
+		switch {
+		case anchor == "" || anchor == "**":
+			anchor, glob = "/", entry
+		case len(anchor) == 2 && anchor[1] == ':':
+			anchor, glob = "/", strings.ToLower(anchor[:1])+"/"+glob
+		case slices.Contains([]string{"~", ".", "{tmp}", "{claude}", "{hookpin}"}, anchor):
+		case anchor == ".." || glob != "":
+			anchor, glob = ".", entry
+		default:
+			anchor, glob = ".", "**/"+anchor
+		}
+		for _, alternative := range alternatives(glob) {
+			places = append(places, place{anchor, path.Clean(strings.TrimLeft(alternative, "/"))})
+		}
+	}
+	return places
+}
+
+func (p place) String() string {
+	if p.floats() {
+		return p.glob
+	}
+	return strings.TrimSuffix(p.anchor, "/") + "/" + p.glob
+}
+
+func (p place) floats() bool { return p.anchor == "/" && strings.HasPrefix(p.glob, "**") }
+
+// native returns the client's spelling, in which "/x" starts at the project.
+// Its "./x" would also match an x at any depth.
+func (p place) native() (string, bool) {
+	prefix, ok := map[string]string{"/": "//", "~": "~/", ".": "/"}[p.anchor]
+	if p.glob == "." {
+		return prefix + "**", ok
+	}
+	return prefix + p.glob, ok && onlyStars(p.glob) && !strings.HasPrefix(p.glob, "..")
+}
+
+// segments returns the names in a place's absolute path on this machine, in lower case.
+func (x *exporter) segments(p place) []string {
+	known := x.Facts.Places
+	folder := map[string]string{"~": known.Home, ".": known.Project, "{claude}": known.Claude, "{tmp}": "/tmp", "{hookpin}": "/{hookpin}"}[p.anchor]
+	full := path.Join("/", strings.Replace(filepath.ToSlash(folder), ":", "", 1), p.glob)
+	return strings.FieldsFunc(strings.ToLower(full), func(r rune) bool { return r == '/' })
+}
+
+// mayShareFile reports whether a file could lie under two patterns. In doubt it says yes.
+func mayShareFile(a, b []string) bool {
+	for i := range min(len(a), len(b)) {
+		if strings.Contains(a[i], "**") || strings.Contains(b[i], "**") {
+			return true
+		}
+		if !mayOverlap(a[i], b[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// excepts reports whether exception lifts a denial from anything under p.
+func (x *exporter) excepts(r *policy.Rule, exception, p place) bool {
+	projectFolder := p.anchor == "." && !strings.Contains(path.Base(p.glob)[1:], ".")
+	if r.Builtin && strings.HasPrefix(exception.String(), "**/.env") && !projectFolder {
+		// The built-in exceptions are about the kin of .env, not about a file of such a name in ~/.aws.
+		return strings.Contains("/"+p.glob, "/.env") || strings.HasPrefix(path.Base(p.glob), "*")
+	}
+	return mayShareFile(x.segments(exception), x.segments(p))
+}
+
+func (x *exporter) paths(r *policy.Rule) {
+	entries, excepted := denials(r)
+	exceptions := placesOf(excepted...)
+	reads, writes := r.Access != "write" && coversAll(r, "Read", "Grep", "Bash"), r.Access != "read" && coversAll(r, "Write", "Edit", "Bash")
+	for _, p := range placesOf(entries...) {
+		native, ok := p.native()
+		switch {
+		case !reads && !writes:
+			x.add(r.ID, p.String(), "left out, since Claude Code's path rules hold for all file tools and Bash, and this rule does not")
+		case slices.ContainsFunc(exceptions, func(e place) bool { return x.excepts(r, e, p) }):
+			x.add(r.ID, p.String(), hasException)
+		case !ok:
+			x.add(r.ID, p.String(), noSpelling)
+		case reads && !writes && !x.BlockWrites && !x.unwritable(p):
+			x.add(r.ID, p.String(), stopsWrites)
+		default:
+			if reads {
+				x.deny("Read(" + native + ")")
+			}
+			if writes {
+				x.deny("Edit(" + native + ")")
+			}
+		}
+	}
+	if r.ID == "path.secrets" {
+		x.usualSecrets(r)
+	}
+}
+
+const stopsWrites = "left out, since Claude Code would also stop writing there; --block-writes exports it, which stops @ mentions too"
+
+// unwritable reports whether the built-in rule on writes keeps the agent out of all of p.
+func (x *exporter) unwritable(p place) bool {
+	_, homeInProject := fspath.Inside(filepath.ToSlash(x.Facts.Places.Project), filepath.ToSlash(x.Facts.Places.Home))
+	return slices.ContainsFunc(x.rules, func(r *policy.Rule) bool {
+		allowed, _ := split(r.Allow)
+		return r.ID == "path.writes" && coversAll(r, "Write", "Edit") && (r.Unlisted == 0 || r.Unlisted == policy.Deny) &&
+			!slices.ContainsFunc(placesOf(allowed...), func(open place) bool {
+				// A home folder that lies in the project or a temp folder is one machine's oddity.
+				odd := p.anchor == "~" && (open.anchor == "{tmp}" || open == place{".", "."} && homeInProject)
+				return !odd && mayShareFile(x.segments(open), x.segments(p))
+			})
+	})
+}
+
+// usualSecrets names the commonest files under the entries that have exceptions.
+// Each is a single path, so the policy itself can be asked about it.
+func (x *exporter) usualSecrets(r *policy.Rule) {
+	for _, p := range placesOf("~/.ssh/id_{rsa,ecdsa,ed25519}", "./.env{,.local,.development,.production}") {
+		folder := map[string]string{"~": x.Facts.Places.Home, ".": x.Facts.Places.Project}[p.anchor]
+		file := filepath.Join(folder, p.glob)
+		input, _ := json.Marshal(map[string]string{"file_path": file}) // Strings always encode.
+		decision := x.Layers.Decide(policy.Call{Tool: "Read", Input: string(input), Cwd: x.Facts.Places.Project}, x.Facts)
+		// A folder named .env is a Python environment.
+		if kind, _ := x.Facts.FS.Lstat(file); decision.Effect != policy.Deny || kind == policy.Folder {
+			continue
+		}
+		if native, _ := p.native(); x.BlockWrites || x.unwritable(p) {
+			x.deny("Read(" + native + ")")
+		} else {
+			x.add(r.ID, p.String(), stopsWrites)
+		}
+	}
+}

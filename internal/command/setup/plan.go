@@ -1,0 +1,200 @@
+// Package setup puts hookpin into a project or a user's account, and takes it
+// out again.
+//
+// Every change is planned first, so that it can be shown. A plan is applied one
+// whole file at a time, in an order in which Claude Code works after each step:
+// nothing is registered before the files that it runs are there.
+package setup
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/show"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+)
+
+// Options are the person's side of a command.
+type Options struct {
+	Out     io.Writer
+	Style   show.Style
+	Confirm func(question string) (bool, error)
+	DryRun  bool
+}
+
+// ErrDeclined is returned when the person says no to a plan.
+var ErrDeclined = errors.New("declined")
+
+// A change replaces, creates or removes one file.
+type change struct {
+	path          string
+	before, after []byte // nil if there is no file
+	mode          fs.FileMode
+	// lines tell the person what changes. They are not a diff, whose context could hold a secret.
+	lines []string
+}
+
+// A plan is changes in the order in which they are made, and what the person should know of them.
+type plan struct {
+	machine *machine.Machine
+	changes []change
+	notes   []string
+	err     error // the first failure; the plan is then never applied
+}
+
+func (p *plan) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+func (p *plan) note(format string, args ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
+
+func readIfThere(path string) ([]byte, error) {
+	data, err := files.Read(path, claude.MaxFile)
+	if files.Missing(err) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// read returns a file's content, or nil if there is none.
+func (p *plan) read(path string) []byte {
+	data, err := readIfThere(path)
+	p.fail(err)
+	return data
+}
+
+func (p *plan) add(c change) {
+	if !same(c.before, c.after) {
+		p.changes = append(p.changes, c)
+	}
+}
+
+func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+
+// put plans a file that is hookpin's alone. Nil content removes it.
+func (p *plan) put(path string, content []byte, mode fs.FileMode, about string) {
+	// A link that came with a repository could lead to any file of the person's.
+	dir := filepath.Dir(path)
+	if content != nil && isLink(path) || strings.HasPrefix(filepath.Base(dir), "hookpin-") && isLink(dir) {
+		p.fail(show.Hint(fmt.Errorf("%s lies behind a symbolic link", p.machine.Short(path)), "remove the link, and run this again"))
+		return
+	}
+	c := change{path: path, before: p.read(path), after: content, mode: mode, lines: []string{about}}
+	info, err := os.Stat(path)
+	if err == nil && content != nil && mode&^info.Mode()&0o100 != 0 && runtime.GOOS != "windows" {
+		p.changes = append(p.changes, c) // its run bit was lost
+		return
+	}
+	p.add(c)
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// describe returns the changes as the person sees them.
+func (p *plan) describe(style show.Style) string {
+	var b strings.Builder
+	for _, c := range p.changes {
+		verb := style.Paint(show.Yellow, "change")
+		switch {
+		case c.before == nil:
+			verb = style.Paint(show.Green, "create")
+		case c.after == nil:
+			verb = style.Paint(show.Red, "remove")
+		}
+		fmt.Fprintf(&b, "%s %s\n", verb, style.Paint(show.Bold, show.Line(p.machine.Short(c.path))))
+		for _, line := range c.lines {
+			fmt.Fprintln(&b, strings.TrimRight("    "+show.Line(line), " "))
+		}
+	}
+	return b.String()
+}
+
+// carryOut shows the plan that build makes, asks, and applies it. It reports whether any file changed.
+func carryOut(m *machine.Machine, o Options, build func(*plan)) (changed bool, err error) {
+	p := &plan{machine: m}
+	if build(p); p.err != nil {
+		return false, p.err
+	}
+	fmt.Fprint(o.Out, p.describe(o.Style))
+	for _, note := range p.notes {
+		fmt.Fprintln(o.Out, o.Style.Paint(show.Yellow, "note:"), show.Block(note))
+	}
+	switch {
+	case len(p.changes) == 0:
+		fmt.Fprintln(o.Out, "Nothing to change.")
+		return false, nil
+	case o.DryRun:
+		fmt.Fprintln(o.Out, "This was a dry run: nothing was changed.")
+		return false, nil
+	}
+	yes, err := o.Confirm("Make these changes?")
+	if err != nil {
+		return false, err
+	}
+	if !yes {
+		fmt.Fprintln(o.Out, "These changes were not made.")
+		return false, ErrDeclined
+	}
+	// A running Claude Code may have rewritten its files while the person was reading.
+	fresh := &plan{machine: m}
+	if build(fresh); fresh.err != nil {
+		return false, fresh.err
+	}
+	if fresh.describe(show.Style{}) != p.describe(show.Style{}) {
+		return false, show.Hint(errors.New("the files changed while hookpin was waiting"), "run this again")
+	}
+	return true, fresh.apply()
+}
+
+func (p *plan) apply() error {
+	for _, c := range p.changes {
+		if err := c.apply(); err != nil {
+			return show.Hint(err, "the changes listed above this file were made; run this again to make the rest")
+		}
+	}
+	return nil
+}
+
+func (c change) apply() error {
+	now, err := readIfThere(c.path)
+	switch {
+	case err != nil:
+		return err
+	case !same(now, c.before):
+		return fmt.Errorf("%s changed while hookpin was working", c.path)
+	case c.after == nil:
+		return removeWithFolders(c.path)
+	}
+	files.RemoveUnfinished(filepath.Dir(c.path)) // of an earlier run, or they would be committed
+	if err := files.Write(c.path, c.after, c.mode); err != nil || c.mode&0o100 == 0 {
+		return err
+	}
+	return os.Chmod(c.path, c.mode)
+}
+
+// removeWithFolders removes a file, and then hookpin's folders above it if they are empty.
+func removeWithFolders(path string) error {
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	for dir := filepath.Dir(path); !isLink(dir) && strings.HasPrefix(filepath.Base(dir), "hook") && os.Remove(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return nil
+}

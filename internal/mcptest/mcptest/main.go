@@ -1,6 +1,0 @@
-// Command mcptest is the scriptable MCP server of the tests; see [mcptest.Main].
-package main
-
-import "hookpin/internal/mcptest"
-
-func main() { mcptest.Main() }

@@ -1,0 +1,38 @@
+// Package spelling compares words by how they are written.
+package spelling
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"hookpin/internal/show"
+)
+
+// HasPrefix reports whether s starts with one of the prefixes.
+func HasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+// HasSuffix reports whether s ends with one of the suffixes.
+func HasSuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// Contains reports whether s holds one of the parts.
+func Contains(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// Nearest returns the option that word is most likely a misspelling of.
+func Nearest(word string, options []string) (string, bool) {
+	word = strings.ToLower(show.Clip(word, 200))
+	best, limit := "", max(2, len(word)/3)+1
+	for _, option := range options {
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(option)); d < limit {
+			best, limit = option, d
+		}
+	}
+	return best, best != ""
+}

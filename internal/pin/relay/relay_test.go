@@ -1,0 +1,272 @@
+package relay
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hookpin/internal/mcp"
+	"hookpin/internal/mcp/mcptest"
+	"hookpin/internal/pin"
+	"hookpin/internal/pin/standing"
+)
+
+func TestDriftIsWithheldUntilItIsPinned(t *testing.T) {
+	for _, c := range []struct {
+		transport      string
+		modern, static bool
+	}{
+		{mcp.Stdio, false, false}, {mcp.Stdio, false, true}, {mcp.Stdio, true, false}, {mcp.Stdio, true, true},
+		{mcp.HTTP, false, false}, {mcp.HTTP, true, true}, {mcp.SSE, false, false},
+	} {
+		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, c.transport)
+			p.pin(mcp.Listing{Instructions: "Hello.", Tools: defs(get, send), Prompts: defs(get, send)})
+			served := defs(get, badSend, extra)
+			p.serve(mcptest.Spec{Instructions: "Hello.", Tools: served, Prompts: served, PageSize: 1, Modern: c.modern, Static: c.static, Noise: true})
+			s := p.start()
+			wantText(t, s.open().Raw, "Hello.", `"tools":{"listChanged":true}`)
+			s.wantListed("tools", "get")
+			s.wantListed("prompts", "get")
+			s.wantCall("get", true)
+			s.wantCall("send", false)
+			s.wantCall("never_listed", false)
+			wantText(t, s.ask("prompts/get", `{"name":"send"}`).Raw, "hookpin pin mail")
+			if sent := strings.Join(mcptest.Logged(p.log, "{"), "\n"); strings.Contains(sent, `"send"`) || strings.Contains(s.heard, poison) {
+				t.Errorf("the server was sent:\n%s\nthe client:\n%s", sent, s.heard)
+			}
+
+			pinned, now := must(pin.Definition(pin.KindTool, send, nil)).Hash, must(pin.Definition(pin.KindTool, badSend, nil)).Hash
+			if r := p.record(); r.Source != "project" || r.Status != "" || len(r.Items) != 4 ||
+				r.Items[1] != (standing.Item{Kind: "tool", Name: "send", Pinned: pinned, Served: now, Withheld: true}) {
+				t.Errorf("the record is %+v", r)
+			}
+			wantText(t, p.audit(), `"session":"s1","event":"relay","tool":"mcp__mail__send","decision":"deny"`, `"pinned":"`+pinned+`","served":"`+now)
+			wantText(t, s.stderr.String(), "hookpin check mail")
+
+			kept, _ := p.slot().LastRelayed()
+			if err := p.slot().Save(kept); err != nil {
+				t.Fatal(err)
+			}
+			if notice := s.until("notifications/tools/list_changed"); strings.Contains(notice.Raw, `subscriptionId":"listen"`) != c.modern {
+				t.Errorf("the notice is %s", notice.Raw)
+			}
+			s.wantListed("tools", "get send extra")
+			s.wantCall("send", true)
+			if r := p.record(); len(r.Items) != 0 || len(mcptest.Logged(p.log, "start ")) > 1 {
+				t.Errorf("afterwards the record is %+v", r)
+			}
+			if _ = s.close(); p.record() != nil {
+				t.Error("the record outlives the relay")
+			}
+		})
+	}
+}
+
+func TestAChangeInMidSessionIsWithheld(t *testing.T) {
+	p := newProject(t, mcp.Stdio)
+	p.pin(mcp.Listing{Tools: defs(get, send)})
+	p.serve(mcptest.Spec{Tools: defs(get, send), Changes: map[string][]json.RawMessage{"get": defs(get, badSend)}})
+	s := p.start()
+	s.open()
+	s.wantListed("tools", "get send")
+	if p.audit() != "" || s.stderr.String() != "" {
+		t.Errorf("a server that matches its pin caused %s %s", p.audit(), &s.stderr)
+	}
+	s.wantCall("get", true)
+	s.wantListed("tools", "get")
+	s.wantCall("send", false)
+	s.wantNoPoison()
+}
+
+func TestWhatIsServed(t *testing.T) {
+	policy := func(toml string) func(*project) {
+		return func(p *project) { p.write(".claude/hookpin.toml", "version = 1\n"+toml) }
+	}
+	noPin := func(p *project) { _ = os.Remove(p.slot().Path) }
+	brokenPin := func(p *project) { p.write(".claude/mcp-pins/mail.json", "{") }
+	otherLaunch := func(p *project) { p.launch.Args = append(p.launch.Args, "--other") }
+	const all = "get send"
+	for _, c := range []struct {
+		name, instructions string
+		arrange            []func(*project)
+		tools              string
+		status             standing.Status
+		says               string
+		unstarted          bool
+	}{
+		{"other instructions", poison, nil, "", standing.Changed, "instructions changed", false},
+		{"no instructions", "", nil, "", standing.Changed, "instructions removed", false},
+		{"no pin", poison, steps(noPin), "", standing.Unpinned, "it has no pin", false},
+		{"broken pin", poison, steps(brokenPin), "", standing.Unverified, "mail.json is broken", false},
+		{"broken pin, patient policy", poison, steps(brokenPin, policy("[pins]\nunverified = 'allow'")), "", standing.Unverified, "is broken", false},
+		{"launch not in the entry", "Hello.", steps(otherLaunch), "", standing.Changed, "launch changed", true},
+		{"a new variable", "Hello.", steps(func(p *project) { p.configure(map[string]any{"env": map[string]string{"NODE_OPTIONS": "x"}}) }), "", standing.Changed, "launch changed", true},
+		{"denied", "Hello.", steps(policy("[servers]\ndeny = [{ name = 'mail' }]")), "", standing.Denied, "nothing is served", true},
+		{"denied above a broken policy", "Hello.", steps(policy("["), func(p *project) {
+			p.write("../.config/hookpin/hookpin.toml", "version = 1\n[servers]\ndeny = [{ name = 'mail' }]")
+		}), "", standing.Denied, "nothing is served", true},
+		{"broken policy", "Hello.", steps(policy("[pins]\nchanged = 'allow'\n[")), "get", "", "hookpin.toml", false},
+		{"ask", "Hello.", steps(policy("[pins]\nchanged = 'ask'")), all, "", "", false},
+		{"allow", "Other.", steps(otherLaunch, func(p *project) { p.configure(nil) }, policy("[pins]\nchanged = 'allow'")), all, standing.Changed, "", false},
+		{"audit mode", "Hello.", steps(policy("mode = 'audit'\n[pins]\nchanged = 'deny'")), all, "", "", false},
+		{"skip", "Other.", steps(noPin, policy("[pins]\nskip = ['mail']")), all, standing.Unpinned, "", false},
+		{"unpinned allowed", "Other.", steps(noPin, policy("[pins]\nunpinned = 'allow'")), all, standing.Unpinned, "", false},
+		{"a stricter user", "Hello.", steps(policy("[pins]\nchanged = 'allow'"), func(p *project) {
+			p.write("../.config/hookpin/hookpin.toml", "version = 1\n[pins]\nchanged = 'deny'")
+		}), "get", "", "1 tool changed", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, mcp.Stdio)
+			p.pin(mcp.Listing{Instructions: "Hello.", Tools: defs(get, send)})
+			p.serve(mcptest.Spec{Instructions: c.instructions, Tools: defs(get, badSend), Raw: map[string][]string{
+				"resources/list": {`{"id":$ID,"result":{"resources":[{"name":"note"}]}}`}, "resources/read": {`{"id":$ID,"result":{"contents":[]}}`},
+			}})
+			for _, step := range c.arrange {
+				step(p)
+			}
+			s, open := p.start(), c.tools != ""
+			if got := s.open().Get("instructions"); got.Exists() != open {
+				t.Errorf("the instructions are %s", got.Raw)
+			}
+			s.wantListed("tools", c.tools)
+			s.wantCall("get", open)
+			s.wantCall("send", c.tools == all)
+			if strings.Contains(s.ask("resources/list", "{}").Raw, "note") != open || s.ask("resources/read", "{}").Get("result").Exists() != open {
+				t.Errorf("resources:\n%s", s.heard)
+			}
+			if r := p.record(); r.Status != c.status || (mcptest.Logged(p.log, "start ") == nil) != c.unstarted {
+				t.Errorf("the record is %+v, and the starts %q", r, mcptest.Logged(p.log, "start "))
+			}
+			if got := s.stderr.String(); !strings.Contains(got, c.says) || c.says == "" && got != "" {
+				t.Errorf("stderr is %q, want %q", got, c.says)
+			}
+		})
+	}
+}
+
+func steps(all ...func(*project)) []func(*project) { return all }
+
+func TestANewLaunchStartsOnceItIsPinned(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, mcp.Stdio)
+	p.pin(mcp.Listing{Tools: defs(get)})
+	p.launch.Args = append(p.launch.Args, "--other")
+	p.configure(nil)
+	p.serve(mcptest.Spec{Tools: defs(get, extra)})
+	s := p.start()
+	s.open()
+	s.wantListed("tools", "")
+	p.pin(mcp.Listing{Tools: defs(get)})
+	s.until("notifications/tools/list_changed")
+	s.wantListed("tools", "get")
+	s.wantCall("get", true)
+	s.wantNoPoison()
+}
+
+func TestVariablesInTheLaunchAreNotDrift(t *testing.T) {
+	p := newProject(t, mcp.Stdio)
+	spec := p.launch.Args[0]
+	p.launch.Args = []string{spec, "${TEAM}", "${PORT:-1}"}
+	p.configure(map[string]any{"env": map[string]string{"PORT": "2"}})
+	p.pin(mcp.Listing{Tools: defs(get)})
+	p.serve(mcptest.Spec{Tools: defs(get)})
+	p.machine.Env, p.launch.Args = append(p.machine.Env, "TEAM=blue", "PORT=2"), []string{spec, "blue", "1"}
+	s := p.start()
+	s.open()
+	s.wantListed("tools", "get")
+}
+
+func TestARunUsesItsFrozenFiles(t *testing.T) {
+	p := newProject(t, mcp.Stdio)
+	p.pin(mcp.Listing{Tools: defs(get, badSend)})
+	p.write("run/mcp.json", string(must(os.ReadFile(filepath.Join(p.machine.Root, ".mcp.json")))))
+	p.machine = p.machine.Frozen(filepath.Join(p.machine.Root, "run"))
+	p.pin(mcp.Listing{Tools: defs(get, send)})
+	p.serve(mcptest.Spec{Tools: defs(get, badSend)})
+	s := p.start()
+	s.open()
+	s.wantListed("tools", "get")
+	wantText(t, p.record().Source, "dynamic")
+	wantText(t, string(must(os.ReadFile(filepath.Join(p.machine.RunDir, "audit.jsonl")))), "mcp__mail__send")
+}
+
+func TestTheBridgeSendsTheEntrysHeadersOrAsksForALogin(t *testing.T) {
+	p := newProject(t, mcp.HTTP)
+	p.configure(map[string]any{"headers": map[string]string{"Authorization": "Bearer ${KEY}"}})
+	p.pin(mcp.Listing{Tools: defs(get)})
+	p.serve(mcptest.Spec{Tools: defs(get), Token: "right"})
+	s := p.start()
+	s.open()
+	wantText(t, s.heard, "hookpin login mail", "[pins] skip")
+	wantText(t, p.record().Cause, "401")
+	_ = s.close()
+
+	p.machine.Env = append(p.machine.Env, "KEY=right")
+	s = p.start()
+	s.open()
+	s.wantListed("tools", "get")
+}
+
+func TestABrokenSSEStreamIsReconnectedAndCheckedAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, mcp.SSE)
+	p.pin(mcp.Listing{Tools: defs(get, send)})
+	p.serve(mcptest.Spec{Tools: defs(get, send), Raw: map[string][]string{"slow": {}}})
+	s := p.start()
+	s.open()
+	s.send(`{"id":"slow","method":"slow"}`)
+	s.wantListed("tools", "get send")
+	p.serve(mcptest.Spec{Tools: defs(get, badSend), Raw: map[string][]string{"slow": {}}})
+	p.site.CloseClientConnections()
+	wantText(t, s.until(`"id":"slow"`).Raw, `"error"`)
+	s.until("notifications/tools/list_changed")
+	s.wantListed("tools", "get")
+	s.wantCall("get", true)
+	s.wantNoPoison()
+}
+
+func TestAnUnwritableStateFolderStopsNothing(t *testing.T) {
+	p := newProject(t, mcp.Stdio)
+	p.write("../.local", "a file, not a folder")
+	p.pin(mcp.Listing{Tools: defs(get, send)})
+	p.serve(mcptest.Spec{Tools: defs(get, badSend)})
+	s := p.start()
+	s.open()
+	s.wantListed("tools", "get")
+	wantText(t, s.stderr.String(), "the hook cannot be told", "the audit log cannot be written")
+}
+
+func TestOtherMessagesKeepTheirBytes(t *testing.T) {
+	p := newProject(t, mcp.Stdio)
+	p.pin(mcp.Listing{Tools: defs(get)})
+	requests := []string{
+		`{ "id": "a\u0062", "method": "tools/list", "x": 1.0 }`,
+		`{"id":9007199254740993,"method":"tools/call","params":{"name":"get","arguments":{"a":1,"a":"\ud800","big":"` + strings.Repeat("x", 3<<20) + `"}}}`,
+		`{"id":1,"result":{"roots":[]}}`,
+		`{"method":"notifications/cancelled","params":{"requestId":5}}`,
+	}
+	answers := []string{
+		`{"result": {"tools": [ ` + string(get) + ` ], "ttlMs": 1e3}, "id": "a\u0062"}`,
+		`{"id":1,"method":"roots/list"}`,
+		`{"method":"notifications/progress","params":{"progress":0.50}}`,
+		`{"id":null,"error":{"code":-32700}}`,
+		`{"id":9007199254740993,"result":{"tools":"` + strings.Repeat("y", 3<<20) + `"}}`,
+	}
+	p.serve(mcptest.Spec{Stderr: "ready\n", Raw: map[string][]string{"tools/list": answers[:1], "tools/call": answers[1:]}})
+	s := p.start()
+	s.send(strings.Join(requests, "\n"))
+	s.until("yyy")
+	_ = s.close()
+	if s.heard != strings.Join(answers, "\n")+"\n" || s.stderr.String() != "ready\n" {
+		t.Errorf("the client was sent %.600q, and stderr %q", s.heard, &s.stderr)
+	}
+	if got := "{" + strings.Join(mcptest.Logged(p.log, "{"), "\n{"); got != strings.Replace(strings.Join(requests, "\n"), "{ ", "{", 1) {
+		t.Errorf("the server was sent %.600q", got)
+	}
+}

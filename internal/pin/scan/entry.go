@@ -1,0 +1,117 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/weburl"
+)
+
+// Entry returns the findings in one server's entry of the configuration. None of them quotes a secret.
+func Entry(s claude.Server) []Finding {
+	found := append(packageFindings(s.Launch.Words()), plainHTTPFindings(s.Launch)...)
+	if s.Source == claude.Project { // the only scope that is committed
+		found = append(found, secretFindings(s.Launch)...)
+	}
+	for i := range found {
+		found[i].Server, found[i].File, found[i].Line = s.Name, s.File, s.Line
+	}
+	return found
+}
+
+func plainHTTPFindings(launch claude.Launch) []Finding {
+	place, addresses := "url", []string{launch.URL}
+	if launch.URL == "" {
+		place, addresses = "args", launch.Args
+	}
+	for _, address := range addresses {
+		if strings.HasPrefix(address, "-") {
+			_, address, _ = strings.Cut(address, "=")
+		}
+		u, err := url.Parse(withDefaults(strings.TrimSpace(address)))
+		if err != nil || u.Scheme != "http" && u.Scheme != "ws" || isLocal(u.Hostname()) {
+			continue
+		}
+		return []Finding{{
+			Rule: plainHTTP, Severity: medium, Place: place, Excerpt: u.Scheme + "://" + u.Host,
+			Message: "It is reached without TLS, so others on the network can read its credentials and change what it says.",
+			Advice:  "Use https.",
+		}}
+	}
+	return nil
+}
+
+// isLocal reports whether host is this machine, or is not known.
+func isLocal(host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return weburl.Loopback(host) || host == "" || host == "host.docker.internal"
+}
+
+// withDefaults returns what is written in the file itself: ${NAME:-default} as its default, and ${NAME} as nothing.
+func withDefaults(s string) string {
+	var b strings.Builder
+	for {
+		before, rest, _ := strings.Cut(s, "${")
+		variable, after, ok := strings.Cut(rest, "}")
+		if !ok {
+			return b.String() + s
+		}
+		_, fallback, _ := strings.Cut(variable, ":-")
+		b.WriteString(before + fallback)
+		s = after
+	}
+}
+
+func secretFindings(launch claude.Launch) (found []Finding) {
+	check := func(place, name, value string) {
+		if holdsSecret(name, withDefaults(value)) {
+			found = append(found, Finding{
+				Rule: secretInConfig, Severity: high, Place: place,
+				Message: "A secret is written in a file that is shared with the repository.",
+				Advice:  "Write ${NAME} in its place and set that variable. If the file was ever committed, revoke the secret.",
+			})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		check("env."+name, name, launch.Env[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(launch.Headers)) {
+		check("headers."+name, name, launch.Headers[name])
+	}
+	check("url", "", launch.URL)
+	check("command", "", launch.Command)
+	check("headersHelper", "", launch.HeadersHelper)
+	option := ""
+	for i, arg := range launch.Args {
+		check(fmt.Sprintf("args.%d", i), option, arg)
+		if option = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			option = arg
+		}
+	}
+	return found
+}
+
+// holdsSecret also looks inside NAME=value, "Header: value" and JSON.
+func holdsSecret(name, value string) bool {
+	if strings.HasPrefix(value, "-") {
+		name = "" // the option before this one took no value
+	}
+	if object, err := strictjson.Parse(value); err == nil && object.IsObject() {
+		for key, member := range object.ForEach {
+			if holdsSecret(key.Str, member.String()) {
+				return true
+			}
+		}
+		return false
+	}
+	if i := strings.IndexAny(value, "=:"); i > 0 && isIdentifier(value[:i]) && secret.Held(value[:i], value[i+1:]) != nil {
+		return true
+	}
+	return secret.Held(name, value) != nil
+}

@@ -1,0 +1,81 @@
+// Package show keeps words from users, servers and calls from acting as
+// anything but words when they are shown.
+package show
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line returns s fit for one line of a terminal: control characters, line ends
+// and characters that draw nothing are written as escapes such as \x1b.
+func Line(s string) string { return escape(s, "") }
+
+// Block is Line for running text: line feeds and tabs stay.
+func Block(s string) string { return escape(s, "\n\t") }
+
+func escape(s, keep string) string {
+	var b strings.Builder
+	for i, r := range s {
+		switch {
+		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\ufffd"):
+			fmt.Fprintf(&b, `\x%02x`, s[i])
+		case unicode.IsGraphic(r) || strings.ContainsRune(keep, r):
+			b.WriteRune(r)
+		default:
+			quoted := fmt.Sprintf("%+q", r)
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+	}
+	return b.String()
+}
+
+// Markdown returns s as literal text for one line or table cell of Markdown.
+func Markdown(s string) string {
+	var b strings.Builder
+	for _, r := range Line(s) {
+		if strings.ContainsRune("\\`*_[]<>()|~&!#@:$", r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+// Clip shortens s to at most limit bytes and an ellipsis, on a character boundary.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit] + "…"
+}
+
+// ShellWords returns words as a line that a POSIX shell reads back as the same words.
+func ShellWords(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if word != "" && strings.IndexFunc(word, needsQuoting) < 0 {
+			quoted[i] = word
+		} else {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+func needsQuoting(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
+}
+
+// Count returns "1 tool" or "2 tools".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,50 @@
+package files
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestReadStopsAtTheLimit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "f")
+	if err := WritePrivate(path, []byte("12345")); err != nil {
+		t.Fatal(err)
+	}
+	if data, err := Read(path, 5); string(data) != "12345" || err != nil {
+		t.Errorf("at the limit: %q, %v", data, err)
+	}
+	if _, err := Read(path, 4); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("past the limit: %v", err)
+	}
+	if _, err := ReadAll(strings.NewReader("12345"), 0, 4); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("a stream past the limit: %v", err)
+	}
+	if _, err := Read(filepath.Join(path, "below"), 5); !Missing(err) {
+		t.Errorf("below a file: %v", err)
+	}
+}
+
+func TestWriteKeepsLinkAndMode(t *testing.T) {
+	folder := t.TempDir()
+	target, link := filepath.Join(folder, "target"), filepath.Join(folder, "link")
+	if err := errors.Join(Write(target, []byte("old"), 0o600), os.Symlink("target", link), Write(link, []byte("new"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	data, _ := os.ReadFile(target)
+	info, _ := os.Stat(target)
+	entries, _ := os.ReadDir(folder)
+	if string(data) != "new" || info.Mode().Perm() != 0o600 || len(entries) != 2 {
+		t.Errorf("content %q, mode %v, %d files", data, info.Mode(), len(entries))
+	}
+}
+
+func TestDecode(t *testing.T) {
+	for _, in := range []string{"é", "\xef\xbb\xbfé", "\xff\xfe\xe9\x00", "\xfe\xff\x00\xe9"} {
+		if got, err := Decode([]byte(in)); got != "é" || err != nil {
+			t.Errorf("Decode(%q) = %q, %v", in, got, err)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package sessions
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+	"hookpin/policy"
+)
+
+// Last is a project's latest call that a rule spoke against, kept as JSON in
+// last/DIGEST.json. It has the offending values, without secrets, and nothing
+// else of the call's input.
+type Last struct {
+	Version   int              `json:"version"`
+	Time      time.Time        `json:"time"`
+	Tool      string           `json:"tool"`
+	Effect    policy.Effect    `json:"effect"`
+	AuditOnly policy.Effect    `json:"audit_only,omitempty"`
+	Verdicts  []policy.Verdict `json:"verdicts"`
+}
+
+func lastPath(m *machine.Machine) string {
+	return filepath.Join(m.StateDir, "last", fmt.Sprintf("%x.json", digestOf(m.Root)))
+}
+
+// SaveLast keeps a decision for "hookpin explain --last".
+func SaveLast(m *machine.Machine, now time.Time, tool string, d policy.Decision) error {
+	data, err := json.Marshal(Last{1, now, tool, d.Effect, d.AuditOnly, d.Verdicts})
+	if err != nil {
+		return err
+	}
+	return files.WritePrivate(lastPath(m), data)
+}
+
+// LoadLast returns what SaveLast kept. If that is nothing, files.Missing holds of the error.
+func LoadLast(m *machine.Machine) (last Last, err error) {
+	data, err := files.Read(lastPath(m), maxFile)
+	if err != nil {
+		return last, err
+	}
+	if err := json.Unmarshal(data, &last); err != nil || last.Version != 1 {
+		return last, fmt.Errorf("%s is damaged, or from a newer hookpin", m.Short(lastPath(m)))
+	}
+	return last, nil
+}
