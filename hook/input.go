@@ -3,7 +3,8 @@ package hook
 import (
 	"errors"
 	"fmt"
-	"unsafe"
+
+	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/strictjson"
@@ -23,7 +24,7 @@ type input struct {
 	cwd       string
 	useID     string      // of the tool call
 	call      policy.Call // on the events of a tool call
-	fields    map[string]strictjson.Value
+	fields    map[string]gjson.Result
 }
 
 func parseInput(data []byte) (in input, err error) {
@@ -42,11 +43,11 @@ func readInput(data []byte) (in input, err error) {
 	if len(data) > MaxInput {
 		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
 	}
-	src := unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // Nothing writes to data, and a copy would double the memory.
+	src := string(data) // a copy, so that no reply refers to the memory of the caller
 	if err := strictjson.Check(src); err != nil {
 		return in, err
 	}
-	if in.fields, err = strictjson.Members(src); err != nil {
+	if in.fields, err = strictjson.Fields(gjson.Parse(src)); err != nil {
 		return in, err
 	}
 	in.name, in.sessionID, in.agentID = in.text("hook_event_name"), in.text("session_id"), in.text("agent_id")
@@ -54,7 +55,7 @@ func readInput(data []byte) (in input, err error) {
 	server := in.fields["mcp_server"]
 	in.call = policy.Call{
 		Tool: in.text("tool_name"), Input: in.fields["tool_input"].Raw, Cwd: in.cwd,
-		Server: policy.Server{Name: server.Member("name"), Source: server.Member("source")},
+		Server: policy.Server{Name: server.Get("name").Str, Source: server.Get("source").Str},
 	}
 	if in.call.Server.Source == "enterprise" {
 		in.call.Server.Source = claude.Managed
@@ -71,4 +72,4 @@ func readInput(data []byte) (in input, err error) {
 }
 
 // text returns a member of the input if it is a string.
-func (in *input) text(key string) string { return in.fields[key].Str() }
+func (in *input) text(key string) string { return in.fields[key].Str }

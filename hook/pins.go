@@ -91,7 +91,7 @@ func (e *event) candidates(k *standing.Keeper, tool string) []policy.Server {
 		}
 	}
 	if tool == "" {
-		name := e.fields["tool_input"].Member("server")
+		name := e.fields["tool_input"].Get("server").Str
 		if name == "" {
 			return known // a listing of resources that names no server asks them all
 		}

@@ -101,7 +101,7 @@ func (c testCase) judgeResult(layers policy.Layers, facts policy.Facts) string {
 		return fmt.Sprintf("the result lost its shape: %v: %.300s", err, filtered.Result)
 	}
 	var seen strings.Builder
-	for n := range strictjson.Walk(filtered.Result) {
+	for n := range strictjson.Walk(gjson.Parse(filtered.Result)) {
 		if n.IsString() {
 			seen.WriteString(n.Text() + "\n")
 		}

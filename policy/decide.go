@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/strictjson"
 )
 
@@ -47,7 +49,7 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 	c := &subject{Call: call, facts: facts, rules: ls.Rules()}
 	err := facts.checkJSON(call.Input)
 	if err == nil {
-		c.fields, err = strictjson.Members(call.Input)
+		c.fields, err = strictjson.Fields(gjson.Parse(call.Input))
 	}
 	if err != nil {
 		c.add(Verdict{Rule: InputRule, Effect: Deny, Subject: "the input", Problem: "cannot be read: " + err.Error()})

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/shell"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/parse/weburl"
@@ -40,7 +42,7 @@ func NamesPath(name string) bool { return pathNaming(name) != notPath }
 func (c *subject) mcpTouches() (all []touch) {
 	namingOf := remembering(pathNaming)
 	var folder, name string
-	for n := range strictjson.Walk(c.Input) {
+	for n := range strictjson.Walk(gjson.Parse(c.Input)) {
 		if n.IsKey || !n.IsString() || n.IsEmpty() {
 			continue
 		}
@@ -48,7 +50,7 @@ func (c *subject) mcpTouches() (all []touch) {
 		if naming == notPath && len(n.Keys) > 1 && strings.EqualFold(n.Keys[len(n.Keys)-2], "path") {
 			naming = maybePath
 		}
-		if _, isFileURL := weburl.FilePath(strings.TrimSpace(n.Head(64)), true); naming == notPath && !isFileURL {
+		if _, isFileURL := weburl.FilePath(strings.TrimSpace(n.Str), true); naming == notPath && !isFileURL {
 			continue
 		}
 		value := strings.TrimSpace(n.Text())
@@ -84,7 +86,7 @@ func (c *subject) isLocal(value string, naming naming) bool {
 	}
 	if strings.Trim(value, "/") == "" {
 		// A hosted repository, a web site and a cookie have a root too.
-		return !slices.ContainsFunc([]string{"repo", "project_id", "url", "domain", "method", "value"}, func(key string) bool { return !c.fields[key].IsEmpty() })
+		return !slices.ContainsFunc([]string{"repo", "project_id", "url", "domain", "method", "value"}, func(key string) bool { return !strictjson.IsEmpty(c.fields[key]) })
 	}
 	for _, form := range []string{abs, path.Clean(abs)} {
 		if top, _, _ := strings.Cut(strings.TrimLeft(form, "/"), "/"); top != "" && space.Kind("/"+top) != Missing {
@@ -136,14 +138,14 @@ func (c *subject) guess(name, from string) touch {
 }
 
 // selectedTouches reads an argument that a rule's args name as a path.
-func (c *subject) selectedTouches(n *strictjson.Node) []touch {
+func (c *subject) selectedTouches(n strictjson.Node) []touch {
 	value := strings.TrimSpace(n.Text())
 	f := shell.File{Path: value, Access: shell.Read | shell.Write}
 	file, isFileURL := weburl.FilePath(value, false)
 	switch scheme, _ := weburl.SplitScheme(value); {
 	case !c.IsMCP() && !c.isShell() && len(c.touches()) > 0:
 		// One of Claude Code's tools, which says how it touches.
-		return []touch{c.locateValue(n.Value, c.touches()[0].File)}
+		return []touch{c.locateValue(n.Result, c.touches()[0].File)}
 	case !n.IsString():
 		return []touch{{File: f, unreadable: "it is not text"}}
 	case isFileURL:

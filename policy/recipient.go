@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/mailaddr"
 	"hookpin/internal/parse/strictjson"
@@ -67,7 +69,7 @@ func (r recipientRule) judge(q inquiry) {
 		return
 	}
 	found, onlyRecipients := false, remembering(namesOnlyRecipients)
-	for n := range strictjson.Walk(q.Input) {
+	for n := range strictjson.Walk(gjson.Parse(q.Input)) {
 		if n.IsKey || n.IsArray() || n.IsObject() || n.IsEmpty() {
 			continue
 		}
@@ -85,9 +87,9 @@ func (r recipientRule) judge(q inquiry) {
 
 // judgeValue judges the recipients in a string, or in the strings of an object
 // that hold addresses, and reports whether there were any.
-func (r recipientRule) judgeValue(q inquiry, n *strictjson.Node) (found bool) {
+func (r recipientRule) judgeValue(q inquiry, n strictjson.Node) (found bool) {
 	if n.IsObject() {
-		for member := range strictjson.Walk(n.Raw) {
+		for member := range strictjson.Walk(gjson.Parse(n.Raw)) {
 			if holdsAddress(member) {
 				found = r.judgeValue(q, member) || found
 			}
@@ -108,8 +110,8 @@ func (r recipientRule) judgeValue(q inquiry, n *strictjson.Node) (found bool) {
 
 // holdsAddress reports whether a string has an address, and is not a message's
 // prose, its sender or the id of another message.
-func holdsAddress(n *strictjson.Node) bool {
-	s := n.Str()
+func holdsAddress(n strictjson.Node) bool {
+	s := n.Str
 	if !mailaddr.Mentioned(s) {
 		return false
 	}
@@ -133,7 +135,7 @@ func namesSender(name []string) bool {
 }
 
 // isSetting tells the values that stand under names such as "to" and "email" and name nobody.
-func isSetting(n *strictjson.Node) bool {
+func isSetting(n strictjson.Node) bool {
 	s := n.Text()
 	isDate := len(s) >= 10 && s[4] == '-' && s[7] == '-' && strings.Trim(s, "0123456789-:+.TZ ") == ""
 	return n.Raw == "true" || n.Raw == "false" || isDate

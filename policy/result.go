@@ -13,18 +13,18 @@ import (
 
 // replaceStrings returns JSON with each string that change alters written anew,
 // and every other byte as it was, so that a result keeps its tool's shape.
-func replaceStrings(src string, change func(n *strictjson.Node, s string) string) string {
+func replaceStrings(src string, change func(n strictjson.Node, s string) string) string {
 	var b strings.Builder
 	done := 0
-	for n := range strictjson.Walk(src) {
+	for n := range strictjson.Walk(gjson.Parse(src)) {
 		if !n.IsString() || isEncodedMedia(n) {
 			continue
 		}
 		s := n.Text()
 		if changed := change(n, s); changed != s {
-			b.WriteString(src[done:n.Start])
+			b.WriteString(src[done:n.Index])
 			b.WriteString(strictjson.Quote(changed))
-			done = n.Start + len(n.Raw)
+			done = n.Index + len(n.Raw)
 		}
 	}
 	if done == 0 {
@@ -34,16 +34,16 @@ func replaceStrings(src string, change func(n *strictjson.Node, s string) string
 }
 
 // isEncodedMedia reports whether a string is the content of an image or PDF.
-func isEncodedMedia(n *strictjson.Node) bool {
+func isEncodedMedia(n strictjson.Node) bool {
 	return !n.IsKey && (slices.Equal(n.Keys, []string{"source", "data"}) || slices.Equal(n.Keys, []string{"file", "base64"}))
 }
 
 // rewriteTexts applies change to every text of a result. A structured
 // result is JSON inside a string, where escapes would hide things; it stays JSON.
 func rewriteTexts(result string, change func(string) string) string {
-	return replaceStrings(result, func(n *strictjson.Node, s string) string {
-		if inner := (strictjson.Value{Raw: s}); (inner.IsObject() || inner.IsArray()) && strictjson.Check(s) == nil {
-			s = replaceStrings(s, func(_ *strictjson.Node, inner string) string { return change(inner) })
+	return replaceStrings(result, func(n strictjson.Node, s string) string {
+		if inner := (gjson.Result{Type: gjson.JSON, Raw: s}); (inner.IsObject() || inner.IsArray()) && strictjson.Check(s) == nil {
+			s = replaceStrings(s, func(_ strictjson.Node, inner string) string { return change(inner) })
 		}
 		if changed := change(s); changed != "" || s == "" || n.Key() != "text" {
 			return changed
@@ -61,7 +61,7 @@ func (r outputRule) cut(result string) string {
 		return result
 	}
 	left, noticed := r.max, false
-	return replaceStrings(result, func(n *strictjson.Node, s string) string {
+	return replaceStrings(result, func(n strictjson.Node, s string) string {
 		if n.IsKey || isLabel(n.Key()) && len(s) < 1024 || n.Key() == "prompt" {
 			return s
 		}

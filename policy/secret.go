@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/secret"
@@ -106,7 +108,7 @@ func (r secretRule) judge(q inquiry) {
 }
 
 func (r secretRule) searchJSON(q inquiry, input, name string) {
-	for n := range strictjson.Walk(input) {
+	for n := range strictjson.Walk(gjson.Parse(input)) {
 		if !n.IsArray() && !n.IsObject() {
 			r.search(q, n.Text(), "the argument", cmp.Or(n.Key(), name))
 		}
@@ -129,7 +131,7 @@ func (r secretRule) search(q inquiry, s, subject, place string) {
 
 // searchScript looks only at what network commands are handed.
 func (r secretRule) searchScript(q inquiry) {
-	if ws := q.fields["ws"]; !ws.IsEmpty() {
+	if ws := q.fields["ws"]; !strictjson.IsEmpty(ws) {
 		r.searchJSON(q, ws.Raw, "ws")
 	}
 	for _, cmd := range q.analysis().Commands {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/strictjson"
 )
@@ -72,10 +74,10 @@ func Selects(arg string, keys []string) bool {
 // selected yields the values that the rule's args name, duplicates included,
 // with arrays walked through unless whole is set. An argument that is required
 // and gives no value is reported as unlisted.
-func (q inquiry) selected(whole bool) iter.Seq[*strictjson.Node] {
-	return func(yield func(*strictjson.Node) bool) {
+func (q inquiry) selected(whole bool) iter.Seq[strictjson.Node] {
+	return func(yield func(strictjson.Node) bool) {
 		found := make([]bool, len(q.args))
-		for n := range strictjson.Walk(q.Input) {
+		for n := range strictjson.Walk(gjson.Parse(q.Input)) {
 			if n.IsKey || n.IsEmpty() || whole && n.Element || !whole && n.IsArray() {
 				continue
 			}

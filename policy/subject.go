@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/secret"
 	"hookpin/internal/parse/shell"
@@ -17,7 +19,7 @@ type subject struct {
 	Call
 	facts  Facts
 	rules  []LayerRule
-	fields map[string]strictjson.Value // the input's members
+	fields map[string]gjson.Result // the input's members
 
 	space   lazy[*fspath.Space]
 	script  lazy[*shell.Analysis]
@@ -65,12 +67,12 @@ func (c *subject) analysis() *shell.Analysis {
 	return c.script.get(func() *shell.Analysis {
 		script := c.fields["command"]
 		switch {
-		case !c.isShell() || c.Tool == "Monitor" && script.IsEmpty():
+		case !c.isShell() || c.Tool == "Monitor" && strictjson.IsEmpty(script):
 			return &shell.Analysis{}
-		case !script.IsString():
+		case script.Type != gjson.String:
 			return &shell.Analysis{Unreadable: []string{"the command is not text"}}
 		}
-		return new(c.analyze(script.Text()))
+		return new(c.analyze(script.Str))
 	})
 }
 

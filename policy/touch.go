@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/shell"
@@ -88,14 +90,14 @@ func (c *subject) toolTouches() []touch {
 
 // field returns the path in one argument, touched as f is.
 func (c *subject) field(key string, f shell.File) []touch {
-	if c.fields[key].IsEmpty() {
+	if strictjson.IsEmpty(c.fields[key]) {
 		return nil
 	}
 	return []touch{c.locateValue(c.fields[key], f)}
 }
 
-func (c *subject) locateValue(n strictjson.Value, f shell.File) touch {
-	if f.Path = strings.TrimSpace(n.Text()); !n.IsString() {
+func (c *subject) locateValue(n gjson.Result, f shell.File) touch {
+	if f.Path = strings.TrimSpace(strictjson.Text(n)); n.Type != gjson.String {
 		return touch{File: f, unreadable: "it is not text"}
 	}
 	if name, ok := weburl.FilePath(f.Path, false); ok {
@@ -115,7 +117,7 @@ func (c *subject) searched(f shell.File) touch {
 
 func (c *subject) globTouches() []touch {
 	start := c.searched(shell.File{Access: shell.List})
-	patterns, err := glob.Alternatives(c.fields["pattern"].Str())
+	patterns, err := glob.Alternatives(c.fields["pattern"].Str)
 	if start.unreadable != "" || err != nil {
 		return []touch{start}
 	}
@@ -130,13 +132,13 @@ func (c *subject) globTouches() []touch {
 func (c *subject) grepTouches() []touch {
 	f := shell.File{Access: shell.Read, Tree: true, ExcludeHint: `glob "!%s"`}
 	var globs []string
-	for field := range strings.FieldsSeq(c.fields["glob"].Str()) {
+	for field := range strings.FieldsSeq(c.fields["glob"].Str) {
 		if strings.Contains(field, "{") {
 			globs = append(globs, field)
 		} else {
 			globs = append(globs, strings.FieldsFunc(field, func(r rune) bool { return r == ',' })...)
 		}
 	}
-	f.AddSearchFilters(globs, strings.Fields(c.fields["type"].Str()))
+	f.AddSearchFilters(globs, strings.Fields(c.fields["type"].Str))
 	return []touch{c.searched(f)}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/shell"
 	"hookpin/internal/parse/strictjson"
@@ -86,7 +88,7 @@ func (c *subject) contacts() []link {
 			return all
 		}
 		word := remembering(lastWord)
-		for n := range strictjson.Walk(c.Input) {
+		for n := range strictjson.Walk(gjson.Parse(c.Input)) {
 			if !n.IsKey && !n.IsArray() && !n.IsEmpty() && c.isURL(n, word(n.Key())) {
 				all = append(all, newLink(shell.Target{URL: n.Text()}))
 			}
@@ -96,11 +98,11 @@ func (c *subject) contacts() []link {
 }
 
 // isURL reports whether an argument is a URL on the network, by the last word of its name or by its look.
-func (c *subject) isURL(n *strictjson.Node, word string) bool {
+func (c *subject) isURL(n strictjson.Node, word string) bool {
 	if !namesURL(word) {
 		return c.IsMCP() && looksLikeURL(n)
 	}
-	s := strings.TrimSpace(n.Str())
+	s := strings.TrimSpace(n.Str)
 	if _, isFile := weburl.FilePath(s, true); isFile {
 		return false
 	}
@@ -121,8 +123,8 @@ func isNetworkScheme(scheme string) bool {
 }
 
 // looksLikeURL tells a URL from prose that starts with one.
-func looksLikeURL(n *strictjson.Node) bool {
-	if scheme, _ := weburl.SplitScheme(strings.TrimSpace(n.Head(32))); !isNetworkScheme(scheme) {
+func looksLikeURL(n strictjson.Node) bool {
+	if scheme, _ := weburl.SplitScheme(strings.TrimSpace(n.Str)); !isNetworkScheme(scheme) {
 		return false
 	}
 	place, _, _ := strings.Cut(strings.TrimSpace(n.Text()), "?")

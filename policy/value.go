@@ -85,7 +85,7 @@ func (r valueRule) judge(q inquiry) {
 }
 
 // outOfRange checks min and max. A number outside them is unlisted.
-func outOfRange(r *Rule, n *strictjson.Node) (outcome, bool) {
+func outOfRange(r *Rule, n strictjson.Node) (outcome, bool) {
 	if r.Min == nil && r.Max == nil {
 		return outcome{}, false
 	}

@@ -51,7 +51,7 @@ func Check(call policy.Call) error {
 	case "WebFetch":
 		argument = "url"
 	}
-	if input := (strictjson.Value{Raw: strings.TrimSpace(call.Input)}); argument != "" && !input.IsEmpty() && !gjson.Get(call.Input, argument).Exists() {
+	if input := gjson.Parse(call.Input); argument != "" && !strictjson.IsEmpty(input) && !input.Get(argument).Exists() {
 		return show.Hint(fmt.Errorf("the input of %s has no %s", call.Tool, argument), "that is the argument which Claude Code sends, and rules read")
 	}
 	return nil

@@ -1,10 +1,9 @@
-// Package strictjson opens untrusted JSON for reading with gjson, which by itself
-// answers on invalid text, recurses without bound, and takes the first of two
-// equal keys where JavaScript takes the last.
+// Package strictjson opens untrusted JSON for reading with gjson. By itself,
+// gjson answers on invalid text, recurses without bound, and takes the first
+// of two equal keys where JavaScript takes the last.
 package strictjson
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -43,11 +42,12 @@ func tooDeep(src string) bool {
 		case '"':
 			i = stringEnd(src, i)
 		case '[', '{':
-			if depth++; depth > MaxDepth {
-				return true
-			}
+			depth++
 		case ']', '}':
 			depth--
+		}
+		if depth > MaxDepth {
+			return true
 		}
 	}
 	return false
@@ -71,72 +71,46 @@ func stringEnd(src string, start int) int {
 	}
 }
 
-// CompactSize returns the length of valid JSON without white space between its
-// tokens, and with only the escapes that it needs.
-func CompactSize(src string) int {
-	size := len(src)
-	for i := 0; i < len(src); i++ {
-		switch src[i] {
-		case '"':
-			start := i
-			i = stringEnd(src, i)
-			size -= needlessBytes(src[start:i])
-		case ' ', '\t', '\r', '\n':
-			size--
-		}
-	}
-	return size
-}
-
-// Quote returns s as a JSON string.
-func Quote(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
-}
-
 // ErrDuplicate is the cause for an object with two members of one name.
 // Readers disagree on which of them counts.
 var ErrDuplicate = errors.New("twice")
 
 var errNoObject = errors.New("it is not a JSON object")
 
-// Fields returns the members of an object.
+// Fields returns the members of an object, and refuses one that has a key twice.
 func Fields(object gjson.Result) (map[string]gjson.Result, error) {
 	if !object.IsObject() {
 		return nil, errNoObject
 	}
 	fields := map[string]gjson.Result{}
 	for key, value := range object.ForEach {
-		if err := addMember(fields, key.Str, value); err != nil {
-			return nil, err
+		if _, seen := fields[key.Str]; seen {
+			return nil, fmt.Errorf("it has the key %.60q %w", key.Str, ErrDuplicate)
 		}
+		fields[key.Str] = value
 	}
 	return fields, nil
 }
 
-// Members returns the members of src, which Check must have accepted, without decoding them.
-func Members(src string) (map[string]Value, error) {
-	if !(Value{strings.TrimSpace(src)}).IsObject() {
-		return nil, errNoObject
+// IsEmpty reports whether a value is absent, null, or a string, array or object with nothing in it.
+func IsEmpty(value gjson.Result) bool {
+	switch value.Type {
+	case gjson.Null:
+		return true
+	case gjson.String:
+		return value.Str == ""
+	case gjson.JSON:
+		inside := strings.TrimSpace(value.Raw[1:])
+		return len(inside) == 1 // only the closing bracket
+	default:
+		return false
 	}
-	members := map[string]Value{}
-	for n := range Walk(src) {
-		if len(n.Keys) == 1 && !n.IsKey && !n.Element {
-			if err := addMember(members, n.Keys[0], n.Value); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return members, nil
 }
 
-func addMember[T any](members map[string]T, key string, value T) error {
-	if _, ok := members[key]; ok {
-		return fmt.Errorf("it has the key %.60q %w", key, ErrDuplicate)
+// Text returns a string's content, and any other value as it is written.
+func Text(value gjson.Result) string {
+	if value.Type == gjson.String {
+		return value.Str
 	}
-	members[key] = value
-	return nil
+	return value.Raw
 }

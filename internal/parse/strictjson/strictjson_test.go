@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 func TestParse(t *testing.T) {
@@ -44,7 +46,7 @@ func TestFieldsRefusesOneKeyInTwoSpellings(t *testing.T) {
 
 func TestWalk(t *testing.T) {
 	var got []string
-	for n := range Walk(`{"a": [1, {"b\u0041": "x\"]"}, []], "a": {}, "c": null}`) {
+	for n := range Walk(gjson.Parse(`{"a": [1, {"b\u0041": "x\"]"}, []], "a": {}, "c": null}`)) {
 		if !n.IsKey {
 			got = append(got, fmt.Sprint(n.Keys, n.Text(), " ", n.Element))
 		}
@@ -68,7 +70,7 @@ func FuzzWalk(f *testing.F) {
 			return
 		}
 		var got, want []string
-		for n := range Walk(src) {
+		for n := range Walk(gjson.Parse(src)) {
 			if n.IsString() {
 				got = append(got, n.Text())
 			}

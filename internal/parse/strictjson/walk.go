@@ -2,69 +2,59 @@ package strictjson
 
 import (
 	"iter"
-	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
-// A Node is one value, or one key, of a JSON text.
+// A Node is one value, or one key, of a JSON text. Its Index says where in the text it starts.
 type Node struct {
-	Value
-	Start   int      // where Raw starts in the text
+	gjson.Result
 	Keys    []string // the keys that lead to it; arrays add none
 	IsKey   bool
 	Element bool // it stands directly in an array
 }
 
 // Key returns the last of the keys that lead to the node, if there is one.
-func (n *Node) Key() string {
+func (n Node) Key() string {
 	if len(n.Keys) == 0 {
 		return ""
 	}
 	return n.Keys[len(n.Keys)-1]
 }
 
-// Walk yields every key and value of src, which Check must have accepted, in
-// one pass; nested calls of gjson's ForEach would take one for each level.
-// An array or object comes after its content. The node is reused.
-func Walk(src string) iter.Seq[*Node] {
-	return func(yield func(*Node) bool) {
-		var (
-			open []int // where the enclosing arrays and objects start
-			keys []string
-			n    Node
-		)
-		for i, isKey := 0, false; i < len(src); i++ {
-			start := i
-			switch src[i] {
-			case ' ', '\t', '\r', '\n', ':':
-				continue
-			case '{':
-				keys = append(keys, "")
-				fallthrough
-			case '[':
-				open = append(open, i)
-				fallthrough
-			case ',':
-				isKey = src[open[len(open)-1]] == '{'
-				continue
-			case '}':
-				keys = keys[:len(keys)-1]
-				fallthrough
-			case ']':
-				start, open, isKey = open[len(open)-1], open[:len(open)-1], false
-			case '"':
-				i = stringEnd(src, i)
-			default:
-				for i+1 < len(src) && strings.IndexByte(",]} \t\r\n", src[i+1]) < 0 {
-					i++
-				}
+// IsString reports whether the node is a string or a key.
+func (n Node) IsString() bool { return n.Type == gjson.String }
+
+// IsEmpty is the function IsEmpty for a node.
+func (n Node) IsEmpty() bool { return IsEmpty(n.Result) }
+
+// Text is the function Text for a node.
+func (n Node) Text() string { return Text(n.Result) }
+
+// Walk yields every key and value in root, which must come from Parse. A key
+// that stands twice is yielded twice. An array or object comes after its
+// content. A node's Keys are only valid until the next node.
+func Walk(root gjson.Result) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		walk(Node{Result: root, Keys: make([]string, 0, 8)}, yield)
+	}
+}
+
+func walk(n Node, yield func(Node) bool) (more bool) {
+	switch {
+	case n.IsArray():
+		for _, element := range n.ForEach {
+			if !walk(Node{Result: element, Keys: n.Keys, Element: true}, yield) {
+				return false
 			}
-			n = Node{Value: Value{src[start : i+1]}, Start: start, Keys: keys, IsKey: isKey, Element: len(open) > 0 && src[open[len(open)-1]] == '['}
-			if isKey {
-				keys[len(keys)-1], isKey = n.Text(), false
-			}
-			if !yield(&n) {
-				return
+		}
+	case n.IsObject():
+		for key, value := range n.ForEach {
+			keys := append(n.Keys, key.Str) //nolint:gocritic // Siblings take turns with one slice.
+			if !yield(Node{Result: key, Keys: keys, IsKey: true}) || !walk(Node{Result: value, Keys: keys}, yield) {
+				return false
 			}
 		}
 	}
+	return yield(n)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/parse/strictjson"
 )
 
@@ -36,11 +38,11 @@ func (e *Entry) SetInput(input string) {
 	e.InputBytes = strictjson.CompactSize(input)
 	e.Shape = nil
 	var hasPath, hasEncoded bool // within the argument that is being walked
-	for n := range strictjson.Walk(input) {
+	for n := range strictjson.Walk(gjson.Parse(input)) {
 		if n.IsKey || len(n.Keys) == 0 {
 			continue
 		}
-		kind := kindOf(n.Value)
+		kind := kindOf(n.Result)
 		if len(n.Keys) > 1 || n.Element {
 			hasPath, hasEncoded = hasPath || kind == KindPath, hasEncoded || kind == KindEncoded
 			continue
@@ -57,14 +59,14 @@ func (e *Entry) SetInput(input string) {
 	}
 }
 
-func kindOf(v strictjson.Value) string {
+func kindOf(v gjson.Result) string {
 	switch v.Raw[0] {
 	case 'n':
 		return "null"
 	case 't', 'f':
 		return "boolean"
 	case '"':
-		return stringKind(v.Head(looked))
+		return stringKind(v.Str[:min(len(v.Str), looked)])
 	case '[':
 		return "array"
 	case '{':
