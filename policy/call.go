@@ -63,15 +63,6 @@ const (
 	Link    = fspath.Link
 )
 
-// PinFacts say how a call's server stands against its pin. With the zero value
-// an MCP tool counts as unpinned.
-type PinFacts struct {
-	Status PinStatus
-	Detail string   // for the message, in hookpin's own words
-	Launch Launch   // how the server is started, for [servers]
-	Others []string // the session's other servers, for [servers] apart
-}
-
 // A Mark is something that a session must remember of a call that ran.
 type Mark struct {
 	Key  string // which rule's count or flow it belongs to

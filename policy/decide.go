@@ -65,7 +65,9 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 	c.ask(func(r *Rule) bool { return r.Kind != "size" })
 	c.judgeScript(ls.onlyAudit())
 	c.approveScript()
-	ls.judgeServer(c)
+	for _, v := range ls.judgeServer(call, facts.Pin) {
+		c.add(v)
+	}
 	if broken := ls.Broken(); broken != nil {
 		c.judgeRepair(broken)
 	}

@@ -118,23 +118,3 @@ func (s *Servers) problem(l Launch, others []string) (key, problem string) {
 	}
 	return "", ""
 }
-
-// ServerVerdicts returns what the [servers] tables have against a server, in a session with others.
-func (ls Layers) ServerVerdicts(l Launch, others []string) (verdicts []Verdict) {
-	for _, layer := range ls {
-		if p := layer.Policy; p != nil && p.Servers != nil {
-			if key, problem := p.Servers.problem(l, others); key != "" {
-				verdicts = append(verdicts, Verdict{
-					Rule: "servers", Scope: layer.Scope, Effect: Deny, Audit: p.Audit, Key: key,
-					Subject: "the server", Value: l.Name, Problem: problem, Instead: "Work without this server.",
-				})
-			}
-		}
-	}
-	return verdicts
-}
-
-// HasServers reports whether any layer has a [servers] table.
-func (ls Layers) HasServers() bool {
-	return slices.ContainsFunc(ls, func(l Layer) bool { return l.Policy != nil && l.Policy.Servers != nil })
-}
