@@ -108,9 +108,9 @@ func (a *analyzer) callFunction(f *function, args []value) {
 	a.source, a.loop = source, loop
 }
 
-// programName returns the name under which a program is looked up. macOS and
-// Windows find GIT and git.exe as git.
-func programName(spelled string) string {
+// ProgramName returns the name under which a program is looked up: its base name,
+// in lower case and without .exe. macOS and Windows run git for GIT or git.exe.
+func ProgramName(spelled string) string {
 	name := spelled[strings.LastIndexAny(spelled, `/\`)+1:]
 	return strings.TrimSuffix(strings.ToLower(name), ".exe")
 }
@@ -121,7 +121,7 @@ func (a *analyzer) identify(argv []value) (*spec, *Command) {
 	if strings.Contains(name, "/") {
 		name = a.absolute(name)
 	}
-	name = programName(name)
+	name = ProgramName(name)
 	if i := strings.IndexByte(name, '@'); i > 0 && a.wrapper != nil { // npx prettier@3
 		name = name[:i]
 	}

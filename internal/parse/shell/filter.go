@@ -18,7 +18,7 @@ func (r *invocation) narrow() {
 		switch {
 		case !x.known():
 		case x.role == "exclude":
-			f.Exclude = append(f.Exclude, nameGlob(x.text))
+			f.Exclude = append(f.Exclude, NormalizeFilter(x.text))
 		case x.role == "include":
 			f.Include = append(f.Include, path.Base(x.text))
 		case x.role == "regex":
@@ -47,8 +47,9 @@ func (r *invocation) narrow() {
 	}
 }
 
-// nameGlob returns the name in an exclusion such as ./x, **/x/ or x/*.
-func nameGlob(glob string) string {
+// NormalizeFilter returns the name that a search filter is about: x for ./x,
+// **/x/, */x/* or x/**. The result is meant to match at any depth.
+func NormalizeFilter(glob string) string {
 	for _, prefix := range []string{"./", "**/", "*/", "/"} {
 		glob = strings.TrimPrefix(glob, prefix)
 	}
@@ -89,7 +90,7 @@ func (f *File) AddSearchFilters(globs, types []string) {
 	for _, pattern := range globs {
 		if excluded, ok := strings.CutPrefix(pattern, "!"); ok {
 			if !strings.HasPrefix(excluded, "*/") { // that is exactly one folder down
-				f.Exclude = append(f.Exclude, nameGlob(excluded))
+				f.Exclude = append(f.Exclude, NormalizeFilter(excluded))
 			}
 			continue
 		}

@@ -65,7 +65,7 @@ func (f *finder) either(outer selection) selection {
 		case pruned && more:
 			outer.exclude = slices.Concat(outer.exclude, s.include)
 			if s.under != "" {
-				outer.exclude = append(outer.exclude, nameGlob(s.under))
+				outer.exclude = append(outer.exclude, NormalizeFilter(s.under))
 			}
 		case union == nil:
 			union = &s
@@ -120,7 +120,7 @@ func (f *finder) all(s selection) (_ selection, pruned, more bool) {
 }
 
 func (s selection) named(test string, glob value, negated bool) selection {
-	name := nameGlob(glob.text)
+	name := NormalizeFilter(glob.text)
 	if test[1] == 'i' {
 		name = strings.ToLower(name)
 	}

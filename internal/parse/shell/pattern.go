@@ -79,7 +79,7 @@ func splitPattern(s string) (words []string, closed bool) {
 
 // Program returns the program's base name, or "" if it is a glob.
 func (p Pattern) Program() string {
-	if name := programName(p.program); !hasWildcard(name) {
+	if name := ProgramName(p.program); !hasWildcard(name) {
 		return name
 	}
 	return ""
@@ -90,7 +90,7 @@ func fits(glob, s string) bool { return glob == s || hasWildcard(glob) && matche
 // Match reports whether c may be what p forbids. In doubt about which word is
 // an option's value, it says yes.
 func (p Pattern) Match(c Command) Match {
-	if name := programName(p.program); !fits(name, c.Program) && name != strings.TrimRight(c.Program, "0123456789.") {
+	if name := ProgramName(p.program); !fits(name, c.Program) && name != strings.TrimRight(c.Program, "0123456789.") {
 		return No
 	}
 	switch words, _ := splitPattern(p.rest); {
@@ -106,7 +106,7 @@ func (p Pattern) Match(c Command) Match {
 // wrapped command, such as "uv run pytest", permits that command too.
 func (p Pattern) Allows(c Command) bool {
 	words, _ := splitPattern(p.rest)
-	if fits(programName(p.program), c.Program) && c.has(words, comparison{strict: true}) {
+	if fits(ProgramName(p.program), c.Program) && c.has(words, comparison{strict: true}) {
 		return true
 	}
 	return c.wrapper != nil && slices.Contains(words, c.path) && p.Allows(*c.wrapper)
@@ -118,7 +118,7 @@ func (p Pattern) Approves(c Command) bool {
 	if c.altered || !p.Allows(c) || slices.ContainsFunc(c.args, func(x arg) bool { return x.role == "setting" && !strings.Contains(p.rest, x.text) }) {
 		return false
 	}
-	if strings.Contains(p.program, "/") && fits(programName(p.program), c.Program) {
+	if strings.Contains(p.program, "/") && fits(ProgramName(p.program), c.Program) {
 		return fits(path.Clean(p.program), path.Clean(c.path)) && strings.Contains(c.path, "/")
 	}
 	return isInstalled(c.path)
@@ -126,12 +126,12 @@ func (p Pattern) Approves(c Command) bool {
 
 // Covers reports whether p matches every command that q does.
 func (p Pattern) Covers(q Pattern) bool {
-	if !fits(programName(p.program), programName(q.program)) {
+	if !fits(ProgramName(p.program), ProgramName(q.program)) {
 		return false
 	}
 	words, _ := splitPattern(q.rest)
 	a := analyzer{steps: baseSteps, programs: map[string]*spec{}}
-	s, args := a.sortArgs(a.spec(programName(q.program)), literals(words))
+	s, args := a.sortArgs(a.spec(ProgramName(q.program)), literals(words))
 	words, _ = splitPattern(p.rest)
 	return Command{args: args, traits: s.traits}.has(words, comparison{strict: true})
 }
