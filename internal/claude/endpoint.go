@@ -93,29 +93,18 @@ func (x *expander) expandAll(table map[string]string) map[string]string {
 	return table
 }
 
-// expand replaces ${NAME} and ${NAME:-default}. Unlike a shell it does not
-// nest, and takes an empty variable as set.
+// expand fills in the variables of s. Unlike a shell, it takes an empty variable as set.
 func (x *expander) expand(s string) string {
-	var b strings.Builder
-	for {
-		before, rest, opened := strings.Cut(s, "${")
-		inside, after, closed := strings.Cut(rest, "}")
-		if !opened || !closed {
-			return b.String() + s
+	return ReplaceVariables(s, func(v Variable) string {
+		if value, isSet := x.lookup(v.Name); isSet {
+			return value
 		}
-		name, fallback, hasFallback := strings.Cut(inside, ":-")
-		value, ok := x.lookup(name)
-		switch {
-		case ok:
-		case hasFallback:
-			value = fallback
-		default:
-			value = "${" + inside + "}"
-			x.unset = append(x.unset, name)
+		if v.HasDefault {
+			return v.Default
 		}
-		b.WriteString(before + value)
-		s = after
-	}
+		x.unset = append(x.unset, v.Name)
+		return "${" + v.Name + "}"
+	})
 }
 
 func (x *expander) lookup(name string) (string, bool) {

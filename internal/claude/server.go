@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
 
@@ -177,26 +176,4 @@ func (s *Server) table(key string) (table map[string]string) {
 		table[name.Str] = value.Str
 	}
 	return table
-}
-
-// ToolName returns the name under which the model and hooks see a server's
-// tool. Different servers and tools can share one, so never split it.
-func ToolName(server, tool string) string {
-	prefix := normalise(server)
-	if strings.HasPrefix(server, "claude.ai ") {
-		prefix = strings.Join(strings.FieldsFunc(prefix, func(r rune) bool { return r == '_' }), "_")
-	}
-	return "mcp__" + prefix + "__" + normalise(tool)
-}
-
-func normalise(name string) string {
-	var b strings.Builder
-	for _, r := range name {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
-			b.WriteRune(r)
-		} else {
-			b.WriteString("__"[:utf16.RuneLen(r)])
-		}
-	}
-	return b.String()
 }

@@ -34,7 +34,11 @@ func canonical(value gjson.Result, places *Places) string {
 
 // scriptHash returns what the Python script keeps for a tool: the SHA-256 of
 // json.dumps({name, description, inputSchema}, sort_keys=True).
-func scriptHash(tool gjson.Result) string {
+func scriptHash(it Item) string {
+	tool := it.source
+	if !tool.Exists() {
+		tool = gjson.Parse(it.JSON)
+	}
 	description := tool.Get("description")
 	if description.Type == gjson.Null {
 		description.Raw = `""`

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"hookpin/internal/show"
 )
 
@@ -40,19 +38,30 @@ type Drift []Change
 
 // Compare returns how served differs from pinned. Against a nil pin everything is added.
 func Compare(pinned, served *Pin) Drift {
+	return ComparePart(pinned, served.Items, KindLaunch, KindInstructions, KindTool, KindPrompt)
+}
+
+// ComparePart is Compare for a caller that has seen only some of a server's items, in any order.
+// A pinned item that is not among them counts as removed only if its kind is one of complete.
+func ComparePart(pinned *Pin, served []Item, complete ...Kind) Drift {
+	timesServed := map[itemKey]int{}
+	for _, it := range served {
+		timesServed[it.key()]++
+	}
 	var drift Drift
-	for i, it := range served.Items {
+	for _, it := range served {
 		change, differs := pinned.Judge(it)
-		if i > 0 && compareItems(served.Items[i-1], it) == 0 || i+1 < len(served.Items) && compareItems(served.Items[i+1], it) == 0 {
-			change.How, differs = Duplicated, true
+		if timesServed[it.key()] > 1 {
+			change.How = Duplicated
+			differs = true
 		}
 		if differs {
 			drift = append(drift, change)
 		}
 	}
-	if pinned != nil {
+	if pinned != nil && len(complete) > 0 {
 		for _, it := range pinned.Items {
-			if _, ok := served.Find(it.Kind, it.Name); !ok {
+			if slices.Contains(complete, it.Kind) && timesServed[it.key()] == 0 {
 				drift = append(drift, Change{How: Removed, Pinned: it})
 			}
 		}
@@ -61,24 +70,43 @@ func Compare(pinned, served *Pin) Drift {
 	return drift
 }
 
+// An itemKey is what a served item is matched with a pinned one by.
+type itemKey struct {
+	kind Kind
+	name string
+}
+
+func (it Item) key() itemKey { return itemKey{it.Kind, it.Name} }
+
+// OncePerName returns the drift with one change for a duplicated name, in place of one for each definition.
+func (d Drift) OncePerName() Drift {
+	return slices.CompactFunc(slices.Clone(d), func(a, b Change) bool { return a.Item().key() == b.Item().key() })
+}
+
 // Judge is Compare for one served item. It cannot see that a name is served twice.
 func (p *Pin) Judge(served Item) (change Change, differs bool) {
-	pinned, ok := p.Find(served.Kind, served.Name)
+	pinned, isPinned := p.Find(served.Kind, served.Name)
 	change = Change{How: Changed, Pinned: pinned, Served: served}
 	switch {
-	case p != nil && p.Script && served.Kind != KindTool:
-		return change, false // the script never looked at anything but tools
-	case !ok:
+	case p.ignores(served.Kind):
+		return change, false
+	case !isPinned:
 		change.How = Added
 		return change, true
 	case p.Script:
-		if !served.source.Exists() {
-			served.source = gjson.Parse(served.JSON)
-		}
-		return change, scriptHash(served.source) != pinned.Hash
+		return change, scriptHash(served) != pinned.Hash
 	}
 	return change, !served.matches(pinned.Hash)
 }
+
+// Lacks reports whether an item of this kind and name would count as added, whatever its definition.
+func (p *Pin) Lacks(kind Kind, name string) bool {
+	_, isPinned := p.Find(kind, name)
+	return !isPinned && !p.ignores(kind)
+}
+
+// ignores reports whether the pin says nothing about a kind. A script pin covers only tools.
+func (p *Pin) ignores(kind Kind) bool { return p != nil && p.Script && kind != KindTool }
 
 func (it Item) matches(pinned string) bool {
 	if it.Hash == pinned || it.places == nil {
