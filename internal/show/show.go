@@ -32,18 +32,6 @@ func escape(s, keep string) string {
 	return b.String()
 }
 
-// Markdown returns s as literal text for one line or table cell of Markdown.
-func Markdown(s string) string {
-	var b strings.Builder
-	for _, r := range Line(s) {
-		if strings.ContainsRune("\\`*_[]<>()|~&!#@:$", r) {
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
-	}
-	return b.String()
-}
-
 // Clip shortens s to at most limit bytes and an ellipsis, on a character boundary.
 func Clip(s string, limit int) string {
 	if len(s) <= limit {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
 // FileName is the log's name. A full one becomes audit.N.jsonl, with N counting up.
@@ -35,6 +36,26 @@ func Append(dir string, e Entry) error {
 		return fmt.Errorf("the audit log: %w", err)
 	}
 	return nil
+}
+
+// Record adds e to the log in the state folder, and under "hookpin run" to the run's own log too.
+// It calls failed for each of those folders whose log cannot be written.
+//
+// A duplicate is an event that another registration of the hook has already recorded.
+// That one may have been outside the run, so the run's log still gets it.
+func Record(m *machine.Machine, e Entry, duplicate bool, failed func(dir string, err error)) {
+	var dirs []string
+	if !duplicate {
+		dirs = append(dirs, m.StateDir)
+	}
+	if m.RunDir != "" {
+		dirs = append(dirs, m.RunDir)
+	}
+	for _, dir := range dirs {
+		if err := Append(dir, e); err != nil {
+			failed(dir, err)
+		}
+	}
 }
 
 // appendLine takes no lock: the system keeps appends whole and in order. A

@@ -7,18 +7,25 @@ import (
 	"strings"
 )
 
-// Env is an environment, as NAME=value strings. The last of a name counts.
+// Env is an environment, as NAME=value strings. If a name occurs twice, the later value counts.
 type Env []string
 
 // Lookup returns a variable's value and whether it is set.
 func (e Env) Lookup(name string) (string, bool) {
 	for _, entry := range slices.Backward(e) {
 		key, value, _ := strings.Cut(entry, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+		if sameVariable(key, name) {
 			return value, true
 		}
 	}
 	return "", false
+}
+
+func sameVariable(a, b string) bool {
+	if runtime.GOOS == "windows" {
+		return strings.EqualFold(a, b)
+	}
+	return a == b
 }
 
 // Get returns a variable's value, which is empty if it is not set.
@@ -27,7 +34,7 @@ func (e Env) Get(name string) string {
 	return value
 }
 
-// folder returns a variable's value if that is an absolute path.
+// folder returns a variable's value if that is an absolute path, and "" otherwise.
 func (e Env) folder(name string) string {
 	if path := e.Get(name); filepath.IsAbs(path) {
 		return filepath.Clean(path)

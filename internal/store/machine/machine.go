@@ -1,11 +1,11 @@
-// Package machine says where things are on this machine: the project, hookpin's
-// own folders and Claude Code's. No other package spells out such a place.
+// Package machine finds what differs from one machine to the next: the project and its git work trees, hookpin's
+// folders, Claude Code's folders, and the client's process. The package that reads or writes a file in one of
+// these folders names that file.
 package machine
 
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -14,13 +14,16 @@ import (
 	"hookpin/internal/store/files"
 )
 
+// ClaudeDirName is the name of Claude Code's folder, in a project and in the home folder.
+const ClaudeDirName = ".claude"
+
 // Names of hookpin's files, in a project's .claude folder and in the user's configuration folder alike.
 const (
 	PolicyName = "hookpin.toml"
 	PinsName   = "mcp-pins"
 )
 
-// A Host is the machine as seen from one project. Every path is absolute.
+// A Machine is this machine as seen from one project. Every path is absolute.
 type Machine struct {
 	Env  Env
 	Home string
@@ -48,89 +51,97 @@ type Machine struct {
 // The machine-wide folders are taken to lie under system, which is empty
 // everywhere but in tests.
 func Find(env Env, cwd, system string) (*Machine, error) {
-	home := env.Get("HOME")
-	if runtime.GOOS == "windows" {
-		home = env.Get("USERPROFILE")
+	home := env.folder(homeVariable())
+	if home == "" {
+		err := errors.New("the home folder is not known")
+		return nil, show.Hint(err, "set HOME (USERPROFILE on Windows) to an absolute path")
 	}
-	if !filepath.IsAbs(home) {
-		return nil, show.Hint(errors.New("the home folder is not known"), "set HOME (USERPROFILE on Windows) to an absolute path")
+	start := cmp.Or(env.folder("CLAUDE_PROJECT_DIR"), filepath.Clean(cwd))
+	if !filepath.IsAbs(start) {
+		err := errors.New("the project folder is not known")
+		return nil, show.Hint(err, "set CLAUDE_PROJECT_DIR to an absolute path")
 	}
-	home = filepath.Clean(home)
-	org, managed := machineFolders(runtime.GOOS)
-	if system != "" {
-		org, managed = filepath.Join(system, "hookpin"), filepath.Join(system, "claude-code")
-	}
+	root, gitRoot := findRoots(start)
+	orgDir, managedDir := machineWideFolders(system)
+	configHome := cmp.Or(env.folder("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	stateHome := cmp.Or(env.folder("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
 	claudeConfig := env.folder("CLAUDE_CONFIG_DIR")
-	m := &Machine{
+	return &Machine{
 		Env:        env,
 		Home:       home,
-		Start:      cmp.Or(env.folder("CLAUDE_PROJECT_DIR"), filepath.Clean(cwd)),
-		ConfigDir:  filepath.Join(cmp.Or(env.folder("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "hookpin"),
-		StateDir:   filepath.Join(cmp.Or(env.folder("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), "hookpin"),
-		OrgDir:     org,
-		ClaudeDir:  cmp.Or(claudeConfig, filepath.Join(home, ".claude")),
+		Start:      start,
+		Root:       root,
+		GitRoot:    gitRoot,
+		ProjectDir: filepath.Join(root, ClaudeDirName),
+		ConfigDir:  filepath.Join(configHome, "hookpin"),
+		OrgDir:     orgDir,
+		StateDir:   filepath.Join(stateHome, "hookpin"),
+		ClaudeDir:  cmp.Or(claudeConfig, filepath.Join(home, ClaudeDirName)),
 		ClaudeJSON: filepath.Join(cmp.Or(claudeConfig, home), ".claude.json"),
-		ManagedDir: managed,
-	}
-	if !filepath.IsAbs(m.Start) {
-		return nil, show.Hint(errors.New("the project folder is not known"), "set CLAUDE_PROJECT_DIR to an absolute path")
-	}
-	m.Root, m.GitRoot = findRoots(m.Start)
-	m.ProjectDir = filepath.Join(m.Root, ".claude")
-	return m, nil
+		ManagedDir: managedDir,
+	}, nil
 }
 
-// machineFolders are fixed: a variable such as ProgramFiles could be set by a project.
-func machineFolders(goos string) (org, managed string) {
-	switch goos {
-	case "darwin":
+func homeVariable() string {
+	if runtime.GOOS == "windows" {
+		return "USERPROFILE"
+	}
+	return "HOME"
+}
+
+// machineWideFolders returns the folders that an administrator fills. They are not
+// taken from a variable such as ProgramFiles, because a project's settings can set variables.
+func machineWideFolders(system string) (orgDir, managedDir string) {
+	switch {
+	case system != "":
+		return filepath.Join(system, "hookpin"), filepath.Join(system, "claude-code")
+	case runtime.GOOS == "darwin":
 		return "/Library/Application Support/hookpin", "/Library/Application Support/ClaudeCode"
-	case "windows":
+	case runtime.GOOS == "windows":
 		return `C:\Program Files\hookpin`, `C:\Program Files\ClaudeCode`
 	}
 	return "/etc/hookpin", "/etc/claude-code"
 }
 
-// Frozen returns h reading the project's and the user's policy and pins from
-// the copies that "hookpin run" made in dir. The root is frozen too, since
-// adding or deleting a policy file would move it.
-func (m *Machine) Frozen(dir string) *Machine {
-	frozen := *m
-	frozen.RunDir = dir
-	if root, err := os.ReadFile(filepath.Join(dir, "root")); err == nil {
-		frozen.Root = string(root)
+// findRoots returns the enclosing git work tree, if any, and the project root: the nearest folder with a
+// project policy between start and the top of that work tree, or else start. Outside a repository only
+// start counts, so that a policy planted in a shared parent such as /tmp does not apply.
+func findRoots(start string) (root, gitRoot string) {
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if root == "" && files.Exists(filepath.Join(dir, ClaudeDirName, PolicyName)) {
+			root = dir
+		}
+		if files.Exists(filepath.Join(dir, dotGit)) {
+			return cmp.Or(root, start), dir
+		}
+		if dir == filepath.Dir(dir) {
+			return start, ""
+		}
 	}
-	frozen.ProjectDir = filepath.Join(dir, "project")
-	frozen.ConfigDir = filepath.Join(dir, "user")
-	return &frozen
 }
 
-// InRun returns h under the "hookpin run" whose folder is given, or else the one that started Claude Code, if one did,
-// so that the project's own hooks and relays see what the run's see. The variable
-// can only pick one of this user's runs in this project, which a project cannot make.
-func (m *Machine) InRun(given string) *Machine {
-	if given != "" {
-		return m.Frozen(given)
-	}
-	name := m.Env.Get("HOOKPIN_RUN")
-	dir := filepath.Join(m.StateDir, "runs", name)
-	if name == "" || strings.Trim(name, "0123456789") != "" || !files.Exists(filepath.Join(dir, "root")) {
-		return m
-	}
-	frozen := m.Frozen(dir)
-	if inside, err := filepath.Rel(frozen.Root, m.Start); err != nil || !filepath.IsLocal(inside) {
-		return m
-	}
-	return frozen
+// WithRoot returns a copy of m whose project, with its policy and pins, is at root.
+func (m *Machine) WithRoot(root string) *Machine {
+	moved := *m
+	moved.Root = root
+	moved.ProjectDir = filepath.Join(root, ClaudeDirName)
+	return &moved
 }
 
 // Short returns path as people write it: from the project root, or from "~".
 func (m *Machine) Short(path string) string {
-	if rest, ok := strings.CutPrefix(path, m.Root+string(filepath.Separator)); ok {
-		return filepath.ToSlash(rest)
+	if rest, ok := below(m.Root, path); ok {
+		return rest
 	}
-	if rest, ok := strings.CutPrefix(path, m.Home+string(filepath.Separator)); ok {
-		return "~/" + filepath.ToSlash(rest)
+	if rest, ok := below(m.Home, path); ok {
+		return "~/" + rest
 	}
 	return path
+}
+
+// below returns what follows dir in path, with slashes. Unlike files.Inside it leaves
+// the spelling alone, so that a message shows "a/../b" as it was given.
+func below(dir, path string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, dir+string(filepath.Separator))
+	return filepath.ToSlash(rest), ok
 }

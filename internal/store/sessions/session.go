@@ -29,6 +29,16 @@ func Open(m *machine.Machine, id string) *Session {
 	return &Session{filepath.Join(m.StateDir, "sessions", fileName(id))}
 }
 
+// OpenClient returns a folder like a session's for what must last as long as the client's
+// process, across /clear and /resume. It returns nil if the client does not say which process it is.
+func OpenClient(m *machine.Machine) *Session {
+	client := m.Client()
+	if !client.Announced {
+		return nil
+	}
+	return Open(m, client.Key())
+}
+
 // fileName returns name if it is safe as one on every system, and a digest of it otherwise.
 func fileName(name string) string {
 	if name != "" && len(name) <= 64 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") == "" {
