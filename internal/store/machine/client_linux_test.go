@@ -22,7 +22,9 @@ func TestStartTimeTellsProcessesApart(t *testing.T) {
 	}
 	later, _ := strconv.Atoi(startTime(strconv.Itoa(child.Process.Pid)))
 	_ = child.Wait()
-	if first, err := strconv.Atoi(own); err != nil || later <= first || own != startTime(strconv.Itoa(os.Getpid())) {
+	first, err := strconv.Atoi(own)
+	stable := own == startTime(strconv.Itoa(os.Getpid()))
+	if err != nil || later <= first || !stable {
 		t.Errorf("this process started at %q, and its child at %d", own, later)
 	}
 }

@@ -14,13 +14,26 @@ func checkAdminOnly(path string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{path, resolved} {
-		for depth := 0; name != filepath.Dir(name); name, depth = filepath.Dir(name), depth+1 {
-			if ok, err := adminOnly(name, depth > 1); err != nil {
-				return err
-			} else if !ok {
-				return fmt.Errorf("%w: others can write to %s", errNotAdminOnly, name)
-			}
+	if err := checkUpwards(path); err != nil {
+		return err
+	}
+	return checkUpwards(resolved)
+}
+
+// checkUpwards checks a file and each folder above it but the top one.
+//
+// Others must not be able to add to the file's own folder. They may add to one
+// further up, such as /tmp, as long as they cannot remove what is there.
+func checkUpwards(file string) error {
+	ownFolder := filepath.Dir(file)
+	for path := file; path != filepath.Dir(path); path = filepath.Dir(path) {
+		othersMayAdd := path != file && path != ownFolder
+		ok, err := adminOnly(path, othersMayAdd)
+		if err != nil {
+			return err
+		}
+		if !ok {
+			return fmt.Errorf("%w: others can write to %s", errNotAdminOnly, path)
 		}
 	}
 	return nil

@@ -9,21 +9,36 @@ import (
 	"syscall"
 )
 
-// adminOnly reports whether only root can change path. Of a folder further
-// above, it is enough that only root can remove what root put there.
-func adminOnly(path string, above bool) (bool, error) {
+const (
+	rootUser        = 0
+	macOSAdminGroup = 80
+
+	groupWrite fs.FileMode = 0o020
+	worldWrite fs.FileMode = 0o002
+)
+
+// adminOnly reports whether only root can change path. If othersMayAdd,
+// it is enough that only root can remove what root put in that folder.
+func adminOnly(path string, othersMayAdd bool) (bool, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false, err
 	}
 	stat, ok := info.Sys().(*syscall.Stat_t)
-	if !ok || stat.Uid != 0 {
-		return false, nil
+	return ok && rootOnly(stat, info.Mode(), othersMayAdd), nil
+}
+
+// rootOnly is adminOnly for a file's owners and mode.
+func rootOnly(stat *syscall.Stat_t, mode fs.FileMode, othersMayAdd bool) bool {
+	if stat.Uid != rootUser {
+		return false
 	}
-	const macOSAdmins = 80
-	others := fs.FileMode(0o022)
-	if runtime.GOOS == "darwin" && stat.Gid == macOSAdmins {
-		others = 0o002
+	if othersMayAdd && mode&fs.ModeSticky != 0 {
+		return true
 	}
-	return info.Mode()&others == 0 || above && info.Mode()&fs.ModeSticky != 0, nil
+	if mode&worldWrite != 0 {
+		return false
+	}
+	groupIsAdmins := runtime.GOOS == "darwin" && stat.Gid == macOSAdminGroup
+	return mode&groupWrite == 0 || groupIsAdmins
 }

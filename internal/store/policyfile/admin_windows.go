@@ -6,16 +6,23 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+// trustedInstaller is the service that owns C:\Program Files.
 const trustedInstaller = "S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464"
 
-func isAdmin(sid *windows.SID) bool {
-	return sid.IsWellKnown(windows.WinBuiltinAdministratorsSid) || sid.IsWellKnown(windows.WinLocalSystemSid) || sid.String() == trustedInstaller
-}
+const (
+	fileDeleteChild = 0x40 // FILE_DELETE_CHILD, which x/sys/windows lacks
 
-// adminOnly reports whether only an administrator can change path. Of a folder
-// further above, it is enough that nobody else can remove what is there.
-func adminOnly(path string, above bool) (bool, error) {
-	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION|windows.DACL_SECURITY_INFORMATION)
+	// removeRights let someone remove a file or a folder's contents, or give themselves that right.
+	removeRights = windows.DELETE | fileDeleteChild | windows.WRITE_DAC | windows.WRITE_OWNER | windows.GENERIC_ALL
+	// addRights let someone write to a file, or add to a folder.
+	addRights = windows.FILE_WRITE_DATA | windows.FILE_APPEND_DATA | windows.GENERIC_WRITE
+)
+
+// adminOnly reports whether only an administrator can change path. If
+// othersMayAdd, it is enough that nobody else can remove what is in that folder.
+func adminOnly(path string, othersMayAdd bool) (bool, error) {
+	const ownerAndRights = windows.OWNER_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION
+	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, ownerAndRights)
 	if err != nil {
 		return false, err
 	}
@@ -23,24 +30,40 @@ func adminOnly(path string, above bool) (bool, error) {
 	if err != nil || !isAdmin(owner) {
 		return false, err
 	}
-	list, _, err := descriptor.DACL()
-	if err != nil || list == nil {
+	accessList, _, err := descriptor.DACL()
+	if err != nil || accessList == nil { // without a list, everyone has every right
 		return false, err
 	}
-	const deleteChild = 0x40
-	changes := windows.ACCESS_MASK(windows.DELETE | deleteChild | windows.WRITE_DAC | windows.WRITE_OWNER | windows.GENERIC_ALL)
-	if !above {
-		changes |= windows.FILE_WRITE_DATA | windows.FILE_APPEND_DATA | windows.GENERIC_WRITE
+	var forbidden windows.ACCESS_MASK = removeRights | addRights
+	if othersMayAdd {
+		forbidden = removeRights
 	}
-	for i := range uint32(list.AceCount) {
-		var ace *windows.ACCESS_ALLOWED_ACE
-		if err := windows.GetAce(list, i, &ace); err != nil {
+	for i := range uint32(accessList.AceCount) {
+		var entry *windows.ACCESS_ALLOWED_ACE
+		if err := windows.GetAce(accessList, i, &entry); err != nil {
 			return false, err
 		}
-		grants := ace.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE && ace.Header.AceFlags&windows.INHERIT_ONLY_ACE == 0
-		if grants && ace.Mask&changes != 0 && !isAdmin((*windows.SID)(unsafe.Pointer(&ace.SidStart))) { //nolint:gosec // The SID follows the entry in memory.
+		if grantsAny(entry, forbidden) && !isAdmin(grantee(entry)) {
 			return false, nil
 		}
 	}
 	return true, nil
+}
+
+// grantsAny reports whether an entry grants one of these rights on the object itself, and not only on its children.
+func grantsAny(entry *windows.ACCESS_ALLOWED_ACE, rights windows.ACCESS_MASK) bool {
+	allows := entry.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE
+	onlyChildren := entry.Header.AceFlags&windows.INHERIT_ONLY_ACE != 0
+	return allows && !onlyChildren && entry.Mask&rights != 0
+}
+
+// grantee returns whom an entry is for. Windows stores that SID in place, from the field SidStart on.
+func grantee(entry *windows.ACCESS_ALLOWED_ACE) *windows.SID {
+	return (*windows.SID)(unsafe.Pointer(&entry.SidStart)) //nolint:gosec // The API has no other way.
+}
+
+func isAdmin(sid *windows.SID) bool {
+	return sid.IsWellKnown(windows.WinBuiltinAdministratorsSid) ||
+		sid.IsWellKnown(windows.WinLocalSystemSid) ||
+		sid.String() == trustedInstaller
 }

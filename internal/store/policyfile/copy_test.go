@@ -1,0 +1,166 @@
+package policyfile
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+	"hookpin/internal/store/sessions"
+	"hookpin/policy"
+)
+
+const (
+	strictPolicy = "version = 1\n[tools]\ndeny = [\"Skill\"]\n"
+	loosePolicy  = "version = 1\nmode = \"audit\"\n"
+)
+
+// isStrict reports whether the only layer is strictPolicy.
+func isStrict(layers policy.Layers) bool {
+	if len(layers) != 1 || layers[0].Policy == nil {
+		return false
+	}
+	return !layers[0].Policy.Audit && layers[0].Policy.Tools != nil
+}
+
+func scratchMachine(t *testing.T) *machine.Machine {
+	t.Helper()
+	top, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := machine.Find(machine.Env{"HOME=" + top, "USERPROFILE=" + top}, filepath.Join(top, "project"), top)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func policyPath(m *machine.Machine, scope policy.Scope) string { return newSource(m, scope).path }
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := files.Write(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func remove(t *testing.T, path string) {
+	t.Helper()
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func message(err error) string { return fmt.Sprint(err) }
+
+func plant(t *testing.T, session *sessions.Session, scope policy.Scope, content string) {
+	t.Helper()
+	if err := session.Write("policy-"+scope.String(), []byte(content)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// storedCopy spells the format out, with a sound checksum. Some versions put the policy as JSON in the last field.
+func storedCopy(m *machine.Machine, text, lastField string) string {
+	body := "\x001\x00" + m.Start + "\x00" + m.Root + "\x00" + text + "\x00\x00" + lastField
+	return fmt.Sprintf("%x%s", sha256.Sum256([]byte(body)), body)
+}
+
+// plantedCopies are what someone who can write the state folder could try.
+func plantedCopies(m *machine.Machine) map[string]string {
+	return map[string]string{
+		"a looser text":                 storedCopy(m, loosePolicy, ""),
+		"the same text, and loose JSON": storedCopy(m, strictPolicy, `{"version":1}`),
+		"a broken text":                 storedCopy(m, "version = ", ""),
+		"rubbish":                       "rubbish",
+		"nothing":                       "",
+	}
+}
+
+func TestFileDecidesWhateverTheCopyHolds(t *testing.T) {
+	for _, scope := range []policy.Scope{policy.User, policy.Project} {
+		m := scratchMachine(t)
+		session := sessions.Open(m, "s")
+		write(t, policyPath(m, scope), strictPolicy)
+		for name, planted := range plantedCopies(m) {
+			plant(t, session, scope, planted)
+			if layers, _, err := ForSession(m, session); !isStrict(layers) {
+				t.Errorf("%s, %s: %+v, %v", scope, name, layers, err)
+			}
+			stored, _ := session.Read("policy-" + scope.String())
+			if string(stored) != storedCopy(m, strictPolicy, "") {
+				t.Errorf("%s, %s: the copy was not repaired: %q", scope, name, stored)
+			}
+		}
+	}
+}
+
+func TestCopyNeverSpeaksForTheOrganisation(t *testing.T) {
+	m := scratchMachine(t)
+	session := sessions.Open(m, "s")
+	for name, planted := range plantedCopies(m) {
+		plant(t, session, policy.Organisation, planted)
+		layers, _, err := ForSession(m, session)
+		if layers.Broken() == nil || !strings.Contains(message(err), "cannot stand in") {
+			t.Errorf("%s: %+v, %v", name, layers, err)
+		}
+	}
+	if layers, _, err := ForSession(m, sessions.Open(m, "new")); len(layers) != 0 || err != nil {
+		t.Errorf("a new session: %+v, %v", layers, err)
+	}
+}
+
+func TestVanishedPolicyIsRestoredFromItsTextAlone(t *testing.T) {
+	m := scratchMachine(t)
+	session := sessions.Open(m, "s")
+	plant(t, session, policy.Project, storedCopy(m, strictPolicy, `{"version":1}`))
+	if layers, _, err := ForSession(m, session); !isStrict(layers) {
+		t.Errorf("%+v, %v", layers, err)
+	}
+}
+
+func TestVanishedPolicyWithADamagedCopyIsBroken(t *testing.T) {
+	m := scratchMachine(t)
+	session := sessions.Open(m, "s")
+	whole := storedCopy(m, strictPolicy, "")
+	for _, damaged := range []string{"", whole[:len(whole)-1], strings.Replace(whole, "Skill", "Skilm", 1)} {
+		plant(t, session, policy.Project, damaged)
+		layers, _, err := ForSession(m, session)
+		if layers.Broken() == nil || !strings.Contains(message(err), "the session's copy cannot be read") {
+			t.Errorf("%q: %+v, %v", damaged, layers, err)
+		}
+	}
+}
+
+func TestVanishedPolicyKeepsItsRootAndAllowFile(t *testing.T) {
+	before := scratchMachine(t)
+	before.Start = filepath.Join(before.Root, "sub")
+	session := sessions.Open(before, "s")
+	list := filepath.Join(before.Root, "tools.txt")
+	write(t, list, "mcp__mail__send\n")
+	write(t, policyPath(before, policy.Project), strictPolicy+"allow_file = \"tools.txt\"\n")
+	if _, _, err := ForSession(before, session); err != nil {
+		t.Fatal(err)
+	}
+	remove(t, list)
+	remove(t, policyPath(before, policy.Project))
+
+	after := before.WithRoot(before.Start)
+	layers, root, err := ForSession(after, session)
+	if !isStrict(layers) || root != before.Root {
+		t.Errorf("root %s, %+v, %v", root, layers, err)
+	}
+	if after.Root != after.Start {
+		t.Errorf("the machine's root was changed to %s", after.Root)
+	}
+
+	after.Start = filepath.Join(after.Home, "another")
+	if layers, _, err := ForSession(after, session); len(layers) != 0 || err != nil {
+		t.Errorf("resumed in another project: %+v, %v", layers, err)
+	}
+}
