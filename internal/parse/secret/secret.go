@@ -16,9 +16,10 @@ import (
 type Match struct {
 	Start, End int
 	Name       string // such as "GitHub token", or the name of a live secret's variable
-	Live       bool
+	Live       bool   // it is a value from the environment, and not only in a known format
 }
 
+// A notice is the name of a match between these.
 const (
 	maskOpen  = "[masked by hookpin: "
 	maskClose = "]"
@@ -26,6 +27,12 @@ const (
 
 // Mask returns s with a notice in place of each match. Matches may overlap and come in any order.
 func Mask(s string, matches []Match) string {
+	return Replace(s, matches, func(m Match) string { return maskOpen + m.Name + maskClose })
+}
+
+// Replace returns s with mark(m) in place of each match m. Matches may come in any order.
+// Those that overlap get one mark, that of the first.
+func Replace(s string, matches []Match, mark func(Match) string) string {
 	if len(matches) == 0 {
 		return s
 	}
@@ -34,7 +41,7 @@ func Mask(s string, matches []Match) string {
 	done := 0
 	for _, m := range merge(slices.Clone(matches)) {
 		b.WriteString(s[done:m.Start])
-		b.WriteString(maskOpen + m.Name + maskClose)
+		b.WriteString(mark(m))
 		done = m.End
 	}
 	b.WriteString(s[done:])
@@ -46,6 +53,7 @@ func Masks(s string) []string {
 	var masks []string
 	for {
 		_, rest, ok := strings.Cut(s, maskOpen)
+		// A notice is closed before its line ends or another bracket opens.
 		end := strings.IndexAny(rest, "[\n"+maskClose)
 		if !ok || end < 0 {
 			return masks
@@ -62,8 +70,9 @@ func merge(matches []Match) []Match {
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	merged := matches[:0]
 	for _, m := range matches {
-		if n := len(merged); n > 0 && m.Start < merged[n-1].End {
-			merged[n-1].End = max(merged[n-1].End, m.End)
+		last := len(merged) - 1
+		if last >= 0 && m.Start < merged[last].End {
+			merged[last].End = max(merged[last].End, m.End)
 		} else {
 			merged = append(merged, m)
 		}

@@ -1,4 +1,4 @@
-// Package spelling compares words by how they are written.
+// Package spelling splits names into words, and compares words by how they are written.
 package spelling
 
 import (
@@ -25,13 +25,19 @@ func Contains(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
+// longestCompared bounds the work of Nearest, in characters.
+const longestCompared = 200
+
 // Nearest returns the option that word is most likely a misspelling of.
+// Two letters may be wrong, or one in three of a longer word.
 func Nearest(word string, options []string) (string, bool) {
-	word = strings.ToLower(show.Clip(word, 200))
-	best, limit := "", max(2, len(word)/3)+1
+	word = strings.ToLower(show.Clip(word, longestCompared))
+	best := ""
+	mostEdits := max(2, len(word)/3)
 	for _, option := range options {
-		if d := levenshtein.ComputeDistance(word, strings.ToLower(option)); d < limit {
-			best, limit = option, d
+		if edits := levenshtein.ComputeDistance(word, strings.ToLower(option)); edits <= mostEdits {
+			best = option
+			mostEdits = edits - 1 // only a nearer option replaces this one
 		}
 	}
 	return best, best != ""
