@@ -1,147 +1,138 @@
-// Package glob matches globs, on gobwas/glob, in time that no pattern or input
-// can blow up. The library backtracks over braces, stars and separators, so it
-// is given only what stands between them.
+// Package glob is hookpin's one dialect of globs, for tool names, hosts, values and paths.
 //
-// "*" is any text, "?" one character, "[a-z]" and "[!a]" a class, "{a,b}"
-// alternatives. A pattern always matches its own spelling, so that "[id]" can
-// name the folder "[id]".
+// "*" is any text, "?" one character, "[a-z]" and "[abc]" a class, "[!a]" and "[^a]" its opposite, and "{a,b}"
+// alternatives. A pattern always matches its own spelling, so that "[id]" can name the folder "[id]".
+//
+// gobwas/glob does the matching. This package keeps three things from it, because each can make it very slow:
+//
+//   - Braces are expanded beforehand, up to a limit (braces.go).
+//   - A path is matched one segment at a time, with "**" for any number of segments (path.go).
+//   - A long text is matched against one piece of the pattern at a time (long.go).
+//
+// Nothing is given up at a bound: too many alternatives are an error, and every match runs to its answer.
 package glob
 
 import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/gobwas/glob"
 )
 
-// maxAlternatives bounds what the braces of one pattern expand to.
-const maxAlternatives = 256
-
-// A Pattern is a compiled glob.
+// A Pattern is a compiled glob. It is safe for concurrent use.
 type Pattern struct {
-	source string
-	star   int    // where the only wildcard, a "*", is; -1 if there is none
-	forms  []form // one for each alternative of any other pattern
+	source         string
+	prefix, suffix string // see Ends
+
+	// alternatives compiles the pattern on its first call. It is nil for a pattern without wildcards.
+	alternatives func() ([]alternative, error)
 }
 
-func isSpecial(c byte) bool {
-	return c == '*' || c == '?' || c == '[' || c == '{' || c == '}' || c == '\\'
+// An alternative is a glob without braces.
+type alternative struct {
+	whole  *glob.Pattern
+	pieces func() []piece // for long texts; split on the first call
 }
 
-// Ends returns the plain text before a pattern's first special character, and after its last.
-func Ends(source string) (prefix, suffix string) {
-	first := 0
-	for first < len(source) && !isSpecial(source[first]) {
-		first++
-	}
-	if first == len(source) {
-		return source, source
-	}
-	last := len(source)
-	for !isSpecial(source[last-1]) && source[last-1] != ']' {
-		last--
-	}
-	return source[:first], source[last:]
-}
-
-// Compile parses a glob. Plain names and single stars, which are most of any
-// policy, cost no allocation.
+// Compile parses a glob.
+//
+// The hook compiles every entry of a policy on every call, and a call comes near few of them. So a pattern that
+// cannot be malformed goes to the library only once a text has its prefix and suffix, and one without wildcards
+// never does. For 1,000 entries that takes 0.07 ms and 65 KB in place of 0.5 ms and 480 KB (BenchmarkHookCall).
 func Compile(source string) (Pattern, error) {
 	prefix, suffix := Ends(source)
-	switch {
-	case len(prefix) == len(source):
-		return Pattern{source: source, star: -1}, nil
-	case len(prefix)+1+len(suffix) == len(source) && source[len(prefix)] == '*':
-		return Pattern{source: source, star: len(prefix)}, nil
+	if prefix == source {
+		return Exactly(source), nil
 	}
-	alternatives, err := Alternatives(source)
-	if err != nil {
-		return Pattern{}, err
-	}
-	p := Pattern{source: source, forms: make([]form, len(alternatives))}
-	for i, alternative := range alternatives {
-		if p.forms[i], err = compileForm(alternative); err != nil {
+	alternatives := sync.OnceValues(func() ([]alternative, error) { return compileAlternatives(source) })
+	mayBeMalformed := strings.ContainsAny(source, `[{\`) || !utf8.ValidString(source)
+	if mayBeMalformed {
+		if _, err := alternatives(); err != nil {
 			return Pattern{}, err
 		}
 	}
-	return p, nil
+	return Pattern{source: source, prefix: prefix, suffix: suffix, alternatives: alternatives}, nil
 }
 
-// Alternatives returns the patterns that the braces in source stand for.
-func Alternatives(source string) ([]string, error) {
-	var done []string
-	for todo := []string{source}; len(todo) > 0; {
-		s := todo[0]
-		cuts, err := firstGroup(s)
+// Exactly returns the pattern that matches s alone, whatever characters it holds.
+func Exactly(s string) Pattern { return Pattern{source: s} }
+
+func compileAlternatives(source string) ([]alternative, error) {
+	sources, err := Alternatives(source)
+	if err != nil {
+		return nil, err
+	}
+	alternatives := make([]alternative, len(sources))
+	for i, source := range sources {
+		// The library would take the "^" as a member of the class.
+		whole, err := glob.Compile(strings.ReplaceAll(source, "[^", "[!"))
+		if malformed, ok := errors.AsType[*glob.SyntaxError](err); ok {
+			const advice = "a class is one range, such as [a-z], or a set, such as [abc]"
+			return nil, fmt.Errorf("%s (%s)", malformed.Reason, advice)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if todo = todo[1:]; cuts == nil {
-			done = append(done, s)
-		}
-		for i := 1; i < len(cuts); i++ {
-			todo = append(todo, s[:cuts[0]]+s[cuts[i-1]+1:cuts[i]]+s[cuts[len(cuts)-1]+1:])
-			if len(done)+len(todo) > maxAlternatives {
-				return nil, fmt.Errorf("its braces stand for more than %d patterns", maxAlternatives)
-			}
-		}
+		pieces := sync.OnceValue(func() []piece { return splitAtStars(whole.String()) })
+		alternatives[i] = alternative{whole: whole, pieces: pieces}
 	}
-	return done, nil
+	return alternatives, nil
 }
 
-// firstGroup returns where the first brace group opens, has its commas and closes.
-func firstGroup(s string) (cuts []int, err error) {
-	depth, inClass := 0, false
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case c == '\\':
-			i++
-		case inClass || c == '[':
-			inClass = c != ']'
-		case c == '{':
-			if depth++; depth == 1 {
-				cuts = append(cuts, i)
-			}
-		case c == ',' && depth == 1:
-			cuts = append(cuts, i)
-		case c == '}' && depth > 0:
-			if depth--; depth > 0 {
-				continue
-			}
-			if len(cuts) == 1 {
-				return nil, fmt.Errorf("%.40s has no comma, and is no placeholder", s[cuts[0]:i+1])
-			}
-			return append(cuts, i), nil
-		}
-	}
-	if depth > 0 {
-		return nil, errors.New("a { is not closed")
-	}
-	return nil, nil
-}
-
+// String returns the pattern as it was written.
 func (p *Pattern) String() string { return p.source }
+
+func (p *Pattern) hasWildcards() bool { return p.alternatives != nil }
 
 // Match reports whether the whole of s matches.
 func (p *Pattern) Match(s string) bool {
-	if p.forms == nil && p.star >= 0 {
-		return len(s) >= len(p.source)-1 && strings.HasPrefix(s, p.source[:p.star]) && strings.HasSuffix(s, p.source[p.star+1:])
+	if s == p.source {
+		return true
 	}
-	for _, f := range p.forms {
-		if f.match(s) {
+	if !p.hasWildcards() || !strings.HasPrefix(s, p.prefix) || !strings.HasSuffix(s, p.suffix) {
+		return false
+	}
+	alternatives, err := p.alternatives()
+	if err != nil {
+		// Compile has checked all that can be malformed. Answering "no match" could let a call through.
+		panic(err)
+	}
+	for _, alternative := range alternatives {
+		if alternative.match(s) {
 			return true
 		}
 	}
-	return s == p.source
+	return false
+}
+
+func (a alternative) match(s string) bool {
+	if len(s) > longText {
+		return matchPieces(a.pieces(), s)
+	}
+	return a.whole.Match(s)
 }
 
 // Covers reports whether p surely matches all that q matches.
 func (p *Pattern) Covers(q *Pattern) bool {
-	if plain := q.forms == nil && q.star < 0; plain || p.source == q.source {
+	if !q.hasWildcards() || p.source == q.source {
 		return p.Match(q.source)
 	}
 	// Only a star is sure to match whatever a wildcard of q stands for.
-	return !strings.ContainsAny(p.source, `?[]{},\`) && p.Match(q.source)
+	hasOnlyStars := !strings.ContainsAny(p.source, `?[]{},\`)
+	return hasOnlyStars && p.Match(q.source)
 }
 
-// Exactly returns the pattern that matches s alone, whatever characters it holds.
-func Exactly(s string) Pattern { return Pattern{source: s, star: -1} }
+// Ends returns the plain text before a pattern's first special character, and after its last.
+// Every text that matches starts and ends with them.
+func Ends(source string) (prefix, suffix string) {
+	const special = `*?[{}\`
+	first := strings.IndexAny(source, special)
+	if first < 0 {
+		return source, source
+	}
+	last := strings.LastIndexAny(source, special+"]")
+	return source[:first], source[last+1:]
+}

@@ -1,9 +1,11 @@
 package glob
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gobwas/glob"
@@ -35,42 +37,125 @@ func TestMatch(t *testing.T) {
 	}
 }
 
+// drawParts returns up to most of the parts, at random.
+func drawParts[T any](r *rand.Rand, most int, parts ...T) []T {
+	drawn := make([]T, r.IntN(most+1))
+	for i := range drawn {
+		drawn[i] = parts[r.IntN(len(parts))]
+	}
+	return drawn
+}
+
 func TestMatchAgreesWithTheLibraryAlone(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 3))
-	draw := func(parts ...string) (s string) {
-		for range r.IntN(7) {
-			s += parts[r.IntN(len(parts))]
-		}
-		return s
-	}
+	terms := []string{"a", "é", "*", "*", "?", "[aé]", "[!a]", "[*]", `\*`, `\é`, "{a,b*}"}
 	for range 20_000 {
-		source, s := draw("a", "é", "*", "*", "?", "[aé]", "[!a]", "[*]", `\*`, `\é`, "{a,b*}"), draw("a", "é", "b", "*")
+		source := strings.Join(drawParts(r, 6, terms...), "")
+		s := strings.Join(drawParts(r, 6, "a", "é", "b", "*"), "")
+		want := glob.MustCompile(source).Match(s) || s == source
 		p, err := Compile(source)
-		if want := glob.MustCompile(source).Match(s) || s == source; err != nil || p.Match(s) != want {
+		if err != nil || p.Match(s) != want {
 			t.Fatalf("%q on %q: want %v; error %v", source, s, want, err)
 		}
 	}
 }
 
+func TestShortAndLongTextsAgreeWithRegexp(t *testing.T) {
+	type term struct{ glob, regexp string }
+	terms := []term{
+		{"a", "a"}, {"é", "é"}, {"]", `\]`}, {`\*`, `\*`},
+		{"*", ".*"}, {"*", ".*"}, {"*", ".*"}, {"?", "."},
+		{"[aé]", "[aé]"}, {"[!a]", "[^a]"}, {"[^a-b]", "[^a-b]"}, {"[*]", `\*`}, {"[]-a]", `[\]-a]`},
+		{"{a,b*}", "(a|b.*)"}, {"{,?}", ".?"},
+	}
+	r := rand.New(rand.NewPCG(1, 4))
+	longRun := strings.Repeat("a", longText)
+	for range 10_000 {
+		var source, expr string
+		for _, term := range drawParts(r, 6, terms...) {
+			source += term.glob
+			expr += term.regexp
+		}
+		s := strings.Join(drawParts(r, 6, "a", "é", "b", "*", "]", "\n", "\xff", longRun), "")
+		want := regexp.MustCompile("(?s)^"+expr+"$").MatchString(s) || s == source
+		p, err := Compile(source)
+		if err != nil || p.Match(s) != want {
+			t.Fatalf("%q on %q: want %v; error %v", source, s, want, err)
+		}
+	}
+}
+
+// FuzzPieces checks that whatever compiles can be matched, and that it gives one answer whole and in pieces.
+func FuzzPieces(f *testing.F) {
+	for _, seed := range []string{"a*b?*[!c]", `[A-\]{a,b}`, "**}a,*", `[\]*]*\*`, "*\xff"} {
+		f.Add(seed, "abbd")
+	}
+	f.Fuzz(func(t *testing.T, source, s string) {
+		p, err := Compile(source)
+		if err != nil || !p.hasWildcards() {
+			return
+		}
+		alternatives, err := p.alternatives()
+		if err != nil {
+			t.Fatalf("Compile accepted %q: %v", source, err)
+		}
+		for _, a := range alternatives {
+			want := a.whole.Match(s)
+			if matchPieces(a.pieces(), s) != want {
+				t.Errorf("%q on %q: want %v in pieces too", a.whole, s, want)
+			}
+			if want && !p.Match(s) {
+				t.Errorf("%q does not match %q, though its alternative %q does", source, s, a.whole)
+			}
+		}
+	})
+}
+
+func TestBracesAfterARangeThatEndsInABackslashAreBounded(t *testing.T) {
+	if _, err := Compile(`[A-\]` + strings.Repeat("{a,aa}", 40)); err == nil {
+		t.Error("it compiles")
+	}
+}
+
+func TestAPatternCanBeSharedBeforeItsFirstMatch(t *testing.T) {
+	p, _ := Compile("a*b*")
+	var matchers sync.WaitGroup
+	for i := range 8 {
+		matchers.Go(func() {
+			if !p.Match("a" + strings.Repeat("b", 1+i*longText)) {
+				t.Error("no match")
+			}
+		})
+	}
+	matchers.Wait()
+}
+
 func TestPathAgreesWithRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	join := func(parts ...string) string {
-		var chosen []string
-		for range r.IntN(6) {
-			chosen = append(chosen, parts[r.IntN(len(parts))])
-		}
-		return strings.Join(chosen, "/")
-	}
 	for range 3000 {
-		source, name := join("a", "b", "**", "*", "a*", "*b*"), join("a", "b", "ab", "c")
+		source := strings.Join(drawParts(r, 5, "a", "b", "**", "*", "a*", "*b*"), "/")
+		name := strings.Join(drawParts(r, 5, "a", "b", "ab", "c"), "/")
 		expr := "^"
 		if source != "" {
 			expr += strings.NewReplacer("/**", "(/[^/]+)*", "*", "[^/]*").Replace("/" + source)
 		}
-		p, _ := CompilePath(source)
 		rooted := strings.TrimSuffix("/"+name, "/")
-		if p.Match(name) != regexp.MustCompile(expr+"$").MatchString(rooted) || p.Holds(name) != regexp.MustCompile(expr+"(/|$)").MatchString(rooted) {
+		wantMatch := regexp.MustCompile(expr + "$").MatchString(rooted)
+		wantHolds := regexp.MustCompile(expr + "(/|$)").MatchString(rooted)
+		p, _ := CompilePath(source)
+		if p.Match(name) != wantMatch || p.Holds(name) != wantHolds {
 			t.Fatalf("%q on %q: Match %v, Holds %v", source, name, p.Match(name), p.Holds(name))
+		}
+	}
+}
+
+// The library alone would take minutes on the first pattern, and hundreds of megabytes on the second.
+func TestALongValueIsMatchedToItsEnd(t *testing.T) {
+	filler := strings.Repeat("a", 4<<20)
+	for _, source := range []string{"*a*ab*", "*[a-c][a-c]?b*"} {
+		p, _ := Compile(source)
+		if p.Match(filler) || !p.Match(filler+"b") {
+			t.Errorf("%q: the last byte does not decide", source)
 		}
 	}
 }
@@ -89,9 +174,25 @@ func TestNothingBlowsUp(t *testing.T) {
 		whole, wholeErr := Compile(source + "*z*")
 		segments, segmentsErr := CompilePath(source + "*z*")
 		for _, name := range names {
-			if wholeErr == nil && whole.Match(name) || segmentsErr == nil && segments.Holds(name) {
+			matchesWhole := wholeErr == nil && whole.Match(name)
+			matchesSegments := segmentsErr == nil && segments.Holds(name)
+			if matchesWhole || matchesSegments {
 				t.Fatalf("%q matches a name without a z", source)
 			}
+		}
+	}
+}
+
+// BenchmarkHookCall is what one call costs with a policy of 1,000 entries, half of them with a star.
+func BenchmarkHookCall(b *testing.B) {
+	var sources []string
+	for i := range 500 {
+		sources = append(sources, fmt.Sprintf("mcp__server%d__*", i), fmt.Sprintf("mcp__server%d__send", i))
+	}
+	for b.Loop() {
+		for _, source := range sources {
+			p, _ := Compile(source)
+			p.Match("mcp__server7__send")
 		}
 	}
 }

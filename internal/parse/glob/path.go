@@ -2,8 +2,13 @@ package glob
 
 import "strings"
 
-// A Path is a glob over segments between slashes. The segment "**" stands for
-// any number of them, none included.
+// anySegments is the segment that stands for any number of segments, none included.
+const anySegments = "**"
+
+// A Path is a glob over the segments between slashes, of which "**" stands for any number, none included.
+//
+// The library is not told of the slashes: with separators set, it takes 400 ms to match "*-*-*-*.log*" against a
+// name of 255 dashes.
 type Path []Pattern
 
 // CompilePath parses a glob over segments. Empty segments are dropped.
@@ -12,19 +17,20 @@ func CompilePath(source string) (Path, error) {
 	for segment := range strings.SplitSeq(source, "/") {
 		switch segment {
 		case "":
-		case "**":
-			path = append(path, Pattern{source: "**", star: -1})
+		case anySegments:
+			path = append(path, Exactly(anySegments))
 		default:
-			p, err := Compile(segment)
+			pattern, err := Compile(segment)
 			if err != nil {
 				return nil, err
 			}
-			path = append(path, p)
+			path = append(path, pattern)
 		}
 	}
 	return path, nil
 }
 
+// String returns the segments as they were written, with slashes between them.
 func (p Path) String() string {
 	segments := make([]string, len(p))
 	for i := range p {
@@ -34,7 +40,7 @@ func (p Path) String() string {
 }
 
 // Floats reports whether p starts with "**".
-func (p Path) Floats() bool { return len(p) > 0 && p[0].source == "**" }
+func (p Path) Floats() bool { return len(p) > 0 && p[0].source == anySegments }
 
 // Match reports whether p matches path, which has no leading or trailing slash.
 func (p Path) Match(path string) bool { return p.match(path, false) }
@@ -42,31 +48,35 @@ func (p Path) Match(path string) bool { return p.match(path, false) }
 // Holds reports whether p matches path or a folder above it.
 func (p Path) Holds(path string) bool { return p.match(path, true) }
 
-// match only ever returns to the latest "**", so it takes at most one step for
-// each pair of a pattern and a segment.
+// match compares segment by segment. After a mismatch, the latest "**" takes one more segment and the comparison
+// starts again behind it. Earlier ones are never retried, so each pattern meets each segment at most once.
 func (p Path) match(path string, orAbove bool) bool {
 	var (
-		floating    bool
-		retry       Path
-		retryBefore string
+		canRetry     bool
+		retryPattern Path   // what follows the latest "**"
+		retryPath    string // what that "**" has not taken
 	)
 	for {
-		switch {
-		case p.Floats():
+		if p.Floats() {
 			p = p[1:]
-			floating, retry, retryBefore = true, p, path
+			canRetry = true
+			retryPattern, retryPath = p, path
 			continue
-		case len(p) == 0 && (orAbove || path == ""):
-			return true
-		case path == "":
-			return false
 		}
-		if segment, rest, _ := strings.Cut(path, "/"); len(p) > 0 && p[0].Match(segment) {
+		if path == "" {
+			return len(p) == 0
+		}
+		if len(p) == 0 && orAbove {
+			return true
+		}
+		segment, rest, _ := strings.Cut(path, "/")
+		switch {
+		case len(p) > 0 && p[0].Match(segment):
 			p, path = p[1:], rest
-		} else if floating {
-			_, retryBefore, _ = strings.Cut(retryBefore, "/")
-			p, path = retry, retryBefore
-		} else {
+		case canRetry:
+			_, retryPath, _ = strings.Cut(retryPath, "/")
+			p, path = retryPattern, retryPath
+		default:
 			return false
 		}
 	}
