@@ -50,7 +50,8 @@ func TestPatterns(t *testing.T) {
 func FuzzLocate(f *testing.F) {
 	root, err := filepath.EvalSymlinks(f.TempDir())
 	err = errors.Join(err, os.MkdirAll(root+"/a/b/c", 0o700))
-	for link, target := range map[string]string{"a/u": "..", "a/d": "b/c", "a/b/r": root + "/a/d/..", "a/l": "l", "a/n": "none/x"} {
+	links := map[string]string{"a/u": "..", "a/d": "b/c", "a/b/r": root + "/a/d/..", "a/l": "l", "a/n": "none/x"}
+	for link, target := range links {
 		err = errors.Join(err, os.Symlink(target, root+"/"+link))
 	}
 	if err != nil {
@@ -63,12 +64,16 @@ func FuzzLocate(f *testing.F) {
 		space := realSpace(root)
 		abs := root + "/a/" + name
 		got := space.Locate(abs).Resolved[0]
-		if want, err := filepath.EvalSymlinks(abs); err == nil && strings.HasPrefix(want, root) && got != want && len(name) < 60 {
+		want, err := filepath.EvalSymlinks(abs)
+		const tooShortForLinkLimit = 60 // the standard library follows more links than a kernel does
+		canCompare := err == nil && strings.HasPrefix(want, root) && len(name) < tooShortForLinkLimit
+		if canCompare && got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}
 		patterns, _ := fspath.Compile(name + "x")
 		for _, system := range []string{"linux", "darwin", "windows"} {
-			other := fspath.New(gather.Facts(&machine.Machine{}).FS, fspath.Places{OS: system, Home: root, Project: root + "/a"})
+			places := fspath.Places{OS: system, Home: root, Project: root + "/a"}
+			other := fspath.New(gather.Facts(&machine.Machine{}).FS, places)
 			at := other.Locate(other.Abs(name, root))
 			if !strings.HasPrefix(at.Written, "/") {
 				t.Errorf("%s: %q is not absolute", system, at.Written)

@@ -28,8 +28,10 @@ type FS interface {
 
 const (
 	maxLinks = 64 // more than any kernel follows in one path
-	// Once listAfter names were asked for in one folder, a listing of up to
-	// listLimit names answers for the missing ones.
+
+	// The patterns of a policy name many files that are not there. Once listAfter names were looked up in
+	// one folder, it is listed if it has at most listLimit, and names that it lacks are not looked up.
+	// With the built-in rules alone, a Read call makes 29 such system calls in place of 50.
 	listAfter = 4
 	listLimit = 1000
 )
@@ -39,38 +41,58 @@ type node struct {
 	parent   *node
 	path     string // empty for the root
 	kind     Kind
-	target   string
-	children map[string]*node
-	listing  map[string]bool
+	target   string           // of a link
+	children map[string]*node // nil for a name that is missing
+	listing  map[string]bool  // the folder's folded names, once it has been listed
+}
+
+// up returns what ".." leads to. The root is its own parent.
+func (n *node) up() *node {
+	if n.parent == nil {
+		return n
+	}
+	return n.parent
 }
 
 // child returns dir's entry, or nil if there is none.
 func (s *Space) child(dir *node, name string) *node {
-	if dir.kind != Folder || dir.listing != nil && !dir.listing[s.Fold(name)] {
+	if dir.kind != Folder {
 		return nil
 	}
-	if n, ok := dir.children[name]; ok {
-		return n
+	if dir.listing != nil && !dir.listing[s.Fold(name)] {
+		return nil
+	}
+	if known, ok := dir.children[name]; ok {
+		return known
+	}
+	entry := &node{parent: dir, path: dir.path + "/" + name}
+	entry.kind, entry.target = s.lstat(entry.path)
+	if entry.kind == Missing {
+		entry = nil
 	}
 	if dir.children == nil {
 		dir.children = map[string]*node{}
 	}
-	n := &node{parent: dir, path: dir.path + "/" + name}
-	if n.kind, n.target = s.lstat(n.path); n.kind == Missing {
-		n = nil
-	}
+	dir.children[name] = entry
 	// Neither the drives nor the short names of Windows are in a listing.
-	if dir.children[name] = n; len(dir.children) == listAfter && !s.windows() {
-		if names, ok := s.fs.ReadDir(dir.path+"/", listLimit); ok {
-			dir.listing = make(map[string]bool, len(names))
-			for _, name := range names {
-				dir.listing[s.Fold(name)] = true
-			}
-		}
+	if len(dir.children) == listAfter && !s.windows() {
+		s.list(dir)
 	}
-	return n
+	return entry
 }
 
+func (s *Space) list(dir *node) {
+	names, ok := s.fs.ReadDir(dir.path+"/", listLimit)
+	if !ok {
+		return
+	}
+	dir.listing = make(map[string]bool, len(names))
+	for _, name := range names {
+		dir.listing[s.Fold(name)] = true
+	}
+}
+
+// lstat is FS.Lstat, with its own answers for the few paths on which that would mislead.
 func (s *Space) lstat(name string) (Kind, string) {
 	switch name {
 	case "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd":
@@ -92,70 +114,86 @@ func (s *Space) lstat(name string) (Kind, string) {
 	return kind, target
 }
 
-// walk follows rest from the folder at, as the kernel would. It returns the
-// last node that exists, the part below it that does not, and whether it
-// crossed a link.
-func (s *Space) walk(at *node, rest string) (last *node, missing string, linked bool) {
-	for links := 0; rest != ""; {
+// A destination is where a path leads.
+type destination struct {
+	last        *node  // the last folder or file on the way that exists
+	missing     string // the rest of the path below it
+	crossedLink bool
+}
+
+func (d destination) exists() bool { return d.missing == "" }
+func (d destination) path() string { return path.Join("/", d.last.path, d.missing) }
+
+// walk follows the path rest from the folder at, as the kernel would.
+func (s *Space) walk(at *node, rest string) destination {
+	links := 0
+	for rest != "" {
 		name, after, _ := strings.Cut(rest, "/")
-		switch name {
-		case "", ".":
-		case "..":
-			if at.parent != nil {
-				at = at.parent
+		next := s.step(at, name)
+		inLinkLoop := links == maxLinks && !isDots(name)
+		switch {
+		case next == nil || inLinkLoop:
+			// "new/../link" leads on through link once new has been made.
+			afterReturn, returns := cutReturn(after)
+			if !returns {
+				return destination{last: at, missing: rest, crossedLink: links > 0}
+			}
+			rest = afterReturn
+		case next.kind == Link:
+			links++
+			rest = next.target + "/" + after
+			if strings.HasPrefix(next.target, "/") {
+				at = s.root
 			}
 		default:
-			next := s.child(at, name)
-			switch {
-			case next == nil || links == maxLinks:
-				// "new/../link" leads on through link once new has been made.
-				if after = afterReturn(after); after == noReturn {
-					return at, rest, links > 0
-				}
-			case next.kind == Link:
-				links++
-				if after = next.target + "/" + after; next.target != "" && next.target[0] == '/' {
-					at = s.root
-				}
-			default:
-				at = next
-			}
+			at = next
+			rest = after
 		}
-		rest, linked = after, links > 0
 	}
-	return at, "", linked
+	return destination{last: at, crossedLink: links > 0}
 }
 
-const noReturn = "\x00"
+// step returns what one segment of a path names in dir, or nil if that is missing.
+func (s *Space) step(dir *node, name string) *node {
+	switch name {
+	case "", ".":
+		return dir
+	case "..":
+		return dir.up()
+	}
+	return s.child(dir, name)
+}
 
-// afterReturn returns what follows the ".." with which rest leaves its folder, or noReturn.
-func afterReturn(rest string) string {
-	for depth := 1; rest != ""; {
+// isDots reports whether a segment names the folder itself or its parent, rather than an entry.
+func isDots(name string) bool { return name == "" || name == "." || name == ".." }
+
+// cutReturn returns what follows the ".." with which rest leaves the folder that it starts in, if it does.
+func cutReturn(rest string) (after string, returns bool) {
+	depth := 0
+	for rest != "" {
 		var name string
-		switch name, rest, _ = strings.Cut(rest, "/"); name {
-		case "", ".":
-		case "..":
-			if depth--; depth == 0 {
-				return rest
-			}
-		default:
+		name, rest, _ = strings.Cut(rest, "/")
+		switch {
+		case !isDots(name):
 			depth++
+		case name == ".." && depth == 0:
+			return rest, true
+		case name == "..":
+			depth--
 		}
 	}
-	return noReturn
+	return "", false
 }
 
-func (s *Space) resolve(abs string) string {
-	last, missing, _ := s.walk(s.root, abs)
-	return path.Join("/", last.path, missing)
-}
+func (s *Space) resolve(abs string) string { return s.walk(s.root, abs).path() }
 
 // Kind returns what an absolute path names, after any links.
 func (s *Space) Kind(abs string) Kind {
-	if last, missing, _ := s.walk(s.root, abs); missing == "" {
-		return last.kind
+	end := s.walk(s.root, abs)
+	if !end.exists() {
+		return Missing
 	}
-	return Missing
+	return end.last.kind
 }
 
 // ReadDir returns the names in a folder, unless it is unreadable or has more than limit.

@@ -32,7 +32,7 @@ type Space struct {
 	fs      FS
 	places  Places
 	root    *node
-	anchors [anchorCount][]base
+	anchors [anchorCount][]base // filled in by bases
 }
 
 // New returns the space of the files in fsys.
@@ -56,63 +56,16 @@ func (s *Space) Abs(name, cwd string) string {
 	return s.Abs(cwd, "/") + "/" + name
 }
 
-// fromWindows rewrites a Windows spelling to the one name that it stands for.
-func fromWindows(name, cwd string) string {
-	if strings.HasPrefix(name, `\`) && !strings.HasPrefix(name, `\\`) && hasDrive(cwd) {
-		name = cwd[:2] + name
-	}
-	name = strings.ReplaceAll(name, `\`, "/")
-	for _, device := range []string{"//?/", "//./"} {
-		if rest, ok := strings.CutPrefix(name, device); ok {
-			name = "/" + rest
-		}
-	}
-	if rest, ok := strings.CutPrefix(name, "//"); ok {
-		name = "/unc/" + rest
-		// \\localhost\c$ is the drive C.
-		if machine, share, _ := strings.Cut(strings.ToLower(rest), "/"); (machine == "localhost" || machine == "127.0.0.1") && strings.Index(share, "$") == 1 {
-			name = share[:1] + ":" + rest[len(machine)+3:]
-		}
-	}
-	var segments []string
-	for segment := range strings.SplitSeq(name, "/") {
-		switch {
-		case hasDrive(segment):
-			// The shell joins C:/x to its folder as it would any relative path.
-			segments = []string{"", strings.TrimSuffix(strings.ToLower(segment[:1])+"/"+segment[2:], "/")}
-		case segment == "." || segment == "..":
-			segments = append(segments, segment)
-		default:
-			// Windows ignores a stream name, and trailing dots and spaces.
-			segment, _, _ = strings.Cut(segment, ":")
-			segments = append(segments, strings.TrimRight(segment, ". "))
-		}
-	}
-	if strings.EqualFold(segments[len(segments)-1], "nul") {
-		return "/dev/null"
-	}
-	return strings.Join(segments, "/")
-}
-
-func hasDrive(name string) bool {
-	return len(name) >= 2 && name[1] == ':' && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z'
-}
-
 // Native returns a path in the system's own spelling.
 func (s *Space) Native(name string) string {
 	if !s.windows() {
 		return name
 	}
-	switch top, rest, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/"); {
-	case len(top) == 1:
-		name = strings.ToUpper(top) + ":/" + rest
-	case top == "unc":
-		name = "//" + rest
-	}
-	return strings.ReplaceAll(name, "/", `\`)
+	return toWindows(name)
 }
 
 // Fold returns the spelling under which the system compares name.
+// Going through upper case first makes one letter of those that share a capital, such as "s" and "ſ".
 func (s *Space) Fold(name string) string {
 	switch s.places.OS {
 	case "darwin":
@@ -144,21 +97,22 @@ func (s *Space) Locate(abs string) Location {
 // LocateLink returns the forms of the symbolic link at abs, rather than of its target, if it is one.
 func (s *Space) LocateLink(abs string) (Location, bool) {
 	dir, name := path.Split(abs)
-	parent, missing, _ := s.walk(s.root, dir)
-	if missing != "" || strings.Trim(name, ".") == "" {
+	parent := s.walk(s.root, dir)
+	if !parent.exists() || strings.Trim(name, ".") == "" {
 		return Location{}, false
 	}
-	n := s.child(parent, name)
-	if n == nil || n.kind != Link {
+	entry := s.child(parent.last, name)
+	if entry == nil || entry.kind != Link {
 		return Location{}, false
 	}
-	return Location{s.Fold(path.Clean(abs)), []string{s.Fold(n.path)}}, true
+	return Location{Written: s.Fold(path.Clean(abs)), Resolved: []string{s.Fold(entry.path)}}, true
 }
 
 // Inside returns the rest of name if it is the folder dir or lies under it.
 func Inside(dir, name string) (rest string, ok bool) {
 	rest, ok = strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
-	if !ok || rest != "" && rest[0] != '/' {
+	endsAtSegment := rest == "" || rest[0] == '/'
+	if !ok || !endsAtSegment {
 		return "", false
 	}
 	return strings.TrimPrefix(rest, "/"), true
@@ -166,14 +120,11 @@ func Inside(dir, name string) (rest string, ok bool) {
 
 // Short returns a path as a policy would name it: from the project or the home folder.
 func (s *Space) Short(name string) string {
-	for _, from := range []struct {
-		anchor anchor
-		prefix string
-	}{{atProject, "."}, {atHome, "~"}} {
-		b := s.bases(from.anchor)[0]
+	for _, from := range []anchor{atProject, atHome} {
+		b := s.bases(from)[0]
 		for _, dir := range []string{b.written, b.resolved} {
 			if rest, ok := Inside(dir, s.Fold(name)); ok {
-				return strings.TrimSuffix(from.prefix+"/"+rest, "/")
+				return strings.TrimSuffix(anchorNames[from]+"/"+rest, "/")
 			}
 		}
 	}

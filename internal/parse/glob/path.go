@@ -7,7 +7,7 @@ const anySegments = "**"
 
 // A Path is a glob over the segments between slashes, of which "**" stands for any number, none included.
 //
-// The library is not told of the slashes: with separators set, it takes 400 ms to match "*-*-*-*.log*" against a
+// The library is not told of the slashes: with separators set, it takes 0.3 s to match "*-*-*-*.log*" against a
 // name of 255 dashes.
 type Path []Pattern
 

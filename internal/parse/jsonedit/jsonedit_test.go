@@ -12,7 +12,11 @@ import (
 func TestAddFollowsTheLayout(t *testing.T) {
 	for _, tc := range []struct{ name, src, want string }{
 		{"tabs", "{\n\t\"a\": 1\n}", "{\n\t\"a\": 1,\n\t\"k\": [\n\t\t2\n\t]\n}"},
-		{"BOM and CRLF", "\ufeff{\r\n    \"a\": 1\r\n}\r\n", "\ufeff{\r\n    \"a\": 1,\r\n    \"k\": [\r\n        2\r\n    ]\r\n}\r\n"},
+		{
+			"BOM and CRLF",
+			"\ufeff{\r\n    \"a\": 1\r\n}\r\n",
+			"\ufeff{\r\n    \"a\": 1,\r\n    \"k\": [\r\n        2\r\n    ]\r\n}\r\n",
+		},
 		{"one line", `{"a":1,"b":9007199254740993}`, `{"a":1,"b":9007199254740993,"k": [2]}`},
 		{"empty", "{}\n", "{\n  \"k\": [\n    2\n  ]\n\n}\n"},
 	} {
@@ -20,7 +24,8 @@ func TestAddFollowsTheLayout(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d.Add("k", "[2]"); d.String() != tc.want {
+		d.Add("k", "[2]")
+		if d.String() != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, d, tc.want)
 		}
 	}
@@ -28,7 +33,8 @@ func TestAddFollowsTheLayout(t *testing.T) {
 
 func TestTheLastOfEqualKeysIsEdited(t *testing.T) {
 	d, _ := Parse(`{"a": 1, "\u0061": 2}`)
-	if d.Replace("3", "a"); d.String() != `{"a": 1, "\u0061": 3}` {
+	d.Replace("3", "a")
+	if d.String() != `{"a": 1, "\u0061": 3}` {
 		t.Errorf("got %s", d)
 	}
 }
@@ -37,7 +43,10 @@ func TestRemoveTellsAddedFromEmpty(t *testing.T) {
 	d, _ := Parse(`{"empty": []}`)
 	d.Add("", "1", "empty")
 	d.Add("added", "[1]")
-	if d.Remove("empty", "0") || !d.Remove("added", "0") || d.Remove("missing", "0") {
+	emptyIsVacant := d.Remove("empty", "0")
+	addedIsVacant := d.Remove("added", "0")
+	missingIsVacant := d.Remove("missing", "0")
+	if emptyIsVacant || !addedIsVacant || missingIsVacant {
 		t.Errorf("wrong answer on the way to %s", d)
 	}
 }
@@ -83,7 +92,8 @@ func TestRemoveRestoresTheBytes(t *testing.T) {
 			t.Fatalf("edited to %q", d)
 		}
 		for _, path := range undo {
-			if d.Remove(path...) {
+			vacant := d.Remove(path...)
+			if vacant {
 				t.Fatalf("%v: a container that was there is called vacant", path)
 			}
 		}

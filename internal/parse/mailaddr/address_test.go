@@ -9,7 +9,8 @@ import (
 
 func list(s string) (found []string, unreadable bool) {
 	for r, err := range List(s) {
-		found, unreadable = append(found, strings.TrimSuffix(r.Name+"@"+r.Domain, "@")), unreadable || err != nil
+		found = append(found, strings.TrimSuffix(r.Name+"@"+r.Domain, "@"))
+		unreadable = unreadable || err != nil
 	}
 	return found, unreadable
 }
@@ -35,7 +36,12 @@ func TestList(t *testing.T) {
 
 // FuzzList checks that no address which net/mail finds goes unreported.
 func FuzzList(f *testing.F) {
-	for _, seed := range []string{`"Doe, Pat" <p@example.com>, b@example.net (B)`, "team: a@b.example;", `a(")@b.example, c@d.example(")`, "mailto:a@b.example?cc=c@d.example"} {
+	for _, seed := range []string{
+		`"Doe, Pat" <p@example.com>, b@example.net (B)`,
+		"team: a@b.example;",
+		`a(")@b.example, c@d.example(")`,
+		"mailto:a@b.example?cc=c@d.example",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {

@@ -10,34 +10,43 @@ func FilePath(s string, forBrowser bool) (string, bool) {
 	if !strings.Contains(s, ":") {
 		return "", false
 	}
-	s = strings.Map(func(r rune) rune {
-		switch r {
-		case '\t', '\n', '\r':
-			return -1
-		case '\\':
-			return '/'
-		}
-		return r
-	}, s)
-	scheme, rest, _ := strings.Cut(s, ":")
+	scheme, rest, _ := strings.Cut(strings.Map(asBrowserReads, s), ":")
 	if strings.EqualFold(scheme, "view-source") {
 		scheme, rest, _ = strings.Cut(rest, ":")
 	}
-	if !strings.EqualFold(scheme, "file") || !forBrowser && !strings.HasPrefix(rest, "/") {
+	namesPath := forBrowser || strings.HasPrefix(rest, "/")
+	if !strings.EqualFold(scheme, "file") || !namesPath {
 		return "", false
 	}
-	if end := strings.IndexAny(rest, "?#"); end >= 0 {
-		rest = rest[:end]
-	}
+	rest = withoutQuery(rest)
 	if unescaped, err := url.PathUnescape(rest); err == nil {
 		rest = unescaped
 	}
-	if below, ok := strings.CutPrefix(rest, "//"); ok {
-		// Some programs ignore the host, and some take file://C:/x for a drive.
-		host, name, _ := strings.Cut(below, "/")
-		if rest = name; strings.HasSuffix(host, ":") {
-			rest = below
-		}
+	return "/" + strings.TrimPrefix(withoutHost(rest), "/"), true
+}
+
+// asBrowserReads drops tabs and line ends, and takes a backslash for a slash. It is for strings.Map.
+func asBrowserReads(r rune) rune {
+	const drop = -1
+	switch r {
+	case '\t', '\n', '\r':
+		return drop
+	case '\\':
+		return '/'
 	}
-	return "/" + strings.TrimPrefix(rest, "/"), true
+	return r
+}
+
+// withoutHost drops the "//host" from what follows "file:", since some programs ignore it.
+// It keeps the "C:" of file://C:/x, which some take for a drive.
+func withoutHost(s string) string {
+	hostAndPath, hasHost := strings.CutPrefix(s, "//")
+	if !hasHost {
+		return s
+	}
+	host, path, _ := strings.Cut(hostAndPath, "/")
+	if strings.HasSuffix(host, ":") {
+		return hostAndPath
+	}
+	return path
 }

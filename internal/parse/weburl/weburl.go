@@ -24,14 +24,21 @@ type URL struct {
 
 // SplitScheme returns the scheme of "scheme://rest" in lower case, if s has one.
 func SplitScheme(s string) (scheme, rest string) {
-	scheme, _, ok := strings.Cut(s[:min(len(s), 32)], "://")
-	notInScheme := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+-*", r)
-	}
-	if !ok || len(scheme) < 2 && scheme != "*" || strings.ContainsFunc(scheme, notInScheme) {
+	const maxSchemeAndSlashes = 32
+	scheme, _, found := strings.Cut(s[:min(len(s), maxSchemeAndSlashes)], "://")
+	if !found || !isScheme(scheme) {
 		return "", s
 	}
 	return strings.ToLower(scheme), s[len(scheme)+len("://"):]
+}
+
+// isScheme also accepts the stars of a pattern. A single letter is a Windows drive, and no scheme.
+func isScheme(s string) bool {
+	notInScheme := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+-*", r)
+	}
+	longEnough := len(s) > 1 || s == "*"
+	return longEnough && !strings.ContainsFunc(s, notInScheme)
 }
 
 // Parse reads s. One without a scheme is taken as https.
@@ -40,49 +47,70 @@ func Parse(s string) (URL, error) {
 	if scheme, _ := SplitScheme(s); scheme == "" {
 		s = "https://" + strings.TrimPrefix(s, "//")
 	}
-	// The query and fragment name no place, and may hold anything.
-	if end := strings.IndexAny(s, "?#"); end >= 0 {
-		s = s[:end]
-	}
+	s = withoutQuery(s)
 	if strings.Contains(s, `\`) {
 		return URL{}, errors.New("it holds a backslash")
 	}
 	_, rest := SplitScheme(s)
 	authority, _, _ := strings.Cut(rest, "/")
-	u, err := url.Parse(s[:len(s)-len(rest)] + authority + escapeStrayPercent(rest[len(authority):]))
-	if err != nil || u.Hostname() == "" || strings.Count(authority, "@") > 1 || strings.HasSuffix(authority, ":") {
+	pathStart := len(s) - len(rest) + len(authority)
+	u, err := url.Parse(s[:pathStart] + escapeStrayPercent(s[pathStart:]))
+	ambiguousAuthority := strings.Count(authority, "@") > 1 || strings.HasSuffix(authority, ":")
+	if err != nil || u.Hostname() == "" || ambiguousAuthority {
 		return URL{}, errors.New("it is malformed")
 	}
 	host, err := readHost(u.Hostname())
 	if err != nil {
 		return URL{}, err
 	}
-	// Parsers differ on whether an encoded slash, an empty segment or "..;" is a segment to climb out of.
-	escaped := strings.ToLower(u.EscapedPath())
-	if strings.Contains(u.Path, "..") && slices.ContainsFunc([]string{"%2f", "%5c", "//", "..;"}, func(odd string) bool { return strings.Contains(escaped, odd) }) {
+	if hidesDotDot(u) {
 		return URL{}, errors.New(`its path hides a ".."`)
 	}
-	return URL{u.Scheme, host, portOf(u), FoldPath(u.Path)}, nil
+	return URL{Scheme: u.Scheme, Host: host, Port: portOf(u), Path: FoldPath(u.Path)}, nil
+}
+
+// withoutQuery drops the query and the fragment, which name no place and may hold anything.
+func withoutQuery(s string) string {
+	if end := strings.IndexAny(s, "?#"); end >= 0 {
+		return s[:end]
+	}
+	return s
+}
+
+// hidesDotDot reports whether parsers would differ on where a ".." in u's path leads. They do not agree
+// on whether an encoded slash or backslash ends a segment, whether an empty segment counts, or what "..;" is.
+func hidesDotDot(u *url.URL) bool {
+	if !strings.Contains(u.Path, "..") {
+		return false
+	}
+	escaped := strings.ToLower(u.EscapedPath())
+	disputed := []string{"%2f", "%5c", "//", "..;"}
+	return slices.ContainsFunc(disputed, func(spelling string) bool { return strings.Contains(escaped, spelling) })
 }
 
 // escapeStrayPercent lets a "%" that starts no escape stand for itself, as it does in a browser.
 func escapeStrayPercent(p string) string {
+	const hexDigits = 2
 	parts := strings.Split(p, "%")
-	for i := 1; i < len(parts); i++ {
-		if _, err := url.PathUnescape("%" + parts[i][:min(2, len(parts[i]))]); err != nil {
-			parts[i] = "25" + parts[i]
+	escaped := []string{parts[0]}
+	for _, afterPercent := range parts[1:] {
+		percent := "%"
+		if _, err := url.PathUnescape(percent + afterPercent[:min(hexDigits, len(afterPercent))]); err != nil {
+			percent = "%25"
 		}
+		escaped = append(escaped, percent, afterPercent)
 	}
-	return strings.Join(parts, "%")
+	return strings.Join(escaped, "")
 }
 
 func portOf(u *url.URL) string {
-	switch port := strings.TrimLeft(u.Port(), "0"); {
-	case port != "":
+	if port := strings.TrimLeft(u.Port(), "0"); port != "" {
 		return port
-	case u.Scheme == "http" || u.Scheme == "ws":
+	}
+	switch u.Scheme {
+	case "http", "ws":
 		return "80"
-	case u.Scheme == "https" || u.Scheme == "wss":
+	case "https", "wss":
 		return "443"
 	}
 	return ""
@@ -93,11 +121,14 @@ func readHost(name string) (string, error) {
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.Unmap().String(), nil
 	}
-	last := host[strings.LastIndexByte(host, '.')+1:]
-	switch {
-	case last == "" || strings.ContainsFunc(host, func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789.-_", r) }):
+	notInHost := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789.-_", r) }
+	lastLabel := host[strings.LastIndexByte(host, '.')+1:]
+	if lastLabel == "" || strings.ContainsFunc(host, notInHost) {
 		return "", errors.New("its host is malformed")
-	case strings.Trim(last, "0123456789") == "" || strings.HasPrefix(last, "0x"):
+	}
+	// Browsers and curl take 127.1 and 0x7f.1 for 127.0.0.1.
+	endsInNumber := strings.Trim(lastLabel, "0123456789") == "" || strings.HasPrefix(lastLabel, "0x")
+	if endsInNumber {
 		return "", errors.New("its host is an unusual spelling of an IP address")
 	}
 	return host, nil
@@ -117,7 +148,9 @@ func FoldHost(host string) string {
 // FoldPath returns the normal form of a URL's path, or of a pattern for one.
 // Git hosts serve a repository with and without ".git".
 func FoldPath(p string) string {
-	return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(path.Clean("/" + p)[1:])+"/", ".git/", "/"), "/")
+	clean := strings.TrimPrefix(path.Clean("/"+p), "/")
+	withoutGit := strings.ReplaceAll(strings.ToLower(clean)+"/", ".git/", "/")
+	return strings.TrimSuffix(withoutGit, "/")
 }
 
 // Loopback reports whether a host, in its normal form, is this machine.

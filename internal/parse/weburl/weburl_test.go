@@ -24,7 +24,10 @@ func TestParse(t *testing.T) {
 }
 
 func TestLoopback(t *testing.T) {
-	for host, want := range map[string]bool{"localhost": true, "app.localhost": true, "127.0.0.2": true, "::1": true, "localhost.example.com": false, "192.0.2.1": false, "": false} {
+	for host, want := range map[string]bool{
+		"localhost": true, "app.localhost": true, "127.0.0.2": true, "::1": true,
+		"localhost.example.com": false, "192.0.2.1": false, "": false,
+	} {
 		if got := Loopback(host); got != want {
 			t.Errorf("%q: got %v", host, got)
 		}
