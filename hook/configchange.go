@@ -1,7 +1,9 @@
 package hook
 
 import (
+	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"hookpin/internal/claude"
@@ -14,41 +16,54 @@ import (
 // baselineFile holds a claude.Baseline, as JSON, from when the client started.
 const baselineFile = "baseline-v1.json"
 
-// clientState is kept for the client's process where that is known: its settings outlast /clear, and its session id does not.
-func (e *event) clientState() *sessions.Session {
-	if pid := e.machine.Env.Get("CLAUDE_PID"); pid != "" {
-		return sessions.Open(e.machine, pid+" "+e.machine.Start)
+// maxCause bounds what a refusal quotes of the settings, in characters.
+const maxCause = 500
+
+// configChange refuses settings under which the hook would stop deciding.
+func (e *event) configChange(context.Context) (Reply, error) {
+	source := strings.TrimSuffix(e.text("source"), "_settings")
+	if !slices.Contains([]string{claude.User, claude.Project, claude.Local}, source) {
+		return Reply{}, nil // managed settings cannot be refused, and skills are no settings
+	}
+	cause := claude.LoadSettings(e.machine).Disarms(e.machine, e.loadBaseline(), source)
+	if cause == "" {
+		return Reply{}, nil
+	}
+	e.log(audit.Entry{
+		Decision: policy.Deny.String(),
+		Rules:    []string{"settings"},
+		Note:     "the change would switch the hook off",
+	})
+	reason := "this session keeps its earlier settings, because " + show.Line(show.Clip(cause, maxCause)) +
+		"\nhint: undo the edit, or restart Claude Code if you meant it"
+	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
+}
+
+// baselineFolder is the client's if that is known, since its settings outlast /clear and its session id does not.
+func (e *event) baselineFolder() *sessions.Session {
+	if client := sessions.OpenClient(e.machine); client != nil {
+		return client
 	}
 	return e.session
 }
 
-// noteRegistrations saves what configChange must defend. Without that it falls back on cruder signs.
-func (e *event) noteRegistrations() {
-	// By then the files may hold an edit that the client was told to ignore.
-	if source := e.text("source"); source == "clear" || source == "compact" {
-		return
-	}
-	if data, err := json.Marshal(claude.LoadSettings(e.machine).Baseline(e.machine)); err == nil {
-		_ = e.clientState().Write(baselineFile, data)
+// saveBaseline notes the registrations that configChange must defend. If that fails, Disarms goes by cruder signs.
+func (e *event) saveBaseline() {
+	data, err := json.Marshal(claude.LoadSettings(e.machine).Baseline(e.machine))
+	if err == nil {
+		_ = e.baselineFolder().Write(baselineFile, data)
 	}
 }
 
-// configChange refuses settings under which the hook would stop deciding.
-func (e *event) configChange() (Reply, error) {
-	source, _ := strings.CutSuffix(e.text("source"), "_settings")
-	if source != claude.User && source != claude.Project && source != claude.Local {
-		return Reply{}, nil // managed settings cannot be refused, and skills are no settings
+// loadBaseline returns nil if there is none that can be read.
+func (e *event) loadBaseline() *claude.Baseline {
+	data, err := e.baselineFolder().Read(baselineFile)
+	if err != nil {
+		return nil
 	}
-	var before *claude.Baseline
-	if data, err := e.clientState().Read(baselineFile); err != nil || json.Unmarshal(data, &before) != nil {
-		before = nil
+	var baseline *claude.Baseline
+	if err := json.Unmarshal(data, &baseline); err != nil {
+		return nil
 	}
-	cause := claude.LoadSettings(e.machine).Disarms(e.machine, before, source)
-	if cause == "" {
-		return Reply{}, nil
-	}
-	e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{"settings"}, Note: "the change would switch the hook off"}, true)
-	reason := "this session keeps its earlier settings, because " + show.Line(show.Clip(cause, 500)) +
-		"\nhint: undo the edit, or restart Claude Code if you meant it"
-	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
+	return baseline
 }

@@ -1,19 +1,24 @@
 // Package hook speaks Claude Code's hook protocol. For each event it gathers
 // facts, has the policy package decide, records the outcome and replies.
 //
-// It fails closed: whatever goes wrong is an error, which the caller must turn
-// into a block. A log that cannot be written is the exception; it is reported
-// in the reply and blocks nothing.
+// It fails closed: whatever goes wrong is an error, and the reply that comes
+// with an error blocks. A log that cannot be written is the exception; it is
+// reported in the reply and blocks nothing.
+//
+// It reads policies and pins, writes to the state folder, and may start an MCP
+// server to compare it with its pin. It prints nothing, installs no signal
+// handler and never exits. Several goroutines may use it at once.
 package hook
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"time"
 
-	"hookpin/internal/gather"
+	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
@@ -24,60 +29,81 @@ import (
 
 // Options say where and how the hook runs.
 type Options struct {
-	Env    []string // the environment, as from os.Environ
-	User   bool     // it guards all of a user's projects, so a missing user policy is the default one
-	RunDir string   // the frozen files of "hookpin run"
-	System string   // stands in for the machine-wide folders, in tests
-
+	// Env is the environment, as from os.Environ. It is required: unless it
+	// names the home folder, every call is an error and is denied.
+	Env []string
+	// User is set if the hook guards all of a user's projects. A missing user policy is then the default one.
+	User bool
+	// RunDir is the folder in which "hookpin run" froze the policy and the pins, if it started the agent.
+	RunDir string
+	// System, if set, is a folder whose subfolders hookpin and claude-code stand in
+	// for the machine-wide ones. It keeps a test from reading the organisation's policy.
+	System string
 	// Extend, if set, is told before the hook waits for a server, and for how long at most.
 	Extend func(wait time.Duration)
 }
 
-// An event is one hook input, with all that answering it needs.
-type event struct {
-	input
-	options Options
-	machine *machine.Machine
-	session *sessions.Session
-	layers  policy.Layers
-	broken  error // why one of the layers is broken
-	notices []string
+// Handle answers one hook input, a JSON object. After an error the reply blocks, and names the error.
+// Neither the reply nor the error refers to data, so the caller may use that memory again.
+//
+// If the input has no cwd, the process's working directory stands in for it.
+func Handle(data []byte, options Options) (Reply, error) {
+	return HandleContext(context.Background(), data, options)
 }
 
-// Handle answers one hook input. After an error the reply blocks.
-func Handle(data []byte, options Options) (reply Reply, err error) {
+// HandleContext is Handle with a way to end the wait for MCP servers. When ctx
+// is done, those that the hook has started are stopped, and count as unverified.
+func HandleContext(ctx context.Context, data []byte, options Options) (reply Reply, err error) {
 	e := &event{options: options}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = show.Hint(fmt.Errorf("an internal error: %v", cause), `this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
+			err = show.Hint(fmt.Errorf("an internal error: %v", cause),
+				`this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
 		}
-		if err != nil {
-			reply = e.failed(reply, err)
+		if err != nil && reply.Decision != policy.Deny {
+			reply = e.fail(err)
 		}
 	}()
-	if e.input, err = parseInput(data); err != nil {
-		return withholdResult(data, err)
+
+	e.input, err = parseInput(data)
+	if err != nil {
+		return withholdResult(data, BadInput(err))
 	}
 	handler := e.handler()
 	if handler == nil {
 		return Reply{}, nil // an event that hookpin has nothing to say about
 	}
-	if err := e.gather(); err != nil {
+	if err := e.load(); err != nil {
 		return Reply{}, err
 	}
-	reply, err = handler()
-	reply.Event, reply.Notices = e.name, append(reply.Notices, e.notices...)
+	reply, err = handler(ctx)
+	reply.Event = e.name
+	reply.Notices = append(reply.Notices, e.notices...)
 	return reply, err
 }
 
-func (e *event) handler() func() (Reply, error) {
+// An event is one hook input, with all that answering it needs.
+type event struct {
+	input
+	options   Options
+	machine   *machine.Machine
+	session   *sessions.Session
+	layers    policy.Layers
+	policyErr error // why one of the layers is broken
+	servers   *standing.Tracker
+	notices   []string
+}
+
+const preToolUse = "PreToolUse"
+
+func (e *event) handler() func(context.Context) (Reply, error) {
 	switch e.name {
 	case preToolUse:
 		return e.preToolUse
 	case "PostToolUse", "PostToolUseFailure":
 		return e.postToolUse
 	case "SessionStart":
-		return e.startSession
+		return e.sessionStart
 	case "UserPromptSubmit":
 		return e.promptSubmit
 	case "ConfigChange":
@@ -86,56 +112,49 @@ func (e *event) handler() func() (Reply, error) {
 	return nil
 }
 
-const preToolUse = "PreToolUse"
-
-// locate finds the project and the state folder.
-func (e *event) locate() (err error) {
-	if e.cwd == "" {
-		e.cwd, _ = os.Getwd() // host.Find says so if it needed one
-	}
-	if e.machine, err = machine.Find(e.options.Env, e.cwd, e.options.System); err != nil {
-		return err
-	}
-	e.machine.UserLayer = e.options.User
-	e.machine = e.machine.InRun(e.options.RunDir)
-	return nil
-}
-
-func (e *event) gather() error {
-	if err := e.locate(); err != nil {
+// load finds the project and the session, and reads the policies.
+func (e *event) load() error {
+	if err := e.findMachine(); err != nil {
 		return err
 	}
 	e.session = sessions.Open(e.machine, e.sessionID)
-	e.layers, e.broken = policyfile.SessionLayers(e.machine, e.session)
+	// A session keeps its project root, even if the policy that marked the root is deleted.
+	e.layers, e.machine.Root, e.policyErr = policyfile.ForSession(e.machine, e.session)
+	e.servers = &standing.Tracker{
+		Machine: e.machine,
+		Layers:  e.layers,
+		Session: e.session,
+		Bypass:  e.text("permission_mode") == "bypassPermissions",
+		Waiting: e.options.Extend,
+		Log:     e.log,
+		Notify:  e.notify,
+	}
 	return nil
 }
 
-func (e *event) facts() policy.Facts {
-	facts := gather.Facts(e.machine)
-	facts.ValidJSON = true // parseInput has checked all of the input
-	return facts
+func (e *event) findMachine() error {
+	if e.cwd == "" {
+		e.cwd, _ = os.Getwd() // machine.Find says so if it needed one
+	}
+	m, err := machine.Find(e.options.Env, e.cwd, e.options.System)
+	if err != nil {
+		return err
+	}
+	m.UserLayer = e.options.User
+	e.machine = m.InRun(e.options.RunDir)
+	return nil
 }
 
-// startSession does what every session needs, then checks the pins.
-func (e *event) startSession() (Reply, error) {
-	e.session.Sweep(time.Now())
-	if e.broken != nil {
-		e.notify("the policy is broken, so tool calls are denied until it is repaired.\n" + e.broken.Error())
+// fail returns the reply that blocks after an error, and logs it if the state folder can be found.
+func (e *event) fail(cause error) Reply {
+	if e.machine == nil {
+		_ = e.findMachine() // cause is the error to report
 	}
-	e.log(audit.Entry{}, true)
-	e.noteRegistrations()
-	return e.sessionStart()
-}
-
-// failed returns the reply that blocks after an error, and logs it if it can.
-func (e *event) failed(reply Reply, cause error) Reply {
-	if reply.Decision != policy.Deny {
-		reply = Failure(cause)
-		reply.Event = cmp.Or(e.name, reply.Event)
-		if e.machine != nil || e.locate() == nil {
-			e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{policy.InputRule}, Note: "the hook failed"}, true)
-		}
+	if e.machine != nil {
+		e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{policy.InputRule}, Note: "the hook failed"})
 	}
+	reply := Failure(cause)
+	reply.Event = cmp.Or(e.name, reply.Event)
 	return reply
 }
 
@@ -146,31 +165,20 @@ func (e *event) notify(notice string) {
 	}
 }
 
-// mayWait announces a wait for servers, and returns its limit.
-func (e *event) mayWait() time.Duration {
-	wait := e.layers.PinTimeout()
-	if e.options.Extend != nil {
-		e.options.Extend(wait)
-	}
-	return wait
-}
+// log writes one audit line about the event.
+func (e *event) log(entry audit.Entry) { e.logOnce(entry, true) }
 
-// log writes one audit line about the event. If another registration of the
-// hook was first, only a run's own log still needs it.
-func (e *event) log(entry audit.Entry, first bool) {
-	entry.Session, entry.Agent, entry.Project, entry.CallID = e.sessionID, e.agentID, e.machine.Root, e.useID
-	entry.Event, entry.Tool = cmp.Or(entry.Event, e.name), cmp.Or(entry.Tool, e.call.Tool)
+// logOnce is log for an event that several registrations of the hook may see. See audit.Record.
+func (e *event) logOnce(entry audit.Entry, first bool) {
+	entry.Session = e.sessionID
+	entry.Agent = e.agentID
+	entry.Project = e.machine.Root
+	entry.CallID = e.useID
+	entry.Event = cmp.Or(entry.Event, e.name)
+	entry.Tool = cmp.Or(entry.Tool, e.call.Tool)
 	entry.Server = cmp.Or(entry.Server, e.call.Server.Name)
-	var dirs []string
-	if first {
-		dirs = append(dirs, e.machine.StateDir)
-	}
-	if e.machine.RunDir != "" {
-		dirs = append(dirs, e.machine.RunDir)
-	}
-	for _, dir := range dirs {
-		if err := audit.Append(dir, entry); err != nil {
-			e.notify(err.Error() + "\nhint: calls are still checked, but not recorded; make " + e.machine.Short(dir) + " writable")
-		}
-	}
+	audit.Record(e.machine, entry, !first, func(dir string, err error) {
+		hint := "calls are still checked, but not recorded; make " + e.machine.Short(dir) + " writable"
+		e.notify(show.Hint(err, hint).Error())
+	})
 }

@@ -27,19 +27,14 @@ type input struct {
 	fields    map[string]gjson.Result
 }
 
-func parseInput(data []byte) (in input, err error) {
-	if in, err = readInput(data); err != nil {
-		err = BadInput(err)
-	}
-	return in, err
-}
-
 // BadInput returns the error for a hook input that cannot be used.
 func BadInput(cause error) error {
-	return show.Hint(fmt.Errorf("the hook's input cannot be used: %w", cause), "the hook takes one JSON object from Claude Code on stdin; \"hookpin explain\" tries a call by hand")
+	return show.Hint(fmt.Errorf("the hook's input cannot be used: %w", cause),
+		`the hook takes one JSON object from Claude Code on stdin; "hookpin explain" tries a call by hand`)
 }
 
-func readInput(data []byte) (in input, err error) {
+// parseInput reads a hook input. With an error it returns as much as it could read, for the log.
+func parseInput(data []byte) (in input, err error) {
 	if len(data) > MaxInput {
 		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
 	}
@@ -47,18 +42,20 @@ func readInput(data []byte) (in input, err error) {
 	if err := strictjson.Check(src); err != nil {
 		return in, err
 	}
-	if in.fields, err = strictjson.Fields(gjson.Parse(src)); err != nil {
+	in.fields, err = strictjson.Fields(gjson.Parse(src))
+	if err != nil {
 		return in, err
 	}
-	in.name, in.sessionID, in.agentID = in.text("hook_event_name"), in.text("session_id"), in.text("agent_id")
-	in.cwd, in.useID = in.text("cwd"), in.text("tool_use_id")
-	server := in.fields["mcp_server"]
+	in.name = in.text("hook_event_name")
+	in.sessionID = in.text("session_id")
+	in.agentID = in.text("agent_id")
+	in.cwd = in.text("cwd")
+	in.useID = in.text("tool_use_id")
 	in.call = policy.Call{
-		Tool: in.text("tool_name"), Input: in.fields["tool_input"].Raw, Cwd: in.cwd,
-		Server: policy.Server{Name: server.Get("name").Str, Source: server.Get("source").Str},
-	}
-	if in.call.Server.Source == "enterprise" {
-		in.call.Server.Source = claude.Managed
+		Tool:   in.text("tool_name"),
+		Input:  in.fields["tool_input"].Raw,
+		Cwd:    in.cwd,
+		Server: parseServer(in.fields["mcp_server"]),
 	}
 	switch {
 	case in.name == "":
@@ -69,6 +66,14 @@ func readInput(data []byte) (in input, err error) {
 		return in, errors.New("its tool_input is not an object")
 	}
 	return in, nil
+}
+
+func parseServer(object gjson.Result) policy.Server {
+	server := policy.Server{Name: object.Get("name").Str, Source: object.Get("source").Str}
+	if server.Source == "enterprise" {
+		server.Source = claude.Managed
+	}
+	return server
 }
 
 // text returns a member of the input if it is a string.

@@ -174,11 +174,11 @@ func TestRelayedServerGoesByTheRelaysRecord(t *testing.T) {
 	r.write(".mcp.json", `{"mcpServers": {"mail": {"command": "hookpin", "args": ["relay", "mail", "--http", "`+r.url+`"], "url": "`+r.url+`"}}}`)
 	r.serve("", "send", unapproved, "read", "Reads.")
 	r.start("startup", "")
-	relay, err := standing.Create(r.m, 4242, "mail")
+	relay, err := standing.NewRelayWriter(r.m, 4242, "mail")
 	if err != nil {
 		t.Fatal(err)
 	}
-	record := standing.Record{Source: "project", Items: []standing.Item{
+	record := standing.RelayRecord{Source: "project", Facts: policy.PinFacts{Status: policy.PinOK}, Items: []standing.RelayItem{
 		{Kind: "tool", Name: "send", Pinned: "h1:a", Served: "h1:b", Withheld: true}, {Kind: "tool", Name: unapproved, Served: "h1:c", Withheld: true},
 	}}
 	_ = relay.Write(record)

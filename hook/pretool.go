@@ -1,34 +1,56 @@
 package hook
 
 import (
+	"context"
 	"errors"
 	"slices"
 
+	"hookpin/internal/gather"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
 // preToolUse decides a tool call.
-func (e *event) preToolUse() (Reply, error) {
+func (e *event) preToolUse(ctx context.Context) (Reply, error) {
+	if e.call.Tool == "ToolSearch" {
+		e.servers.TellOfRelays() // the model is looking for tools, some of which may have been withheld
+	}
+	cases := gather.Cases(ctx, e.servers, e.call)
+
 	var entry audit.Entry
 	entry.SetInput(e.call.Input)
-
-	pin := e.pinFacts() // may wait for a server, so it comes before the clock and the lock
-	facts := e.facts()
+	// The history is locked from its first use until Close, so that parallel calls are counted one at a time.
 	history := e.session.Call(e.useID, e.call.Tool+entry.InputSHA256)
 	defer history.Close()
-	facts.Pin, facts.History = pin, history
 
-	d := e.decide(facts, history)
-	e.record(entry, d, facts, history.First(e.name+d.Effect.String()))
+	decided, decision := gather.Decide(e.layers, cases, history)
+	if err := remember(history, decision); err != nil {
+		// The call was not counted, so a limit could be passed without end.
+		// It is decided again without a history, which makes every rule that needs one fire.
+		e.tellOfLostHistory(err)
+		decided, decision = gather.Decide(e.layers, cases, nil)
+	}
+	first := history.First(e.name + decision.Effect.String())
+	e.logDecision(entry, decided, decision, first)
+	return replyTo(decision)
+}
 
+// remember has the session count a call. One that is asked about counts only once PostToolUse shows that it ran.
+func remember(history *sessions.Call, d policy.Decision) error {
+	if d.Effect == policy.Ask {
+		return history.Hold(d.Marks)
+	}
+	return history.Record(d.Marks)
+}
+
+func replyTo(d policy.Decision) (Reply, error) {
 	if d.Effect == policy.Allow {
 		return Reply{Decision: policy.Allow}, nil
 	}
-	reply := Reply{Decision: d.Effect, Reason: d.Message()}
-	if !d.Effect.Passes() && d.Effect != policy.Ask {
-		reply.Decision = policy.Deny // an invalid effect grants nothing
+	reply := Reply{Decision: policy.Deny, Reason: d.Message()} // an invalid effect denies too
+	if d.Effect == policy.Approve || d.Effect == policy.Ask {
+		reply.Decision = d.Effect
 	}
 	if slices.Contains(d.Rules(), policy.InputRule) {
 		return reply, BadInput(errors.New(d.Verdicts[0].String()))
@@ -36,38 +58,29 @@ func (e *event) preToolUse() (Reply, error) {
 	return reply, nil
 }
 
-// decide asks the policy, and has the session remember a call that will run.
-func (e *event) decide(facts policy.Facts, history *sessions.Call) policy.Decision {
-	d := e.layers.Decide(e.call, facts)
-	remember := history.Record
-	if d.Effect == policy.Ask {
-		remember = history.Hold
-	}
-	if err := remember(d.Marks); err != nil {
-		// A call that cannot be counted meets its rules without a history, and they fire.
-		e.historyLost(err)
-		facts.History = nil
-		d = e.layers.Decide(e.call, facts)
-	}
-	return d
+func (e *event) tellOfLostHistory(cause error) {
+	e.notify("the session's history cannot be saved: " + cause.Error() +
+		"\nhint: make " + e.machine.Short(e.machine.StateDir) + " writable, and start a new session")
 }
 
-func (e *event) historyLost(cause error) {
-	e.notify("the session's history cannot be saved: " + cause.Error() + "\nhint: make " + e.machine.Short(e.machine.StateDir) + " writable, and start a new session")
-}
-
-func (e *event) record(entry audit.Entry, d policy.Decision, facts policy.Facts, first bool) {
-	entry.Decision, entry.Rules = d.Effect.String(), d.Rules()
-	entry.Hosts, entry.ReadsFiles, entry.Sends = d.Hosts, d.ReadsFiles, d.Sends
+// logDecision completes entry and logs it. It also keeps an objection for "hookpin explain --last".
+func (e *event) logDecision(entry audit.Entry, c gather.Case, d policy.Decision, first bool) {
+	entry.Server = c.Call.Server.Name
+	entry.Decision = d.Effect.String()
+	entry.Rules = d.Rules()
+	entry.Hosts = d.Hosts
+	entry.ReadsFiles = d.ReadsFiles
+	entry.Sends = d.Sends
 	if d.AuditOnly != 0 {
 		entry.AuditOnly = d.AuditOnly.String()
 	}
 	if slices.Contains(entry.Rules, "pins") {
-		entry.Status = facts.Pin.Status.String()
+		entry.Status = c.Facts.Pin.Status.String()
 	}
-	entry.Conceal(facts.HoldsSecret(e.cwd))
-	e.log(entry, first)
+	entry.Conceal(c.Facts.HoldsSecret(e.cwd))
+	e.logOnce(entry, first)
 	if len(entry.Rules) > 0 {
-		_ = sessions.SaveLast(e.machine, facts.Now, e.call.Tool, d) // the log has reported a state folder that cannot be written
+		// If the state folder cannot be written, the log has just said so.
+		_ = sessions.SaveLast(e.machine, c.Facts.Now, e.call.Tool, d)
 	}
 }

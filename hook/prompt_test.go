@@ -181,7 +181,7 @@ func TestLostStateHoldsStill(t *testing.T) {
 	r.pin()
 	r.serve("", "send", unapproved, "read", "Reads.")
 	r.prompt("changed") // with no SessionStart
-	held, _ := filepath.Glob(filepath.Join(r.m.StateDir, "sessions", "one", "pins", "held", "*"))
+	held, _ := filepath.Glob(filepath.Join(r.m.StateDir, "sessions", "one", "servers-v2", "held", "*"))
 	r.write(held[0], "{")
 	r.prompt("changed")
 	_ = os.RemoveAll(r.m.StateDir)

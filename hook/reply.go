@@ -3,15 +3,14 @@ package hook
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
-
+	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
 	"hookpin/policy"
 )
 
 // A Reply is the hook's answer to one input. The zero Reply says nothing.
 type Reply struct {
-	Event string
+	Event string // the input's hook_event_name
 
 	// Decision is the answer to a tool call. On other events, Deny holds the
 	// prompt or refuses the change of settings.
@@ -24,7 +23,8 @@ type Reply struct {
 
 // Failure returns the reply that blocks because the hook itself could not answer.
 func Failure(cause error) Reply {
-	return Reply{Event: preToolUse, Decision: policy.Deny, Reason: "hookpin blocked this, because it could not check it: " + show.Block(cause.Error())}
+	reason := "hookpin blocked this, because it could not check it: " + show.Block(cause.Error())
+	return Reply{Event: preToolUse, Decision: policy.Deny, Reason: reason}
 }
 
 // Notice returns the notices as the one text that the person sees.
@@ -39,24 +39,19 @@ func (r Reply) Notice() string {
 // nothing at all, because printing "allow" would grant permission.
 func (r Reply) JSON() []byte {
 	var members []string
-	specific := func(rest string) {
-		members = append(members, `"hookSpecificOutput":{"hookEventName":`+quote(r.Event)+","+rest+"}")
-	}
 	switch {
 	case r.Result != "":
-		specific(`"updatedToolOutput":` + r.Result)
+		members = append(members, r.specificOutput(`"updatedToolOutput":`+r.Result))
 	case r.Decision == 0 || r.Decision == policy.Allow:
 	case r.Event == preToolUse:
-		decision := r.Decision.String()
-		if r.Decision == policy.Approve {
-			decision = "allow"
-		}
-		specific(`"permissionDecision":"` + decision + `","permissionDecisionReason":` + quote(r.Reason))
+		decision := textMember("permissionDecision", permission(r.Decision))
+		reason := textMember("permissionDecisionReason", r.Reason)
+		members = append(members, r.specificOutput(decision+","+reason))
 	default:
-		members = append(members, `"decision":"block","reason":`+quote(r.Reason))
+		members = append(members, textMember("decision", "block"), textMember("reason", r.Reason))
 	}
 	if notice := r.Notice(); notice != "" {
-		members = append(members, `"systemMessage":`+quote(notice))
+		members = append(members, textMember("systemMessage", notice))
 	}
 	if members == nil {
 		return nil
@@ -64,4 +59,16 @@ func (r Reply) JSON() []byte {
 	return []byte("{" + strings.Join(members, ",") + "}\n")
 }
 
-func quote(s string) string { return string(gjson.AppendJSONString(nil, s)) }
+// permission returns Claude Code's word for an effect. Its "allow" skips its own prompt, which is hookpin's Approve.
+func permission(effect policy.Effect) string {
+	if effect == policy.Approve {
+		return "allow"
+	}
+	return effect.String()
+}
+
+func (r Reply) specificOutput(members string) string {
+	return `"hookSpecificOutput":{` + textMember("hookEventName", r.Event) + "," + members + "}"
+}
+
+func textMember(key, value string) string { return `"` + key + `":` + strictjson.Quote(value) }

@@ -54,7 +54,7 @@ func check(flags serverFlags, format string) error {
 	if broken {
 		return exitBroken
 	}
-	if code := standing.ExitCode(results); code != 0 {
+	if code := review.ExitCode(results); code != 0 {
 		return exitCode(code)
 	}
 	return nil

@@ -34,15 +34,15 @@ func explainCommand() command {
 			last := flags.Bool("last", false, "explain this project's latest call that was denied or asked about")
 			format := formatFlag(flags, "json")
 			return func([]string) error {
-				m, bench, err := openBench("")
+				m, project, err := openProject("")
 				if err != nil {
 					return err
 				}
 				var explanation explain.Explanation
 				if *last && flags.NArg() == 0 {
-					explanation, err = explainLast(m, bench, *format == "text")
+					explanation, err = explainLast(m, project, *format == "text")
 				} else {
-					explanation, err = explainCall(bench, flags)
+					explanation, err = explainCall(project, flags)
 				}
 				switch {
 				case err != nil:
@@ -58,8 +58,8 @@ func explainCommand() command {
 	}
 }
 
-// openBench reads the policy, with file in place of the project's if it is given.
-func openBench(file string) (*machine.Machine, *explain.Bench, error) {
+// openProject reads the policy, with file in place of the project's if it is given.
+func openProject(file string) (*machine.Machine, *explain.Project, error) {
 	m, err := findHost()
 	if err != nil {
 		return nil, nil, err
@@ -68,11 +68,10 @@ func openBench(file string) (*machine.Machine, *explain.Bench, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, err := explain.New(m, layers)
-	return m, bench, err
+	return m, explain.NewProject(m, layers), nil
 }
 
-func explainCall(bench *explain.Bench, flags *pflag.FlagSet) (explain.Explanation, error) {
+func explainCall(project *explain.Project, flags *pflag.FlagSet) (explain.Explanation, error) {
 	var call policy.Call
 	switch operands, words := splitAtDash(flags); {
 	case len(operands) == 0 && len(words) > 0:
@@ -95,19 +94,19 @@ func explainCall(bench *explain.Bench, flags *pflag.FlagSet) (explain.Explanatio
 	}
 	var err error
 	call.Cwd, err = os.Getwd()
-	return bench.Explain(call.Tool, bench.Decide(call)), err
+	return project.Explain(call.Tool, project.Decide(call)), err
 }
 
-func explainLast(m *machine.Machine, bench *explain.Bench, chatty bool) (explain.Explanation, error) {
+func explainLast(m *machine.Machine, project *explain.Project, chatty bool) (explain.Explanation, error) {
 	last, err := sessions.LoadLast(m)
 	switch {
 	case files.Missing(err) && chatty:
 		fmt.Println("No call in this project has been denied or asked about.")
 		return explain.Explanation{}, nil
 	case files.Missing(err):
-		return bench.Explain("", policy.Decision{Effect: policy.Allow}), nil
+		return project.Explain("", policy.Decision{Effect: policy.Allow}), nil
 	case err == nil && chatty:
 		fmt.Printf("At %s, ", last.Time.Local().Format(time.DateTime))
 	}
-	return bench.Explain(last.Tool, policy.Decision{Effect: last.Effect, AuditOnly: last.AuditOnly, Verdicts: last.Verdicts}), err
+	return project.Explain(last.Tool, policy.Decision{Effect: last.Effect, AuditOnly: last.AuditOnly, Verdicts: last.Verdicts}), err
 }

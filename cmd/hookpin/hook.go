@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -43,18 +46,27 @@ const (
 	afterServers = 5 * time.Second
 )
 
-func serveHook(options hook.Options) error {
-	debug.SetMaxStack(256 << 20)
-	growStack(0)
+// maxStack makes a runaway recursion end the process quickly, with the status that blocks.
+const maxStack = 256 << 20
 
-	var answered sync.Mutex
+func serveHook(options hook.Options) error {
+	debug.SetMaxStack(maxStack)
+
+	var answered sync.Mutex // whoever locks it first prints the one answer
 	watchdog := time.AfterFunc(hookDeadline, func() {
 		answered.Lock()
 		late := show.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
 		exit(answer(hook.Failure(late), late))
 	})
-	options.Env, options.System = os.Environ(), system
-	options.Extend = func(wait time.Duration) { watchdog.Reset(wait + afterServers) }
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	catchSignals := sync.OnceFunc(func() { cancelOnSignal(cancel) })
+	options.Env = os.Environ()
+	options.System = system
+	options.Extend = func(wait time.Duration) {
+		watchdog.Reset(wait + afterServers)
+		catchSignals() // so that the hook ends the servers that it starts, and still answers
+	}
 
 	data, err := files.ReadAll(os.Stdin, 0, hook.MaxInput)
 	var reply hook.Reply
@@ -62,23 +74,20 @@ func serveHook(options hook.Options) error {
 		err = hook.BadInput(err)
 		reply = hook.Failure(err)
 	} else {
-		reply, err = hook.Handle(data, options)
+		reply, err = hook.HandleContext(ctx, data, options)
 	}
 	answered.Lock()
 	return answer(reply, err)
 }
 
-// growStack makes the stack as large as a usual call needs while it is still
-// shallow. Growing it later would page in the tables of every function on it.
-//
-//go:noinline
-func growStack(n int) byte {
-	if n == 0 {
-		return 0
-	}
-	var frame [40 << 10]byte
-	frame[n] = 1
-	return frame[n/2]
+// cancelOnSignal calls cancel on a signal that would otherwise end the process.
+func cancelOnSignal(cancel context.CancelFunc) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		cancel()
+	}()
 }
 
 func answer(reply hook.Reply, cause error) error {

@@ -46,7 +46,8 @@ func relayCommand() command {
 }
 
 func runRelay(name string, given claude.Launch, runDir string) error {
-	// A session keeps one relay for each server, and none has much to do.
+	// A session keeps one relay for each server, so memory counts for more than speed. Of about 14 MB,
+	// the first setting saves 1 MB against 16 processors, and the second 2 MB.
 	runtime.GOMAXPROCS(2)
 	debug.SetGCPercent(25)
 	m, err := findHost()

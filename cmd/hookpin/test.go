@@ -23,11 +23,11 @@ func testCommand() command {
 				if len(operands) > 1 {
 					return usageError("test", "it takes one file")
 				}
-				_, bench, err := openBench(strings.Join(operands, ""))
+				_, project, err := openProject(strings.Join(operands, ""))
 				if err != nil {
 					return err
 				}
-				report, err := bench.Test()
+				report, err := project.Test()
 				switch {
 				case err != nil:
 					return err

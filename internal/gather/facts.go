@@ -1,33 +1,38 @@
+// Package gather collects all that a decision needs to know: the machine's
+// folders and files, the time, and how a call's server stands.
 package gather
 
 import (
-	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
-	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
 
-// Facts describes this machine, now. The caller adds the history and the pin's status.
+// Facts describes this machine, now. It says nothing of a server or a session.
 func Facts(m *machine.Machine) policy.Facts {
-	own := []string{m.ConfigDir, m.StateDir, m.OrgDir}
+	ownFolders := []string{m.ConfigDir, m.StateDir, m.OrgDir}
 	if m.RunDir != "" {
-		own = append(own, m.RunDir)
+		ownFolders = append(ownFolders, m.RunDir)
 	}
 	return policy.Facts{
 		Places: policy.Places{
-			OS: runtime.GOOS, Home: m.Home, Project: m.Root, Start: m.Start, Worktrees: worktrees(m),
-			Temp: tempFolders(m), Claude: m.ClaudeDir, Hookpin: own,
+			OS:        runtime.GOOS,
+			Home:      m.Home,
+			Project:   m.Root,
+			Start:     m.Start,
+			Worktrees: m.OtherWorktreeRoots(),
+			Temp:      tempFolders(m),
+			Claude:    m.ClaudeDir,
+			Hookpin:   ownFolders,
 		},
-		FS: disk{}, Env: m.Env, Now: time.Now(),
+		FS:  disk{},
+		Env: m.Env,
+		Now: time.Now(),
 	}
 }
 
@@ -42,78 +47,44 @@ func tempFolders(m *machine.Machine) []string {
 	case "windows":
 		folders = append(folders, filepath.Join(m.Home, "AppData", "Local", "Temp"))
 	}
-	if dir := m.Env.Get("TMPDIR"); filepath.IsAbs(dir) && !holdsHome(dir, m.Home) && !holdsSettings(dir, m.Home) {
-		return append([]string{dir}, folders...)
+	// A project can set TMPDIR, so it must not open a folder that is worth guarding.
+	dir := m.Env.Get("TMPDIR")
+	if !filepath.IsAbs(dir) || holdsHome(dir, m.Home) || isSettingsFolder(dir, m.Home) {
+		return folders
 	}
-	return folders
+	return append([]string{dir}, folders...)
 }
 
-// holdsSettings reports whether dir is in a hidden folder of home, such as .ssh,
-// without being named like a temp folder. A project can set TMPDIR.
-func holdsSettings(dir, home string) bool {
+// isSettingsFolder reports whether dir is in a hidden folder of home, such as .ssh, and is not named like a temp folder.
+func isSettingsFolder(dir, home string) bool {
 	dir, _ = filepath.EvalSymlinks(dir)
 	home, _ = filepath.EvalSymlinks(home)
 	rest, hidden := strings.CutPrefix(dir, home+string(filepath.Separator)+".")
-	return hidden && !strings.Contains(rest, "tmp") && !strings.Contains(rest, "temp") && !strings.HasPrefix(rest, "cache")
+	namedLikeTemp := strings.Contains(rest, "tmp") || strings.Contains(rest, "temp") || strings.HasPrefix(rest, "cache")
+	return hidden && !namedLikeTemp
 }
 
 // holdsHome reports whether dir is the home folder or above it, under any name.
 func holdsHome(dir, home string) bool {
 	info, err := os.Stat(dir)
 	if err != nil {
-		return true // what it will be cannot be told
+		return true // it may be created later, as a link to anywhere
 	}
-	resolved, _ := filepath.EvalSymlinks(home)
-	for _, folder := range []string{home, resolved} {
-		for previous := ""; folder != previous; previous, folder = folder, filepath.Dir(folder) {
-			if other, err := os.Stat(folder); err == nil && os.SameFile(info, other) {
-				return true
-			}
+	resolvedHome, _ := filepath.EvalSymlinks(home)
+	return isAtOrAbove(info, home) || isAtOrAbove(info, resolvedHome)
+}
+
+// isAtOrAbove reports whether folder is path or one of its parents.
+func isAtOrAbove(folder os.FileInfo, path string) bool {
+	for path != "" {
+		if info, err := os.Stat(path); err == nil && os.SameFile(folder, info) {
+			return true
 		}
+		parent := filepath.Dir(path)
+		if parent == path {
+			break
+		}
+		path = parent
 	}
 	return false
-}
-
-// disk is the real file system.
-type disk struct{}
-
-func (disk) Lstat(path string) (policy.FileKind, string) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return policy.Missing, ""
-	}
-	// A junction on Windows is an irregular file.
-	if info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-		if target, err := os.Readlink(path); err == nil {
-			return policy.Link, target
-		}
-	}
-	if info.IsDir() {
-		return policy.Folder, ""
-	}
-	return policy.File, ""
-}
-
-func (disk) ReadDir(path string, limit int) (names []string, ok bool) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, false
-	}
-	defer f.Close()
-	for len(names) <= limit {
-		more, err := f.Readdirnames(limit + 1 - len(names))
-		if names = append(names, more...); err != nil {
-			return names, errors.Is(err, io.EOF)
-		}
-	}
-	return nil, false
-}
-
-// maxRead bounds a file that is searched for secrets.
-const maxRead = 16 << 20
-
-func (disk) ReadFile(path string) string {
-	data, _ := files.Read(path, maxRead)
-	content, _ := files.Decode(data)
-	return content
 }

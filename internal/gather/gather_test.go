@@ -49,7 +49,7 @@ func TestWorktreesMustPointBack(t *testing.T) {
 	}
 	for root, want := range map[string][]string{"main": {"one", "two"}, "one": {"main", "two"}, "claims": nil} {
 		var got []string
-		for _, tree := range worktrees(&machine.Machine{GitRoot: home + "/" + root, Root: home + "/" + root + "/app"}) {
+		for _, tree := range Facts(&machine.Machine{GitRoot: home + "/" + root, Root: home + "/" + root + "/app"}).Places.Worktrees {
 			got = append(got, strings.TrimSuffix(strings.TrimPrefix(tree, home+"/"), "/app"))
 		}
 		if !slices.Equal(got, want) {

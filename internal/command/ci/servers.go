@@ -40,15 +40,17 @@ func (j *job) checkServers() (results []standing.Result, status int, err error) 
 	results = standing.Check(context.Background(), frozen, layers, servers, standing.Options{})
 	j.summary.WriteString("\n")
 	err = errors.Join(j.report(j.Log, "text", results), j.report(&j.summary, "markdown", results))
-	// Nobody is there to answer an ask.
-	status = standing.ExitCode(slices.DeleteFunc(slices.Clone(results), func(r standing.Result) bool {
-		server := standing.Subject(frozen, policy.Server{Name: r.Server.Name, Source: r.Server.Source})
-		return r.Objection == "" && !r.Broken && layers.PinEffect(server, r.Status) < policy.Ask
-	}))
+	status = review.ExitCode(slices.DeleteFunc(slices.Clone(results), mayRunWith))
 	if status != 0 {
 		j.say("the agent was not started, because a server failed its check")
 	}
 	return results, status, err
+}
+
+// mayRunWith reports whether the agent may start with this server. Nobody is there to answer an ask.
+// A broken pin stops a job under any policy, as every broken file does.
+func mayRunWith(r standing.Result) bool {
+	return r.Decision().Effect.Passes() && r.Facts.Status != policy.PinBroken
 }
 
 // report prints a check, naming each pin by where people keep it and not by its copy.
@@ -187,7 +189,7 @@ func (j *job) entries(servers []standing.Result, via []string) []byte {
 	for _, r := range servers {
 		s, entry := r.Server, r.Server.Entry()
 		// The policy lets this one through unlisted, perhaps because only the client has its login.
-		unlisted := r.Skipped || r.Status == policy.PinUnverified
+		unlisted := r.Decision().Skipped || r.Facts.Status == policy.PinUnverified
 		if via != nil && !unlisted {
 			// One that cannot be wrapped is checked by the hook instead.
 			if wrapped, err := s.Wrap(via, "--run", j.dir); err == nil {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/show"
@@ -57,8 +56,8 @@ func (e *exam) add(status Status, id, fix, format string, args ...any) {
 
 // addError takes the fix from the error's hint, if it has one.
 func (e *exam) addError(status Status, id, fix string, err error) {
-	message, hint, hinted := strings.Cut(err.Error(), "\nhint: ")
-	if hinted {
+	message, hint := show.SplitHint(err)
+	if hint != "" {
 		fix = hint
 	}
 	e.add(status, id, fix, "%s", message)

@@ -42,18 +42,20 @@ func (e *exam) checkRelay(s claude.Server) {
 
 func (e *exam) checkPin(layers policy.Layers, r standing.Result) {
 	s, pin := r.Server, r.Slot.Command("pin")
+	decision := r.Decision()
+	ifChanged := layers.DecideServer(standing.Identity(s), policy.PinFacts{Status: policy.PinChanged})
 	switch {
-	case r.Objection != "":
-		e.add(Warn, "servers", "remove it from Claude Code's configuration", "server %s is denied by the rule servers: %s", s.Name, r.Objection)
-	case r.Broken:
+	case decision.Denial != "":
+		e.add(Warn, "servers", "remove it from Claude Code's configuration", "server %s is denied by the rule servers: %s", s.Name, decision.Denial)
+	case r.Facts.Status == policy.PinBroken:
 		e.addError(Warn, "pin", pin, r.Cause)
-	case r.Skipped:
+	case decision.Skipped:
 		e.add(Warn, "pin", "tighten [pins], and run: "+pin, "server %s is not checked against a pin", s.Name)
-	case r.Status == policy.PinUnpinned:
+	case r.Facts.Status == policy.PinUnpinned:
 		e.add(Warn, "pin", pin, "server %s is not pinned", s.Name)
-	case layers.PinEffect(policy.Server{Name: s.Name, Source: s.Source}, policy.PinChanged) == policy.Allow:
+	case ifChanged.Pins == policy.Allow:
 		e.add(Warn, "pin", "tighten [pins]", "server %s may change without being stopped", s.Name)
-	case r.Status == policy.PinChanged:
+	case r.Facts.Status == policy.PinChanged:
 		e.add(Warn, "pin", "restore its entry, or run: "+pin, "server %s is not launched as it was pinned", s.Name)
 	case s.Relayed:
 		e.add(OK, "pin", "", "server %s is pinned and relayed", s.Name)

@@ -5,65 +5,72 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
 
-// An Explanation is a decision with the place of each rule that spoke.
+// An Explanation is a decision, with the place of each rule that had a verdict.
 type Explanation struct {
-	Tool      string        `json:"tool"`
-	Decision  policy.Effect `json:"decision"`
-	AuditOnly policy.Effect `json:"audit_only,omitempty"`
-	Rules     []Spoken      `json:"rules"`
+	Tool      string          `json:"tool"`
+	Decision  policy.Effect   `json:"decision"`
+	AuditOnly policy.Effect   `json:"audit_only,omitempty"`
+	Rules     []PlacedVerdict `json:"rules"`
 }
 
-// Spoken is a verdict, where its rule is written, and the edit that would change it.
-type Spoken struct {
+// A PlacedVerdict is a verdict, where its rule is written, and the edit that would change it.
+type PlacedVerdict struct {
 	policy.Verdict
 	policy.Place
 	Edit string `json:"edit,omitempty"`
 }
 
 // Explain adds to a decision what a person needs in order to change it.
-func (b *Bench) Explain(tool string, d policy.Decision) Explanation {
-	e := Explanation{Tool: tool, Decision: d.Effect, AuditOnly: d.AuditOnly, Rules: []Spoken{}}
-	rules := b.layers.Rules()
-	type spot struct {
+func (p *Project) Explain(tool string, d policy.Decision) Explanation {
+	e := Explanation{Tool: tool, Decision: d.Effect, AuditOnly: d.AuditOnly, Rules: []PlacedVerdict{}}
+	rules := p.layers.Rules()
+	// Finding a line parses the file again, and hundreds of verdicts can share one entry.
+	type entryKey struct {
 		scope            policy.Scope
 		rule, key, entry string
 	}
-	places := map[spot]policy.Place{} // finding a line parses the file again
+	places := map[entryKey]policy.Place{}
 	for _, v := range d.Verdicts {
-		var rule *policy.Rule
-		if i := slices.IndexFunc(rules, func(r policy.LayerRule) bool { return r.ID == v.Rule && r.Scope == v.Scope }); i >= 0 {
-			rule = rules[i].Rule
+		rule := ruleOf(v, rules)
+		at := entryKey{scope: v.Scope, rule: v.Rule, key: v.Key, entry: v.Entry}
+		if _, found := places[at]; !found {
+			places[at] = p.where(v, rule)
 		}
-		at := spot{v.Scope, v.Rule, v.Key, v.Entry}
-		if _, ok := places[at]; !ok {
-			places[at] = b.where(v, rule)
-		}
-		s := Spoken{Verdict: v, Place: places[at]}
+		placed := PlacedVerdict{Verdict: v, Place: places[at]}
 		if edit := editFor(v, rule); edit != "" && !v.Effect.Passes() {
-			s.Edit = "in " + b.fileToEdit(v) + ", " + edit
+			placed.Edit = "in " + p.fileToEdit(v) + ", " + edit
 		}
-		e.Rules = append(e.Rules, s)
+		e.Rules = append(e.Rules, placed)
 	}
 	return e
 }
 
-func (b *Bench) where(v policy.Verdict, rule *policy.Rule) policy.Place {
+// ruleOf returns the rule that gave a verdict, or nil if that was no rule with lists, such as [pins].
+func ruleOf(v policy.Verdict, rules []policy.LayerRule) *policy.Rule {
+	for _, r := range rules {
+		if r.ID == v.Rule && r.Scope == v.Scope {
+			return r.Rule
+		}
+	}
+	return nil
+}
+
+func (p *Project) where(v policy.Verdict, rule *policy.Rule) policy.Place {
 	if rule != nil {
 		if v.Key == "unlisted" {
 			return rule.Where("allow", "")
 		}
 		return rule.Where(v.Key, v.Entry)
 	}
-	for _, l := range b.layers {
+	for _, l := range p.layers {
 		if l.Scope == v.Scope && l.Policy != nil {
 			return l.Policy.Where(v.Rule, v.Key)
 		}
@@ -73,23 +80,30 @@ func (b *Bench) where(v policy.Verdict, rule *policy.Rule) policy.Place {
 
 // fileToEdit returns the policy that can change a verdict. A default is for the
 // project to change, unless it is about somebody's own server.
-func (b *Bench) fileToEdit(v policy.Verdict) string {
-	dir := b.machine.ProjectDir
-	personal := slices.ContainsFunc(b.servers, func(s server) bool { return s.Name == v.Value && s.Source != "project" })
+func (p *Project) fileToEdit(v policy.Verdict) string {
+	isPinsDefault := v.Scope == 0 && v.Rule == "pins"
+	var dir string
 	switch {
 	case v.Scope == policy.Organisation:
-		dir = b.machine.OrgDir
-	case v.Scope == policy.User || v.Scope == 0 && v.Rule == "pins" && personal:
-		dir = b.machine.ConfigDir
+		dir = p.machine.OrgDir
+	case v.Scope == policy.User, isPinsDefault && p.isPersonal(v.Value):
+		dir = p.machine.ConfigDir
+	default:
+		dir = p.machine.ProjectDir
 	}
-	return b.machine.Short(filepath.Join(dir, machine.PolicyName))
+	return p.machine.Short(filepath.Join(dir, machine.PolicyName))
 }
 
+// isPersonal reports whether a server is configured somewhere else than in the project.
+func (p *Project) isPersonal(server string) bool {
+	s, configured := claude.Load(p.machine).Find(server)
+	return configured && !s.Disabled && s.Source != claude.Project
+}
+
+// editFor says how to change the policy so that the verdict's value passes, or returns "" if it cannot tell.
 func editFor(v policy.Verdict, rule *policy.Rule) string {
 	table := "[" + v.Rule + "]"
-	add := func(entry, list string) string {
-		return fmt.Sprintf("add %s to %s in %s", strconv.Quote(entry), list, table)
-	}
+	add := func(entry, list string) string { return fmt.Sprintf("add %q to %s in %s", entry, list, table) }
 	switch {
 	case v.Rule == "pins":
 		return add(v.Match, "skip") + `; or, better, run "hookpin pin"`
@@ -119,9 +133,12 @@ func editFor(v policy.Verdict, rule *policy.Rule) string {
 	return ""
 }
 
+// indent lines a report's details up under the text that follows a word such as "approve" or "warning".
+const indent = "        "
+
 // Write prints the explanation for a terminal.
 func (e Explanation) Write(w io.Writer, style show.Style) {
-	fmt.Fprintf(w, "%s: %s", show.Line(e.Tool), paint(style, e.Decision, e.Decision.String()))
+	fmt.Fprintf(w, "%s: %s", show.Line(e.Tool), style.Paint(colourOf(e.Decision), e.Decision.String()))
 	if e.Decision == policy.Allow {
 		fmt.Fprint(w, " (no objection; Claude Code's own permissions still apply)")
 	}
@@ -129,36 +146,43 @@ func (e Explanation) Write(w io.Writer, style show.Style) {
 		fmt.Fprintf(w, "; without audit mode: %s", e.AuditOnly)
 	}
 	fmt.Fprintln(w)
-	for i, s := range e.Rules {
+	for i, v := range e.Rules {
+		// A verdict that passes takes one line, and needs no blank line after it.
 		if i == 0 || !e.Rules[i-1].Effect.Passes() {
 			fmt.Fprintln(w)
 		}
-		place := s.Place.String()
-		if s.Audit {
-			place += ", audit mode"
-		}
-		fmt.Fprintf(w, "%s %s  %s\n", paint(style, s.Effect, fmt.Sprintf("%-7s", s.Effect)), show.Line(s.Rule), style.Paint(show.Dim, "("+show.Line(place)+")"))
-		if s.Effect.Passes() {
-			continue
-		}
-		for _, line := range []string{strings.TrimPrefix(s.Verdict.String(), show.Line(s.Rule)+": "), show.Line(s.Reason)} {
-			if line != "" {
-				fmt.Fprintln(w, "        "+line)
-			}
-		}
-		if next := cmp.Or(s.Edit, s.Instead); next != "" {
-			fmt.Fprintln(w, "        to change it: "+show.Line(next))
-		}
+		v.write(w, style)
 	}
 }
 
-func paint(style show.Style, e policy.Effect, s string) string {
+func (v PlacedVerdict) write(w io.Writer, style show.Style) {
+	place := v.Place.String()
+	if v.Audit {
+		place += ", audit mode"
+	}
+	effect := style.Paint(colourOf(v.Effect), fmt.Sprintf("%-7s", v.Effect))
+	fmt.Fprintf(w, "%s %s  %s\n", effect, show.Line(v.Rule), style.Paint(show.Dim, "("+show.Line(place)+")"))
+	if v.Effect.Passes() {
+		return
+	}
+	problem := strings.TrimPrefix(v.Verdict.String(), show.Line(v.Rule)+": ")
+	for _, line := range []string{problem, show.Line(v.Reason)} {
+		if line != "" {
+			fmt.Fprintln(w, indent+line)
+		}
+	}
+	if next := cmp.Or(v.Edit, v.Instead); next != "" {
+		fmt.Fprintln(w, indent+"to change it: "+show.Line(next))
+	}
+}
+
+func colourOf(e policy.Effect) show.Colour {
 	switch e {
 	case policy.Deny:
-		return style.Paint(show.Red, s)
+		return show.Red
 	case policy.Ask:
-		return style.Paint(show.Yellow, s)
+		return show.Yellow
 	default:
-		return style.Paint(show.Green, s)
+		return show.Green
 	}
 }

@@ -10,11 +10,14 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/spelling"
-	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/pin"
-	"hookpin/internal/show"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
+
+// connectorPrefix begins the tools of claude.ai's connectors, which no file shows and no pin holds.
+const connectorPrefix = "mcp__claude_ai_"
 
 // A Warning is a part of the policy that can never match, which is how a rule is silently off.
 type Warning struct {
@@ -23,174 +26,192 @@ type Warning struct {
 	policy.Place
 }
 
-// A tool is a pinned tool, under the name that rules see.
-type tool struct {
+// A pinnedTool is a tool in a pin, under the name that rules see.
+type pinnedTool struct {
 	name   string
 	schema gjson.Result // missing in a pin of the Python script
 }
 
-func builtinTools() []string {
-	return strings.Fields("Agent Bash Edit Glob Grep Monitor NotebookEdit PowerShell Read Skill ToolSearch WebFetch WebSearch Write")
+// A linter compares a policy's rules with the tools that exist.
+type linter struct {
+	tools            []pinnedTool
+	toolNames        []string // of the built-in and the pinned tools
+	unpinnedPrefixes []string // of the tools of each server that has no sound pin
+	warnings         []Warning
 }
 
-// Check returns an error for a call that Claude Code would never make, and that every rule would therefore pass.
-func Check(call policy.Call) error {
-	nearest, _ := spelling.Nearest(call.Tool, builtinTools())
-	switch {
-	case strings.ContainsAny(call.Tool, " /"):
-		return show.Hint(fmt.Errorf("%.80q is not a tool's name", call.Tool), "for a shell command, use: hookpin explain -- 'COMMAND'")
-	case nearest != call.Tool && strings.EqualFold(nearest, call.Tool):
-		return show.Hint(fmt.Errorf("there is no tool %q", call.Tool), fmt.Sprintf("did you mean %q?", nearest))
-	}
-	argument := ""
-	switch call.Tool {
-	case "Read", "Write", "Edit":
-		argument = "file_path"
-	case "Bash":
-		argument = "command"
-	case "WebFetch":
-		argument = "url"
-	}
-	if input := gjson.Parse(call.Input); argument != "" && !strictjson.IsEmpty(input) && !input.Get(argument).Exists() {
-		return show.Hint(fmt.Errorf("the input of %s has no %s", call.Tool, argument), "that is the argument which Claude Code sends, and rules read")
-	}
-	return nil
-}
-
-func (b *Bench) lint(p *policy.Policy) (warnings []Warning) {
-	var tools []tool
-	for _, s := range b.servers {
-		if s.pin == nil {
-			continue
-		}
-		for _, item := range s.pin.Of(pin.KindTool) {
-			tools = append(tools, tool{claude.ToolName(s.Name, item.Name), gjson.Get(item.JSON, "inputSchema")})
-		}
-	}
+// lint returns the warnings about a project's policy.
+func lint(m *machine.Machine, p *policy.Policy) []Warning {
+	l := newLinter(m)
 	for _, r := range append([]*policy.Rule{p.Tools}, p.Rules...) {
 		if r == nil || r.Disabled() {
 			continue
 		}
-		warn := func(key, entry, message, hint string) {
-			warnings = append(warnings, Warning{r.ID + ": " + message, hint, r.Where(key, entry)})
-		}
-		lintLists(r, warn)
-		for _, list := range toolLists(r) {
-			for _, entry := range list.entries {
-				if hint, ok := b.matchesNothing(strings.TrimPrefix(entry, "!"), tools); ok {
-					warn(list.key, entry, fmt.Sprintf("%q in %s matches no pinned or built-in tool", entry, list.key), hint)
-				}
-			}
-		}
-		if arguments, known := b.argumentsOf(r, tools); known {
-			lintArguments(r, arguments, warn)
-		}
+		l.checkOwnRule(r)
+		l.checkToolPatterns(r)
+		l.checkArguments(r)
 	}
-	return warnings
+	return l.warnings
 }
 
-// lintLists finds the slips that leave a valid rule meaning something else.
-func lintLists(r *policy.Rule, warn func(key, entry, message, hint string)) {
-	var builtin []string
-	for _, b := range (policy.Layers{}).Rules() {
-		builtin = append(builtin, b.ID)
-	}
-	if slices.Contains(builtin, r.ID) {
-		return
-	}
-	stem := func(id string) string { return strings.TrimSuffix(strings.ToLower(id), "s") }
-	if i := slices.IndexFunc(builtin, func(id string) bool { return stem(id) == stem(r.ID) }); i >= 0 {
-		warn("", "", "it is a rule of its own, and changes no built-in one", fmt.Sprintf("did you mean [%s]?", builtin[i]))
-	}
-	for _, list := range []toolList{{"ask", r.Ask}, {"deny", r.Deny}} {
-		if len(list.entries) > 0 && !slices.ContainsFunc(list.entries, func(e string) bool { return e[0] != '!' }) {
-			warn(list.key, "", list.key+" has only exceptions, so it matches nothing", "add the entries that they are exceptions to")
+func newLinter(m *machine.Machine) *linter {
+	l := &linter{toolNames: slices.Clone(builtinTools)}
+	for _, server := range standing.Known(m, claude.Load(m)) {
+		pinned, _ := pin.SlotOf(m, server.Name, server.Source).Load() // a call to the server reports a broken pin
+		if pinned == nil {
+			l.unpinnedPrefixes = append(l.unpinnedPrefixes, claude.ToolName(server.Name, ""))
+			continue
+		}
+		for _, item := range pinned.Of(pin.KindTool) {
+			name := claude.ToolName(server.Name, item.Name)
+			l.tools = append(l.tools, pinnedTool{name: name, schema: gjson.Get(item.JSON, "inputSchema")})
+			l.toolNames = append(l.toolNames, name)
 		}
 	}
+	return l
 }
 
-type toolList struct {
+func (l *linter) warn(r *policy.Rule, at policy.Place, message, hint string) {
+	l.warnings = append(l.warnings, Warning{Message: r.ID + ": " + message, Hint: hint, Place: at})
+}
+
+// A keyedList is one of a rule's lists.
+type keyedList struct {
 	key     string
 	entries []string
 }
 
-func toolLists(r *policy.Rule) []toolList {
+// checkOwnRule finds the slips that leave a valid rule, which extends no built-in one, meaning something else.
+func (l *linter) checkOwnRule(r *policy.Rule) {
+	var builtinIDs []string
+	for _, builtin := range (policy.Layers{}).Rules() {
+		builtinIDs = append(builtinIDs, builtin.ID)
+	}
+	if slices.Contains(builtinIDs, r.ID) {
+		return
+	}
+	singular := func(id string) string { return strings.TrimSuffix(strings.ToLower(id), "s") }
+	i := slices.IndexFunc(builtinIDs, func(id string) bool { return singular(id) == singular(r.ID) })
+	if i >= 0 {
+		l.warn(r, r.Where("", ""), "it is a rule of its own, and changes no built-in one",
+			fmt.Sprintf("did you mean [%s]?", builtinIDs[i]))
+	}
+	isPlainEntry := func(entry string) bool { return !strings.HasPrefix(entry, "!") }
+	for _, list := range []keyedList{{"ask", r.Ask}, {"deny", r.Deny}} {
+		if len(list.entries) > 0 && !slices.ContainsFunc(list.entries, isPlainEntry) {
+			l.warn(r, r.Where(list.key, ""), list.key+" has only exceptions, so it matches nothing",
+				"add the entries that they are exceptions to")
+		}
+	}
+}
+
+// toolLists returns those of a rule's lists that hold patterns of tools.
+func toolLists(r *policy.Rule) []keyedList {
 	if r.Kind == "tools" {
-		return []toolList{{"allow", r.Allow}, {"approve", r.Approve}, {"ask", r.Ask}, {"deny", r.Deny}}
+		return []keyedList{{"allow", r.Allow}, {"approve", r.Approve}, {"ask", r.Ask}, {"deny", r.Deny}}
 	}
-	return []toolList{{"tools", r.Tools}, {"private", r.Private}, {"untrusted", r.Untrusted}, {"outbound", r.Outbound}}
+	return []keyedList{{"tools", r.Tools}, {"private", r.Private}, {"untrusted", r.Untrusted}, {"outbound", r.Outbound}}
 }
 
-// matchesNothing reports whether a pattern is known to match no tool, with a hint.
-func (b *Bench) matchesNothing(source string, tools []tool) (hint string, nothing bool) {
-	pattern, _ := glob.Compile(source)
-	names := builtinTools()
-	for _, t := range tools {
-		names = append(names, t.name)
-	}
-	if slices.ContainsFunc(names, pattern.Match) || b.reachesUnpinned(source) {
-		return "", false
-	}
-	if nearest, ok := spelling.Nearest(source, names); ok {
-		hint = fmt.Sprintf("did you mean %q?", nearest)
-	}
-	if strings.HasPrefix(strings.ToLower(source), "mcp") || strings.Contains(source, "_") {
-		return hint, len(tools) > 0
-	}
-	// Claude Code gains tools, so only a name close to a known one is suspect.
-	return hint, hint != "" && !strings.HasPrefix(source, "Multi")
-}
-
-// reachesUnpinned reports whether a pattern could name a tool of a server whose tools are not known.
-func (b *Bench) reachesUnpinned(pattern string) bool {
-	start, _ := glob.Ends(pattern)
-	prefixes := []string{"mcp__claude_ai_"}
-	for _, s := range b.servers {
-		if s.pin == nil {
-			prefixes = append(prefixes, s.prefix())
-		}
-	}
-	return strings.HasPrefix(start, prefixes[0]) || slices.ContainsFunc(prefixes[1:], func(prefix string) bool {
-		return strings.HasPrefix(start, prefix) || start != pattern && strings.HasPrefix(prefix, start)
-	})
-}
-
-// argumentsOf returns the arguments of a rule's tools, if the schema of every one is known.
-func (b *Bench) argumentsOf(r *policy.Rule, tools []tool) (arguments []argument, known bool) {
-	if r.Tools == nil || slices.ContainsFunc(builtinTools(), r.Covers) || slices.ContainsFunc(r.Tools, b.reachesUnpinned) {
-		return nil, false
-	}
-	for _, t := range tools {
-		if r.Covers(t.name) {
-			if !t.schema.Exists() {
-				return nil, false
+func (l *linter) checkToolPatterns(r *policy.Rule) {
+	for _, list := range toolLists(r) {
+		for _, entry := range list.entries {
+			pattern := strings.TrimPrefix(entry, "!")
+			if l.matchesNoTool(pattern) {
+				message := fmt.Sprintf("%q in %s matches no pinned or built-in tool", entry, list.key)
+				l.warn(r, r.Where(list.key, entry), message, spellingHint(pattern, l.toolNames))
 			}
-			arguments, known = append(arguments, schemaArguments(t.schema)...), true
 		}
 	}
-	return arguments, known
 }
 
-func lintArguments(r *policy.Rule, arguments []argument, warn func(key, entry, message, hint string)) {
+// matchesNoTool reports whether a pattern is known to match no tool.
+func (l *linter) matchesNoTool(source string) bool {
+	pattern, _ := glob.Compile(source) // the policy has compiled it before
+	if slices.ContainsFunc(l.toolNames, pattern.Match) || l.mayMatchUnpinned(source) {
+		return false
+	}
+	meantForMCP := strings.HasPrefix(strings.ToLower(source), "mcp") || strings.Contains(source, "_")
+	if meantForMCP {
+		return len(l.tools) > 0
+	}
+	// Claude Code gains tools, so only a name close to a known one is suspect. Its older versions have MultiEdit.
+	_, closeToKnown := spelling.Nearest(source, l.toolNames)
+	return closeToKnown && !strings.HasPrefix(source, "Multi")
+}
+
+// mayMatchUnpinned reports whether a pattern could name a tool of a server whose tools are not known.
+func (l *linter) mayMatchUnpinned(pattern string) bool {
+	start, _ := glob.Ends(pattern) // the text before the first wildcard
+	if strings.HasPrefix(start, connectorPrefix) {
+		return true
+	}
+	hasWildcard := start != pattern
+	for _, prefix := range l.unpinnedPrefixes {
+		wildcardMayComplete := hasWildcard && strings.HasPrefix(prefix, start)
+		if strings.HasPrefix(start, prefix) || wildcardMayComplete {
+			return true
+		}
+	}
+	return false
+}
+
+// checkArguments compares the arguments that a rule reads with the schemas of its tools.
+func (l *linter) checkArguments(r *policy.Rule) {
+	arguments := l.argumentsOf(r)
+	if len(arguments) == 0 {
+		return
+	}
 	var names []string
 	for _, a := range arguments {
 		names = append(names, strings.Join(a.keys, "."))
 	}
-	for _, arg := range r.Args {
-		if !slices.ContainsFunc(arguments, func(a argument) bool { return a.mayBe(arg) }) {
-			hint := ""
-			if nearest, ok := spelling.Nearest(arg, names); ok {
-				hint = fmt.Sprintf("did you mean %q?", nearest)
-			}
-			warn("args", arg, fmt.Sprintf("%q in args matches no argument in the pinned schemas of its tools", arg), hint)
+	for _, selector := range r.Args {
+		if !slices.ContainsFunc(arguments, func(a argument) bool { return a.mayBeSelectedBy(selector) }) {
+			message := fmt.Sprintf("%q in args matches no argument in the pinned schemas of its tools", selector)
+			l.warn(r, r.Where("args", selector), message, spellingHint(selector, names))
 		}
 	}
-	namesValue := policy.NamesRecipient
-	if r.Kind == "path" {
-		namesValue = policy.NamesPath
+
+	// Without args, these two kinds of rule find their values by the arguments' names.
+	var isNamedLikeValue func(key string) bool
+	switch r.Kind {
+	case "path":
+		isNamedLikeValue = policy.NamesPath
+	case "recipient":
+		isNamedLikeValue = policy.NamesRecipient
+	default:
+		return
 	}
-	holdsValue := func(a argument) bool { return a.open || slices.ContainsFunc(a.keys, namesValue) }
-	if r.Args == nil && (r.Kind == "path" || r.Kind == "recipient") && !slices.ContainsFunc(arguments, holdsValue) {
-		warn("tools", "", "no argument of its tools is named like a "+r.Kind, "name the arguments with args")
+	mayHoldValue := func(a argument) bool { return a.open || slices.ContainsFunc(a.keys, isNamedLikeValue) }
+	if r.Args == nil && !slices.ContainsFunc(arguments, mayHoldValue) {
+		l.warn(r, r.Where("tools", ""), "no argument of its tools is named like a "+r.Kind,
+			"name the arguments with args")
 	}
+}
+
+// argumentsOf returns the arguments of a rule's tools, or none unless the schema of every one is known.
+func (l *linter) argumentsOf(r *policy.Rule) []argument {
+	if r.Tools == nil || slices.ContainsFunc(builtinTools, r.Covers) || slices.ContainsFunc(r.Tools, l.mayMatchUnpinned) {
+		return nil
+	}
+	var arguments []argument
+	for _, tool := range l.tools {
+		if !r.Covers(tool.name) {
+			continue
+		}
+		if !tool.schema.Exists() {
+			return nil
+		}
+		arguments = append(arguments, schemaArguments(tool.schema)...)
+	}
+	return arguments
+}
+
+// spellingHint suggests the one of names that is close to name, or returns "" if none is.
+func spellingHint(name string, names []string) string {
+	if nearest, ok := spelling.Nearest(name, names); ok {
+		return didYouMean(nearest)
+	}
+	return ""
 }

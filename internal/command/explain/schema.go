@@ -11,45 +11,59 @@ import (
 
 // An argument is a place in a tool's input that its schema describes.
 type argument struct {
-	keys []string
-	open bool // it is an object whose members the schema does not list
+	keys []string // that lead to it; none for the input itself
+	open bool     // it is an object whose members the schema does not list
 }
 
-// mayBe reports whether an entry of args can name the argument, or something inside an open one.
-func (a argument) mayBe(arg string) bool {
+// mayBeSelectedBy reports whether an entry of args can name the argument, or something inside an open one.
+func (a argument) mayBeSelectedBy(selector string) bool {
 	if !a.open {
-		return policy.Selects(arg, a.keys)
+		return policy.Selects(selector, a.keys)
 	}
-	parts := strings.Split(arg, ".")
-	return len(a.keys) == 0 || parts[0] == "**" || len(parts) >= len(a.keys) && policy.Selects(strings.Join(parts[:len(a.keys)], "."), a.keys)
+	parts := strings.Split(selector, ".")
+	if len(a.keys) == 0 || parts[0] == "**" {
+		return true
+	}
+	if len(parts) < len(a.keys) {
+		return false
+	}
+	return policy.Selects(strings.Join(parts[:len(a.keys)], "."), a.keys)
 }
 
 // maxSchemaSteps ends the walk of a schema that refers to itself. What lies beyond counts as open.
 const maxSchemaSteps = 5000
 
-func schemaArguments(root gjson.Result) (arguments []argument) {
+// samePlaceKeywords hold schemas for the place itself or for its elements, which a selector does not tell apart.
+var samePlaceKeywords = []string{"items", "prefixItems", "anyOf", "oneOf", "allOf"}
+
+// schemaArguments returns every place that a JSON schema describes, the outer ones first.
+func schemaArguments(root gjson.Result) []argument {
 	type step struct {
 		schema gjson.Result
 		keys   []string
 	}
-	todo := []step{{root, nil}}
-	for i := 0; i < len(todo); i++ {
-		schema, keys := todo[i].schema, todo[i].keys
+	var arguments []argument
+	queue := []step{{schema: root}}
+	for i := 0; i < len(queue); i++ {
+		schema := queue[i].schema
+		keys := queue[i].keys
 		properties := schema.Get("properties")
-		open := i > maxSchemaSteps || !properties.Exists() && schema.Get("type").Str == "object"
-		if arguments = append(arguments, argument{keys, open}); open {
+		isFreeObject := !properties.Exists() && schema.Get("type").Str == "object"
+		open := isFreeObject || i > maxSchemaSteps
+		arguments = append(arguments, argument{keys: keys, open: open})
+		if open {
 			continue
 		}
 		for name, member := range properties.ForEach {
-			todo = append(todo, step{member, append(slices.Clip(keys), name.Str)})
+			queue = append(queue, step{member, append(slices.Clip(keys), name.Str)})
 		}
-		for _, keyword := range []string{"items", "prefixItems", "anyOf", "oneOf", "allOf"} {
+		for _, keyword := range samePlaceKeywords {
 			for _, member := range schema.Get(keyword).Array() {
-				todo = append(todo, step{member, keys})
+				queue = append(queue, step{member, keys})
 			}
 		}
 		if ref, local := strings.CutPrefix(schema.Get("$ref").Str, "#/"); local {
-			todo = append(todo, step{root.Get(strings.ReplaceAll(ref, "/", ".")), keys})
+			queue = append(queue, step{root.Get(strings.ReplaceAll(ref, "/", ".")), keys})
 		}
 	}
 	return arguments

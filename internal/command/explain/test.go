@@ -29,58 +29,77 @@ type Result struct {
 }
 
 // Test runs the tests of every layer, each under the layers down to its own,
-// and holds the last layer against the pinned schemas.
-func (b *Bench) Test() (Report, error) {
+// and compares the project's layer with the pinned schemas.
+func (p *Project) Test() (Report, error) {
 	report := Report{Tests: []Result{}, Warnings: []Warning{}}
 	// A test says what the rules decide, also while they are only logged.
-	enforced := slices.Clone(b.layers)
-	for i, l := range b.layers {
-		p := *l.Policy
-		p.Audit, enforced[i].Policy = false, &p
-		report.Files = append(report.Files, p.File)
-		tests, err := p.Tests()
+	layers := p.layers.Enforced()
+	for i, layer := range layers {
+		report.Files = append(report.Files, layer.Policy.File)
+		tests, err := layer.Policy.Tests()
 		if err != nil {
 			return report, err
 		}
-		bench := &Bench{b.machine, enforced[:i+1], b.servers}
+		downToHere := NewProject(p.machine, layers[:i+1])
 		for _, test := range tests {
-			result := check(test, bench.Decide(append(test.After, test.Call)...))
-			if result.File = p.File; !result.Passed {
-				result.Place = p.Where(test.Name, "")
+			result := downToHere.run(test, layer.Policy)
+			if !result.Passed {
 				report.Failed++
 			}
 			report.Tests = append(report.Tests, result)
 		}
-		if l.Scope == policy.Project {
-			report.Warnings = append(report.Warnings, b.lint(&p)...)
+		if layer.Scope == policy.Project {
+			report.Warnings = append(report.Warnings, lint(p.machine, layer.Policy)...)
 		}
 	}
 	return report, nil
 }
 
-func check(test policy.Test, d policy.Decision) Result {
-	r := Result{Name: test.Name, Want: test.Want, Got: d.Effect}
+// run runs a test that is written in source.
+func (p *Project) run(test policy.Test, source *policy.Policy) Result {
+	d := p.Decide(append(test.After, test.Call)...)
+	result := Result{Name: test.Name, Want: test.Want, Got: d.Effect, Problem: failure(test, d)}
+	result.Passed = result.Problem == ""
+	result.File = source.File
+	if !result.Passed {
+		result.Place = source.Where(test.Name, "")
+	}
+	return result
+}
+
+// failure says why a decision fails a test, or returns "" if it does not.
+func failure(test policy.Test, d policy.Decision) string {
+	if err := Check(test.Call); err != nil {
+		return show.Block(err.Error())
+	}
 	var (
-		deciding []string
-		reasons  strings.Builder
+		decidingRules []string
+		reasons       strings.Builder
 	)
 	for _, v := range d.Verdicts {
-		if v.Effect == d.Effect {
-			if deciding = append(deciding, v.Rule); !v.Effect.Passes() {
-				reasons.WriteString("\n" + v.String())
-			}
+		if v.Effect != d.Effect {
+			continue
+		}
+		decidingRules = append(decidingRules, v.Rule)
+		if !v.Effect.Passes() {
+			reasons.WriteString("\n" + v.String())
 		}
 	}
-	switch err := Check(test.Call); {
-	case err != nil:
-		r.Problem = show.Block(err.Error())
+	switch {
 	case d.Effect != test.Want:
-		r.Problem = strings.ReplaceAll(fmt.Sprintf("want %s, got %s", test.Want, d.Effect), "allow", "pass") + reasons.String()
-	case test.Rule != "" && !slices.Contains(deciding, test.Rule):
-		r.Problem = fmt.Sprintf("got %s, but not from %s", d.Effect, show.Line(test.Rule)) + reasons.String()
+		return fmt.Sprintf("want %s, got %s", testWord(test.Want), testWord(d.Effect)) + reasons.String()
+	case test.Rule != "" && !slices.Contains(decidingRules, test.Rule):
+		return fmt.Sprintf("got %s, but not from %s", d.Effect, show.Line(test.Rule)) + reasons.String()
 	}
-	r.Passed = r.Problem == ""
-	return r
+	return ""
+}
+
+// testWord returns an effect as a [test.*] table spells it.
+func testWord(e policy.Effect) string {
+	if e == policy.Allow {
+		return "pass"
+	}
+	return e.String()
 }
 
 // Write prints the report for a terminal.
@@ -89,17 +108,21 @@ func (r Report) Write(w io.Writer, style show.Style) {
 		fmt.Fprintf(w, "%s is valid\n", show.Line(file))
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(w, "%s %s: %s\n", style.Paint(show.Yellow, "warning"), show.Line(warning.String()), show.Line(warning.Message))
+		fmt.Fprintf(w, "%s %s: %s\n",
+			style.Paint(show.Yellow, "warning"), show.Line(warning.String()), show.Line(warning.Message))
 		if warning.Hint != "" {
-			fmt.Fprintf(w, "        hint: %s\n", show.Line(warning.Hint))
+			fmt.Fprintln(w, indent+"hint: "+show.Line(warning.Hint))
 		}
 	}
 	for _, t := range r.Tests {
 		if t.Passed {
 			fmt.Fprintf(w, "%s      %s\n", style.Paint(show.Green, "ok"), show.Line(t.Name))
-		} else {
-			fmt.Fprintf(w, "%s    %s (%s): %s\n", style.Paint(show.Red, "FAIL"), show.Line(t.Name), show.Line(t.String()), strings.ReplaceAll(t.Problem, "\n", "\n        "))
+			continue
 		}
+		problem := strings.ReplaceAll(t.Problem, "\n", "\n"+indent)
+		fmt.Fprintf(w, "%s    %s (%s): %s\n",
+			style.Paint(show.Red, "FAIL"), show.Line(t.Name), show.Line(t.String()), problem)
 	}
-	fmt.Fprintf(w, "%s: %d passed, %d failed; %s\n", show.Count(len(r.Tests), "test"), len(r.Tests)-r.Failed, r.Failed, show.Count(len(r.Warnings), "warning"))
+	fmt.Fprintf(w, "%s: %d passed, %d failed; %s\n",
+		show.Count(len(r.Tests), "test"), len(r.Tests)-r.Failed, r.Failed, show.Count(len(r.Warnings), "warning"))
 }

@@ -78,7 +78,7 @@ func Run(m *machine.Machine, layers policy.Layers, options Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	r := &replayer{options, Result{Version: 1, Rules: []*Group{}}, withoutServers(layers), maphash.MakeSeed(), map[uint64]*session{}}
+	r := &replayer{options, Result{Version: 1, Rules: []*Group{}}, layers.Enforced(), maphash.MakeSeed(), map[uint64]*session{}}
 	for _, s := range sessions {
 		if err := r.replay(m, s); err != nil {
 			return nil, err
@@ -88,18 +88,6 @@ func Run(m *machine.Machine, layers policy.Layers, options Options) (*Result, er
 		return cmp.Or(cmp.Compare(b.Decision, a.Decision), b.Count-a.Count, cmp.Compare(a.Rule, b.Rule)) // deny, then ask
 	})
 	return &r.Result, nil
-}
-
-// withoutServers drops [servers], since a transcript does not say how a server
-// was launched, and turns audit mode into enforcement.
-func withoutServers(layers policy.Layers) policy.Layers {
-	layers = slices.Clone(layers)
-	for i, layer := range layers {
-		p := *layer.Policy
-		p.Servers, p.Audit = nil, false
-		layers[i].Policy = &p
-	}
-	return layers
 }
 
 func inProject(m *machine.Machine, folder string) bool {
@@ -116,7 +104,9 @@ func (r *replayer) replay(m *machine.Machine, s *session) error {
 	}
 	history, before := sessions.NewMemory(), r.Result
 	facts := gather.Facts(m)
-	facts.History, facts.Pin.Status = history, policy.PinOK
+	facts.History = history
+	// A transcript does not say how a server was launched or what it served.
+	facts.Pin = policy.PinFacts{Status: policy.PinOK, Basis: policy.ByRecord}
 	damaged, err := s.each(func(u use) {
 		key := maphash.String(r.seed, u.id+u.time.String())
 		first := r.seen[key]

@@ -11,8 +11,11 @@ import (
 
 // Parent returns the client that started this process.
 func Parent() Client {
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)
+	passedOn := []os.Signal{
+		os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2,
+	}
+	signals := make(chan os.Signal, len(passedOn))
+	signal.Notify(signals, passedOn...)
 	return Client{In: pollableStdin(), Out: os.Stdout, Err: os.Stderr, Signals: signals}
 }
 
@@ -21,8 +24,15 @@ func Parent() Client {
 // output, is shared and stays as it is.
 func pollableStdin() *os.File {
 	in, err := os.Stdin.Stat()
+	if err != nil {
+		return os.Stdin
+	}
 	out, _ := os.Stdout.Stat()
-	if err != nil || in.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 || os.SameFile(in, out) || syscall.SetNonblock(syscall.Stdin, true) != nil {
+	isPipeOrSocket := in.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0
+	if !isPipeOrSocket || os.SameFile(in, out) {
+		return os.Stdin
+	}
+	if err := syscall.SetNonblock(syscall.Stdin, true); err != nil {
 		return os.Stdin
 	}
 	return os.NewFile(uintptr(syscall.Stdin), "stdin")

@@ -3,7 +3,6 @@ package relay
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
@@ -19,17 +18,19 @@ import (
 func findEntry(m *machine.Machine, name string, given claude.Launch) (claude.Server, claude.Config, error) {
 	config := standing.Config(m)
 	for _, s := range slices.Concat(config.Servers, config.Shadowed) {
-		if s.Name == name && s.Problem == nil && gives(m, s, given) {
+		if s.Name == name && s.Problem == nil && expandsTo(m, s, given) {
 			return s, config, nil
 		}
 	}
 	if given.URL == "-" {
-		return claude.Server{}, config, show.Hint(errors.New("its entry, which holds its URL, was not found"), `give the URL in place of "-"`)
+		err := errors.New("its entry, which holds its URL, was not found")
+		return claude.Server{}, config, show.Hint(err, `give the URL in place of "-"`)
 	}
 	return claude.Server{Name: name, Source: claude.Dynamic, Launch: given}, config, nil
 }
 
-func gives(m *machine.Machine, s claude.Server, given claude.Launch) bool {
+// expandsTo reports whether the client would pass on the entry s as the launch given.
+func expandsTo(m *machine.Machine, s claude.Server, given claude.Launch) bool {
 	expanded, _ := s.Expand(m)
 	if given.Transport != s.Launch.Transport {
 		return false
@@ -38,7 +39,9 @@ func gives(m *machine.Machine, s claude.Server, given claude.Launch) bool {
 		words := s.RelayWords(nil)
 		return given.URL == words[len(words)-1] || given.URL == expanded.URL
 	}
-	got, want, written := given.Words(), expanded.Words(), s.Launch.Words()
+	got := given.Words()
+	want := expanded.Words()
+	written := s.Launch.Words()
 	if len(got) != len(want) {
 		return false
 	}
@@ -53,8 +56,8 @@ func gives(m *machine.Machine, s claude.Server, given claude.Launch) bool {
 // overridden reports whether word uses a variable that its entry also sets. The
 // client filled in its own value, which the relay's environment no longer has.
 func overridden(word string, env map[string]string) bool {
-	for name := range env {
-		if strings.Contains(word, "${"+name+"}") || strings.Contains(word, "${"+name+":-") {
+	for _, variable := range claude.Variables(word) {
+		if _, set := env[variable.Name]; set {
 			return true
 		}
 	}

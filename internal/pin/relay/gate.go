@@ -3,11 +3,9 @@ package relay
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
@@ -18,36 +16,54 @@ import (
 	"hookpin/policy"
 )
 
-// A gate holds what a connection has served against the pin and the policy as they are now.
+// A gate compares what a connection has served with the pin, and says what the
+// policy withholds. It follows the pin and the policy as they are edited.
 type gate struct {
+	// These are fixed.
 	machine *machine.Machine
 	server  claude.Server
-	session []string // the names of all its servers
+	others  []string // the names of all the session's servers
 	slot    pin.Slot
 	places  *pin.Places
 	launch  pin.Item
 
-	stamp     string // of the files that the next fields come from
-	layers    policy.Layers
+	// These are set by reload.
+	stamp     string        // of the pin and the policy files
+	layers    policy.Layers // the last ones that were not broken
 	policyErr error
-	denial    string // why [servers] denies the launch
 	pinned    *pin.Pin
 	pinErr    error
+	decision  policy.ServerDecision // the policy's answer to whatever differs from the pin
 
-	opened       bool // the server has given its instructions, or none
-	instructions pin.Item
+	// These are what the server has served.
+	opened       bool                   // it has given its instructions, or none
+	instructions pin.Item               // zero if there are none
 	served       map[pin.Kind]catalogue // the last whole listing, and all seen since
-	failure      error                  // why the server cannot be reached or read
+	wholeDrift   pin.Drift              // of the launch and the instructions, which puts every tool in doubt
 }
 
-// A catalogue holds tools or prompts by name. Those that cannot be read have the name "".
+// A catalogue holds tools or prompts by name, in the order in which they were served.
+// Those that cannot be read have the name "".
 type catalogue map[string][]pin.Item
+
+// newest returns the last definition of a name, and the one before if there is one: two show a duplicate.
+func (c catalogue) newest(name string) []pin.Item {
+	all := c[name]
+	if last := len(all) - 1; last > 0 {
+		return []pin.Item{all[last], all[last-1]}
+	}
+	return all
+}
 
 func newGate(m *machine.Machine, server claude.Server, config claude.Config) *gate {
 	g := &gate{
-		machine: m, server: server, session: standing.Names(config.Servers),
-		slot: pin.SlotOf(m, server.Name, server.Source), places: pin.PlacesOf(m, m.Env), launch: pin.Launch(m, server.Launch),
-		served: map[pin.Kind]catalogue{},
+		machine: m,
+		server:  server,
+		others:  standing.Names(config.Servers),
+		slot:    pin.SlotOf(m, server.Name, server.Source),
+		places:  pin.PlacesOf(m, m.Env),
+		launch:  pin.Launch(m, server.Launch),
+		served:  map[pin.Kind]catalogue{},
 	}
 	g.reload()
 	return g
@@ -66,81 +82,126 @@ func (g *gate) currentStamp() string {
 	return string(stamp)
 }
 
+// reload reads the pin and the policies, and has the policy decide.
 func (g *gate) reload() {
 	g.stamp = g.currentStamp() // first, so that a write during the reads is noticed later
 	g.pinned, g.pinErr = g.slot.Load()
-	// A broken policy leaves the last good one in force, or else the defaults, which withhold.
+	g.compareWhole()
+
 	layers, err := policyfile.Layers(g.machine)
-	if g.policyErr = err; err == nil {
+	g.policyErr = err
+	// A broken policy leaves the last good one in force, or else the defaults, which withhold.
+	if err == nil {
 		g.layers = layers
 	}
-	// The layers that can be read still deny a launch, or a project could lift their denial by breaking its own.
-	g.denial = standing.Objection(slices.Concat(g.layers, layers), standing.Launch(g.machine, g.server), g.session)
+	subject := standing.Subject(g.machine, standing.Identity(g.server))
+	facts := policy.PinFacts{
+		Status: g.statusIfDifferent(),
+		Launch: standing.Launch(g.machine, g.server),
+		Others: g.others,
+	}
+	g.decision = g.layers.DecideServer(subject, facts)
+	if err != nil && !g.denied() {
+		// The layers that can be read still deny a launch, or a project could lift their denial by breaking its own.
+		if readable := layers.DecideServer(subject, facts); readable.Denial != "" {
+			g.decision = readable
+		}
+	}
 }
 
-// status says what a difference from the pin amounts to.
-func (g *gate) status() standing.Status {
+// statusIfDifferent returns the status of whatever differs from the pin. Without a sound pin, everything does.
+func (g *gate) statusIfDifferent() policy.PinStatus {
 	switch {
-	case g.denial != "":
-		return standing.Denied
 	case g.pinErr != nil:
-		return standing.Unverified
+		return policy.PinBroken
 	case g.pinned == nil:
-		return standing.Unpinned
+		return policy.PinUnpinned
 	}
-	return standing.Changed
+	return policy.PinChanged
 }
 
-// effect is the policy's answer to a difference from the pin.
-func (g *gate) effect() policy.Effect {
-	server := standing.Subject(g.machine, policy.Server{Name: g.server.Name, Source: g.server.Source})
-	effect := func(status policy.PinStatus) policy.Effect { return g.layers.PinEffect(server, status) }
-	switch g.status() {
-	case standing.Denied:
-		return policy.Deny
-	case standing.Unpinned:
-		return effect(policy.PinUnpinned)
-	case standing.Unverified:
-		// Patience with servers that cannot be listed must not let a damaged pin stand for any text.
-		return max(effect(policy.PinUnverified), effect(policy.PinChanged))
+// facts returns how the server stands as a whole. It is PinOK if only single tools or prompts differ.
+func (g *gate) facts() policy.PinFacts {
+	facts := policy.PinFacts{Status: g.statusIfDifferent(), Basis: policy.ByRecord, Denial: g.decision.Denial}
+	switch {
+	case g.denied():
+		facts.Status = policy.PinUnverified // it is not started
+		facts.Detail = g.decision.Denial
+	case g.pinErr != nil:
+		facts.Detail = "its pin cannot be read"
+	case g.pinned == nil:
+		facts.Detail = "it has no pin"
+	case len(g.wholeDrift) > 0:
+		facts.Detail = g.wholeDrift.String()
 	default:
-		return effect(policy.PinChanged)
+		facts.Status = policy.PinOK
 	}
+	return facts
 }
+
+func (g *gate) denied() bool { return g.decision.Denial != "" }
 
 // strict reports whether what differs is withheld. The relay cannot ask: on "ask" the hook does, at the call.
-func (g *gate) strict() bool { return g.effect() == policy.Deny }
+func (g *gate) strict() bool { return g.decision.Effect == policy.Deny }
 
-// serverDrift returns the differences that put every tool in doubt.
-func (g *gate) serverDrift() (drift pin.Drift) {
-	if change, differs := g.pinned.Judge(g.launch); differs {
-		drift = append(drift, change)
+// withholdsAll reports whether the client gets nothing of the server.
+func (g *gate) withholdsAll() bool {
+	if g.denied() {
+		return true
 	}
-	if g.instructions.Hash != "" {
-		if change, differs := g.pinned.Judge(g.instructions); differs {
-			drift = append(drift, change)
-		}
-	} else if pinned, ok := g.pinned.Find(pin.KindInstructions, ""); ok && g.opened {
-		drift = append(drift, pin.Change{How: pin.Removed, Pinned: pinned})
-	}
-	return drift
+	return g.strict() && len(g.wholeDrift) > 0
 }
 
-// closed reports whether all of the server is withheld.
-func (g *gate) closed() bool { return g.denial != "" || len(g.serverDrift()) > 0 && g.strict() }
+// withholds reports whether the client may not use the named tool or prompt.
+func (g *gate) withholds(kind pin.Kind, name string) bool {
+	if g.withholdsAll() {
+		return true
+	}
+	if !g.strict() {
+		return false
+	}
+	definitions := g.served[kind].newest(name)
+	if definitions == nil {
+		return g.pinned.Lacks(kind, name) // a server may answer to a name that it never lists
+	}
+	return len(pin.ComparePart(g.pinned, definitions)) > 0
+}
 
 // mayStart reports whether the launch may run. One with no pin may: the client
 // would have started it, and what it serves is what the person must review.
 func (g *gate) mayStart() bool {
-	_, differs := g.pinned.Judge(g.launch)
-	return g.denial == "" && (g.pinned == nil || !differs || !g.strict())
+	if g.denied() {
+		return false
+	}
+	if g.pinned == nil || !g.strict() {
+		return true
+	}
+	return len(pin.ComparePart(g.pinned, []pin.Item{g.launch})) == 0
 }
 
+// open takes note of the server's instructions.
 func (g *gate) open(opening mcp.Opening) {
-	g.opened, g.instructions = true, pin.Item{}
+	g.opened = true
+	g.instructions = pin.Item{}
 	if opening.Instructions != "" {
 		g.instructions = pin.Instructions(opening.Instructions, g.places)
 	}
+	g.compareWhole()
+}
+
+func (g *gate) compareWhole() {
+	var complete []pin.Kind
+	if g.opened {
+		complete = []pin.Kind{pin.KindInstructions} // until then they cannot count as removed
+	}
+	g.wholeDrift = pin.ComparePart(g.pinned, g.launchAndInstructions(), complete...)
+}
+
+func (g *gate) launchAndInstructions() []pin.Item {
+	if g.instructions.Hash == "" {
+		return []pin.Item{g.launch}
+	}
+	return []pin.Item{g.launch, g.instructions}
 }
 
 // admit adds a page to listing, and returns the definitions on it that the client may see.
@@ -148,96 +209,57 @@ func (g *gate) admit(kind pin.Kind, listing catalogue, page []json.RawMessage) (
 	if g.served[kind] == nil {
 		g.served[kind] = catalogue{}
 	}
-	items := make([]pin.Item, len(page))
+	names := make([]string, len(page))
 	for i, definition := range page {
-		items[i], _ = pin.Definition(kind, definition, g.places) // the zero Item matches no pin
-		items[i].Kind = kind
-		name := items[i].Name
-		listing[name] = append(listing[name], items[i])
-		g.served[kind][name] = listing[name]
+		item, _ := pin.Definition(kind, definition, g.places) // the zero Item matches no pin
+		item.Kind = kind
+		names[i] = item.Name
+		listing[item.Name] = append(listing[item.Name], item)
+		g.served[kind][item.Name] = listing[item.Name]
 	}
-	closed, strict := g.closed(), g.strict()
-	for i, item := range items {
-		if _, differs := g.judge(listing[item.Name]); !closed && (!differs || !strict) {
+	// Only now, so that the first of two definitions with one name is withheld too.
+	for i, name := range names {
+		if !g.withholds(kind, name) {
 			shown = append(shown, page[i])
 		}
 	}
 	return shown
 }
 
-// judge compares what was served under one name with the pin.
-func (g *gate) judge(namesakes []pin.Item) (pin.Change, bool) {
-	change, differs := g.pinned.Judge(namesakes[len(namesakes)-1])
-	if len(namesakes) > 1 {
-		change.How, differs = pin.Duplicated, true
-	}
-	return change, differs
-}
-
-// withholds reports whether a call to the named tool or prompt is refused.
-func (g *gate) withholds(kind pin.Kind, name string) bool {
-	differs := false
-	if namesakes := g.served[kind][name]; namesakes != nil {
-		_, differs = g.judge(namesakes)
-	} else if _, pinned := g.pinned.Find(kind, name); !pinned {
-		// A server may answer to a name that it never lists.
-		differs = g.pinned == nil || !g.pinned.Script || kind == pin.KindTool
-	}
-	return differs && g.strict() || g.closed()
-}
-
 // drift returns all that has been served and is not as it was pinned.
+// A tool or prompt that is missing shows the model nothing, and does not count.
 func (g *gate) drift() pin.Drift {
-	drift := g.serverDrift()
-	for _, kind := range listed {
-		for _, name := range slices.Sorted(maps.Keys(g.served[kind])) {
-			if change, differs := g.judge(g.served[kind][name]); differs {
-				drift = append(drift, change)
-			}
+	var definitions []pin.Item
+	for _, served := range g.served {
+		for name := range served {
+			definitions = append(definitions, served.newest(name)...)
 		}
 	}
-	return drift
+	return slices.Concat(g.wholeDrift, pin.ComparePart(g.pinned, definitions).OncePerName())
 }
 
-// view is equal for two states of the gate in which the client may see the same tools or prompts.
-func (g *gate) view(kind pin.Kind) string {
-	var shown []string
+// visible returns, in order, the names of the tools or prompts that the client may see.
+func (g *gate) visible(kind pin.Kind) []string {
+	var names []string
 	for name := range g.served[kind] {
 		if !g.withholds(kind, name) {
-			shown = append(shown, name)
+			names = append(names, name)
 		}
 	}
-	slices.Sort(shown)
-	return strings.Join(shown, "\n")
+	slices.Sort(names)
+	return names
 }
 
 // asServed returns what the connection has served, for the pin history.
 func (g *gate) asServed() *pin.Pin {
-	p := &pin.Pin{Server: g.server.Name, Items: []pin.Item{g.launch}}
-	if g.instructions.Hash != "" {
-		p.Items = append(p.Items, g.instructions)
-	}
-	for _, catalogue := range g.served {
-		for name, namesakes := range catalogue {
+	p := &pin.Pin{Server: g.server.Name, Items: g.launchAndInstructions()}
+	for _, served := range g.served {
+		for name, definitions := range served {
 			if name != "" {
-				p.Items = append(p.Items, namesakes...)
+				p.Items = append(p.Items, definitions...)
 			}
 		}
 	}
 	p.Sort()
 	return p
-}
-
-// why says in hookpin's own words what is wrong with the server as a whole, if anything.
-func (g *gate) why() string {
-	switch drift := g.serverDrift(); {
-	case g.denial != "":
-		return g.denial
-	case g.pinErr != nil:
-		return "its pin cannot be read"
-	case g.pinned == nil:
-		return "it has no pin"
-	default:
-		return drift.String()
-	}
 }

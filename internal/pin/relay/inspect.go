@@ -10,8 +10,8 @@ import (
 	"hookpin/internal/pin"
 )
 
-// maxUnread bounds the listings that a client may leave half read.
-const maxUnread = 16
+// maxUnfinished bounds the listings that a client may leave half read. The oldest is forgotten first.
+const maxUnfinished = 16
 
 // A listing is the pages that the client has read, from a first page on.
 // Several can be under way at once, so each is followed by its cursors.
@@ -23,64 +23,71 @@ type listing struct {
 }
 
 // inspect returns what the client gets in place of a result.
-func (r *router) inspect(req request, result gjson.Result) (string, error) {
+func (rt *router) inspect(req request, result gjson.Result) (string, error) {
 	switch req.method {
 	case "initialize", "server/discover":
-		return r.inspectOpening(result)
+		return rt.inspectOpening(result)
 	case "tools/list":
-		return r.inspectPage(pin.KindTool, req, result)
+		return rt.inspectPage(pin.KindTool, req, result)
 	case "prompts/list":
-		return r.inspectPage(pin.KindPrompt, req, result)
+		return rt.inspectPage(pin.KindPrompt, req, result)
 	case "resources/list", "resources/templates/list":
-		if r.closed() {
+		if rt.gate.withholdsAll() {
 			return emptyList(req.method), nil
 		}
 	}
 	return result.Raw, nil
 }
 
-func (r *router) inspectOpening(result gjson.Result) (string, error) {
+func (rt *router) inspectOpening(result gjson.Result) (string, error) {
 	opening, err := mcp.ReadOpening(result)
 	if err != nil {
 		return "", err
 	}
-	r.refresh()
-	r.open(opening)
-	r.capabilities, r.failure = opening.Capabilities, nil
-	r.publish()
-	// With no listing to come, this is all that the history will get.
-	r.unkept = r.unkept || !r.capabilities.Get("tools").Exists()
-	if r.closed() && opening.Instructions != "" {
-		result = gjson.Parse(with(result, "instructions", ""))
+	rt.refresh()
+	rt.gate.open(opening)
+	rt.capabilities = opening.Capabilities
+	rt.report.setFailure(nil)
+	if !rt.offers(pin.KindTool) {
+		rt.report.historyDue = true // with no listing to come, this is all that the history will get
 	}
-	if capabilities := withNotices(r.capabilities); capabilities != r.capabilities.Raw {
-		return with(result, "capabilities", capabilities), nil
+
+	if rt.gate.withholdsAll() && opening.Instructions != "" {
+		result = gjson.Parse(withMember(result, "instructions", ""))
+	}
+	if capabilities := withListChanged(rt.capabilities); capabilities != rt.capabilities.Raw {
+		return withMember(result, "capabilities", capabilities), nil
 	}
 	return result.Raw, nil
 }
 
-func (r *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (string, error) {
-	r.refresh()
-	l := r.resume(kind, req.cursor)
+func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (string, error) {
+	rt.refresh()
+	l := rt.takeListing(kind, req.cursor)
 	page, err := l.pager.Read(result)
 	if err != nil {
 		return "", err
 	}
-	shown := r.admit(kind, l.items, page.Items)
-	if l.cursor = gjson.Parse(page.Cursor).String(); page.Cursor != "" {
-		r.unread = append(r.unread[max(0, len(r.unread)-maxUnread+1):], l)
-	} else if !l.partial {
-		r.served[kind] = l.items
+	shown := rt.gate.admit(kind, l.items, page.Items)
+	rt.report.historyDue = true
+
+	l.cursor = gjson.Parse(page.Cursor).String()
+	isLastPage := page.Cursor == ""
+	switch {
+	case !isLastPage:
+		rt.awaitNextPage(l)
+	case !l.partial:
+		rt.gate.served[kind] = l.items // a whole listing replaces all that was seen before
 	}
-	r.unkept = true
 	// The client uses no tool before its last page, and reporting on each would
-	// take quadratic time. Claude Code takes the cursor "" for the end.
+	// take quadratic time. Claude Code takes the cursor "" for the end too.
 	if l.cursor == "" {
-		r.publish()
+		rt.report.publish()
 	}
-	if page.Cursor == "" && r.listedAll() {
-		r.keep()
+	if isLastPage && rt.readyForHistory() {
+		rt.report.saveHistory()
 	}
+
 	if len(shown) == len(page.Items) {
 		return result.Raw, nil
 	}
@@ -88,30 +95,48 @@ func (r *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (s
 	for i, definition := range shown {
 		definitions[i] = string(definition)
 	}
-	return with(result, l.pager.Key, "["+strings.Join(definitions, ",")+"]"), nil
+	return withMember(result, l.pager.Key, "["+strings.Join(definitions, ",")+"]"), nil
 }
 
-// resume returns the listing that a page belongs to.
-func (r *router) resume(kind pin.Kind, cursor gjson.Result) *listing {
-	key, continued := listKey(kind), cursor.Type != gjson.Null
-	i := slices.IndexFunc(r.unread, func(l *listing) bool { return continued && l.pager.Key == key && l.cursor == cursor.String() })
-	if i < 0 {
-		return &listing{pager: mcp.Pager{Key: key}, items: catalogue{}, partial: continued}
+// takeListing returns the listing that the page at cursor belongs to, which is a new one if none waits for it.
+func (rt *router) takeListing(kind pin.Kind, cursor gjson.Result) *listing {
+	isFirstPage := cursor.Type == gjson.Null
+	if !isFirstPage {
+		for i, l := range rt.unfinished {
+			if l.pager.Key == listKey(kind) && l.cursor == cursor.String() {
+				rt.unfinished = slices.Delete(rt.unfinished, i, i+1)
+				return l
+			}
+		}
 	}
-	l := r.unread[i]
-	r.unread = slices.Delete(r.unread, i, i+1)
-	return l
+	return &listing{pager: mcp.Pager{Key: listKey(kind)}, items: catalogue{}, partial: !isFirstPage}
 }
 
-// listedAll reports whether the history can have the server now. If prompts
-// are still to come and nothing awaits review, it waits for them.
-func (r *router) listedAll() bool {
-	return r.served[pin.KindTool] != nil && (r.served[pin.KindPrompt] != nil || !r.capabilities.Get("prompts").Exists() || len(r.last.Items) > 0)
+func (rt *router) awaitNextPage(l *listing) {
+	if len(rt.unfinished) == maxUnfinished {
+		rt.unfinished = slices.Delete(rt.unfinished, 0, 1)
+	}
+	rt.unfinished = append(rt.unfinished, l)
 }
 
+// readyForHistory reports whether the history can have the server now. It waits
+// for prompts that are still to come, unless the person already has something to review.
+func (rt *router) readyForHistory() bool {
+	if rt.gate.served[pin.KindTool] == nil {
+		return false
+	}
+	promptsToCome := rt.offers(pin.KindPrompt) && rt.gate.served[pin.KindPrompt] == nil
+	awaitsReview := len(rt.report.published.Items) > 0
+	return !promptsToCome || awaitsReview
+}
+
+// offers reports whether the server says that it has tools, or prompts.
+func (rt *router) offers(kind pin.Kind) bool { return rt.capabilities.Get(listKey(kind)).Exists() }
+
+// listKey returns "tools" or "prompts".
 func listKey(kind pin.Kind) string { return kind.String() + "s" }
 
-// emptyList returns a result of a list method with nothing in it, valid in both generations.
+// emptyList returns a result of a list method with nothing in it, valid in both generations of the protocol.
 func emptyList(method string) string {
 	key, _, _ := strings.Cut(method, "/")
 	if method == "resources/templates/list" {

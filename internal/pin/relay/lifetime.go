@@ -13,23 +13,26 @@ import (
 const (
 	// tick is how often the relay looks for a new pin, and for its client.
 	tick = 250 * time.Millisecond
-	// A server that is told to leave gets leaveBusy to give the answers that it owes, and then leaveIdle to go.
-	leaveBusy = 5 * time.Second
-	leaveIdle = 2 * time.Second
+	// A server that is told to leave gets timeToAnswer for the answers that it owes, and then timeToExit.
+	timeToAnswer = 5 * time.Second
+	timeToExit   = 2 * time.Second
 )
 
 // wait returns when the relay is over. Nothing that it does can block on either side.
 func (r *relay) wait(parent int) error {
-	input := make(chan error, 2)
-	go func() { input <- r.readClient() }()
-	go r.watch(input)
-	var told, lastBusy time.Time // when the server was told to leave, and when it last owed an answer since
-	for ticks := time.Tick(tick); ; {
+	const senders = 2 // neither must block once wait has returned
+	stopped := make(chan error, senders)
+	go func() { stopped <- r.readClient() }()
+	go r.watch(stopped)
+
+	var leaving *departure // nil until the server is told to leave
+	ticks := time.Tick(tick)
+	for {
 		var leave bool
 		select {
 		case err := <-r.ended:
 			return err
-		case err := <-input:
+		case err := <-stopped:
 			if !errors.Is(err, io.EOF) {
 				return err
 			}
@@ -48,18 +51,35 @@ func (r *relay) wait(parent int) error {
 			// A client that dies is not noticed on its pipe while the server is not reading.
 			leave = os.Getppid() != parent
 		}
-		if told.IsZero() {
-			if !leave {
-				continue
-			}
-			told, lastBusy = time.Now(), time.Now()
+
+		if leaving == nil && leave {
+			leaving = &departure{told: time.Now(), lastBusy: time.Now()}
 		}
-		if r.busy() && time.Since(told) < leaveBusy {
-			lastBusy = time.Now()
-		} else if r.busy() || r.process() == nil || time.Since(lastBusy) > leaveIdle {
+		if leaving == nil {
+			continue
+		}
+		busy := r.busy()
+		if busy {
+			leaving.lastBusy = time.Now()
+		}
+		if leaving.overdue(busy, r.process() != nil) {
 			return r.stop()
 		}
 	}
+}
+
+// A departure times a server that has been told to leave.
+type departure struct {
+	told     time.Time
+	lastBusy time.Time // when it last owed an answer
+}
+
+// overdue reports whether to stop waiting for the server. Only a local process has to exit.
+func (d *departure) overdue(busy, local bool) bool {
+	if busy {
+		return time.Since(d.told) >= timeToAnswer
+	}
+	return !local || time.Since(d.lastBusy) > timeToExit
 }
 
 func (r *relay) connection() mcp.Conn {
@@ -97,15 +117,15 @@ func (r *relay) stop() error {
 		if local {
 			return err
 		}
-	case <-time.After(leaveIdle):
+	case <-time.After(timeToExit):
 	}
 	return nil
 }
 
 func (r *relay) close() {
 	r.mu.Lock()
-	r.router.keep()
-	r.router.closeRecord()
+	r.router.report.saveHistory()
+	r.router.report.closeRecord()
 	conn := r.conn
 	r.mu.Unlock()
 	if conn != nil {

@@ -22,8 +22,12 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcp/oauth"
-	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/machine"
+)
+
+const (
+	maxRedialPause = time.Minute
+	largeMessage   = 1 << 20 // bytes
 )
 
 // A Client is the side of the relay that Claude Code holds.
@@ -35,17 +39,19 @@ type Client struct {
 
 // A relay moves messages between a client, a router and a server.
 type relay struct {
-	ctx     context.Context // ends with Run
-	client  Client
-	given   claude.Launch
-	ended   chan error  // why the server's side is over
-	swollen atomic.Bool // a large message has passed since the last tick
+	ctx      context.Context // ends with Run
+	machine  *machine.Machine
+	server   claude.Server // the entry that the relay found for itself
+	given    claude.Launch // as the client passed it on
+	client   Client
+	ended    chan error  // why the server's side is over
+	sawLarge atomic.Bool // a large message has passed since the last tick
 
 	mu     sync.Mutex // guards router and conn, and is never held while waiting on a side
 	router router
 	conn   mcp.Conn // nil until the server may start
 
-	writing sync.Mutex
+	writing sync.Mutex // guards out
 	out     *bufio.Writer
 }
 
@@ -57,19 +63,18 @@ func Run(m *machine.Machine, name string, given claude.Launch, client Client) er
 		return err
 	}
 	parent := os.Getppid()
-	report := &reporter{gate: newGate(m, server, config), stderr: client.Err}
-	if report.writer, err = standing.Create(m, parent, name); err != nil {
-		report.warn("the hook cannot be told of this relay: %v", err)
-	}
-	if report.policyErr != nil {
-		report.warn("%v", report.policyErr)
-	}
-	report.publish()
+	g := newGate(m, server, config)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	r := &relay{
-		ctx: ctx, client: client, given: given, ended: make(chan error, 1), out: bufio.NewWriter(client.Out),
-		router: router{reporter: report, pending: map[requestKey]request{}},
+		ctx:     ctx,
+		machine: m,
+		server:  server,
+		given:   given,
+		client:  client,
+		ended:   make(chan error, 1),
+		router:  router{gate: g, report: newReporter(g, parent, client.Err), pending: map[requestKey]request{}},
+		out:     bufio.NewWriter(client.Out),
 	}
 	defer r.close()
 	if err := r.start(); err != nil {
@@ -82,14 +87,16 @@ func Run(m *machine.Machine, name string, given claude.Launch, client Client) er
 func (r *relay) step(f func(*router)) {
 	r.mu.Lock()
 	f(&r.router)
-	out, conn := r.router.out, r.conn
+	conn := r.conn
+	out := r.router.out
 	r.router.out = outbox{}
 	r.mu.Unlock()
 	// The server first: a notice to the client may bring a request that must not overtake these.
 	for _, m := range out.server {
+		err := conn.Send(m)
 		// A process that has stopped reading is about to be reported as ended.
-		if err := conn.Send(m); err != nil && r.given.Transport != mcp.Stdio {
-			r.router.warn("a message was not delivered: %v", err)
+		if err != nil && r.given.Transport != mcp.Stdio {
+			r.router.report.warn("a message was not delivered: %v", err)
 		}
 	}
 	if len(out.client) == 0 {
@@ -105,7 +112,7 @@ func (r *relay) step(f func(*router)) {
 // start starts the server, if that is allowed and has not been done.
 func (r *relay) start() error {
 	r.mu.Lock()
-	due := r.conn == nil && r.router.mayStart()
+	due := r.conn == nil && r.router.gate.mayStart()
 	r.mu.Unlock()
 	if !due {
 		return nil
@@ -116,22 +123,23 @@ func (r *relay) start() error {
 	}
 	conn, err := mcp.Dial(r.ctx, e, r.client.Err)
 	if err != nil {
-		return oauth.Advise(err, r.router.server.Name)
+		return oauth.Advise(err, r.server.Name)
 	}
 	r.adopt(conn)
 	go func() { r.ended <- r.serve(conn, e) }()
 	return nil
 }
 
+// adopt makes conn the connection to the server.
 func (r *relay) adopt(conn mcp.Conn) {
-	r.step(func(router *router) {
+	r.step(func(rt *router) {
 		r.conn = conn
-		router.started()
+		rt.connected()
 	})
 }
 
-// serve reads from the server until it is gone. Claude Code would connect again
-// to an SSE server whose stream breaks, but never restarts a stdio one, such as the relay.
+// serve reads from the server until it is gone. It connects again to an SSE server whose
+// stream breaks, as Claude Code would. The client takes the relay for a stdio server, which it never restarts.
 func (r *relay) serve(conn mcp.Conn, e mcp.Endpoint) error {
 	for {
 		err := r.readServer(conn, e)
@@ -139,34 +147,42 @@ func (r *relay) serve(conn mcp.Conn, e mcp.Endpoint) error {
 			return err
 		}
 		conn.Close()
-		r.step(func(router *router) { router.dropped(err) })
-		for wait := tick; err != nil; wait *= 2 {
-			if wait > time.Minute || r.ctx.Err() != nil {
-				return err
-			}
-			time.Sleep(wait)
-			conn, err = mcp.Dial(r.ctx, e, r.client.Err)
+		r.step(func(rt *router) { rt.disconnected(err) })
+		conn, err = r.redial(e, err)
+		if err != nil {
+			return err
 		}
 		r.adopt(conn)
 	}
 }
 
-func (r *relay) endpoint() (mcp.Endpoint, error) {
-	m := r.router.machine
-	if r.given.Transport == mcp.Stdio {
-		return mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: m.Env}, nil
+// redial tries to connect again after ever longer pauses. If it gives up, it returns the last error.
+func (r *relay) redial(e mcp.Endpoint, lastErr error) (mcp.Conn, error) {
+	for pause := tick; pause <= maxRedialPause && r.ctx.Err() == nil; pause *= 2 {
+		time.Sleep(pause)
+		conn, err := mcp.Dial(r.ctx, e, r.client.Err)
+		if err == nil {
+			return conn, nil
+		}
+		lastErr = err
 	}
-	e, err := r.router.server.Endpoint(r.ctx, m)
-	return oauth.Attach(m, e), err
+	return nil, lastErr
+}
+
+func (r *relay) endpoint() (mcp.Endpoint, error) {
+	if r.given.Transport == mcp.Stdio {
+		return mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: r.machine.Env}, nil
+	}
+	e, err := r.server.Endpoint(r.ctx, r.machine)
+	return oauth.Attach(r.machine, e), err
 }
 
 func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint) error {
 	for {
 		frame, err := conn.Receive()
 		if failure, ok := errors.AsType[*mcp.RequestError](err); ok {
-			r.step(func(router *router) {
-				router.lost(failure.ID, e.ConcealQuote(oauth.Advise(failure.Err, router.server.Name)))
-			})
+			cause := e.ConcealQuote(oauth.Advise(failure.Err, r.server.Name))
+			r.step(func(rt *router) { rt.lost(failure.ID, cause) })
 			continue
 		}
 		if err != nil {
@@ -177,7 +193,8 @@ func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint) error {
 }
 
 func (r *relay) readClient() error {
-	for lines := mcp.NewLineReader(r.client.In); ; {
+	lines := mcp.NewLineReader(r.client.In)
+	for {
 		frame, err := lines.Next()
 		if err != nil {
 			return err
@@ -188,28 +205,31 @@ func (r *relay) readClient() error {
 
 func (r *relay) route(frame string, handle func(*router, mcp.Message)) {
 	for _, m := range mcp.Parse(frame) {
-		r.step(func(router *router) { handle(router, m) })
+		r.step(func(rt *router) { handle(rt, m) })
 	}
-	if len(frame) > 1<<20 {
-		r.swollen.Store(true)
+	if len(frame) > largeMessage {
+		r.sawLarge.Store(true)
 	}
 }
 
 // watch takes up new pins. It has a goroutine of its own, since it may wait on a client that does not read.
 func (r *relay) watch(failed chan<- error) {
-	for ticks := time.Tick(tick); ; {
+	ticks := time.Tick(tick)
+	for {
 		select {
 		case <-r.ctx.Done():
 			return
 		case <-ticks:
 		}
-		r.step(func(router *router) {
-			if router.refresh(); !router.busy() {
-				router.keep()
+		r.step(func(rt *router) {
+			rt.refresh()
+			if !rt.busy() {
+				rt.report.saveHistory()
 			}
 		})
-		if r.swollen.Swap(false) {
-			debug.FreeOSMemory() // an idle process would keep it for minutes
+		if r.sawLarge.Swap(false) {
+			// After a result of 10 MB, this takes the idle relay from 32 MB back to about 15.
+			debug.FreeOSMemory()
 		}
 		if err := r.start(); err != nil {
 			failed <- err

@@ -12,6 +12,7 @@ import (
 	"hookpin/internal/mcp/mcptest"
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/standing"
+	"hookpin/policy"
 )
 
 func TestDriftIsWithheldUntilItIsPinned(t *testing.T) {
@@ -41,8 +42,8 @@ func TestDriftIsWithheldUntilItIsPinned(t *testing.T) {
 			}
 
 			pinned, now := must(pin.Definition(pin.KindTool, send, nil)).Hash, must(pin.Definition(pin.KindTool, badSend, nil)).Hash
-			if r := p.record(); r.Source != "project" || r.Status != "" || len(r.Items) != 4 ||
-				r.Items[1] != (standing.Item{Kind: "tool", Name: "send", Pinned: pinned, Served: now, Withheld: true}) {
+			if r := p.record(); r.Source != "project" || r.Facts.Status != policy.PinOK || len(r.Items) != 4 ||
+				r.Items[1] != (standing.RelayItem{Kind: "tool", Name: "send", Pinned: pinned, Served: now, Withheld: true}) {
 				t.Errorf("the record is %+v", r)
 			}
 			wantText(t, p.audit(), `"session":"s1","event":"relay","tool":"mcp__mail__send","decision":"deny"`, `"pinned":"`+pinned+`","served":"`+now)
@@ -82,75 +83,6 @@ func TestAChangeInMidSessionIsWithheld(t *testing.T) {
 	s.wantCall("send", false)
 	s.wantNoPoison()
 }
-
-func TestWhatIsServed(t *testing.T) {
-	policy := func(toml string) func(*project) {
-		return func(p *project) { p.write(".claude/hookpin.toml", "version = 1\n"+toml) }
-	}
-	noPin := func(p *project) { _ = os.Remove(p.slot().Path) }
-	brokenPin := func(p *project) { p.write(".claude/mcp-pins/mail.json", "{") }
-	otherLaunch := func(p *project) { p.launch.Args = append(p.launch.Args, "--other") }
-	const all = "get send"
-	for _, c := range []struct {
-		name, instructions string
-		arrange            []func(*project)
-		tools              string
-		status             standing.Status
-		says               string
-		unstarted          bool
-	}{
-		{"other instructions", poison, nil, "", standing.Changed, "instructions changed", false},
-		{"no instructions", "", nil, "", standing.Changed, "instructions removed", false},
-		{"no pin", poison, steps(noPin), "", standing.Unpinned, "it has no pin", false},
-		{"broken pin", poison, steps(brokenPin), "", standing.Unverified, "mail.json is broken", false},
-		{"broken pin, patient policy", poison, steps(brokenPin, policy("[pins]\nunverified = 'allow'")), "", standing.Unverified, "is broken", false},
-		{"launch not in the entry", "Hello.", steps(otherLaunch), "", standing.Changed, "launch changed", true},
-		{"a new variable", "Hello.", steps(func(p *project) { p.configure(map[string]any{"env": map[string]string{"NODE_OPTIONS": "x"}}) }), "", standing.Changed, "launch changed", true},
-		{"denied", "Hello.", steps(policy("[servers]\ndeny = [{ name = 'mail' }]")), "", standing.Denied, "nothing is served", true},
-		{"denied above a broken policy", "Hello.", steps(policy("["), func(p *project) {
-			p.write("../.config/hookpin/hookpin.toml", "version = 1\n[servers]\ndeny = [{ name = 'mail' }]")
-		}), "", standing.Denied, "nothing is served", true},
-		{"broken policy", "Hello.", steps(policy("[pins]\nchanged = 'allow'\n[")), "get", "", "hookpin.toml", false},
-		{"ask", "Hello.", steps(policy("[pins]\nchanged = 'ask'")), all, "", "", false},
-		{"allow", "Other.", steps(otherLaunch, func(p *project) { p.configure(nil) }, policy("[pins]\nchanged = 'allow'")), all, standing.Changed, "", false},
-		{"audit mode", "Hello.", steps(policy("mode = 'audit'\n[pins]\nchanged = 'deny'")), all, "", "", false},
-		{"skip", "Other.", steps(noPin, policy("[pins]\nskip = ['mail']")), all, standing.Unpinned, "", false},
-		{"unpinned allowed", "Other.", steps(noPin, policy("[pins]\nunpinned = 'allow'")), all, standing.Unpinned, "", false},
-		{"a stricter user", "Hello.", steps(policy("[pins]\nchanged = 'allow'"), func(p *project) {
-			p.write("../.config/hookpin/hookpin.toml", "version = 1\n[pins]\nchanged = 'deny'")
-		}), "get", "", "1 tool changed", false},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t, mcp.Stdio)
-			p.pin(mcp.Listing{Instructions: "Hello.", Tools: defs(get, send)})
-			p.serve(mcptest.Spec{Instructions: c.instructions, Tools: defs(get, badSend), Raw: map[string][]string{
-				"resources/list": {`{"id":$ID,"result":{"resources":[{"name":"note"}]}}`}, "resources/read": {`{"id":$ID,"result":{"contents":[]}}`},
-			}})
-			for _, step := range c.arrange {
-				step(p)
-			}
-			s, open := p.start(), c.tools != ""
-			if got := s.open().Get("instructions"); got.Exists() != open {
-				t.Errorf("the instructions are %s", got.Raw)
-			}
-			s.wantListed("tools", c.tools)
-			s.wantCall("get", open)
-			s.wantCall("send", c.tools == all)
-			if strings.Contains(s.ask("resources/list", "{}").Raw, "note") != open || s.ask("resources/read", "{}").Get("result").Exists() != open {
-				t.Errorf("resources:\n%s", s.heard)
-			}
-			if r := p.record(); r.Status != c.status || (mcptest.Logged(p.log, "start ") == nil) != c.unstarted {
-				t.Errorf("the record is %+v, and the starts %q", r, mcptest.Logged(p.log, "start "))
-			}
-			if got := s.stderr.String(); !strings.Contains(got, c.says) || c.says == "" && got != "" {
-				t.Errorf("stderr is %q, want %q", got, c.says)
-			}
-		})
-	}
-}
-
-func steps(all ...func(*project)) []func(*project) { return all }
 
 func TestANewLaunchStartsOnceItIsPinned(t *testing.T) {
 	t.Parallel()
@@ -204,7 +136,7 @@ func TestTheBridgeSendsTheEntrysHeadersOrAsksForALogin(t *testing.T) {
 	s := p.start()
 	s.open()
 	wantText(t, s.heard, "hookpin login mail", "[pins] skip")
-	wantText(t, p.record().Cause, "401")
+	wantText(t, p.record().Facts.Detail, "401")
 	_ = s.close()
 
 	p.machine.Env = append(p.machine.Env, "KEY=right")

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"reflect"
@@ -16,129 +15,191 @@ import (
 	"hookpin/policy"
 )
 
+// statusDenied is the audit log's status for a server that [servers] denies.
+const statusDenied = "denied"
+
 // A reporter tells of what a gate holds: the hook through the record, people
 // through stderr and the audit log, and "hookpin pin" through the history.
 // None of that can stop the relay.
 type reporter struct {
-	*gate
+	gate   *gate // only read
 	stderr io.Writer
-	writer *standing.Writer // nil if the record cannot be kept
+	writer *standing.RelayWriter // nil if the record cannot be kept
 
-	last   *standing.Record
-	logged map[standing.Item]bool // of the last record
-	unkept bool                   // something was served that the history does not have
+	failure     error                       // why the server cannot be reached or read
+	published   *standing.RelayRecord       // the last record
+	loggedItems map[standing.RelayItem]bool // those of the last record
+	historyDue  bool                        // something was served that the history does not have
 }
 
-func (r *reporter) warn(format string, args ...any) {
-	fmt.Fprintf(r.stderr, "hookpin: %s: %s\n", show.Line(r.server.Name), show.Block(fmt.Sprintf(format, args...)))
-}
-
-func (r *reporter) record(drift pin.Drift) standing.Record {
-	record := standing.Record{Source: r.server.Source}
-	if why := r.why(); why != "" {
-		record.Status, record.Cause = r.status(), why
-	} else if r.failure != nil {
-		record.Status, record.Cause = standing.Unverified, mcp.Cause(r.failure)
+// newReporter starts the record of the relay for the client with this process id.
+func newReporter(g *gate, client int, stderr io.Writer) *reporter {
+	rp := &reporter{gate: g, stderr: stderr}
+	writer, err := standing.NewRelayWriter(g.machine, client, g.server.Name)
+	if err != nil {
+		rp.warn("the hook cannot be told of this relay: %v", err)
 	}
-	strict := r.strict()
-	for _, c := range drift {
-		record.Items = append(record.Items, standing.Item{
-			Kind: c.Item().Kind.String(), Name: c.Item().Name, Pinned: c.Pinned.Hash, Served: c.Served.Hash, Withheld: strict,
+	rp.writer = writer
+	rp.reportReload()
+	return rp
+}
+
+func (rp *reporter) warn(format string, args ...any) {
+	message := show.Block(fmt.Sprintf(format, args...))
+	fmt.Fprintf(rp.stderr, "hookpin: %s: %s\n", show.Line(rp.gate.server.Name), message)
+}
+
+// reportReload tells of the pin and the policy that the gate has just read.
+func (rp *reporter) reportReload() {
+	if rp.gate.policyErr != nil {
+		rp.warn("%v", rp.gate.policyErr)
+	}
+	rp.publish()
+}
+
+// setFailure tells why the server cannot be reached or read, or with nil that it can.
+func (rp *reporter) setFailure(err error) {
+	rp.failure = err
+	rp.publish()
+}
+
+// publish reports what has changed since it was last called. It comes before
+// the client hears of a listing, so the hook knows of a tool before any call to it.
+func (rp *reporter) publish() {
+	drift := rp.gate.drift()
+	record := rp.newRecord(drift)
+	previous := rp.published
+	if previous != nil && reflect.DeepEqual(*previous, record) {
+		return
+	}
+	rp.published = &record
+	rp.writeRecord(record)
+
+	compared := record.Facts.Status == policy.PinOK || record.Facts.Status == policy.PinChanged
+	isNews := previous == nil || previous.Facts.Detail != record.Facts.Detail
+	if !compared && isNews {
+		rp.reportServer(record.Facts)
+	}
+	// Without a pin every item differs, which is not worth a line each.
+	if rp.gate.pinned != nil && !rp.gate.denied() {
+		rp.reportItems(drift, record.Items)
+	}
+}
+
+func (rp *reporter) newRecord(drift pin.Drift) standing.RelayRecord {
+	record := standing.RelayRecord{Source: rp.gate.server.Source, Facts: rp.gate.facts()}
+	if record.Facts.Status == policy.PinOK && rp.failure != nil {
+		record.Facts.Status = policy.PinUnverified
+		record.Facts.Detail = mcp.Cause(rp.failure)
+	}
+	for _, change := range drift {
+		record.Items = append(record.Items, standing.RelayItem{
+			Kind:     change.Item().Kind.String(),
+			Name:     change.Item().Name,
+			Pinned:   change.Pinned.Hash,
+			Served:   change.Served.Hash,
+			Withheld: rp.gate.strict(),
 		})
 	}
 	return record
 }
 
-// publish reports what has changed since it was last called. It comes before
-// the client hears of a listing, so the hook knows of a tool before any call to it.
-func (r *reporter) publish() {
-	drift := r.drift()
-	record := r.record(drift)
-	if r.last != nil && reflect.DeepEqual(*r.last, record) {
+func (rp *reporter) writeRecord(record standing.RelayRecord) {
+	if rp.writer == nil {
 		return
 	}
-	if r.writer != nil {
-		if err := r.writer.Write(record); err != nil {
-			// A stale record would vouch for too much. With none, the hook checks the server itself.
-			r.warn("the hook cannot be told of this relay: %v", err)
-			r.closeRecord()
-		}
-	}
-	if record.Status != standing.Changed && record.Status != "" && (r.last == nil || r.last.Cause != record.Cause) {
-		r.reportServer(record)
-	}
-	r.last = &record
-	if r.status() == standing.Changed {
-		r.reportItems(drift, record.Items)
+	if err := rp.writer.Write(record); err != nil {
+		// A stale record would vouch for too much. With none, the hook checks the server itself.
+		rp.warn("the hook cannot be told of this relay: %v", err)
+		rp.closeRecord()
 	}
 }
 
-func (r *reporter) reportServer(record standing.Record) {
+func (rp *reporter) closeRecord() {
+	if rp.writer != nil {
+		rp.writer.Close()
+		rp.writer = nil
+	}
+}
+
+// reportServer tells of a server that could not be compared with a pin.
+func (rp *reporter) reportServer(facts policy.PinFacts) {
 	switch {
-	case r.why() == "":
-		r.warn("%v", r.failure)
-	case record.Status == standing.Denied:
-		r.warn("nothing is served: %s", record.Cause)
-	case !r.strict():
-	case r.pinErr != nil:
-		r.warn("nothing is served: %v", r.pinErr)
+	case rp.gate.denied():
+		rp.warn("nothing is served: %s", facts.Detail)
+	case facts.Status == policy.PinUnverified:
+		rp.warn("%v", rp.failure)
+	case !rp.gate.strict():
+	case facts.Status == policy.PinBroken:
+		rp.warn("nothing is served: %v", rp.gate.pinErr)
 	default:
-		r.warn("nothing is served: %s\nhint: review it with %q", record.Cause, r.slot.Command("pin"))
+		rp.warn("nothing is served: %s\nhint: review it with %q", facts.Detail, rp.gate.slot.Command("pin"))
 	}
-	r.log(audit.Entry{Status: string(record.Status), Note: record.Cause})
+	rp.log(audit.Entry{Status: facts.Status.String(), Note: facts.Detail})
 }
 
-func (r *reporter) reportItems(drift pin.Drift, items []standing.Item) {
-	logged, fresh := map[standing.Item]bool{}, false
+// reportItems tells of the changes that the last record did not have. items has one element for each of drift.
+func (rp *reporter) reportItems(drift pin.Drift, items []standing.RelayItem) {
+	loggedBefore := rp.loggedItems
+	rp.loggedItems = map[standing.RelayItem]bool{}
+	anyNew := false
 	for i, item := range items {
-		if logged[item] = true; r.logged[item] {
+		rp.loggedItems[item] = true
+		if loggedBefore[item] {
 			continue
 		}
-		entry := audit.Entry{Status: string(standing.Changed), Pinned: item.Pinned, Served: item.Served, Note: item.Kind + " " + string(drift[i].How)}
-		if item.Name != "" {
-			entry.Tool = claude.ToolName(r.server.Name, item.Name)
+		anyNew = true
+		entry := audit.Entry{
+			Status: policy.PinChanged.String(),
+			Pinned: item.Pinned,
+			Served: item.Served,
+			Note:   item.Kind + " " + string(drift[i].How),
 		}
-		r.log(entry)
-		fresh = true
+		if item.Name != "" {
+			entry.Tool = claude.ToolName(rp.gate.server.Name, item.Name)
+		}
+		rp.log(entry)
 	}
-	if r.logged = logged; fresh && r.strict() {
-		r.warn("withheld, since it differs from the pin: %s\nhint: %q shows the difference, and %q approves it",
-			drift, r.slot.Command("check"), r.slot.Command("pin"))
+	if anyNew && rp.gate.strict() {
+		rp.warn("withheld, since it differs from the pin: %s\nhint: %q shows the difference, and %q approves it",
+			drift, rp.gate.slot.Command("check"), rp.gate.slot.Command("pin"))
 	}
 }
 
-func (r *reporter) log(entry audit.Entry) {
-	entry.Event, entry.Project, entry.Server = audit.EventRelay, r.machine.Root, r.server.Name
-	entry.Session, entry.Decision = r.machine.Env.Get("CLAUDE_CODE_SESSION_ID"), r.effect().String()
-	if entry.Status == string(standing.Denied) {
+// logRefusal logs that the client tried to use something that is withheld.
+func (rp *reporter) logRefusal(method, tool string) {
+	rp.log(audit.Entry{Tool: tool, Status: rp.gate.statusIfDifferent().String(), Note: method + " refused"})
+}
+
+// log completes entry with the policy's answer, and writes it.
+func (rp *reporter) log(entry audit.Entry) {
+	m := rp.gate.machine
+	entry.Event = audit.EventRelay
+	entry.Project = m.Root
+	entry.Server = rp.gate.server.Name
+	entry.Session = m.Env.Get("CLAUDE_CODE_SESSION_ID")
+	entry.Decision = rp.gate.decision.Effect.String()
+	switch {
+	case rp.gate.denied():
+		entry.Status = statusDenied
 		entry.Rules = []string{"servers"}
-	} else if r.effect() > policy.Approve {
+	case !rp.gate.decision.Effect.Passes():
 		entry.Rules = []string{"pins"}
 	}
-	err := audit.Append(r.machine.StateDir, entry)
-	if r.machine.RunDir != "" {
-		err = cmp.Or(audit.Append(r.machine.RunDir, entry), err)
-	}
-	if err != nil {
-		r.warn("the audit log cannot be written: %v", err)
-	}
+	const duplicate = false // no other process sees this connection
+	audit.Record(m, entry, duplicate, func(_ string, err error) {
+		rp.warn("the audit log cannot be written: %v", err)
+	})
 }
 
-// keep adds what was served to the pin history.
-func (r *reporter) keep() {
-	if !r.unkept {
+// saveHistory adds what was served to the pin history, if that is due.
+func (rp *reporter) saveHistory() {
+	if !rp.historyDue {
 		return
 	}
-	r.unkept = false
-	r.publish() // a listing may have been left half read
-	if err := r.slot.Record(pin.Relayed, r.asServed(), time.Now()); err != nil {
-		r.warn("what the server served cannot be kept for review: %v", err)
-	}
-}
-
-func (r *reporter) closeRecord() {
-	if r.writer != nil {
-		r.writer.Close()
-		r.writer = nil
+	rp.historyDue = false
+	rp.publish() // a listing may have been left half read
+	if err := rp.gate.slot.Record(pin.Relayed, rp.gate.asServed(), time.Now()); err != nil {
+		rp.warn("what the server served cannot be kept for review: %v", err)
 	}
 }

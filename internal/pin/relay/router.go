@@ -9,21 +9,25 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
+	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/pin"
 	"hookpin/internal/show"
-	"hookpin/internal/store/audit"
 )
 
-// A router decides what becomes of each message. It never waits on either side:
-// what is to be sent collects in out.
+// maxStrayLine bounds what goes to stderr of a line on the server's stdout that is no message, in characters.
+const maxStrayLine = 2000
+
+// A router decides what becomes of each message. It asks the gate what is withheld,
+// and has the reporter tell of it. It never waits on either side: what is to be sent collects in out.
 type router struct {
-	*reporter
-	out outbox
+	gate   *gate
+	report *reporter
+	out    outbox
 
 	// pending holds the client's requests. A response reaches the client only by
 	// taking one from here, so the relay always knows what the client takes it for.
-	pending map[requestKey]request
-	unread  []*listing // listings with a next page, oldest first
+	pending    map[requestKey]request
+	unfinished []*listing // listings with a next page, oldest first
 
 	capabilities gjson.Result  // the server's own
 	subscription *subscription // the modern client's stream of notices
@@ -37,190 +41,216 @@ type outbox struct {
 	server []mcp.Message
 }
 
+// A request is one that waits for the server's answer.
 type request struct {
 	id        gjson.Result
 	method    string
 	cursor    gjson.Result
 	cancelled bool
-	replayed  bool // the relay's own
+	replayed  bool // the relay sent it, to repeat the client's handshake
 }
 
+// A requestKey is equal for two spellings of one id, such as 7 and 7.0.
 type requestKey struct {
 	id     string
 	number bool
 }
 
-func keyOf(id gjson.Result) requestKey { return requestKey{mcp.IDKey(id), id.Type == gjson.Number} }
-
-func (r *router) toClient(line string)   { r.out.client = append(r.out.client, line) }
-func (r *router) toServer(m mcp.Message) { r.out.server = append(r.out.server, m) }
-
-func (r *router) fail(id gjson.Result, code int, message string) {
-	r.toClient(mcp.ErrorResponse(id, code, "hookpin: "+message))
+func keyOf(id gjson.Result) requestKey {
+	return requestKey{id: mcp.IDKey(id), number: id.Type == gjson.Number}
 }
 
-func (r *router) fromClient(m mcp.Message) {
-	if m.Method == "initialize" && m.Err == nil {
-		handshake := m
-		r.handshake = &handshake
-	}
-	_, taken := r.pending[keyOf(m.ID)]
-	switch {
-	case m.Err != nil:
-		r.warn("a message from the client was dropped: %v", m.Err)
-		if m.IsRequest() && usable(m.ID) {
-			r.fail(m.ID, mcp.CodeBadParams, fmt.Sprintf("the request cannot be relayed: %v", m.Err))
+func (rt *router) toClient(line string)   { rt.out.client = append(rt.out.client, line) }
+func (rt *router) toServer(m mcp.Message) { rt.out.server = append(rt.out.server, m) }
+
+func (rt *router) fail(id gjson.Result, code int, message string) {
+	rt.toClient(mcp.ErrorResponse(id, code, "hookpin: "+message))
+}
+
+func (rt *router) fromClient(m mcp.Message) {
+	if m.Err != nil {
+		rt.report.warn("a message from the client was dropped: %v", m.Err)
+		if m.IsRequest() && validID(m.ID) {
+			rt.fail(m.ID, mcp.CodeBadParams, fmt.Sprintf("the request cannot be relayed: %v", m.Err))
 		}
-	case m.IsRequest() && taken:
-		r.fail(m.ID, mcp.CodeBadParams, "another request with this id is still open")
-	case r.refuse(m):
-	case !r.live:
-		r.standIn(m)
+		return
+	}
+	if m.Method == "initialize" {
+		handshake := m
+		rt.handshake = &handshake
+	}
+	if _, open := rt.pending[keyOf(m.ID)]; open && m.IsRequest() {
+		rt.fail(m.ID, mcp.CodeBadParams, "another request with this id is still open")
+		return
+	}
+	refusal := rt.screen(m)
+	switch {
+	case refusal != "" && m.IsRequest():
+		rt.fail(m.ID, mcp.CodeBadParams, refusal)
+	case refusal != "": // a notification gets no answer
+	case !rt.live:
+		rt.standIn(m)
 	default:
-		r.track(m)
-		r.toServer(m)
+		rt.track(m)
+		rt.toServer(m)
 	}
 }
 
-// usable reports whether the id guessed from a broken message can be sent back.
-func usable(id gjson.Result) bool {
-	return (id.Type == gjson.String || id.Type == gjson.Number) && gjson.Valid(id.Raw)
+// validID reports whether the id guessed from a broken message can be sent back.
+func validID(id gjson.Result) bool {
+	rightType := id.Type == gjson.String || id.Type == gjson.Number
+	return rightType && gjson.Valid(id.Raw)
 }
 
-func (r *router) track(m mcp.Message) {
-	if m.IsRequest() {
-		// A copy of the id, so that a large request is not held while the server works.
+// screen returns why a message must not reach the server, or "" if it may. It logs a use of what is withheld.
+func (rt *router) screen(m mcp.Message) (refusal string) {
+	var (
+		withheld func() bool
+		tool     string // for the log
+	)
+	switch m.Method {
+	case "resources/read":
+		withheld = rt.gate.withholdsAll
+	case "tools/call", "prompts/get":
+		params, err := mcp.Members(m.Params, "name")
+		name := params["name"]
+		if err != nil || name.Type != gjson.String {
+			return "the request must have one name"
+		}
+		kind := pin.KindTool
+		if m.Method == "prompts/get" {
+			kind = pin.KindPrompt
+		}
+		withheld = func() bool { return rt.gate.withholds(kind, name.Str) }
+		tool = claude.ToolName(rt.gate.server.Name, name.Str)
+	default:
+		return ""
+	}
+
+	if !withheld() {
+		return ""
+	}
+	rt.refresh() // the person may have pinned it a moment ago
+	if !withheld() {
+		return ""
+	}
+	rt.report.logRefusal(m.Method, tool)
+	why := cmp.Or(rt.gate.facts().Detail, "it is not as it was pinned")
+	return fmt.Sprintf("this is withheld from the server %s (%s). Tell the user, who can review it with %q.",
+		show.Line(rt.gate.server.Name), why, rt.gate.slot.Command("pin"))
+}
+
+// track takes note of a message that goes to the server.
+func (rt *router) track(m mcp.Message) {
+	switch {
+	case m.IsRequest():
+		// These are copies, so that a large request is not held in memory while the server works.
 		req := request{id: gjson.Parse(strings.Clone(m.ID.Raw)), method: strings.Clone(m.Method)}
 		if strings.HasSuffix(m.Method, "/list") {
 			req.cursor = m.Params.Get("cursor")
 		}
-		r.pending[keyOf(req.id)] = req
-		r.subscribe(m)
-	} else if m.Method == "notifications/cancelled" {
+		rt.pending[keyOf(req.id)] = req
+		rt.subscribe(m)
+	case m.Method == "notifications/cancelled":
 		key := keyOf(m.Params.Get("requestId"))
-		if req, ok := r.pending[key]; ok {
+		if req, ok := rt.pending[key]; ok {
 			req.cancelled = true
-			r.pending[key] = req
+			rt.pending[key] = req
 		}
-		r.unsubscribe(key)
+		rt.unsubscribe(key)
 	}
 }
 
-// refuse answers, and reports true for, a use of something that is withheld.
-func (r *router) refuse(m mcp.Message) bool {
-	kind := pin.KindTool
-	switch m.Method {
-	case "tools/call":
-	case "prompts/get":
-		kind = pin.KindPrompt
-	case "resources/read":
-		return r.refuseIf(m, r.closed, "")
-	default:
-		return false
-	}
-	params, err := mcp.Members(m.Params, "name")
-	name := params["name"]
-	if err != nil || name.Type != gjson.String {
-		if m.IsRequest() {
-			r.fail(m.ID, mcp.CodeBadParams, "the request must have one name")
-		}
-		return true
-	}
-	return r.refuseIf(m, func() bool { return r.withholds(kind, name.Str) }, claude.ToolName(r.server.Name, name.Str))
-}
-
-func (r *router) refuseIf(m mcp.Message, withheld func() bool, tool string) bool {
-	if !withheld() {
-		return false
-	}
-	if r.refresh(); !withheld() { // the person may have pinned a moment ago
-		return false
-	}
-	r.log(audit.Entry{Tool: tool, Status: string(r.status()), Note: m.Method + " refused"})
-	if m.IsRequest() {
-		r.fail(m.ID, mcp.CodeBadParams, fmt.Sprintf("this is withheld from the server %s (%s). Tell the user, who can review it with %q.",
-			show.Line(r.server.Name), cmp.Or(r.why(), "it is not as it was pinned"), r.slot.Command("pin")))
-	}
-	return true
-}
-
-func (r *router) fromServer(m mcp.Message) {
+func (rt *router) fromServer(m mcp.Message) {
+	isResponse := m.Method == "" && m.ID.Exists()
+	errorWithoutID := !m.ID.Exists() && m.Error.Exists()
 	switch {
-	case m.Err != nil && (m.Method != "" || !m.ID.Exists()):
+	case m.Err != nil && !isResponse:
 		// Mostly a log line. The client's parser might make more of it than ours.
-		fmt.Fprintln(r.stderr, show.Line(show.Clip(m.Raw, 2000)))
+		fmt.Fprintln(rt.report.stderr, show.Line(show.Clip(m.Raw, maxStrayLine)))
 	case m.Method == "notifications/subscriptions/acknowledged":
-		r.acknowledge(m)
-	case m.Method != "", !m.ID.Exists() && m.Error.Exists():
-		r.toClient(m.Raw)
+		rt.acknowledge(m)
+	case m.Method != "", errorWithoutID:
+		rt.toClient(m.Raw)
 	default:
-		if req, ok := r.take(m.ID); ok {
-			r.respond(req, m)
-		} else {
-			r.warn("a response that nothing waits for was dropped")
+		req, awaited := rt.take(m.ID)
+		if !awaited {
+			rt.report.warn("a response that nothing waits for was dropped")
+			return
 		}
+		rt.respond(req, m)
 	}
 }
 
 // take ends the request that id answers. As in Claude Code, a number may come back as a string.
-func (r *router) take(id gjson.Result) (request, bool) {
+func (rt *router) take(id gjson.Result) (request, bool) {
 	key := keyOf(id)
-	if _, exact := r.pending[key]; !exact {
+	if _, exact := rt.pending[key]; !exact {
 		key.number = true
 	}
-	req, ok := r.pending[key]
-	if !ok || !usable(id) {
+	req, ok := rt.pending[key]
+	if !ok || !validID(id) {
 		return request{}, false
 	}
-	delete(r.pending, key)
+	delete(rt.pending, key)
 	return req, true
 }
 
-func (r *router) respond(req request, m mcp.Message) {
-	if r.outlive(req) {
+// respond passes on the server's response m to req, without what is withheld.
+func (rt *router) respond(req request, m mcp.Message) {
+	if rt.keepsOpen(req) {
+		rt.takeOverSubscription()
 		return
 	}
+	rt.unsubscribe(keyOf(req.id))
+
 	result, err := m.Result.Raw, m.Err
 	if m.Result.Exists() {
-		result, err = r.inspect(req, m.Result)
+		result, err = rt.inspect(req, m.Result)
 	}
 	switch {
 	case req.replayed:
-		r.finishReplay(cmp.Or(err, errorIn(m)))
+		rt.finishReplay(cmp.Or(err, errorIn(m)))
 	case err != nil:
-		r.warn("its answer to %s was withheld: %v", req.method, err)
-		r.fail(req.id, mcp.CodeInternal, fmt.Sprintf("the server's answer was withheld: %v", err))
+		rt.report.warn("its answer to %s was withheld: %v", req.method, err)
+		rt.fail(req.id, mcp.CodeInternal, fmt.Sprintf("the server's answer was withheld: %v", err))
 	case result == m.Result.Raw && m.ID.Raw == req.id.Raw:
-		r.toClient(m.Raw)
+		rt.toClient(m.Raw)
 	case m.Error.Exists():
-		r.toClient(with(gjson.Parse(m.Raw), "id", req.id.Raw))
+		rt.toClient(withMember(gjson.Parse(m.Raw), "id", req.id.Raw))
 	default:
 		// With the client's own spelling of the id, it cannot take this for another request's.
-		r.toClient(mcp.Response(req.id, result))
+		rt.toClient(mcp.Response(req.id, result))
 	}
 }
 
 // lost tells the client that a remote server will not answer a request.
-func (r *router) lost(id gjson.Result, err error) {
-	req, ok := r.take(id)
-	switch {
-	case !ok || r.outlive(req):
-	case req.replayed:
-		r.finishReplay(err)
-	default:
-		r.fail(req.id, mcp.CodeInternal, mcp.Cause(err))
-		if !r.opened && req.method != "server/discover" {
-			r.failure = err
-			r.publish()
-		} else {
-			r.warn("%s: %v", req.method, err)
-		}
+func (rt *router) lost(id gjson.Result, err error) {
+	req, awaited := rt.take(id)
+	if !awaited {
+		return
+	}
+	if rt.keepsOpen(req) {
+		rt.takeOverSubscription()
+		return
+	}
+	rt.unsubscribe(keyOf(req.id))
+	if req.replayed {
+		rt.finishReplay(err)
+		return
+	}
+	rt.fail(req.id, mcp.CodeInternal, mcp.Cause(err))
+	// After a failed server/discover the client still tries initialize.
+	if !rt.gate.opened && req.method != "server/discover" {
+		rt.report.setFailure(err)
+	} else {
+		rt.report.warn("%s: %v", req.method, err)
 	}
 }
 
 // busy reports whether the client waits for an answer.
-func (r *router) busy() bool {
-	for _, req := range r.pending {
+func (rt *router) busy() bool {
+	for _, req := range rt.pending {
 		if !req.cancelled && req.method != "subscriptions/listen" {
 			return true
 		}
@@ -228,16 +258,18 @@ func (r *router) busy() bool {
 	return false
 }
 
-// with returns object with the member key set to the JSON value, or without it if value is empty.
-func with(object gjson.Result, key, value string) string {
+// withMember returns object with the member key set to the JSON value, or without it if value is empty.
+func withMember(object gjson.Result, key, value string) string {
 	var members []string
-	for k, v := range object.ForEach {
-		if k.Str != key && object.IsObject() {
-			members = append(members, k.Raw+":"+v.Raw)
+	if object.IsObject() {
+		for k, v := range object.ForEach {
+			if k.Str != key {
+				members = append(members, k.Raw+":"+v.Raw)
+			}
 		}
 	}
 	if value != "" {
-		members = append(members, mcp.Quote(key)+":"+value)
+		members = append(members, strictjson.Quote(key)+":"+value)
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }

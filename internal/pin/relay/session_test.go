@@ -112,8 +112,8 @@ func (p *project) pin(listing mcp.Listing) {
 	}
 }
 
-func (p *project) record() *standing.Record {
-	return must(standing.Read(p.machine, os.Getppid(), "mail"))
+func (p *project) record() *standing.RelayRecord {
+	return must(standing.ReadRelayRecord(p.machine, os.Getppid(), "mail"))
 }
 
 func (p *project) audit() string {

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/mcp"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A launch that is denied, or that is not the pinned one, is not started: it
@@ -13,57 +14,61 @@ import (
 // may start, and while a broken connection is made again, the relay stands in
 // as a legacy server that offers nothing.
 
-func (r *router) standIn(m mcp.Message) {
+func (rt *router) standIn(m mcp.Message) {
 	if !m.IsRequest() {
 		return
 	}
 	switch m.Method {
 	case "initialize":
-		r.toClient(mcp.Response(m.ID, `{"protocolVersion":`+mcp.Quote(m.Params.Get("protocolVersion").Str)+
-			`,"capabilities":{"tools":{"listChanged":true},"prompts":{"listChanged":true}},"serverInfo":{"name":"hookpin","version":"1"}}`))
+		result := `{"protocolVersion":` + strictjson.Quote(m.Params.Get("protocolVersion").Str) +
+			`,"capabilities":{"tools":{"listChanged":true},"prompts":{"listChanged":true}}` +
+			`,"serverInfo":{"name":"hookpin","version":"1"}}`
+		rt.toClient(mcp.Response(m.ID, result))
 	case "ping":
-		r.toClient(mcp.Response(m.ID, "{}"))
+		rt.toClient(mcp.Response(m.ID, "{}"))
 	case "tools/list", "prompts/list":
-		r.toClient(mcp.Response(m.ID, emptyList(m.Method)))
+		rt.toClient(mcp.Response(m.ID, emptyList(m.Method)))
 	default:
-		r.fail(m.ID, mcp.CodeNoMethod, "the server is not connected")
+		rt.fail(m.ID, mcp.CodeNoMethod, "the server is not connected")
 	}
 }
 
-// started takes the server into the conversation, repeating to it a handshake that it missed.
-func (r *router) started() {
-	if r.handshake == nil {
-		r.live = true
+// connected takes the server into the conversation, repeating to it a handshake that it missed.
+func (rt *router) connected() {
+	if rt.handshake == nil {
+		rt.live = true
 		return
 	}
 	id := gjson.Parse(`"hookpin"`)
-	r.pending[keyOf(id)] = request{id: id, method: "initialize", replayed: true}
-	r.toServer(mcp.Parse(with(gjson.Parse(r.handshake.Raw), "id", id.Raw))[0])
+	rt.pending[keyOf(id)] = request{id: id, method: "initialize", replayed: true}
+	replay := withMember(gjson.Parse(rt.handshake.Raw), "id", id.Raw)
+	rt.toServer(mcp.Parse(replay)[0])
 }
 
-// dropped fails all that a broken connection leaves unanswered.
-func (r *router) dropped(err error) {
-	r.live = false
-	for _, req := range r.pending {
-		r.lost(req.id, err)
+// disconnected fails all that a broken connection leaves unanswered.
+func (rt *router) disconnected(err error) {
+	rt.live = false
+	for _, req := range rt.pending {
+		rt.lost(req.id, err)
 	}
 }
 
-func (r *router) finishReplay(err error) {
+// finishReplay ends the repeated handshake, and has the client list what the server offers.
+func (rt *router) finishReplay(err error) {
 	if err != nil {
-		r.failure = fmt.Errorf("it could not join the session, and must be reconnected with /mcp: %w", err)
-		r.publish()
+		rt.report.setFailure(fmt.Errorf("it could not join the session, and must be reconnected with /mcp: %w", err))
 		return
 	}
-	r.live = true
-	r.toServer(mcp.Parse(mcp.Notification("notifications/initialized", "{}"))[0])
-	for _, kind := range listed {
-		if r.capabilities.Get(listKey(kind)).Exists() {
-			r.notify(kind)
+	rt.live = true
+	rt.toServer(mcp.Parse(mcp.Notification("notifications/initialized", "{}"))[0])
+	for _, kind := range listedKinds {
+		if rt.offers(kind) {
+			rt.sendListChanged(kind)
 		}
 	}
 }
 
+// errorIn returns the error that a response holds, without the server's words.
 func errorIn(m mcp.Message) error {
 	if m.Error.Exists() {
 		return fmt.Errorf("error %d", m.Error.Get("code").Int())

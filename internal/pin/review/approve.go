@@ -22,7 +22,7 @@ func (rv reviewer) review(r *standing.Result) (Outcome, error) {
 		return outcome, r.Cause
 	}
 	defer rv.blank()
-	rv.offerRelayed(r)
+	r = rv.offerRelayed(r)
 	if r.Served == nil {
 		rv.say("", show.Yellow, "%s could not be listed: %v", show.Line(r.Server.Name), r.Cause)
 		outcome.State, outcome.Cause = Unlisted, r.Cause
@@ -55,12 +55,13 @@ func (rv reviewer) review(r *standing.Result) (Outcome, error) {
 	return outcome, nil
 }
 
-// offerRelayed reviews what Claude Code was served, if hookpin's own connection has nothing new to show.
-func (rv reviewer) offerRelayed(r *standing.Result) {
+// offerRelayed returns the result to review. That is what Claude Code was served
+// if hookpin's own connection has nothing new to show, and otherwise r.
+func (rv reviewer) offerRelayed(r *standing.Result) *standing.Result {
 	s := r.Sighting(rv.m)
 	switch name := show.Line(r.Server.Name); {
 	case s == nil:
-	case r.Served != nil && r.Status != policy.PinOK:
+	case r.Served != nil && r.Facts.Status != policy.PinOK:
 		rv.say("", show.Yellow, "On %s, %s served Claude Code something other than the text below. If the relay still withholds it afterwards, run this again.", s.When(), name)
 	case !rv.Attended && (!rv.Named || !s.Live):
 		// It may be the very text that the server was restored to be rid of.
@@ -68,11 +69,12 @@ func (rv reviewer) offerRelayed(r *standing.Result) {
 		rv.say("", "", "hint: to review it, run this without --yes: %s", r.Slot.Command("pin"))
 	case r.Served == nil:
 		rv.say("", show.Yellow, "%s could not be listed: %v\nBelow is what it served to Claude Code, through the relay, on %s.", name, r.Cause, s.When())
-		r.Judge(s.Served)
+		return new(r.WithSighting(s))
 	default:
 		rv.say("", show.Yellow, "%s matches its pin now, but on %s it served Claude Code something else. Below is what the relay saw.", name, s.When())
-		r.Judge(s.Served)
+		return new(r.WithSighting(s))
 	}
+	return r
 }
 
 // choose returns the changes that are up for approval. The launch and the

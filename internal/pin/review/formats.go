@@ -11,6 +11,7 @@ import (
 	"hookpin/internal/pin/scan"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
+	"hookpin/policy"
 )
 
 const ruleRelayed = "pin-relayed"
@@ -60,7 +61,7 @@ func (rp reporter) allFindings(results []standing.Result, problems []claude.Prob
 func (rp reporter) verdictFindings(r *standing.Result, byItem bool) []scan.Finding {
 	f := scan.Finding{Rule: "pin-" + status(r), Severity: scan.High, Server: r.Server.Name, File: rp.m.Short(r.Server.File), Line: r.Server.Line}
 	f.Message, f.Advice = answer(r)
-	if f.Line == 0 || r.Broken || r.Served != nil {
+	if f.Line == 0 || r.Facts.Status == policy.PinBroken || r.Served != nil {
 		f.File, f.Line = rp.m.Short(r.Slot.Path), 1
 	}
 	switch status(r) {

@@ -3,7 +3,6 @@ package review
 import (
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"hookpin/internal/claude"
@@ -38,36 +37,38 @@ type reporter struct {
 
 // status is a result's word in every format.
 func status(r *standing.Result) string {
+	decision := r.Decision()
 	switch {
-	case r.Objection != "":
+	case decision.Denial != "":
 		return "denied"
-	case r.Skipped:
+	case decision.Skipped:
 		return "skipped"
 	}
-	return r.Status.String()
+	return r.Facts.Status.String()
 }
 
 // answer says in a few words what was found, and what to do about it.
 func answer(r *standing.Result) (summary, hint string) {
+	decision := r.Decision()
 	switch {
-	case r.Objection != "":
-		return "denied by the rule servers, and not started: " + r.Objection, "remove the server from Claude Code's configuration"
-	case r.Skipped:
+	case decision.Denial != "":
+		return "denied by the rule servers, and not started: " + decision.Denial, "remove the server from Claude Code's configuration"
+	case decision.Skipped:
 		return "not checked, by [pins] skip", ""
-	case r.Status == policy.PinUnpinned:
+	case r.Facts.Status == policy.PinUnpinned:
 		return "nobody has approved its definitions", "review and approve them: " + r.Slot.Command("pin")
-	case r.Status == policy.PinChanged && r.Served == nil:
+	case r.Facts.Status == policy.PinChanged && r.Served == nil:
 		return "its launch is not the pinned one, so it was not started", "if you trust the new launch: " + r.Slot.Command("pin")
 	case r.Relayed:
 		return r.Drift.String() + ", but only in what a running Claude Code is served", "if you have restored the server, reconnect it with /mcp; else read the difference before you pin it again: " + r.Slot.Command("pin")
-	case r.Status == policy.PinChanged:
+	case r.Facts.Status == policy.PinChanged:
 		return r.Drift.String(), "read the difference before you pin it again: " + r.Slot.Command("pin")
-	case r.Status == policy.PinOK && r.Pinned.Script:
+	case r.Facts.Status == policy.PinOK && r.Pinned.Script:
 		return contents(r.Pinned) + ", by a pin of the Python script", "that pin leaves out the launch, instructions and prompts; to cover them: " + r.Slot.Command("pin")
-	case r.Status == policy.PinOK:
+	case r.Facts.Status == policy.PinOK:
 		return contents(r.Pinned), ""
 	}
-	cause, hint, _ := strings.Cut(r.Cause.Error(), "\nhint: ")
+	cause, hint := show.SplitHint(r.Cause)
 	return "could not be verified, because " + cause, hint
 }
 
@@ -86,7 +87,7 @@ func (rp reporter) text(results []standing.Result, problems []claude.Problem) {
 	// What needs reading comes last, where a terminal leaves it in view.
 	for _, quiet := range []bool{true, false} {
 		for i := range results {
-			if r := &results[i]; (standing.ExitCode(results[i:i+1]) == 0) == quiet {
+			if r := &results[i]; (ExitCode(results[i:i+1]) == 0) == quiet {
 				rp.result(r)
 			}
 		}

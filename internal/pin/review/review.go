@@ -77,26 +77,31 @@ type reviewer struct {
 // each in turn. Disabled servers are left out. After an error, the pins written so far stay.
 func Run(ctx context.Context, m *machine.Machine, layers policy.Layers, servers []claude.Server, options Options) ([]Outcome, error) {
 	rv := reviewer{page{options.Out, options.Style}, options, m}
-	results := standing.Inspect(m, layers, servers, options.Session)
-	outcomes := make([]Outcome, len(results))
-	var start []*standing.Result
-	for i := range results {
-		r := &results[i]
-		state, err := rv.consent(r)
-		if err != nil {
-			return nil, err
+	var outcomes []Outcome // one for each result
+	choose := func(r standing.Result) (start bool, err error) {
+		state, err := rv.consent(&r)
+		outcome := Outcome{Server: r.Server, State: state, Pin: r.Pinned}
+		if state == Unlisted {
+			outcome.Cause = r.Cause
 		}
-		if outcomes[i] = (Outcome{Server: r.Server, State: state, Pin: r.Pinned, Cause: r.Cause}); state == 0 {
-			start = append(start, r)
-		}
+		outcomes = append(outcomes, outcome)
+		return state == 0, err
 	}
-	standing.List(ctx, m, layers, start, standing.Options{Timeout: options.Timeout, Progress: options.Progress})
+	results, err := standing.Examine(ctx, m, layers, servers, choose, standing.Options{
+		Timeout:      options.Timeout,
+		Progress:     options.Progress,
+		Session:      options.Session,
+		CatchSignals: true,
+	})
+	if err != nil {
+		return nil, err
+	}
 	for i := range results {
 		if outcomes[i].State != 0 {
 			continue
 		}
-		var err error
-		if outcomes[i], err = rv.review(&results[i]); err != nil {
+		outcomes[i], err = rv.review(&results[i])
+		if err != nil {
 			return outcomes[:i], err
 		}
 	}
@@ -107,18 +112,19 @@ func Run(ctx context.Context, m *machine.Machine, layers policy.Layers, servers 
 func (rv reviewer) consent(r *standing.Result) (State, error) {
 	rv.say("", show.Bold, "%s", title(rv.m, r.Server))
 	defer rv.blank()
+	decision := r.Decision()
 	switch {
-	case r.Objection != "":
-		rv.say("  ", show.Red, "denied by the rule servers, and not started: %s", r.Objection)
+	case decision.Denial != "":
+		rv.say("  ", show.Red, "denied by the rule servers, and not started: %s", decision.Denial)
 		return Forbidden, nil
-	case r.Skipped && !rv.Named:
+	case decision.Skipped && !rv.Named:
 		rv.say("  ", "", "skipped by [pins] skip")
 		return Skipped, nil
 	case r.Server.Problem != nil, errors.Is(r.Cause, pin.ErrNewer):
 		rv.say("  ", show.Yellow, "cannot be listed: %v", r.Cause)
 		return Unlisted, nil
-	case r.Broken:
-		cause, _, _ := strings.Cut(r.Cause.Error(), "\nhint: ")
+	case r.Facts.Status == policy.PinBroken:
+		cause, _ := show.SplitHint(r.Cause)
 		rv.say("  ", show.Yellow, "%s\nThis review replaces it.", cause)
 	}
 	rv.launch(r)

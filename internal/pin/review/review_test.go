@@ -15,6 +15,7 @@ import (
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
+	"hookpin/policy"
 )
 
 func TestWhatTheRelaySawIsOffered(t *testing.T) {
@@ -46,7 +47,7 @@ func TestWhatTheRelaySawIsOffered(t *testing.T) {
 		t.Helper()
 		var out strings.Builder
 		results := standing.Check(t.Context(), m, nil, servers, standing.Options{})
-		if _ = Report(&out, m, "text", show.Style{}, results, nil); standing.ExitCode(results) != want {
+		if _ = Report(&out, m, "text", show.Style{}, results, nil); ExitCode(results) != want {
 			t.Errorf("want status %d, got\n%s", want, out.String())
 		}
 		return out.String()
@@ -79,12 +80,12 @@ func TestWhatTheRelaySawIsOffered(t *testing.T) {
 
 	// While its relay runs, a sighting is drift, and naming the server approves it.
 	spec.Tools[0] = mcptest.Tool("send", "Sends mail. Only for the client.")
-	running, err := standing.Create(m, 7, "mail")
+	running, err := standing.NewRelayWriter(m, 7, "mail")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer running.Close()
-	_ = running.Write(standing.Record{Items: []standing.Item{{Pinned: p.Of(pin.KindTool)[0].Hash, Served: relay("In mid-session.").Hash}}})
+	_ = running.Write(standing.RelayRecord{Facts: policy.PinFacts{Status: policy.PinOK}, Items: []standing.RelayItem{{Pinned: p.Of(pin.KindTool)[0].Hash, Served: relay("In mid-session.").Hash}}})
 	if out := check(1); !strings.Contains(out, "{+In mid-session+}") {
 		t.Errorf("got\n%s", out)
 	}

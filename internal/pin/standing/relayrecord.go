@@ -1,14 +1,3 @@
-// Package standing is how a relay tells the hook that it stands between one
-// client process and one server, and what it has withheld. A record counts
-// only while its relay runs, so neither a configuration that says "relay" nor
-// a reused process id makes a server relayed.
-//
-// A record is a JSON file in the state folder, relays/PID-KEY.json. PID is the
-// client's process id, and KEY is the first 16 bytes, in hex, of the SHA-256 of
-// the start folder, the user's configuration folder and the server's name, with
-// zero bytes between. So a relay whose entry points it at other policies than
-// the hook's does not count. The record's "lock" names a file beside it, which
-// the relay keeps locked for as long as it runs.
 package standing
 
 import (
@@ -18,46 +7,30 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/tidwall/gjson"
 
-	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/claude"
+	"hookpin/internal/pin"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
+	"hookpin/policy"
 )
 
-const (
-	recordVersion = 1
-	maxSize       = 16 << 20
-)
-
-// A Status says why something is not as it was pinned.
-type Status string
-
-// The statuses. The first three are the keys of a policy's [pins].
-const (
-	Unpinned   Status = "unpinned"
-	Changed    Status = "changed"
-	Unverified Status = "unverified" // the pin or the policy cannot be read, or the server wants a login
-	Denied     Status = "denied"     // by [servers]
-)
-
-// A Record is what a relay has to say about its connection.
-type Record struct {
-	Source string `json:"source"` // of the entry that the relay found for itself; "dynamic" if it found none
-	// Status and Cause are set if the whole server is in doubt. Cause holds no text that the server wrote.
-	Status Status `json:"status,omitempty"`
-	Cause  string `json:"cause,omitempty"`
-	Items  []Item `json:"items,omitempty"`
+// A RelayRecord is how a relay tells the hook that it stands between one client
+// process and one server, and how that server stands. It counts only while its
+// relay runs, so neither a configuration that says "relay" nor a reused process
+// id makes a server relayed.
+type RelayRecord struct {
+	Source string          // of the entry that the relay found for itself; "dynamic" if it found none
+	Facts  policy.PinFacts // of the server as a whole; PinOK if only single tools or prompts differ
+	Items  []RelayItem
 }
 
-// An Item is a part of the server that differs from its pin.
-type Item struct {
+// A RelayItem is a part of the server that differs from its pin.
+type RelayItem struct {
 	Kind     string `json:"kind"`           // "tool", "prompt", "instructions" or "launch"
 	Name     string `json:"name,omitempty"` // written by the server: never show it to the model
 	Pinned   string `json:"pinned,omitempty"`
@@ -65,12 +38,83 @@ type Item struct {
 	Withheld bool   `json:"withheld"` // false if [pins] let it through
 }
 
-// Client returns the process id of the client that runs this hook.
-func Client(env machine.Env) int {
-	if pid, err := strconv.Atoi(env.Get("CLAUDE_PID")); err == nil {
-		return pid
+func (item RelayItem) key() string { return item.Kind + item.Pinned + item.Served }
+
+// status returns how a call to a tool stands. What the relay withholds never gets as
+// far as a call, but on "ask" it passes what differs on, and the hook must ask.
+func (r *RelayRecord) status(server, tool string) (policy.PinStatus, string) {
+	switch r.Facts.Status {
+	case policy.PinOK:
+	case policy.PinUnpinned:
+		return policy.PinUnpinned, "" // the detail would only say the same again
+	default:
+		return r.Facts.Status, r.Facts.Detail
 	}
-	return os.Getppid()
+	for _, item := range r.Items {
+		if item.Kind == pin.KindTool.String() && claude.ToolName(server, item.Name) == tool {
+			return policy.PinChanged, toolDiffers
+		}
+	}
+	return policy.PinOK, ""
+}
+
+const (
+	recordVersion = 1
+	maxRecordSize = 16 << 20
+	// A file that is younger than staleAfter may belong to a relay that is just starting.
+	staleAfter = time.Hour
+)
+
+// A recordFile is a RelayRecord as it is stored, in relays/PID-KEY.json in the
+// state folder. PID is the client's process id. KEY is the first 16 bytes, in
+// hex, of the SHA-256 of the start folder, the user's configuration folder and
+// the server's name, with zero bytes between. So a relay whose entry points it
+// at other policies than the hook's does not count.
+//
+// A relay runs on while hookpin is upgraded, so the hook may read another release's file.
+type recordFile struct {
+	Version int         `json:"version"`
+	Lock    string      `json:"lock"` // a file beside this one, which the relay keeps locked while it runs
+	Source  string      `json:"source"`
+	Status  string      `json:"status,omitempty"` // see storedStatus
+	Cause   string      `json:"cause,omitempty"`  // holds no text that the server wrote
+	Items   []RelayItem `json:"items,omitempty"`
+}
+
+// storedStatus returns the word for facts in a recordFile.
+func storedStatus(facts policy.PinFacts) string {
+	switch {
+	case facts.Denial != "":
+		return "denied"
+	case facts.Status == policy.PinOK:
+		return ""
+	case facts.Status == policy.PinUnverified:
+		return "unreachable"
+	}
+	return facts.Status.String()
+}
+
+// facts is the reverse of storedStatus.
+func (f recordFile) facts() policy.PinFacts {
+	facts := policy.PinFacts{Detail: f.Cause, Basis: policy.ByRecord}
+	switch f.Status {
+	case "":
+		facts.Status = policy.PinOK
+	case "unpinned":
+		facts.Status = policy.PinUnpinned
+	case "changed":
+		facts.Status = policy.PinChanged
+	case "unreachable":
+		facts.Status = policy.PinUnverified
+	case "denied":
+		facts.Status = policy.PinUnverified
+		facts.Denial = f.Cause
+	default:
+		// "unverified" is a broken pin. The first release writes it for an unreachable server too,
+		// which then gets the stricter answer, as does a word of a later release.
+		facts.Status = policy.PinBroken
+	}
+	return facts
 }
 
 func relayFolder(m *machine.Machine) string { return filepath.Join(m.StateDir, "relays") }
@@ -80,99 +124,109 @@ func recordPath(m *machine.Machine, client int, server string) string {
 	return filepath.Join(relayFolder(m), fmt.Sprintf("%d-%x.json", client, key[:16]))
 }
 
-// Read returns the record of the running relay between client and server, or
-// nil if there is none.
-func Read(m *machine.Machine, client int, server string) (*Record, error) {
-	return readRecord(recordPath(m, client, server))
+// ReadRelayRecord returns the record of the running relay between client and server, or nil if there is none.
+func ReadRelayRecord(m *machine.Machine, client int, server string) (*RelayRecord, error) {
+	return readIfRunning(recordPath(m, client, server))
 }
 
-// Differing returns the pinned and the served hash of each item in the records of all running relays.
-func Differing(m *machine.Machine) map[[2]string]bool {
-	differing := map[[2]string]bool{}
-	entries, _ := os.ReadDir(relayFolder(m)) // no folder, no relays
+// A hashChange is the pinned and the served hash of one item.
+type hashChange struct{ pinned, served string }
+
+// changesInRunningRelays returns the items in the records of all running relays.
+func changesInRunningRelays(m *machine.Machine) map[hashChange]bool {
+	changes := map[hashChange]bool{}
+	entries, _ := os.ReadDir(relayFolder(m)) // without the folder no relay runs
 	for _, entry := range entries {
-		if record, _ := readRecord(filepath.Join(relayFolder(m), entry.Name())); record != nil { // a lock is no record
-			for _, item := range record.Items {
-				differing[[2]string{item.Pinned, item.Served}] = true
-			}
+		record, _ := readIfRunning(filepath.Join(relayFolder(m), entry.Name()))
+		if record == nil {
+			continue // a lock, or what a killed relay left
+		}
+		for _, item := range record.Items {
+			changes[hashChange{pinned: item.Pinned, served: item.Served}] = true
 		}
 	}
-	return differing
+	return changes
 }
 
-func readRecord(path string) (*Record, error) {
-	doc, err := open(path)
-	if files.Missing(err) {
+func readIfRunning(path string) (*RelayRecord, error) {
+	f, err := readRecordFile(path)
+	switch {
+	case files.Missing(err):
 		return nil, nil
-	}
-	if err != nil {
+	case err != nil:
 		return nil, err
-	}
-	if !locked(lockPath(path, doc)) {
+	case !isLocked(f.lockPath(path)):
 		return nil, nil
 	}
-	r := &Record{Source: doc.Get("source").Str, Status: Status(doc.Get("status").Str), Cause: doc.Get("cause").Str}
-	for _, item := range doc.Get("items").Array() {
-		r.Items = append(r.Items, Item{
-			item.Get("kind").Str, item.Get("name").Str, item.Get("pinned").Str, item.Get("served").Str, item.Get("withheld").Bool(),
-		})
-	}
-	return r, nil
+	return &RelayRecord{Source: f.Source, Facts: f.facts(), Items: f.Items}, nil
 }
 
-func open(path string) (gjson.Result, error) {
-	data, err := files.Read(path, maxSize)
+func readRecordFile(path string) (recordFile, error) {
+	var f recordFile
+	data, err := files.Read(path, maxRecordSize)
 	if err != nil {
-		return gjson.Result{}, err
+		return f, err
 	}
-	doc, err := strictjson.Parse(string(data))
-	if err != nil {
-		return doc, fmt.Errorf("%s: %w", path, err)
+	if err := json.Unmarshal(data, &f); err != nil {
+		return f, fmt.Errorf("%s: %w", path, err)
 	}
-	if v := doc.Get("version").Int(); v != recordVersion {
-		return doc, show.Hint(fmt.Errorf("%s has version %d, and this hookpin reads version %d", path, v, recordVersion),
-			"restart Claude Code, so that the relay and the hook are the same hookpin")
+	if f.Version != recordVersion {
+		err := fmt.Errorf("%s has version %d, and this hookpin reads version %d", path, f.Version, recordVersion)
+		return f, show.Hint(err, "restart Claude Code, so that the relay and the hook are the same hookpin")
 	}
-	return doc, nil
+	return f, nil
 }
 
-func lockPath(record string, doc gjson.Result) string {
-	return filepath.Join(filepath.Dir(record), filepath.Base(doc.Get("lock").Str))
+// lockPath returns the lock of the record that was read from path.
+func (f recordFile) lockPath(path string) string {
+	return filepath.Join(filepath.Dir(path), filepath.Base(f.Lock))
 }
 
-// locked probes with a shared lock, so that two hooks do not take each other for the relay.
-func locked(path string) bool {
+// isLocked probes with a shared lock, so that two hooks do not take each other for the relay.
+func isLocked(path string) bool {
 	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
 	_ = probe.Unlock()
 	return err == nil && !free
 }
 
-// A Writer keeps one relay's record.
-type Writer struct {
-	path, lock string
-	unlock     func()
+// A RelayWriter keeps one relay's record.
+type RelayWriter struct {
+	path     string
+	lockPath string
+	unlock   func()
 }
 
-// Create starts the record of this process as the relay between client and server.
-func Create(m *machine.Machine, client int, server string) (*Writer, error) {
-	path := recordPath(m, client, server)
-	sweep(filepath.Dir(path))
-	lock := filepath.Join(filepath.Dir(path), rand.Text()+".lock")
-	unlock, err := files.Lock(lock)
+// NewRelayWriter starts the record of this process as the relay between client and server.
+func NewRelayWriter(m *machine.Machine, client int, server string) (*RelayWriter, error) {
+	files.Sweep(relayFolder(m), time.Now().Add(-staleAfter), belongsToRunningRelay)
+	lockPath := filepath.Join(relayFolder(m), rand.Text()+".lock")
+	unlock, err := files.Lock(lockPath)
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{path, lock, unlock}, nil
+	return &RelayWriter{path: recordPath(m, client, server), lockPath: lockPath, unlock: unlock}, nil
+}
+
+// belongsToRunningRelay reports whether a record or a lock is in use.
+func belongsToRunningRelay(path string) bool {
+	if filepath.Ext(path) != ".json" {
+		return isLocked(path)
+	}
+	f, _ := readRecordFile(path) // one of another version still names its lock
+	return isLocked(f.lockPath(path))
 }
 
 // Write replaces the record.
-func (w *Writer) Write(r Record) error {
-	data, err := json.Marshal(struct {
-		Version int    `json:"version"`
-		Lock    string `json:"lock"`
-		Record
-	}{recordVersion, filepath.Base(w.lock), r})
+func (w *RelayWriter) Write(r RelayRecord) error {
+	data, err := json.Marshal(recordFile{
+		Version: recordVersion,
+		Lock:    filepath.Base(w.lockPath),
+		Source:  r.Source,
+		Status:  storedStatus(r.Facts),
+		Cause:   r.Facts.Detail,
+		Items:   r.Items,
+	})
 	if err != nil {
 		return err
 	}
@@ -180,29 +234,11 @@ func (w *Writer) Write(r Record) error {
 }
 
 // Close ends the record, unless a newer relay for the same server has replaced it.
-func (w *Writer) Close() {
-	if doc, err := open(w.path); err == nil && lockPath(w.path, doc) == w.lock {
+func (w *RelayWriter) Close() {
+	f, err := readRecordFile(w.path)
+	if err == nil && f.lockPath(w.path) == w.lockPath {
 		_ = os.Remove(w.path)
 	}
 	w.unlock()
-	_ = os.Remove(w.lock)
-}
-
-// sweep removes what killed relays left. A young file may belong to a relay that is just starting.
-func sweep(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < time.Hour {
-			continue
-		}
-		path := filepath.Join(dir, entry.Name())
-		lock := path
-		if strings.HasSuffix(path, ".json") {
-			doc, _ := open(path)
-			lock = lockPath(path, doc)
-		}
-		if !locked(lock) {
-			_ = os.Remove(path)
-		}
-	}
+	_ = os.Remove(w.lockPath)
 }

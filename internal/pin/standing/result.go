@@ -1,87 +1,151 @@
 package standing
 
 import (
+	"errors"
 	"time"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/mcp"
 	"hookpin/internal/pin"
+	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
 
-// A Result is the answer for one server.
+// EventCheck is the audit log's event for a check at any time but the start of a session.
+const EventCheck = "check"
+
+// errNotListed is the cause for a server whose launch is the pinned one, until it is started.
+var errNotListed = errors.New("it was not started")
+
+// A Result is how a check found one server, with the evidence.
+// It is a value: each step of a check returns a new one.
 type Result struct {
+	Facts policy.PinFacts
+
 	Server claude.Server
 	Slot   pin.Slot
-	Stamp  string // of the pin file when it was read
 	Launch pin.Item
-
-	Status policy.PinStatus
 	Pinned *pin.Pin  // nil if there is none, or it is broken
 	Served *pin.Pin  // nil if the server was not listed
-	Drift  pin.Drift // if changed
-	Cause  error     // if unverified; it may quote the server, see mcp.Cause
+	Drift  pin.Drift // how Served, or else Launch, differs from Pinned
+	Cause  error     // for PinUnverified and PinBroken; it may quote the server, which Facts never does
 
-	Relayed    bool   // Served is what a relay is being served, and not what the check was
-	Broken     bool   // the cause is the pin file
-	Skipped    bool   // by [pins] skip
-	Objection  string // why [servers] denies the server, if it does
-	Unrecorded error  // why the history could not be written
+	Relayed    bool  // Served is what a relay was served, and not what the check was
+	Unrecorded error // why the history could not be written
+
+	layers  policy.Layers
+	subject policy.Server
+	stamp   string // of the pin file, taken before it is read, so that a pin written in between is read again
 }
 
-// Startable reports whether only a listing is missing: the launch is the
-// pinned one, and the policy neither denies nor skips the server.
-func (r *Result) Startable() bool {
-	return r.Status == policy.PinUnverified && r.Cause == nil && r.Objection == "" && !r.Skipped
+// newResult returns the result for a server of which nothing is known yet, not even a launch for [servers].
+func newResult(m *machine.Machine, layers policy.Layers, s claude.Server) Result {
+	slot := pin.SlotOf(m, s.Name, s.Source)
+	return Result{
+		Facts:   policy.PinFacts{Basis: policy.ByRecord},
+		Server:  s,
+		Slot:    slot,
+		layers:  layers,
+		subject: Subject(m, Identity(s)),
+		stamp:   slot.Stamp(),
+	}
 }
+
+// Decision returns the policy's answer to the server as it stands.
+func (r Result) Decision() policy.ServerDecision { return r.layers.DecideServer(r.subject, r.Facts) }
 
 // LeftOut reports whether there is nothing to say of the server: [pins] skips it, and [servers] does not deny it.
-func (r *Result) LeftOut() bool { return r.Skipped && r.Objection == "" }
-
-// Judge compares served with the pin, and makes that the result.
-func (r *Result) Judge(served *pin.Pin) {
-	r.Served, r.Drift, r.Cause = served, pin.Compare(r.Pinned, served), nil
-	switch {
-	case r.Pinned == nil:
-		r.Status = policy.PinUnpinned
-	case len(r.Drift) > 0:
-		r.Status = policy.PinChanged
-	default:
-		r.Status = policy.PinOK
-	}
+func (r Result) LeftOut() bool {
+	d := r.Decision()
+	return d.Skipped && d.Denial == ""
 }
 
-// Objection returns why the policy's [servers] denies a launch among the
-// servers of a session, or "" if it does not.
-func Objection(layers policy.Layers, launch policy.Launch, session []string) string {
-	for _, verdict := range layers.ServerVerdicts(launch, session) {
-		if !verdict.Audit {
-			return "it " + verdict.Problem
-		}
+// needsListing reports whether the launch is the pinned one, and the policy neither denies nor skips the server.
+func (r Result) needsListing() bool {
+	d := r.Decision()
+	return errors.Is(r.Cause, errNotListed) && d.Denial == "" && !d.Skipped
+}
+
+// withDrift returns the result for a server that could be compared with its pin, or has none.
+func (r Result) withDrift(status policy.PinStatus, drift pin.Drift) Result {
+	r.Facts.Status = status
+	r.Facts.Detail = drift.String()
+	r.Drift = drift
+	r.Cause = nil
+	return r
+}
+
+// withCause returns the result for a server that could not be compared with its pin.
+func (r Result) withCause(status policy.PinStatus, cause error) Result {
+	r.Facts.Status = status
+	r.Facts.Detail = mcp.Cause(withoutHint{cause})
+	r.Served = nil
+	r.Drift = nil
+	r.Cause = cause
+	return r
+}
+
+// awaitingListing returns the result for a server of which only a listing is missing.
+func (r Result) awaitingListing() Result {
+	r.Facts.Status = policy.PinUnverified
+	r.Cause = errNotListed
+	return r
+}
+
+// withServed returns the result of comparing served with the pin.
+func (r Result) withServed(served *pin.Pin) Result {
+	r.Served = served
+	drift := pin.Compare(r.Pinned, served)
+	switch {
+	case r.Pinned == nil:
+		return r.withDrift(policy.PinUnpinned, drift)
+	case len(drift) > 0:
+		return r.withDrift(policy.PinChanged, drift)
 	}
-	return ""
+	return r.withDrift(policy.PinOK, nil)
+}
+
+// servedAsPinned returns the result for a server that is taken to serve what its pin holds.
+func (r Result) servedAsPinned() Result {
+	r.Served = r.Pinned
+	return r.withDrift(policy.PinOK, nil)
+}
+
+// withoutHint is an error whose message leaves out the hint.
+type withoutHint struct{ cause error }
+
+func (e withoutHint) Unwrap() error { return e.cause }
+
+func (e withoutHint) Error() string {
+	problem, _ := show.SplitHint(e.cause)
+	return problem
 }
 
 // Overdue reports whether the pin's review date has passed.
-func (r *Result) Overdue(now time.Time) bool {
+func (r Result) Overdue(now time.Time) bool {
 	return r.Pinned != nil && r.Pinned.ReviewBy != "" && r.Pinned.ReviewBy < now.Format(time.DateOnly)
 }
 
 // Entry returns the result as a line for the audit log.
-func (r *Result) Entry(m *machine.Machine, event string) audit.Entry {
-	e := audit.Entry{
-		Event: event, Project: m.Root, Server: r.Server.Name,
-		Status: r.Status.String(), Pinned: r.Pinned.Hash(), Served: r.Served.Hash(), Note: r.Drift.String(),
+func (r Result) Entry(m *machine.Machine, event string) audit.Entry {
+	entry := audit.Entry{
+		Event:   event,
+		Project: m.Root,
+		Server:  r.Server.Name,
+		Status:  r.Facts.Status.String(),
+		Pinned:  r.Pinned.Hash(),
+		Served:  r.Served.Hash(),
+		Note:    r.Drift.String(),
 	}
-	if r.Objection != "" {
-		e.Decision, e.Rules, e.Note = policy.Deny.String(), []string{"servers"}, "not started"
+	if r.Decision().Denial != "" {
+		entry.Decision = policy.Deny.String()
+		entry.Rules = []string{"servers"}
+		entry.Note = "not started"
 	}
-	return e
+	return entry
 }
-
-// EventCheck is the audit log's event for a verdict at any time but the start of a session.
-const EventCheck = "check"
 
 // Log adds a line for each result to the audit log.
 func Log(m *machine.Machine, results []Result) error {
@@ -94,22 +158,4 @@ func Log(m *machine.Machine, results []Result) error {
 		}
 	}
 	return nil
-}
-
-// ExitCode returns the status of a check: 2 for a broken pin; else 1 for drift
-// or a server that is unpinned or denied; else 3 for one that is unverified.
-func ExitCode(results []Result) int {
-	code := 0
-	for _, r := range results {
-		switch {
-		case r.LeftOut():
-		case r.Broken:
-			return 2
-		case r.Objection != "", r.Status == policy.PinChanged, r.Status == policy.PinUnpinned:
-			code = 1
-		case r.Status != policy.PinOK && code == 0:
-			code = 3
-		}
-	}
-	return code
 }

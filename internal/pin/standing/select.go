@@ -2,7 +2,6 @@ package standing
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"hookpin/internal/claude"
@@ -13,14 +12,6 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-// Config returns the servers of a running session. Under "hookpin run" those are only the ones that it checked.
-func Config(m *machine.Machine) claude.Config {
-	if m.RunDir != "" {
-		return claude.LoadWith(m, claude.Options{MCPConfig: []string{filepath.Join(m.RunDir, "mcp.json")}, Strict: true})
-	}
-	return claude.Load(m)
-}
-
 // Select returns the servers that a command line names, or all if it names none.
 // A server that is named counts even if it is disabled.
 func Select(m *machine.Machine, config claude.Config, names []string) ([]claude.Server, error) {
@@ -29,25 +20,30 @@ func Select(m *machine.Machine, config claude.Config, names []string) ([]claude.
 	}
 	var servers []claude.Server
 	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			continue
+		}
 		s, ok := config.Find(name)
 		if !ok {
-			return nil, unknown(m, config, name)
+			return nil, unknownServer(m, config, name)
 		}
-		if s.Disabled = false; !slices.Contains(names[:i], name) {
-			servers = append(servers, s)
-		}
+		s.Disabled = false
+		servers = append(servers, s)
 	}
 	return servers, nil
 }
 
-func unknown(m *machine.Machine, config claude.Config, name string) error {
+func unknownServer(m *machine.Machine, config claude.Config, name string) error {
 	err := fmt.Errorf("no MCP server called %q is configured", name)
 	for _, problem := range config.Problems {
-		if problem.Broken && (problem.Server == "" || problem.Server == name) {
+		mayHideIt := problem.Server == "" || problem.Server == name
+		if problem.Broken && mayHideIt {
 			return fmt.Errorf("%w, perhaps because of %w", err, problem)
 		}
 	}
-	if nearest, ok := spelling.Nearest(name, Names(config.Servers)); ok && pin.SlotOf(m, name, claude.Project).Stamp() == "" {
+	nearest, isClose := spelling.Nearest(name, Names(config.Servers))
+	hasPin := pin.SlotOf(m, name, claude.Project).Stamp() != "" // then the name is no slip
+	if isClose && !hasPin {
 		return show.Hint(err, fmt.Sprintf("did you mean %q?", nearest))
 	}
 	return show.Hint(err, "add it to .mcp.json, name its file with --mcp-config, or give its command after --")
@@ -56,12 +52,14 @@ func unknown(m *machine.Machine, config claude.Config, name string) error {
 // Given returns the server for "NAME -- COMMAND…". If that is the configured
 // command, as written or as expanded, it is the configured server with its variables.
 func Given(m *machine.Machine, config claude.Config, name string, command []string) claude.Server {
-	launch := claude.Launch{Transport: mcp.Stdio, Command: command[0], Args: command[1:]}
-	s, ok := config.Find(name)
-	if expanded, _ := s.Expand(m); ok && s.Problem == nil && (slices.Equal(command, s.Launch.Words()) || slices.Equal(command, expanded.Words())) {
+	s, configured := config.Find(name)
+	expanded, _ := s.Expand(m)
+	sameCommand := slices.Equal(command, s.Launch.Words()) || slices.Equal(command, expanded.Words())
+	if configured && s.Problem == nil && sameCommand {
 		s.Disabled = false
 		return s
 	}
+	launch := claude.Launch{Transport: mcp.Stdio, Command: command[0], Args: command[1:]}
 	return claude.Server{Name: name, Source: claude.Project, Launch: launch, Approved: true}
 }
 
@@ -70,10 +68,10 @@ func Given(m *machine.Machine, config claude.Config, name string, command []stri
 func Orphans(m *machine.Machine, config claude.Config) []claude.Problem {
 	var problems []claude.Problem
 	for _, slot := range pin.Slots(m, claude.Project) {
-		s, ok := config.Find(slot.Server)
+		s, configured := config.Find(slot.Server)
 		p := claude.Problem{File: slot.Path, Line: 1}
 		switch {
-		case !ok:
+		case !configured:
 			p.Message = "not checked: no server of this name is configured"
 			p.Hint = "delete the pin, or give the command: " + slot.Command("check") + " -- COMMAND"
 		case pin.SlotOf(m, s.Name, s.Source).Personal:

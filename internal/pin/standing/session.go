@@ -1,27 +1,18 @@
 package standing
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"hookpin/internal/claude"
-	"hookpin/internal/pin"
 	"hookpin/internal/store/audit"
-	"hookpin/internal/store/files"
-	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
-
-// startedFile says that every server has been seen to: {"version", "time", "relayed": [names], "pending": [names]}.
-const startedFile = folder + "/started"
 
 // Of SessionStart's sources, these two say whether the client is new. After any other it may be either.
 const (
@@ -29,153 +20,165 @@ const (
 	sourceClear   = "clear"
 )
 
-// Start checks the session's servers afresh, and returns the verdicts. source is
-// SessionStart's. It returns none if another registration of the hook has just done the same.
-func (k *Keeper) Start(source string) ([]Verdict, error) {
-	asked := time.Now().UnixNano()
-	direct, relays, pending := k.sort(source == sourceClear)
-	if len(direct) > 0 {
-		k.wait()
+// Start checks the session's servers afresh, and tells the person what is wrong. source is SessionStart's.
+func (t *Tracker) Start(ctx context.Context, source string) {
+	checks, err := t.checkSession(ctx, source)
+	if err != nil {
+		t.Notify("the servers' verdicts cannot be kept, so they are checked again and again: " + err.Error() +
+			"\nhint: make " + t.Machine.Short(t.Machine.StateDir) + " writable")
 	}
-	if unlock, err := k.Session.Lock(folder); err == nil {
-		defer unlock()
-	}
-	if started, ok := k.started(); ok && started.Get("time").Int() >= asked {
-		return nil, nil
-	}
-	verdicts := k.inherit(source)
-	direct = slices.DeleteFunc(direct, func(s claude.Server) bool {
-		return slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Name == s.Name && v.Source == s.Source })
-	})
-	for _, r := range k.check(direct) {
-		if !r.LeftOut() {
-			verdicts = append(verdicts, of(&r))
-			k.log(r.Entry(k.Machine, audit.EventSession))
+	var wrong []savedCheck
+	for _, c := range checks {
+		// The person hears of drift even if the policy allows it.
+		if t.decide(c).Effect != policy.Allow || c.Facts.Status == policy.PinChanged {
+			wrong = append(wrong, c)
 		}
 	}
-	err := os.RemoveAll(filepath.Join(k.Session.Dir, folder)) // a resumed session has new servers
-	for _, v := range verdicts {
-		err = errors.Join(err, k.keep(v))
+	if len(wrong) > 0 {
+		t.Notify(t.describe(wrong))
 	}
-	if err != nil {
-		return verdicts, err // and with no startedFile, each prompt checks again
-	}
-	return verdicts, k.Session.Write(startedFile, encodeStarted(relays, pending))
+	t.TellOfRelays()
 }
 
-// sort returns the servers that the hook must check, the names of those that
-// relays guard, and of the project's servers that the client has yet to ask about.
-// If running is set, the client had started its servers before this session began.
-func (k *Keeper) sort(running bool) (direct []claude.Server, relays, pending []string) {
+// checkSession checks every server that no relay guards, and replaces the session's state.
+// It returns no checks if another registration of the hook has just done the same.
+func (t *Tracker) checkSession(ctx context.Context, source string) ([]savedCheck, error) {
+	asked := time.Now().UnixNano()
+	direct, start := t.sortServers(source)
+	if len(direct) > 0 {
+		t.announceWait()
+	}
+	unlock := t.lock(stateFolder)
+	defer unlock()
+	if earlier, ok := t.loadStart(); ok && earlier.Time >= asked {
+		return nil, nil
+	}
+
+	// What this client loaded in its last session still counts, whatever a new check would find.
+	checks := t.inheritExposed(source)
+	direct = slices.DeleteFunc(direct, func(s claude.Server) bool {
+		return slices.ContainsFunc(checks, func(c savedCheck) bool { return c.server() == Identity(s) })
+	})
+	for _, r := range t.checkAll(ctx, direct) {
+		if !r.LeftOut() {
+			checks = append(checks, newSavedCheck(r))
+			t.log(r.Entry(t.Machine, audit.EventSession))
+		}
+	}
+
+	err := os.RemoveAll(filepath.Join(t.Session.Dir, stateFolder)) // a resumed session has new servers
+	for _, c := range checks {
+		err = errors.Join(err, t.saveCheck(c))
+	}
+	if err != nil {
+		return checks, err // and with no startedFile, each prompt checks again
+	}
+	start.Version = stateVersion
+	start.Time = time.Now().UnixNano()
+	return checks, writeJSON(t.Session, startedFile, start)
+}
+
+// sortServers returns the servers that the hook must check itself, and names the others in start.
+func (t *Tracker) sortServers(source string) (direct []claude.Server, start sessionStart) {
 	// An older client does not say whether it has anyone to ask.
-	asks := k.Machine.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-	for _, s := range k.Config().Servers {
+	clientAsks := t.Machine.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+	for _, s := range t.Config().Servers {
 		// A new client starts its relays beside this hook, so their records may not be there yet.
-		relay := s.Relayed
-		if running {
-			record, _ := k.Relay(policy.Server{Name: s.Name, Source: s.Source})
-			relay = record != nil
+		// After /clear they are, and then a running relay counts and the configuration does not.
+		relayed := s.Relayed
+		if source == sourceClear {
+			record, _ := t.relayRecord(Identity(s))
+			relayed = record != nil
 		}
 		switch {
 		case s.Disabled:
-		case relay:
-			relays = append(relays, s.Name)
-		case asks && !k.starts(s):
-			pending = append(pending, s.Name)
+		case relayed:
+			start.Relayed = append(start.Relayed, s.Name)
+		case clientAsks && !t.Starts(s):
+			start.Pending = append(start.Pending, s.Name)
 		default:
 			direct = append(direct, s)
 		}
 	}
-	return direct, relays, pending
+	return direct, start
 }
 
-// Relay returns the record of the relay between this client and a server, if one runs.
-func (k *Keeper) Relay(server policy.Server) (*Record, error) {
-	record, err := Read(k.Machine, Client(k.Machine.Env), server.Name)
-	// A subagent may declare a server of the same name, which that relay never sees.
-	if record != nil && server.Source != "" && record.Source != server.Source {
-		return nil, nil
-	}
-	return record, err
-}
-
-func encodeStarted(relays, pending []string) []byte {
-	list := func(names []string) string {
-		quoted := make([]string, len(names))
-		for i, name := range names {
-			quoted[i] = string(gjson.AppendJSONString(nil, name))
+// HoldPrompt says why the person's prompt must be held, or returns "" if it need not be. It is held while
+// the model would read unapproved text of a server that the policy denies. Each such server is logged.
+func (t *Tracker) HoldPrompt(ctx context.Context) (why string) {
+	var holding []savedCheck
+	for _, c := range t.promptChecks(ctx) {
+		if !t.holdsPrompt(c) {
+			continue
 		}
-		return strings.Join(quoted, ",")
+		holding = append(holding, c)
+		rule := "pins"
+		if c.denied() {
+			rule = "servers"
+		}
+		t.log(audit.Entry{
+			Server:   c.Name,
+			Status:   c.Facts.Status.String(),
+			Decision: policy.Deny.String(),
+			Rules:    []string{rule},
+			Note:     "the prompt was held",
+		})
 	}
-	return fmt.Appendf(nil, `{"version":%d,"time":%d,"relayed":[%s],"pending":[%s]}`, version, time.Now().UnixNano(), list(relays), list(pending))
+	return t.describe(holding)
 }
 
-func (k *Keeper) started() (gjson.Result, bool) {
-	data, err := k.Session.Read(startedFile)
-	started := gjson.ParseBytes(data)
-	return started, err == nil && started.Get("version").Int() == version && started.Get("relayed").IsArray()
-}
-
-// Relays returns the names of the servers that were relayed when the session started.
-func (k *Keeper) Relays() (names []string) {
-	started, _ := k.started()
-	for _, name := range started.Get("relayed").Array() {
-		names = append(names, name.Str)
+func (t *Tracker) holdsPrompt(c savedCheck) bool {
+	if !c.Exposed || t.decide(c).Effect != policy.Deny {
+		return false
 	}
-	return names
-}
-
-// Exposed returns the verdicts on the servers whose unapproved text the model
-// would read now. It checks again those that the person may since have pinned or allowed.
-func (k *Keeper) Exposed() []Verdict {
-	verdicts, readable := held(k.Session)
-	if started, ok := k.started(); ok && readable {
-		verdicts = append(verdicts, k.unasked(started)...)
-		k.renew(verdicts)
-	} else if verdicts, _ = k.Start(sourceClear); verdicts == nil { // SessionStart did not run, or not to its end
-		verdicts, _ = held(k.Session)
+	if t.Layers.Broken() != nil {
+		// The broken policy may have allowed the server, and repairing the policy takes a prompt.
+		// So only what is known to be wrong holds one.
+		return c.Facts.Status == policy.PinChanged || c.denied()
 	}
-	return slices.DeleteFunc(verdicts, func(v Verdict) bool { return !v.Exposed })
+	return true
 }
 
-// unasked returns the pending servers, as yet unverified, if the client turns out to
+// promptChecks returns an up-to-date check of every server that may have text exposed.
+func (t *Tracker) promptChecks(ctx context.Context) []savedCheck {
+	checks, complete := loadExposed(t.Session)
+	start, started := t.loadStart()
+	if started && complete {
+		return t.refresh(ctx, append(checks, t.startedUnasked(start)...))
+	}
+	// SessionStart did not run to its end, or its state is damaged, or another release wrote it.
+	checks, _ = t.checkSession(ctx, sourceClear)
+	if checks == nil {
+		checks, _ = loadExposed(t.Session) // another registration of the hook may have been first
+	}
+	return checks
+}
+
+// startedUnasked returns the pending servers, as yet unverified, if the client turns out to
 // have started them. SessionStart cannot know, since it is not told the permission mode.
-func (k *Keeper) unasked(started gjson.Result) (verdicts []Verdict) {
-	if !k.Bypass {
+func (t *Tracker) startedUnasked(start sessionStart) []savedCheck {
+	if !t.Bypass {
 		return nil
 	}
-	for _, name := range started.Get("pending").Array() {
-		v := Verdict{Name: name.Str, Source: claude.Project, Status: policy.PinUnverified}
-		if _, seen := k.kept(v.Server()); !seen {
-			verdicts = append(verdicts, v)
+	var checks []savedCheck
+	for _, name := range start.Pending {
+		c := savedCheck{Name: name, Source: claude.Project, Facts: policy.PinFacts{Status: policy.PinUnverified}}
+		if _, checked := t.loadCheck(c.server()); !checked {
+			checks = append(checks, c)
 		}
 	}
-	return verdicts
+	return checks
 }
 
-// renew checks again, all at once, each server whose verdict may be out of date.
-func (k *Keeper) renew(verdicts []Verdict) {
+// refresh checks again, all at once, each server that the person may since have pinned or allowed.
+func (t *Tracker) refresh(ctx context.Context, checks []savedCheck) []savedCheck {
 	var wg sync.WaitGroup
-	for i, v := range verdicts {
-		if v.Denial != "" || v.Status == policy.PinUnverified || v.Stamp != pin.SlotOf(k.Machine, v.Name, v.Source).Stamp() {
-			wg.Go(func() { verdicts[i] = k.again(v.Server()) })
+	for i, c := range checks {
+		pinMoved := c.Stamp != t.pinStamp(c.server())
+		if pinMoved || c.denied() || c.inconclusive() {
+			wg.Go(func() { checks[i] = t.recheck(ctx, c.server()) })
 		}
 	}
 	wg.Wait()
-}
-
-func held(session *sessions.Session) (verdicts []Verdict, readable bool) {
-	entries, err := os.ReadDir(filepath.Join(session.Dir, heldFolder))
-	readable = err == nil || files.Missing(err)
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".json" {
-			continue
-		}
-		if v, ok := read(session, heldFolder+"/"+entry.Name()); ok {
-			verdicts = append(verdicts, v)
-		} else {
-			readable = false
-		}
-	}
-	return verdicts, readable
+	return checks
 }

@@ -1,6 +1,7 @@
 package standing
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -22,37 +23,44 @@ func (s *Sighting) When() string { return s.Time.Local().Format("2006-01-02 15:0
 
 // Sighting returns the relay's last sighting of the server, or nil if there is
 // none, or it is approved, or it is what the server served just now.
-func (r *Result) Sighting(m *machine.Machine) *Sighting {
+func (r Result) Sighting(m *machine.Machine) *Sighting {
 	seen, when := r.Slot.LastRelayed()
-	if launch, _ := seen.Find(pin.KindLaunch, ""); launch.Hash != r.Launch.Hash {
+	launch, _ := seen.Find(pin.KindLaunch, "")
+	if seen == nil || launch.Hash != r.Launch.Hash {
 		return nil
 	}
-	r.complete(seen)
+	complete(seen, cmp.Or(r.Served, r.Pinned))
 	drift := pin.Compare(r.Pinned, seen)
 	if seen.Hash() == r.Served.Hash() || !drift.Unapproved() {
 		return nil
 	}
-	differing := Differing(m)
-	live := slices.ContainsFunc(drift, func(c pin.Change) bool { return differing[[2]string{c.Pinned.Hash, c.Served.Hash}] })
-	return &Sighting{seen, drift, when, live}
+	reported := changesInRunningRelays(m)
+	live := slices.ContainsFunc(drift, func(c pin.Change) bool {
+		return reported[hashChange{pinned: c.Pinned.Hash, served: c.Served.Hash}]
+	})
+	return &Sighting{Served: seen, Drift: drift, Time: when, Live: live}
 }
 
-// complete gives a listing from the history what only the check or the pin has.
-func (r *Result) complete(seen *pin.Pin) {
-	known := r.Served
-	if known == nil {
-		known = r.Pinned
-	}
+// WithSighting returns the result with what the relay saw in place of what the check was served.
+func (r Result) WithSighting(s *Sighting) Result {
+	r.Relayed = true
+	return r.withServed(s.Served)
+}
+
+// complete adds to seen, a listing from the history, what only a fresh listing or the pin has.
+func complete(seen, known *pin.Pin) {
 	if known == nil || known.Script {
 		return
 	}
-	for i, it := range seen.Items {
-		// A fresh item knows this machine's places, which a stored one does not.
-		if fresh, _ := known.Find(it.Kind, it.Name); fresh.Hash == it.Hash {
+	for i, item := range seen.Items {
+		// A fresh item knows this machine's folders, which its comparison with the pin needs. A stored one does not.
+		fresh, _ := known.Find(item.Kind, item.Name)
+		if fresh.Hash == item.Hash {
 			seen.Items[i] = fresh
 		}
 	}
-	if len(seen.Of(pin.KindPrompt)) == 0 { // the client does not always ask for them
+	// The client does not always ask for the prompts, and they must not look removed.
+	if len(seen.Of(pin.KindPrompt)) == 0 {
 		seen.Items = append(seen.Items, known.Of(pin.KindPrompt)...)
 	}
 }

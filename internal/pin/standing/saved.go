@@ -1,0 +1,194 @@
+package standing
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/pin"
+	"hookpin/internal/show"
+	"hookpin/policy"
+)
+
+// A savedCheck is what a session remembers of the last check of a server that
+// is not relayed. It holds no secret, and in its messages no text that a server wrote.
+type savedCheck struct {
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	Source  string `json:"source"`
+	Time    int64  `json:"time"`   // when the check ended, in nanoseconds since 1970
+	Stamp   string `json:"stamp"`  // of the pin file
+	Launch  string `json:"launch"` // its hash
+
+	Facts policy.PinFacts `json:"facts"`
+	Hint  string          `json:"hint,omitempty"` // the next step, if that is not the usual one for the status
+
+	// Partial is set if only some tools or prompts differ, so that the other tools can be called.
+	Partial bool `json:"partial,omitempty"`
+	// Tools holds the client's names of the tools that match the pin.
+	Tools []string `json:"tools,omitempty"`
+
+	// Exposed is set if the model may read text of this server's that nobody approved.
+	Exposed bool `json:"exposed,omitempty"`
+	// Unapproved holds the hashes of that text, as far as it is known.
+	Unapproved []string `json:"unapproved,omitempty"`
+	// LastMatch is the hash of all that was served when the server last matched its pin.
+	LastMatch string `json:"last_match,omitempty"`
+}
+
+func (c savedCheck) server() policy.Server { return policy.Server{Name: c.Name, Source: c.Source} }
+
+func (c savedCheck) denied() bool { return c.Facts.Denial != "" }
+
+// inconclusive reports whether the server could not be compared with its pin, so that another try may do better.
+func (c savedCheck) inconclusive() bool {
+	return c.Facts.Status == policy.PinUnverified || c.Facts.Status == policy.PinBroken
+}
+
+// newSavedCheck returns what is worth remembering of a result.
+func newSavedCheck(r Result) savedCheck {
+	c := savedCheck{
+		Version: stateVersion,
+		Name:    r.Server.Name,
+		Source:  r.Server.Source,
+		Time:    time.Now().UnixNano(),
+		Stamp:   r.stamp,
+		Launch:  r.Launch.Hash,
+		Facts: policy.PinFacts{
+			Status: r.Facts.Status,
+			Detail: r.Facts.Detail,
+			Basis:  policy.ByRecord,
+			Denial: r.Decision().Denial,
+		},
+		Exposed: exposes(r),
+	}
+	switch r.Facts.Status {
+	case policy.PinOK:
+		c.Tools = matchingTools(r)
+		c.LastMatch = r.Served.Hash()
+	case policy.PinChanged:
+		c.Partial = !r.Drift.Whole()
+		if c.Partial {
+			c.Tools = matchingTools(r)
+		}
+		for _, change := range r.Drift {
+			if change.How != pin.Removed {
+				c.Unapproved = append(c.Unapproved, change.Served.Hash)
+			}
+		}
+	case policy.PinUnpinned:
+		if isProjectLaunch(r) {
+			c.Unapproved = []string{r.Launch.Hash}
+		}
+	case policy.PinUnverified, policy.PinBroken:
+		_, c.Hint = show.SplitHint(r.Cause)
+	}
+	return c
+}
+
+// exposes reports whether the client may have loaded text of the server's that nobody approved.
+// Whether that holds a prompt is for the policy to say.
+func exposes(r Result) bool {
+	if r.Decision().Denial != "" {
+		return true
+	}
+	switch r.Facts.Status {
+	case policy.PinOK:
+		return false
+	case policy.PinChanged:
+		return r.Drift.Unapproved()
+	case policy.PinUnpinned:
+		// A personal server is the person's own choice, and follows them into every project.
+		return isProjectLaunch(r)
+	case policy.PinUnverified:
+		// A server that failed to answer the hook most likely gave the client nothing either.
+		// One that the hook was not allowed to start may have given it anything.
+		return errors.Is(r.Cause, errNoConsent) && r.Server.Starts
+	default:
+		return true
+	}
+}
+
+// isProjectLaunch reports whether the project's configuration has an entry for the server.
+func isProjectLaunch(r Result) bool { return r.Server.Source == claude.Project && r.Launch.Hash != "" }
+
+// matchingTools returns savedCheck.Tools. The client spells several names alike and
+// calls the first, so a spelling counts only if every tool behind it matches.
+func matchingTools(r Result) []string {
+	differs := map[string]bool{}
+	for _, change := range r.Drift {
+		if change.Served.Kind == pin.KindTool {
+			differs[claude.ToolName(r.Server.Name, change.Served.Name)] = true
+		}
+	}
+	var names []string
+	for _, tool := range r.Served.Of(pin.KindTool) {
+		name := claude.ToolName(r.Server.Name, tool.Name)
+		if !differs[name] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// followUp returns what to save of a new result for a server that the session has checked before.
+//
+// The client keeps the launch and the definitions that it loaded until it restarts. A new
+// check sees only the files and the server as they are now, so three cases correct it:
+//
+//  1. A denied launch was edited or removed. The denied one still runs, so the earlier check stays.
+//  2. Only the pin has moved, as on another branch. What the model reads was approved.
+//  3. The client loaded unapproved text that is neither pinned nor served now. The model still reads it.
+func followUp(earlier savedCheck, r Result) savedCheck {
+	c := newSavedCheck(r)
+	if c.LastMatch == "" {
+		c.LastMatch = earlier.LastMatch
+	}
+
+	if earlier.denied() && earlier.Launch != c.Launch {
+		earlier.Stamp = c.Stamp
+		return earlier
+	}
+
+	loadedApprovedText := c.LastMatch != "" && !earlier.Exposed
+	servesNothingElse := r.Served == nil || r.Served.Hash() == c.LastMatch
+	if loadedApprovedText && servesNothingElse && !c.denied() {
+		c.Exposed = false
+		c.Unapproved = nil
+		return c
+	}
+
+	leftover := unaccountedFor(earlier.Unapproved, c.Unapproved, r.Pinned)
+	if len(leftover) == 0 {
+		return c
+	}
+	c.Exposed = true
+	c.Unapproved = append(c.Unapproved, leftover...)
+	if r.Pinned != nil {
+		// Pinning cannot approve text that is not served, so all of the server is in doubt.
+		c.Facts.Status = policy.PinChanged
+		c.Facts.Detail = "this session has loaded definitions that the pin does not hold"
+		c.Hint = "restart Claude Code"
+		c.Partial = false
+		c.Tools = nil
+	}
+	return c
+}
+
+// unaccountedFor returns the hashes in loaded that are neither in served nor in the pin.
+func unaccountedFor(loaded, served []string, pinned *pin.Pin) []string {
+	if pinned != nil && pinned.Script {
+		return nil // its hashes are of another kind, so none could ever be found there
+	}
+	accounted := map[string]bool{}
+	for _, hash := range served {
+		accounted[hash] = true
+	}
+	if pinned != nil {
+		for _, item := range pinned.Items {
+			accounted[item.Hash] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(loaded), func(hash string) bool { return accounted[hash] })
+}
