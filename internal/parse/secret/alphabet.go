@@ -26,6 +26,7 @@ const (
 	anyToken     = base64URL | base64Std | dot
 )
 
+// kinds gives the kind of each byte. An entry without a key is for the character after the one before it.
 var kinds = [256]alphabet{
 	'+': plus, '-': dash, '.': dot, '/': slash, '=': equals, '_': underscore,
 	'0': digit, digit, digit, digit, digit, digit, digit, digit, digit, digit,
@@ -52,15 +53,16 @@ func (a alphabet) span(s string) int {
 // spells reports whether all of s is in a.
 func (a alphabet) spells(s string) bool { return a.span(s) == len(s) }
 
-// generated reports whether s changes between letters, digits and capitals
-// more often than names and words do.
-func generated(s string) bool {
+// looksGenerated reports whether s changes between letters, digits and capitals more often than names and words do.
+func looksGenerated(s string) bool {
+	const fewestChanges, oneIn = 3, 10
 	changes := 0
 	for i := 1; i < len(s); i++ {
 		a, b := s[i-1], s[i]
-		if lower.has(a) && upper.has(b) || letter.has(a) && digit.has(b) || digit.has(a) && letter.has(b) {
+		switch {
+		case lower.has(a) && upper.has(b), letter.has(a) && digit.has(b), digit.has(a) && letter.has(b):
 			changes++
 		}
 	}
-	return changes >= max(3, len(s)/10)
+	return changes >= max(fewestChanges, len(s)/oneIn)
 }

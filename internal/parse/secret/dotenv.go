@@ -14,51 +14,84 @@ import (
 // The libraries for this stop at the first bad line and compile patterns at start-up.
 func assignments(src string) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for rest := strings.TrimPrefix(src, "\ufeff"); rest != ""; {
-			here := rest
-			line := rest[:indexAny(rest, "\r\n")]
-			rest = rest[min(len(line)+1, len(rest)):]
-			sign := indexAny(line, "=:")
-			// A secret that is commented out is most likely still valid.
-			left := strings.Fields(strings.TrimLeft(line[:sign], "# \t"))
-			if sign == len(line) || len(left) == 0 || len(left) > 2 || len(left) == 2 && !declares(left[0]) {
-				continue
-			}
-			name := left[len(left)-1]
-			if !(base64URL | dot).spells(name) {
-				continue
-			}
-			for _, value := range readings(strings.TrimLeft(here[sign+1:], " \t")) {
-				if !yield(name, value) {
-					return
+		const byteOrderMark = "\ufeff"
+		for rest := strings.TrimPrefix(src, byteOrderMark); rest != ""; {
+			line := firstLine(rest)
+			if name, valueStart, ok := assignedName(line); ok {
+				for _, value := range readings(strings.TrimLeft(rest[valueStart:], " \t")) {
+					if !yield(name, value) {
+						return
+					}
 				}
 			}
+			rest = rest[min(len(line)+1, len(rest)):]
 		}
 	}
 }
 
-func declares(word string) bool { return word == "export" || strings.EqualFold(word, "set") }
+func firstLine(s string) string { return s[:indexAny(s, "\r\n")] }
 
-// readings returns what the value at the start of s may be.
+// assignedName reads the start of "NAME=…", "NAME: …", "export NAME=…" or "set NAME=…".
+func assignedName(line string) (name string, valueStart int, ok bool) {
+	sign := strings.IndexAny(line, "=:")
+	if sign < 0 {
+		return "", 0, false
+	}
+	// A secret that is commented out is most likely still valid.
+	left := strings.Fields(strings.TrimLeft(line[:sign], "# \t"))
+	if len(left) == 2 && isDeclaration(left[0]) {
+		left = left[1:]
+	}
+	if len(left) != 1 || !(base64URL | dot).spells(left[0]) {
+		return "", 0, false
+	}
+	return left[0], sign + 1, true
+}
+
+func isDeclaration(word string) bool { return word == "export" || strings.EqualFold(word, "set") }
+
+// readings returns what the value at the start of s may be. A quoted one may go on over several lines.
 func readings(s string) []string {
-	line := strings.TrimSpace(s[:indexAny(s, "\r\n")])
-	if line != "" && strings.IndexByte("\"'`", s[0]) >= 0 {
-		end := closingQuote(s)
-		if end > 0 && (end < len(line) || endsLine(s[end+1:])) {
-			value := strings.ReplaceAll(s[1:end], "\r\n", "\n")
-			return []string{value, backslashed(value)}
+	line := strings.TrimSpace(firstLine(s))
+	if spelling.HasPrefix(s, `"`, "'", "`") {
+		if value, ok := quotedValue(s, len(line)); ok {
+			return []string{value, undoBackslashes(value)}
 		}
 		line = strings.Trim(line, s[:1])
 	}
-	for i := range len(line) {
-		if line[i] == '#' && (i == 0 && !generated(line) || i > 0 && (line[i-1] == ' ' || line[i-1] == '\t')) {
-			line = strings.TrimSpace(line[:i])
-			break
-		}
-	}
-	return []string{line, line[:indexAny(line, "#")], strings.TrimRight(line, ";,")}
+	line = withoutComment(line)
+	beforeHash := line[:indexAny(line, "#")]
+	return []string{line, beforeHash, strings.TrimRight(line, ";,")}
 }
 
+// quotedValue returns what is inside the quotes at the start of s, whose first line has lineLength bytes.
+func quotedValue(s string, lineLength int) (string, bool) {
+	end := closingQuote(s)
+	if end < 0 {
+		return "", false
+	}
+	// A quote in the middle of a later line opens another value, so this one was never closed.
+	if end >= lineLength && !endsLine(s[end+1:]) {
+		return "", false
+	}
+	return strings.ReplaceAll(s[1:end], "\r\n", "\n"), true
+}
+
+// withoutComment cuts an unquoted value at a "#" after a blank, or at its start unless it looks like a password.
+func withoutComment(value string) string {
+	if strings.HasPrefix(value, "#") && !looksGenerated(value) {
+		return ""
+	}
+	for i := 1; i < len(value); i++ {
+		afterBlank := value[i-1] == ' ' || value[i-1] == '\t'
+		if afterBlank && value[i] == '#' {
+			return strings.TrimSpace(value[:i])
+		}
+	}
+	return value
+}
+
+// closingQuote returns the index of the quote that closes s[0], or -1.
 func closingQuote(s string) int {
 	for i := 1; i < len(s); i++ {
 		switch s[i] {
@@ -71,13 +104,14 @@ func closingQuote(s string) int {
 	return -1
 }
 
+// endsLine reports whether only blanks or a comment come before the next line end.
 func endsLine(s string) bool {
 	s = strings.TrimLeft(s, " \t")
 	return s == "" || spelling.HasPrefix(s, "\r", "\n", "#")
 }
 
-// backslashed undoes the escapes of a quoted value.
-func backslashed(value string) string {
+// undoBackslashes undoes the escapes of a quoted value.
+func undoBackslashes(value string) string {
 	if !strings.Contains(value, `\`) {
 		return value
 	}

@@ -15,50 +15,59 @@ const (
 
 // privateKeys finds PEM, OpenSSH, PGP and PuTTY keys, whole or cut short.
 func privateKeys(s string) []Match {
-	return append(keysBetween(s, "-----BEGIN", "-----END", pemLabel), keysBetween(s, "Private-Lines: ", "Private-MAC: ", puttyLabel)...)
+	pem := keysBetween(s, "-----BEGIN", "-----END", pemLabelLength)
+	putty := keysBetween(s, "Private-Lines: ", "Private-MAC: ", hexadecimal.span)
+	return append(pem, putty...)
 }
 
-// keysBetween finds the keys from open to end. label measures what follows either marker.
-func keysBetween(s, open, end string, label func(string) int) []Match {
+// keysBetween finds the keys from the marker opening to the marker closing. labelLength measures the label
+// that follows either marker, and returns 0 if it is not that of a private key.
+func keysBetween(s, opening, closing string, labelLength func(string) int) []Match {
 	var matches []Match
-	for start := strings.Index(s, open); start >= 0; {
-		from, next := start+len(open), -1
-		block := s[from:]
-		if n := strings.Index(block, open); n >= 0 {
-			block, next = block[:n], from+n
-		}
-		body, after, closed := strings.Cut(block, end)
-		if n := keyMaterial(body); n > 0 && label(block) > 0 {
+	for start := strings.Index(s, opening); start >= 0; {
+		bodyStart := start + len(opening)
+		block, _, hasNext := strings.Cut(s[bodyStart:], opening)
+		body, afterClosing, closed := strings.Cut(block, closing)
+		if length := keyMaterialEnd(body); length > 0 && labelLength(block) > 0 {
 			if closed {
-				n = len(body) + len(end) + label(after)
+				length = len(body) + len(closing) + labelLength(afterClosing)
 			}
-			matches = append(matches, Match{Start: start, End: from + n, Name: "private key"})
+			matches = append(matches, Match{Start: start, End: bodyStart + length, Name: "private key"})
 		}
-		start = next
+		if !hasNext {
+			break
+		}
+		start = bodyStart + len(block)
 	}
 	return matches
 }
 
-func pemLabel(s string) int {
-	label, _, ok := strings.Cut(s[:min(len(s), 50)], "-----")
+// pemLabelLength measures a label such as " RSA PRIVATE KEY-----", which has "+" for its spaces in a URL.
+func pemLabelLength(s string) int {
+	const longest, dashes = 50, "-----"
+	label, _, ok := strings.Cut(s[:min(len(s), longest)], dashes)
 	if !ok || !spelling.Contains(label, "PRIVATE KEY", "PRIVATE+KEY") {
 		return 0
 	}
-	return len(label) + len("-----")
+	return len(label) + len(dashes)
 }
 
-func puttyLabel(s string) int { return hexadecimal.span(s) }
-
-// keyMaterial returns where the lines of base64 near the start of body end, or
+// keyMaterialEnd returns where the lines of base64 near the start of body end, or
 // 0 if there are none. Quotes, escapes or line numbers may lie between them.
-func keyMaterial(body string) int {
+func keyMaterialEnd(body string) int {
 	end := 0
 	for i := 0; i < len(body) && i < end+keyHeaders; i++ {
 		line := body[i : i+base64Std.span(body[i:])]
 		i += len(line)
-		if len(line) >= keyLine && (end > 0 || generated(line) && !exampleToken(line[:keyLine])) {
+		if len(line) < keyLine {
+			continue
+		}
+		hasBegun := end > 0
+		if hasBegun || canBeginKey(line) {
 			end = i
 		}
 	}
 	return end
 }
+
+func canBeginKey(line string) bool { return looksGenerated(line) && !isExampleToken(line[:keyLine]) }

@@ -14,23 +14,9 @@ type Live struct {
 	env, dotenvs []string
 
 	once      sync.Once
-	variables []string
-	needles   []needle
-	grams     []gram
-	buckets   []int32 // for each hash, 1 + the index of its first gram
+	variables []string // the names of those that hold a secret
+	needles   needleIndex
 }
-
-// A needle is one spelling of a secret.
-type needle struct{ text, variable string }
-
-// A gram is four bytes of a needle. Each needle has one at each of its first
-// stride offsets, so a search that reads the text at every stride bytes meets one.
-type gram struct{ needle, offset, next int32 }
-
-const (
-	gramSize = 4
-	stride   = Shortest - gramSize + 1
-)
 
 // NewLive takes an environment, as NAME=value strings, and the text of .env files.
 func NewLive(env []string, dotenvs ...string) *Live { return &Live{env: env, dotenvs: dotenvs} }
@@ -51,43 +37,25 @@ func (l *Live) Find(s string) []Match {
 	if l == nil || len(s) < Shortest {
 		return nil
 	}
-	if l.once.Do(l.read); len(l.needles) == 0 {
+	l.once.Do(l.read)
+	if len(l.needles.all) == 0 {
 		return nil
 	}
-	return search(s, l.find)
-}
-
-func (l *Live) find(s string) []Match {
-	var matches []Match
-	buckets := l.buckets
-	for i := 0; i+gramSize <= len(s); i += stride {
-		for at := buckets[hash(s[i:i+gramSize], len(buckets))]; at != 0; at = l.grams[at-1].next {
-			g := l.grams[at-1]
-			n := l.needles[g.needle]
-			if start := i - int(g.offset); start >= 0 && strings.HasPrefix(s[start:], n.text) {
-				matches = append(matches, Match{start, start + len(n.text), n.variable, true})
-			}
-		}
-	}
-	return matches
-}
-
-// hash maps a gram to one of size buckets.
-func hash(g string, size int) uint64 {
-	mixed := (uint32(g[0]) | uint32(g[1])<<8 | uint32(g[2])<<16 | uint32(g[3])<<24) * 2654435761
-	return uint64(mixed) * uint64(size) >> 32
+	return search(s, l.needles.find)
 }
 
 func (l *Live) read() {
+	var needles []needle
 	seen := map[string]bool{}
 	add := func(name, value string) {
 		for _, held := range Held(name, value) {
 			l.variables = append(l.variables, name)
-			if !seen[held] {
-				seen[held] = true
-				for _, text := range spellings(held) {
-					l.needles = append(l.needles, needle{text, name})
-				}
+			if seen[held] {
+				continue
+			}
+			seen[held] = true
+			for _, text := range spellings(held) {
+				needles = append(needles, needle{text, name})
 			}
 		}
 	}
@@ -100,31 +68,30 @@ func (l *Live) read() {
 			add(name, value)
 		}
 	}
-	l.index()
+	l.needles = newNeedleIndex(needles)
 }
 
-func (l *Live) index() {
-	l.grams = make([]gram, 0, len(l.needles)*stride)
-	l.buckets = make([]int32, cap(l.grams)*16) // sparse, so that most text meets an empty one
-	for i, n := range l.needles {
-		for offset := range stride {
-			bucket := &l.buckets[hash(n.text[offset:], len(l.buckets))]
-			l.grams = append(l.grams, gram{int32(i), int32(offset), *bucket})
-			*bucket = int32(len(l.grams))
-		}
-	}
-}
-
+// spellings returns a secret as it is, as a form's field, in hex and in base64.
 func spellings(value string) []string {
 	digits := hex.EncodeToString([]byte(value))
 	all := []string{value, strings.ReplaceAll(value, " ", "+"), digits, strings.ToUpper(digits)}
-	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-		for lead := range 3 {
-			// The characters at either end also depend on the neighbouring bytes.
-			encoded := encoding.EncodeToString([]byte("  "[:lead] + value))
-			all = append(all, encoded[(lead*8+5)/6:(lead+len(value))*8/6])
-		}
-	}
+	all = append(all, inBase64(value, base64.RawStdEncoding)...)
+	all = append(all, inBase64(value, base64.RawURLEncoding)...)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// inBase64 returns the three ways in which value can appear inside longer text that is encoded.
+// Base64 takes three bytes at a time, so value may start 0, 1 or 2 bytes into a group.
+func inBase64(value string, encoding *base64.Encoding) []string {
+	const groupBytes, byteBits, characterBits = 3, 8, 6
+	var all []string
+	for lead := range groupBytes {
+		encoded := encoding.EncodeToString([]byte(strings.Repeat(" ", lead) + value))
+		// A character that also has bits of a neighbouring byte is left out: round the start up, and the end down.
+		start := (lead*byteBits + characterBits - 1) / characterBits
+		end := (lead + len(value)) * byteBits / characterBits
+		all = append(all, encoded[start:end])
+	}
+	return all
 }

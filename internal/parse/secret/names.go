@@ -1,21 +1,64 @@
 package secret
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hookpin/internal/parse/spelling"
+)
+
+// The words of the names of variables, headers and options.
+var (
+	// publicWords say that a value is meant to be published, whatever else its name says.
+	publicWords = []string{"public", "pub", "publishable", "anon"}
+	// secretWords name a secret.
+	secretWords = []string{
+		"pass", "pat", "auth", "authorization", "bearer", "cookie", "jwt", "salt", "pepper", "mnemonic", "secrets",
+		"passwords", "credential", "credentials", "creds", "sshpass", "psk",
+	}
+	// secretEndings do so at the end of a word too, as in PGPASSWORD.
+	secretEndings = []string{
+		"token", "secret", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey", "privatekey",
+		"authkey",
+	}
+	// subjectWords name a subject as often as a secret: AUTH_PROVIDER, COOKIE_DOMAIN.
+	subjectWords = []string{"auth", "jwt", "cookie", "pass"}
+	// carrierWords after one of those leave it a secret: AUTH_HEADER.
+	carrierWords = []string{"header", "phrase", "string"}
+	// lookupKinds before "key" make one that only identifies something: CACHE_KEY.
+	lookupKinds = []string{
+		"cache", "sort", "partition", "foreign", "idempotency", "project", "issue", "space", "object", "s3", "site",
+		"host", "gpg", "routing", "row", "range", "hash", "lock", "metadata", "storage", "hot", "bind", "prefix",
+		"flag", "repo",
+	}
+	// factWords after the name of a secret make it a fact about the secret: TOKEN_URL.
+	factWords = []string{
+		"file", "filename", "path", "dir", "directory", "folder", "location", "home", "sock", "socket", "store",
+		"url", "uri", "endpoint", "host", "port", "domain", "region", "id", "ids", "arn", "name", "names", "alias",
+		"label", "user", "username", "email", "type", "kind", "mode", "method", "format", "algorithm", "alg",
+		"scheme", "provider", "backend", "helper", "command", "cmd", "prefix", "suffix", "header", "field", "param",
+		"scope", "scopes", "issuer", "audience", "ttl", "expiry", "expires", "expiration", "lifetime", "timeout",
+		"length", "size", "limit", "count", "version", "enabled", "required", "policy", "pattern", "regex", "prompt",
+		"fingerprint", "vault", "ring", "bindings", "descriptor", "address",
+	}
+)
 
 // Named reports whether a variable, header or option of this name is meant to
 // hold a secret: DEPLOY_TOKEN and apiKey are, TOKEN_URL and SSH_AUTH_SOCK are not.
 func Named(variable string) bool {
-	named, before := false, ""
+	named := false
+	before := ""
 	for word := range words(variable) {
 		switch {
-		case publicWord(word):
+		case slices.Contains(publicWords, word):
 			return false
-		case secretWord(before, word):
+		case isSecretWord(before, word):
 			named = true
-		case before == "auth" || before == "jwt" || before == "cookie" || before == "pass":
-			// These name a subject as often as a secret: AUTH_PROVIDER, COOKIE_DOMAIN.
-			named = named && (word == "header" || word == "phrase" || word == "string")
-		case describes(word):
+		case slices.Contains(subjectWords, before):
+			named = named && slices.Contains(carrierWords, word)
+		case named && slices.Contains(factWords, word):
 			named = false
 		}
 		before = word
@@ -23,82 +66,52 @@ func Named(variable string) bool {
 	return named
 }
 
-func published(variable string) bool {
+func isNamedPublic(variable string) bool {
 	for word := range words(variable) {
-		if publicWord(word) {
+		if slices.Contains(publicWords, word) {
 			return true
 		}
 	}
 	return false
 }
 
-func publicWord(word string) bool {
-	return word == "public" || word == "pub" || word == "publishable" || word == "anon"
-}
-
-func secretWord(before, word string) bool {
+// isSecretWord reports whether word names a secret after the word before, which is "" at the start of a name.
+func isSecretWord(before, word string) bool {
 	switch word {
-	case "key", "keys":
-		return before != "" && !lookupKey(before) || before == "" && word == "key"
+	case "key":
+		return !slices.Contains(lookupKinds, before)
+	case "keys":
+		return before != "" && !slices.Contains(lookupKinds, before)
 	case "pwd", "pw": // alone, PWD is the working directory
 		return before != "" && before != "old" && before != "init"
-	case "tokens":
+	case "tokens": // most are a model's
 		return before == "api" || before == "access" || before == "auth"
 	case "token":
 		return before != "page" && before != "next" && before != "continuation"
-	case "pass", "pat", "auth", "authorization", "bearer", "cookie", "jwt", "salt", "pepper", "mnemonic",
-		"secrets", "passwords", "credential", "credentials", "creds", "sshpass", "psk":
-		return true
 	}
-	for _, suffix := range [...]string{"token", "secret", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey", "privatekey", "authkey"} {
-		if strings.HasSuffix(word, suffix) {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(secretWords, word) || spelling.HasSuffix(word, secretEndings...)
 }
 
-// lookupKey reports whether a "key" of this kind only identifies something.
-func lookupKey(kind string) bool {
-	switch kind {
-	case "cache", "sort", "partition", "foreign", "idempotency", "project", "issue", "space", "object", "s3", "site",
-		"host", "gpg", "routing", "row", "range", "hash", "lock", "metadata", "storage", "hot", "bind", "prefix", "flag", "repo":
-		return true
-	}
-	return false
-}
-
-// describes reports whether word, after a secret's name, makes it a fact about the secret.
-func describes(word string) bool {
-	switch word {
-	case "file", "filename", "path", "dir", "directory", "folder", "location", "home", "sock", "socket", "store", "url", "uri",
-		"endpoint", "host", "port", "domain", "region", "id", "ids", "arn", "name", "names", "alias", "label", "user", "username",
-		"email", "type", "kind", "mode", "method", "format", "algorithm", "alg", "scheme", "provider", "backend", "helper",
-		"command", "cmd", "prefix", "suffix", "header", "field", "param", "scope", "scopes", "issuer", "audience", "ttl",
-		"expiry", "expires", "expiration", "lifetime", "timeout", "length", "size", "limit", "count", "version", "enabled",
-		"required", "policy", "pattern", "regex", "prompt", "fingerprint", "vault", "ring", "bindings", "descriptor", "address":
-		return true
-	}
-	return false
-}
-
-// words yields the words of snake_case, kebab-case or camelCase, in lower case and without trailing digits.
-func words(name string) func(yield func(string) bool) {
+// words yields the ASCII words of snake_case, kebab-case or camelCase, in lower case.
+// It drops digits, except those after a single letter: AUTH0 is "auth", and S3 is "s3".
+func words(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for name != "" {
-			n := upper.span(name)
-			if n > 1 && lower.span(name[n:]) > 0 {
-				n-- // the last capital starts the next word: APIKey
-			} else {
-				n += lower.span(name[n:])
+		for written := range spelling.Split(name, isAlphanumeric, startsWord) {
+			letters := letter.span(written)
+			if letters > 1 {
+				written = written[:letters]
 			}
-			if n == 1 {
-				n += digit.span(name[n:]) // S3
-			}
-			if n > 0 && !yield(strings.ToLower(name[:n])) {
+			if letters > 0 && !yield(strings.ToLower(written)) {
 				return
 			}
-			name = name[max(n, 1):]
 		}
 	}
+}
+
+func isAlphanumeric(r rune) bool { return r < utf8.RuneSelf && alphanumeric.has(byte(r)) }
+
+func startsWord(before, r rune, rest string) bool {
+	afterDigits := digit.has(byte(before)) && letter.has(byte(r))
+	afterAcronym := upper.has(byte(r)) && len(rest) > 1 && lower.has(rest[1]) // the K of APIKey
+	return afterDigits || afterAcronym || spelling.IsHump(before, r)
 }

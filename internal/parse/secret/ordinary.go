@@ -16,87 +16,115 @@ const shortestValue = 12
 // Plausible reports whether the value of a secret-named variable could be a
 // secret: it is not short, a placeholder, a path, a plain URL or a public key.
 func Plausible(value string) bool {
-	return utf8.RuneCountInString(value) >= shortestValue && !placeholder(value) && !locator(value) && !publicKey(value)
+	if utf8.RuneCountInString(value) < shortestValue {
+		return false
+	}
+	return !isPlaceholder(value) && !isLocator(value) && !isPublicKey(value)
 }
 
-// exampleToken reports whether the part of a token after its prefix was typed by a person.
-func exampleToken(body string) bool {
-	if marked(body) || spelling.Contains(strings.ToLower(body), "12345678", "abcdefgh", "00000000000") {
+// azuriteKey starts the one key of the emulator of Azure's storage, which is in its manual.
+const azuriteKey = "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1"
+
+// isExampleToken reports whether the part of a token after its prefix was typed by a person.
+func isExampleToken(body string) bool {
+	if isMarkedFake(body) || strings.HasPrefix(body, azuriteKey) {
 		return true
 	}
-	// The emulator of Azure's storage has one key, which is in its manual.
-	if strings.HasPrefix(body, "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1") {
-		return true
+	counts := spelling.Contains(strings.ToLower(body), "12345678", "abcdefgh", "00000000000")
+	isLowerCaseWords := (lower | dash | underscore | dot).spells(body)
+	isUpperCaseWords := (upper | dash | underscore).spells(body) && strings.ContainsAny(body, "-_")
+	return counts || isLowerCaseWords || isUpperCaseWords
+}
+
+var (
+	// omissionMarks stand for what was left out.
+	omissionMarks = []string{"xxxx", "XXXX", "****", "...", "…", maskOpen}
+	// fakeMarks count in any letter case.
+	fakeMarks = []string{
+		"example", "placeholder", "changeme", "change-me", "change_me", "changethis", "change-this", "change_this",
+		"replaceme", "replace-", "replace_", "redacted", "your-", "your_", "your ", "dummy", "notreal", "not-a-real",
 	}
-	return (lower | dash | underscore | dot).spells(body) || (upper|dash|underscore).spells(body) && strings.ContainsAny(body, "-_")
+)
+
+// isMarkedFake reports whether s says that it is not the real thing.
+func isMarkedFake(s string) bool {
+	return isMonotonous(s) ||
+		spelling.Contains(s, omissionMarks...) ||
+		spelling.Contains(strings.ToLower(s), fakeMarks...)
 }
 
-// marked reports whether s says that it is not the real thing.
-func marked(s string) bool {
-	return monotonous(s) || spelling.Contains(s, "xxxx", "XXXX", "****", "...", "…", maskOpen) ||
-		spelling.Contains(strings.ToLower(s), "example", "placeholder", "changeme", "change-me", "change_me", "changethis", "change-this",
-			"change_this", "replaceme", "replace-", "replace_", "redacted", "your-", "your_", "your ", "dummy", "notreal", "not-a-real")
-}
-
-// monotonous reports whether s is made of three different bytes at most.
-func monotonous(s string) bool {
-	seen := make([]byte, 0, 4)
-	for i := 0; i < len(s) && len(seen) < 4; i++ {
-		if !slices.Contains(seen, s[i]) {
-			seen = append(seen, s[i])
+// isMonotonous reports whether s is made of only a few different bytes.
+func isMonotonous(s string) bool {
+	const few = 3
+	seen := make([]byte, 0, few)
+	for i := range len(s) {
+		if slices.Contains(seen, s[i]) {
+			continue
 		}
+		if len(seen) == few {
+			return false
+		}
+		seen = append(seen, s[i])
 	}
-	return len(seen) < 4
+	return true
 }
 
-func placeholder(value string) bool {
+// isPlaceholder reports whether value, which is not empty, stands where a secret is still to be put.
+func isPlaceholder(value string) bool {
 	first, last := value[0], value[len(value)-1]
 	switch {
-	case marked(value), spelling.Contains(value, "${", "$(", "{{"):
+	case isMarkedFake(value), spelling.Contains(value, "${", "$(", "{{"):
 		return true
-	case first == '<' && last == '>', first == '[' && last == ']' && !generated(value), first == '%' && last == '%':
+	case first == '<' && last == '>', first == '%' && last == '%':
+		return true
+	case first == '[' && last == ']' && !looksGenerated(value):
 		return true
 	case first == '$' && (upper | digit | underscore).spells(value[1:]):
 		return true
 	case strings.HasPrefix(value, "1234567890") && hexadecimal.spells(value):
 		return true
 	}
-	return stockPhrase(value)
+	const longestPhrase = 100
+	if len(value) > longestPhrase || digit.spells(value) {
+		return false
+	}
+	return isStockPhrase(value) || namesTrial(value)
 }
 
 // stockWords are what people put in place of a secret on their own machine.
-const stockWords = " a access admin api app at auth be change characters chars client database db default dev development do enter " +
-	"fake false for generate goes here in insecure insert is it jwt key keyboard cat least local localhost long me minio mock must my mysql " +
-	"no none not of only pass password paste please postgres postgresql prod production put rabbitmq random really redis root " +
-	"safe sample secret secure session set sk some staging string strong super test testing the this to todo token top true " +
-	"undefined unsafe use user value very with authentication authorization configuration environment information "
-
-// stockPhrase reports whether value is only stock words and numbers, such as
-// "SuperSecretKey123", or plain words that name a trial, such as "shop_dev_db".
-func stockPhrase(value string) bool {
-	if len(value) > 100 || digit.spells(value) {
-		return false
-	}
-	stock, trial, longest := true, false, 0
-	for word := range words(value) {
-		stock = stock && compound(word)
-		trial = trial || slices.Contains([]string{"dev", "development", "test", "testing", "local"}, word)
-		longest = max(longest, len(word))
-	}
-	digits := len(value) - len(strings.TrimRight(value, "0123456789"))
-	plain := !strings.ContainsAny(value[:len(value)-digits], "0123456789")
-	return stock && longest > 2 || trial && plain && digits < 5 && !generated(value)
+var stockWords = []string{
+	"a", "access", "admin", "api", "app", "at", "auth", "be", "change", "characters", "chars", "client", "database",
+	"db", "default", "dev", "development", "do", "enter", "fake", "false", "for", "generate", "goes", "here", "in",
+	"insecure", "insert", "is", "it", "jwt", "key", "keyboard", "cat", "least", "local", "localhost", "long", "me",
+	"minio", "mock", "must", "my", "mysql", "no", "none", "not", "of", "only", "pass", "password", "paste", "please",
+	"postgres", "postgresql", "prod", "production", "put", "rabbitmq", "random", "really", "redis", "root", "safe",
+	"sample", "secret", "secure", "session", "set", "sk", "some", "staging", "string", "strong", "super", "test",
+	"testing", "the", "this", "to", "todo", "token", "top", "true", "undefined", "unsafe", "use", "user", "value",
+	"very", "with", "authentication", "authorization", "configuration", "environment", "information",
 }
 
-// compound reports whether word is stock words run together.
-func compound(word string) bool {
-	reached := make([]bool, len(word)+1)
+// isStockPhrase reports whether value is only stock words and numbers, such as "SuperSecretKey123".
+func isStockPhrase(value string) bool {
+	const longestByChance = 2 // a random value may well fall into words as short as "a" and "db"
+	longest := 0
+	for word := range words(value) {
+		if !isStockCompound(word) {
+			return false
+		}
+		longest = max(longest, len(word))
+	}
+	return longest > longestByChance
+}
+
+// isStockCompound reports whether word is stock words run together.
+func isStockCompound(word string) bool {
+	reached := make([]bool, len(word)+1) // reached[n] says that word[:n] is such a compound
 	reached[0] = true
 	for start := range len(word) {
 		if !reached[start] {
 			continue
 		}
-		for stock := range strings.FieldsSeq(stockWords) {
+		for _, stock := range stockWords {
 			if strings.HasPrefix(word[start:], stock) {
 				reached[start+len(stock)] = true
 			}
@@ -105,24 +133,66 @@ func compound(word string) bool {
 	return reached[len(word)]
 }
 
-// locator reports whether value says where a secret is kept.
-func locator(value string) bool {
-	if scheme, _, ok := strings.Cut(value, "://"); ok && (alphanumeric | plus | dash).spells(scheme) {
-		return true
+var trialWords = []string{"dev", "development", "test", "testing", "local"}
+
+// namesTrial reports whether value is plain words, with at most a year after them, that name a trial: "shop_dev_db".
+func namesTrial(value string) bool {
+	const digits, mostDigits = "0123456789", 4
+	text := strings.TrimRight(value, digits)
+	if len(value)-len(text) > mostDigits || strings.ContainsAny(text, digits) || looksGenerated(value) {
+		return false
 	}
-	if spelling.HasPrefix(value, "~/", "./", "../", `.\`, `\\`, "$HOME/", "arn:", "projects/") || letter.has(value[0]) && spelling.HasPrefix(value[1:], `:\`, ":/") {
-		return true
+	for word := range words(value) {
+		if slices.Contains(trialWords, word) {
+			return true
+		}
 	}
-	switch path.Ext(value) {
-	case ".json", ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".txt", ".yml", ".yaml", ".toml", ".env", ".com", ".org", ".net", ".local":
-		return true
-	}
-	// One base64 secret in 64 starts with a slash.
-	top, _, nested := strings.Cut(value[1:], "/")
-	return value[0] == '/' && (!generated(value) || nested && len(top) > 2 && (lower|dot).spells(top[1:]) && !base64Std.spells(value))
+	return false
 }
 
-func publicKey(value string) bool {
-	return spelling.HasPrefix(value, "ssh-", "ecdsa-sha2-", "age1", "pk_live_", "pk_test_", "pk.eyJ", "phc_", "sb_publishable_") ||
-		strings.HasPrefix(value, "-----BEGIN ") && !strings.Contains(value, "PRIVATE KEY")
+var (
+	locatorStarts = []string{"~/", "./", "../", `.\`, `\\`, "$HOME/", "arn:", "projects/"}
+	// locatorEndings are those of files and hosts.
+	locatorEndings = []string{
+		".json", ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".txt", ".yml", ".yaml", ".toml", ".env", ".com",
+		".org", ".net", ".local",
+	}
+)
+
+// isLocator reports whether value, which is not empty, says where a secret is kept.
+func isLocator(value string) bool {
+	scheme, _, hasScheme := strings.Cut(value, "://")
+	if hasScheme && (alphanumeric | plus | dash).spells(scheme) {
+		return true
+	}
+	hasDrive := letter.has(value[0]) && spelling.HasPrefix(value[1:], `:\`, ":/")
+	if hasDrive || spelling.HasPrefix(value, locatorStarts...) || slices.Contains(locatorEndings, path.Ext(value)) {
+		return true
+	}
+	return isAbsolutePath(value)
+}
+
+// isAbsolutePath takes more than a slash at the start, since one base64 secret in 64 has that.
+func isAbsolutePath(value string) bool {
+	rest, ok := strings.CutPrefix(value, "/")
+	if !ok {
+		return false
+	}
+	if !looksGenerated(value) {
+		return true
+	}
+	// A path may have a generated part, as /tmp/tmp.a8B3kQ9z/token has. Its first folder is still a word.
+	const shortestFolder = 3
+	folder, _, isNested := strings.Cut(rest, "/")
+	startsWithWord := isNested && len(folder) >= shortestFolder && (lower | dot).spells(folder[1:])
+	return startsWithWord && !base64Std.spells(value)
+}
+
+var publicKeyStarts = []string{
+	"ssh-", "ecdsa-sha2-", "age1", "pk_live_", "pk_test_", "pk.eyJ", "phc_", "sb_publishable_",
+}
+
+func isPublicKey(value string) bool {
+	isPublicPEM := strings.HasPrefix(value, "-----BEGIN ") && !strings.Contains(value, "PRIVATE KEY")
+	return isPublicPEM || spelling.HasPrefix(value, publicKeyStarts...)
 }

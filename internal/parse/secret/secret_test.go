@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
@@ -19,7 +20,9 @@ func fake(a alphabet, n int) string {
 	random := rand.New(rand.NewPCG(uint64(a), uint64(n)))
 	var b []byte
 	for len(b) < n {
-		if c := byte(random.IntN(128)); a.has(c) && (len(b) < n-1 || c != '.') {
+		c := byte(random.IntN(utf8.RuneSelf))
+		isFullStop := c == '.' && len(b) == n-1
+		if a.has(c) && !isFullStop {
 			b = append(b, c)
 		}
 	}
@@ -35,21 +38,24 @@ func found(s string, matches []Match) []string {
 }
 
 func TestEveryFormat(t *testing.T) {
+	surroundings := []string{"%s", "use %s, please", `{"a":"x\n%s"}`, "https://example.com/?q=a%%20%s&b", "KEY=%s\n"}
 	for _, f := range formats {
-		for prefix := range strings.FieldsSeq(f.prefixes) {
+		for _, prefix := range f.prefixes {
 			if len(prefix)+f.min < shortestToken {
 				t.Errorf("%s is shorter than shortestToken", prefix)
 			}
 			for _, n := range []int{f.min, f.max} {
 				token := prefix + fake(f.body, n)
-				for _, around := range []string{"%s", "use %s, please", `{"a":"x\n%s"}`, "https://example.com/?q=a%%20%s&b", "KEY=%s\n"} {
+				for _, around := range surroundings {
 					s := fmt.Sprintf(around, token)
-					if got := Formats(s); !slices.Equal(found(s, got), []string{token}) || got[0].Name != f.name {
+					got := Formats(s)
+					if !slices.Equal(found(s, got), []string{token}) || got[0].Name != f.name {
 						t.Errorf("Formats(%q) = %v, want one %s", s, got, f.name)
 					}
 				}
 			}
-			for _, body := range []string{fake(f.body, f.min-1), strings.Repeat("x", f.min), strings.Repeat("0", f.min)} {
+			tooShort := fake(f.body, f.min-1)
+			for _, body := range []string{tooShort, strings.Repeat("x", f.min), strings.Repeat("0", f.min)} {
 				if got := Formats(prefix + body); got != nil {
 					t.Errorf("Formats(%q) = %v", prefix+body, got)
 				}
@@ -83,11 +89,17 @@ func TestOrdinaryTextHasNoFormat(t *testing.T) {
 func TestPrivateKeysAreMatchedWhole(t *testing.T) {
 	line := fake(alphanumeric, 64)
 	pem := func(label, separator string) string {
-		return strings.Join([]string{"-----BEGIN " + label + "-----", line, line, "AQ==", "-----END " + label + "-----"}, separator)
+		lines := []string{"-----BEGIN " + label + "-----", line, line, "AQ==", "-----END " + label + "-----"}
+		return strings.Join(lines, separator)
 	}
 	for _, key := range []string{
-		pem("PRIVATE KEY", "\n"), pem("RSA PRIVATE KEY", "\r\n"), pem("OPENSSH PRIVATE KEY", `\n`), pem("EC PRIVATE KEY", " "),
-		pem("PGP PRIVATE KEY BLOCK", "\n\n"), pem("PRIVATE KEY", "\\n\" +\n\t\""), pem("PRIVATE KEY", "\nkeys/a.pem:12:"),
+		pem("PRIVATE KEY", "\n"),
+		pem("RSA PRIVATE KEY", "\r\n"),
+		pem("OPENSSH PRIVATE KEY", `\n`),
+		pem("EC PRIVATE KEY", " "),
+		pem("PGP PRIVATE KEY BLOCK", "\n\n"),
+		pem("PRIVATE KEY", "\\n\" +\n\t\""),
+		pem("PRIVATE KEY", "\nkeys/a.pem:12:"),
 		url.QueryEscape(pem("PRIVATE KEY", "\n")),
 		"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n" + line + "\n" + line,
 		"Private-Lines: 1\n" + line + "\nPrivate-MAC: " + fake(hexadecimal, 40),
@@ -100,15 +112,22 @@ func TestPrivateKeysAreMatchedWhole(t *testing.T) {
 }
 
 func TestNamed(t *testing.T) {
-	for name := range strings.FieldsSeq(`DEPLOY_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD MYSQL_PWD DB_PASS apiKey X-API-Key APIKey Authorization
-		SECRET_KEY_BASE npm_config__authToken GH_PAT OPENAI_KEY REDISCLI_AUTH JWT_SECRET AUTH_SECRET API_KEYS TOKEN_2 GITHUB_TOKEN_PROD AUTH_HEADER`) {
+	for _, name := range []string{
+		"DEPLOY_TOKEN", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "MYSQL_PWD", "DB_PASS", "apiKey", "X-API-Key",
+		"APIKey", "Authorization", "SECRET_KEY_BASE", "npm_config__authToken", "GH_PAT", "OPENAI_KEY",
+		"REDISCLI_AUTH", "JWT_SECRET", "AUTH_SECRET", "API_KEYS", "TOKEN_2", "GITHUB_TOKEN_PROD", "AUTH_HEADER",
+	} {
 		if !Named(name) {
 			t.Errorf("Named(%q) = false", name)
 		}
 	}
-	for name := range strings.FieldsSeq(`SSH_AUTH_SOCK PWD OLDPWD GIT_AUTHOR_NAME TOKENIZERS_PARALLELISM PATH XAUTHORITY GIT_ASKPASS KEYBOARD
-		MAX_THINKING_TOKENS TOKEN_URL PASSWORD_FILE AWS_ACCESS_KEY_ID NEXT_PUBLIC_API_KEY STRIPE_PUBLISHABLE_KEY GPG_KEY CACHE_KEY AUTH_PROVIDER
-		PASSWORD_STORE_DIR COOKIE_DOMAIN GNOME_KEYRING_CONTROL MONKEY COMPASS AUTH0_CLIENT_ID S3_KEY JWT_ISSUER SECRET_NAME`) {
+	for _, name := range []string{
+		"SSH_AUTH_SOCK", "PWD", "OLDPWD", "GIT_AUTHOR_NAME", "TOKENIZERS_PARALLELISM", "PATH", "XAUTHORITY",
+		"GIT_ASKPASS", "KEYBOARD", "MAX_THINKING_TOKENS", "TOKEN_URL", "PASSWORD_FILE", "AWS_ACCESS_KEY_ID",
+		"NEXT_PUBLIC_API_KEY", "STRIPE_PUBLISHABLE_KEY", "GPG_KEY", "CACHE_KEY", "AUTH_PROVIDER",
+		"PASSWORD_STORE_DIR", "COOKIE_DOMAIN", "GNOME_KEYRING_CONTROL", "MONKEY", "COMPASS", "AUTH0_CLIENT_ID",
+		"S3_KEY", "JWT_ISSUER", "SECRET_NAME",
+	} {
 		if Named(name) {
 			t.Errorf("Named(%q) = true", name)
 		}
@@ -117,12 +136,30 @@ func TestNamed(t *testing.T) {
 
 func TestOrdinaryValuesAreNotLive(t *testing.T) {
 	for _, value := range []string{
-		"short1A", "changeme-please", "your-api-key-here", "xxxxxxxxxxxxxxxx", "<paste the token>", "${OTHER_SECRET}", "$OTHER_SECRET_2",
-		"SuperSecretKey123", "mysecretpassword", "shop_development", "/run/secrets/db", "/Users/pat/Keys/AuthKey_2X9R4HXF34.p8", "~/.keys/deploy",
-		`C:\keys\deploy`, "service-account.json", "https://example.com/oauth/token", "op://vault/item/field", "ssh-ed25519 " + fake(base64Std, 68),
-		"postgres://postgres:postgres@localhost/db", "postgres://app:password@db:5432/app", "https://example.com:8443/users/a1b2c3d4@example.com",
-		"000000000000", "pk_test_" + fake(alphanumeric, 24), "/tmp/tmp.a8B3kQ9z/token",
-	} {
+		"short1A",
+		"changeme-please",
+		"your-api-key-here",
+		"xxxxxxxxxxxxxxxx",
+		"<paste the token>",
+		"${OTHER_SECRET}",
+		"$OTHER_SECRET_2",
+		"SuperSecretKey123",
+		"mysecretpassword",
+		"shop_development",
+		"/run/secrets/db",
+		"/Users/pat/Keys/AuthKey_2X9R4HXF34.p8",
+		"~/.keys/deploy",
+		`C:\keys\deploy`,
+		"service-account.json",
+		"https://example.com/oauth/token",
+		"op://vault/item/field",
+		"ssh-ed25519 " + fake(base64Std, 68),
+		"postgres://postgres:postgres@localhost/db",
+		"postgres://app:password@db:5432/app",
+		"https://example.com:8443/users/a1b2c3d4@example.com",
+		"000000000000",
+		"pk_test_" + fake(alphanumeric, 24),
+		"/tmp/tmp.a8B3kQ9z/token"} {
 		if got := Held("API_SECRET", value); got != nil {
 			t.Errorf("Held(%q) = %q", value, got)
 		}
@@ -160,16 +197,33 @@ func TestLiveValues(t *testing.T) {
 func TestDotenvAsPeopleWriteIt(t *testing.T) {
 	value := fake(alphanumeric, 20)
 	for _, form := range []string{
-		"TOKEN=%s", "\ufeffTOKEN=%s\r\n", "A=1\rTOKEN=%s\r", "export TOKEN=%s", "  TOKEN = %s  ", "TOKEN=%s # the bot's", "TOKEN=%s#note",
-		`TOKEN="%s"`, "TOKEN='%s' # note", "TOKEN=`%s`", "TOKEN: %s", "token=%s;", "# TOKEN=%s", "TOKEN=\"%s\nB=\"2\"",
-		"A=\"never closed\nTOKEN=%s\nB=\"\"", "not a line\n=\n'\nTOKEN=%s", "export\tTOKEN=\t%s\u00a0\n", "TOKEN=old\nTOKEN=%s",
-		"KEY=\"-----BEGIN PRIVATE KEY-----\r\n" + fake(alphanumeric, 64) + "\r\n%s\r\n-----END PRIVATE KEY-----\"",
+		"TOKEN=%s",
+		"\ufeffTOKEN=%s\r\n",
+		"A=1\rTOKEN=%s\r",
+		"export TOKEN=%s",
+		"  TOKEN = %s  ",
+		"TOKEN=%s # the bot's",
+		"TOKEN=%s#note",
+		`TOKEN="%s"`,
+		"TOKEN='%s' # note",
+		"TOKEN=`%s`",
+		"TOKEN: %s",
+		"token=%s;",
+		"# TOKEN=%s",
+		"TOKEN=\"%s\nB=\"2\"",
+		"A=\"never closed\nTOKEN=%s\nB=\"\"",
+		"not a line\n=\n'\nTOKEN=%s",
+		"export\tTOKEN=\t%s\u00a0\n",
+		"TOKEN=old\nTOKEN=%s", "KEY=\"-----BEGIN PRIVATE KEY-----\r\n" + fake(alphanumeric, 64) +
+			"\r\n%s\r\n-----END PRIVATE KEY-----\"",
 	} {
-		if got := found(value, NewLive(nil, fmt.Sprintf(form, value)).Find(value)); !slices.Equal(got, []string{value}) {
+		live := NewLive(nil, fmt.Sprintf(form, value))
+		if got := found(value, live.Find(value)); !slices.Equal(got, []string{value}) {
 			t.Errorf("%q: found %q", form, got)
 		}
 	}
-	if live := NewLive(nil, "TOKEN= # ask the team for one\nLOG_LEVEL=information\n# The token: ask somebody about it\n"); live.HasVariable("TOKEN") || live.needles != nil {
+	live := NewLive(nil, "TOKEN= # ask the team for one\nLOG_LEVEL=information\n# The token: ask somebody about it\n")
+	if live.HasVariable("TOKEN") || live.needles.all != nil {
 		t.Errorf("comments gave the secrets %v", live.needles)
 	}
 }
@@ -210,11 +264,16 @@ func TestLiveInEveryEncoding(t *testing.T) {
 }
 
 func TestMask(t *testing.T) {
-	got := Mask("a 123456 b 78", []Match{{11, 13, "B", true}, {4, 8, "X", false}, {2, 6, "A", true}})
+	got := Mask("a 123456 b 78", []Match{
+		{Start: 11, End: 13, Name: "B", Live: true},
+		{Start: 4, End: 8, Name: "X"},
+		{Start: 2, End: 6, Name: "A", Live: true},
+	})
 	if want := "a [masked by hookpin: A] b [masked by hookpin: B]"; got != want {
 		t.Errorf("Mask = %q, want %q", got, want)
 	}
-	if masks := Masks(maskOpen + got); !slices.Equal(masks, []string{"[masked by hookpin: A]", "[masked by hookpin: B]"}) {
+	masks := Masks(maskOpen + got)
+	if !slices.Equal(masks, []string{"[masked by hookpin: A]", "[masked by hookpin: B]"}) {
 		t.Errorf("Masks = %q", masks)
 	}
 }
@@ -229,7 +288,9 @@ func TestShortStringsAllocateNothing(t *testing.T) {
 
 // A search that went back over its text would not finish on these.
 func TestHostileInput(t *testing.T) {
-	for _, unit := range []string{"sk-", "glpat-", "-----BEGIN PRIVATE KEY-----", "%", `\u`, "A=\"\n", "KEY='\\'\n", maskOpen, "://a:", "AKIA/"} {
+	for _, unit := range []string{
+		"sk-", "glpat-", "-----BEGIN PRIVATE KEY-----", "%", `\u`, "A=\"\n", "KEY='\\'\n", maskOpen, "://a:", "AKIA/",
+	} {
 		s := strings.Repeat(unit, 1<<20/len(unit))
 		if got := append(Formats(s), NewLive([]string{"A=" + s}, s).Find(s)...); len(got) > 0 || Masks(s) != nil {
 			t.Errorf("%q repeated holds a secret", unit)
