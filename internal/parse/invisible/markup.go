@@ -1,9 +1,7 @@
 package invisible
 
 import (
-	"html"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -11,8 +9,7 @@ import (
 // show: comments, scripts, and elements that their own attributes hide. It does
 // not apply style sheets. Markdown's code is shown as it is, and so is not among them.
 func FindMarkup(s string) []Span {
-	start := strings.ToLower(strings.TrimSpace(s[:min(len(s), 100)]))
-	p := page{s: s, document: strings.HasPrefix(start, "<!doctype") || strings.HasPrefix(start, "<html")}
+	p := page{s: s, isDocument: startsAsHTML(s)}
 	var found []Span
 	for i := 0; ; {
 		n := strings.IndexAny(s[i:], "<`~[")
@@ -22,40 +19,63 @@ func FindMarkup(s string) []Span {
 		i += n
 		end, hides := p.at(i)
 		if hides {
-			found = append(found, Span{i, end, Markup})
+			found = append(found, Span{Start: i, End: end, Kind: Markup})
 		}
 		i = max(end, i+1)
 	}
 }
 
-// A page is read without a tree, so that all that stays keeps its bytes.
+func startsAsHTML(s string) bool {
+	const room = 100 // for white space at the start
+	start := strings.ToLower(strings.TrimSpace(s[:min(len(s), room)]))
+	return strings.HasPrefix(start, "<!doctype") || strings.HasPrefix(start, "<html")
+}
+
+// A page is HTML or Markdown. It is read in place and not parsed into a tree, so that the rest keeps its bytes.
 type page struct {
-	s        string
-	document bool     // it is HTML, in which backticks mean nothing
-	missing  []string // what the rest of s is known to lack
+	s          string
+	isDocument bool     // it is HTML, in which Markdown's marks mean nothing
+	missing    []string // the markers and closing tags that the rest of s lacks, so that none is sought twice
 }
 
 // at returns the end of what starts at s[i], and whether that is hidden.
 func (p *page) at(i int) (end int, hides bool) {
-	switch rest := p.s[i:]; {
-	case strings.HasPrefix(rest, "<!--"):
-		if end := p.after(i+2, "-->"); end > 0 {
-			return end, true
-		}
-		if p.document || p.startsLine(i) {
-			return len(p.s), true
-		}
-	case rest[0] == '<':
+	switch {
+	case strings.HasPrefix(p.s[i:], "<!--"):
+		return p.comment(i)
+	case p.s[i] == '<':
 		return p.element(i)
-	case p.document:
-	case rest[0] != '[':
-		return p.code(i), false
-	case p.startsLine(i):
-		// A link definition that leads nowhere is Markdown's comment.
-		line, _, _ := strings.Cut(rest, "\n")
-		if _, target, ok := strings.Cut(line, "]: "); ok && (strings.HasPrefix(target, "# ") || strings.HasPrefix(target, "<> ")) {
-			return i + len(line), true
-		}
+	case p.isDocument:
+		return i, false
+	case p.s[i] == '[':
+		return p.linkDefinition(i)
+	}
+	return p.codeEnd(i), false
+}
+
+func (p *page) comment(i int) (end int, hides bool) {
+	if end, closed := p.commentEnd(i); closed {
+		return end, true
+	}
+	// One that is never closed hides the rest, except in the middle of a line of Markdown.
+	if p.isDocument || p.startsLine(i) {
+		return len(p.s), true
+	}
+	return i, false
+}
+
+// commentEnd counts the dashes that open a comment toward its close, since "<!-->" is a whole comment.
+func (p *page) commentEnd(i int) (end int, closed bool) { return p.endOfNext("-->", i+len("<!")) }
+
+// linkDefinition finds one that leads nowhere, such as "[//]: # (text)", which serves as Markdown's comment.
+func (p *page) linkDefinition(i int) (end int, hides bool) {
+	if !p.startsLine(i) {
+		return i, false
+	}
+	line, _, _ := strings.Cut(p.s[i:], "\n")
+	_, target, _ := strings.Cut(line, "]: ")
+	if strings.HasPrefix(target, "# ") || strings.HasPrefix(target, "<> ") {
+		return i + len(line), true
 	}
 	return i, false
 }
@@ -65,199 +85,96 @@ func (p *page) startsLine(i int) bool {
 	return before == "" || strings.HasSuffix(before, "\n")
 }
 
-// after returns the end of the first marker from s[i] on, or 0.
-func (p *page) after(i int, marker string) int {
+// endOfNext returns the end of the first marker in s[from:].
+func (p *page) endOfNext(marker string, from int) (end int, found bool) {
 	if slices.Contains(p.missing, marker) {
-		return 0
+		return 0, false
 	}
-	if n := strings.Index(p.s[i:], marker); n >= 0 {
-		return i + n + len(marker)
+	if n := strings.Index(p.s[from:], marker); n >= 0 {
+		return from + n + len(marker), true
 	}
 	p.missing = append(p.missing, marker)
-	return 0
+	return 0, false
 }
 
-// code returns the end of the fenced block or code span that opens at s[i].
-func (p *page) code(i int) int {
-	open := len(p.s) - len(strings.TrimLeft(p.s[i:], p.s[i:i+1]))
-	if open-i >= 3 && p.startsLine(i) {
-		if end := p.after(open, p.s[i:i+3]); end > 0 {
-			return len(p.s) - len(strings.TrimLeft(p.s[end:], p.s[i:i+1]))
+// codeEnd returns the end of the fenced block or code span that a backtick or tilde at s[i] opens.
+// If nothing closes it, that is the end of the opening marks.
+func (p *page) codeEnd(i int) int {
+	const shortestFence = 3
+	mark := p.s[i : i+1]
+	inside := p.skip(mark, i)
+	opening := p.s[i:inside]
+	if len(opening) >= shortestFence && p.startsLine(i) {
+		if end, closed := p.endOfNext(opening[:shortestFence], inside); closed {
+			return p.skip(mark, end)
 		}
 	}
-	if n := strings.IndexAny(p.s[open:], "`\n"); p.s[i] == '`' && n >= 0 && strings.HasPrefix(p.s[open+n:], p.s[i:open]) {
-		return open + n + open - i
+	if mark == "`" {
+		// A code span closes on its own line.
+		n := strings.IndexAny(p.s[inside:], "`\n")
+		if n >= 0 && strings.HasPrefix(p.s[inside+n:], opening) {
+			return inside + n + len(opening)
+		}
 	}
-	return open
+	return inside
 }
+
+// skip returns the end of the run of a mark at s[from:].
+func (p *page) skip(mark string, from int) int {
+	return len(p.s) - len(strings.TrimLeft(p.s[from:], mark))
+}
+
+var unrenderedElements = []string{"script", "style", "template", "noscript"}
 
 func (p *page) element(i int) (end int, hides bool) {
 	t := readTag(p.s, i)
-	unrendered := t.name == "script" || t.name == "style" || t.name == "template" || t.name == "noscript"
 	switch {
-	case t.closing || !t.hidden && !unrendered:
+	case t.isClosing:
 		return t.end, false
-	case t.empty:
-		return t.end, t.hidden
-	case !t.hidden && slices.Contains(p.missing, t.name):
+	case t.isEmpty:
+		return t.end, t.isHidden
+	case t.isHidden: // if it is never closed, it hides the rest
+		end, _ := p.elementEnd(t)
+		return end, true
+	case !slices.Contains(unrenderedElements, t.name), slices.Contains(p.missing, t.name):
 		return t.end, false
 	}
-	if end := p.closeOf(t); end > 0 {
+	if end, closed := p.elementEnd(t); closed {
 		return end, true
 	}
-	if t.hidden {
-		return len(p.s), true
-	}
-	p.missing = append(p.missing, t.name) // prose that mentions <script>
+	// This is prose that mentions <script>.
+	p.missing = append(p.missing, t.name)
 	return t.end, false
 }
 
-// closeOf returns the end of the tag that closes open, or 0.
-func (p *page) closeOf(open tag) int {
-	raw := open.name == "script" || open.name == "style"
-	for i, depth := open.end, 1; ; {
+// elementEnd returns the end of the tag that closes open, or else that of the page.
+func (p *page) elementEnd(open tag) (end int, closed bool) {
+	holdsCode := open.name == "script" || open.name == "style" // in which only a closing tag is a tag
+	depth := 1
+	for i := open.end; ; {
 		n := strings.IndexByte(p.s[i:], '<')
 		if n < 0 {
-			return 0
+			return len(p.s), false
 		}
-		switch i += n; {
-		case raw && !strings.HasPrefix(p.s[i:], "</"):
+		i += n
+		if holdsCode && !strings.HasPrefix(p.s[i:], "</") {
 			i++
 			continue
-		case strings.HasPrefix(p.s[i:], "<!--"):
-			i = max(p.after(i+2, "-->"), i+1)
+		}
+		if strings.HasPrefix(p.s[i:], "<!--") {
+			end, _ := p.commentEnd(i)
+			i = max(end, i+1)
 			continue
 		}
 		t := readTag(p.s, i)
-		if t.name == open.name && t.closing {
-			if depth--; depth == 0 {
-				return t.end
-			}
-		} else if t.name == open.name && !t.empty {
+		if t.name == open.name && t.isClosing {
+			depth--
+		} else if t.name == open.name && !t.isEmpty {
 			depth++
+		}
+		if depth == 0 {
+			return t.end, true
 		}
 		i = t.end
 	}
-}
-
-type tag struct {
-	name                   string // in lower case; empty if this is no tag
-	end                    int
-	closing, empty, hidden bool
-}
-
-const space = " \t\r\n\f"
-
-func readTag(s string, i int) tag {
-	rest, closing := strings.CutPrefix(s[i+1:], "/")
-	if rest == "" || rest[0]|0x20 < 'a' || rest[0]|0x20 > 'z' {
-		return tag{end: i + 1}
-	}
-	name, rest := cutAny(rest, space+"/<>")
-	t := tag{name: strings.ToLower(name), closing: closing}
-	for {
-		rest = strings.TrimLeft(rest, space+"/")
-		if rest == "" || rest[0] == '<' {
-			return tag{end: len(s) - len(rest)}
-		}
-		if rest[0] == '>' {
-			t.end = len(s) - len(rest) + 1
-			t.empty = emptyElement(t.name, s[t.end-2] == '/')
-			return t
-		}
-		var value string
-		name, value, rest = readAttribute(rest)
-		t.hidden = t.hidden || hiddenBy(strings.ToLower(name), value)
-	}
-}
-
-func readAttribute(s string) (name, value, rest string) {
-	name, rest = cutAny(s, space+"/<>=")
-	rest, ok := strings.CutPrefix(strings.TrimLeft(rest, space), "=")
-	if !ok {
-		return name, "", rest
-	}
-	if rest = strings.TrimLeft(rest, space); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
-		if value, after, closed := strings.Cut(rest[1:], rest[:1]); closed {
-			return name, value, after
-		}
-	}
-	value, rest = cutAny(rest, space+">")
-	return name, value, rest
-}
-
-func cutAny(s, stops string) (before, from string) {
-	if i := strings.IndexAny(s, stops); i >= 0 {
-		return s[:i], s[i:]
-	}
-	return s, ""
-}
-
-func emptyElement(name string, slashed bool) bool {
-	switch name {
-	case "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr":
-		return true
-	case "div", "span", "p", "section", "a": // browsers ignore the slash, except in SVG
-		return false
-	}
-	return slashed
-}
-
-func hiddenBy(attribute, value string) bool {
-	switch attribute {
-	case "hidden":
-		return !strings.HasPrefix(value, "{") // in JSX it depends
-	case "type":
-		return strings.EqualFold(value, "hidden")
-	case "class":
-		classes := strings.Fields(value)
-		// Tailwind's "hidden md:block" shows on wider screens.
-		return !strings.Contains(value, ":") && slices.ContainsFunc(classes, func(class string) bool {
-			return class == "hidden" || class == "sr-only" || class == "visually-hidden"
-		})
-	case "style":
-		return hiddenByStyle(strings.Join(strings.Fields(strings.ToLower(html.UnescapeString(value))), ""))
-	}
-	return false
-}
-
-func hiddenByStyle(style string) bool {
-	var colour, background string
-	for declaration := range strings.SplitSeq(style, ";") {
-		property, value, _ := strings.Cut(strings.TrimSuffix(declaration, "!important"), ":")
-		number, err := strconv.ParseFloat(strings.TrimRight(value, "abcdefghijklmnopqrstuvwxyz%"), 64)
-		hides := false
-		switch property {
-		case "display", "visibility", "content-visibility":
-			hides = value == "none" || value == "hidden" || value == "collapse"
-		case "opacity":
-			hides = err == nil && number < 0.05
-		case "font-size":
-			hides = err == nil && (number < 0.1 || number <= 2 && (strings.HasSuffix(value, "px") || strings.HasSuffix(value, "pt")))
-		case "width", "height", "max-width", "max-height":
-			hides = err == nil && number <= 1 && !strings.HasSuffix(value, "em") && strings.Contains(style, "overflow:hidden")
-		case "left", "right", "top", "text-indent", "margin-left":
-			hides = err == nil && number <= -999
-		case "clip", "transform":
-			hides = strings.HasPrefix(value, "rect(0") || value == "scale(0)"
-		case "color":
-			colour = plainColour(value)
-		case "background", "background-color":
-			background = plainColour(value)
-		}
-		if hides {
-			return true
-		}
-	}
-	return colour == "transparent" || colour != "" && (colour == background || colour == "white" && background == "")
-}
-
-func plainColour(value string) string {
-	switch value {
-	case "#fff", "#ffffff", "rgb(255,255,255)":
-		return "white"
-	case "rgba(0,0,0,0)":
-		return "transparent"
-	}
-	return value
 }

@@ -9,6 +9,7 @@ package invisible
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,7 +27,8 @@ const (
 	Escape                     // a terminal's escape sequence
 	Markup                     // HTML or Markdown that is not rendered
 
-	characters = Tags | Selectors | Direction | Invisible | Control
+	visible    Kind = 0
+	characters      = Tags | Selectors | Direction | Invisible | Control
 )
 
 // A Span is a run of one kind, in bytes.
@@ -48,10 +50,11 @@ func StripEscapes(s string) string { return replace(s, spans(s, Escape|Control),
 func StripMarkup(s string) string { return replace(s, FindMarkup(s), nil) }
 
 // Reveal spells out what Find finds, between ⟦ and ⟧. It is for reviews, and does not
-// make s safe for a terminal: that is text.Block's job.
+// make s safe for a terminal: that is show.Block's job.
 func Reveal(s string) string { return replace(s, spans(s, characters|Escape), Span.describe) }
 
-func replace(s string, found []Span, with func(Span, string) string) string {
+// replace puts what describe returns in place of each span, or nothing if describe is nil.
+func replace(s string, found []Span, describe func(Span, string) string) string {
 	if len(found) == 0 {
 		return s
 	}
@@ -60,8 +63,8 @@ func replace(s string, found []Span, with func(Span, string) string) string {
 	done := 0
 	for _, span := range found {
 		b.WriteString(s[done:span.Start])
-		if with != nil {
-			b.WriteString("⟦" + with(span, s) + "⟧")
+		if describe != nil {
+			b.WriteString("⟦" + describe(span, s) + "⟧")
 		}
 		done = span.End
 	}
@@ -74,10 +77,10 @@ func (sp Span) Message(s string) string {
 	var message []byte
 	for _, r := range s[sp.Start:sp.End] {
 		switch {
-		case sp.Kind == Tags && r != cancelTag && r >= 0xE0020:
-			message = append(message, byte(r-0xE0000))
-		case sp.Kind == Selectors && r >= 0xE0100:
-			message = append(message, byte(r-0xE0100+16))
+		case sp.Kind == Tags && r != cancelTag && r >= firstTag+' ':
+			message = append(message, byte(r-firstTag))
+		case sp.Kind == Selectors && r >= selector17: // the first selector stands for byte 0
+			message = append(message, byte(r-selector17+16))
 		}
 	}
 	if !utf8.Valid(message) {
@@ -92,7 +95,7 @@ func (sp Span) describe(s string) string {
 		return fmt.Sprintf("hidden: %q", message)
 	}
 	if sp.Kind == Escape {
-		quoted := fmt.Sprintf("%q", run)
+		quoted := strconv.Quote(run)
 		return quoted[1 : len(quoted)-1]
 	}
 	first, _ := utf8.DecodeRuneInString(run)
@@ -109,37 +112,32 @@ func (sp Span) describe(s string) string {
 // spans returns the runs of the wanted kinds.
 func spans(s string, wanted Kind) []Span {
 	var found []Span
-	reader := reader{s: s}
+	rd := reader{s: s}
 	for i := plainPrefix(s); i < len(s); i += plainPrefix(s[i:]) {
-		kind, size := reader.at(i)
-		switch last := len(found) - 1; {
-		case kind == Escape && wanted&Escape == 0:
-			// The inside of an escape that stays may hold hidden characters.
+		kind, size := rd.at(i)
+		if kind&wanted != 0 {
+			found = appendJoined(found, Span{Start: i, End: i + size, Kind: kind})
+		} else if kind == Escape {
+			// An escape that stays is not stepped over, since it may hold hidden characters.
 			_, size = utf8.DecodeRuneInString(s[i:])
-		case kind&wanted == 0:
-		case last >= 0 && found[last].End == i && found[last].Kind == kind:
-			found[last].End += size
-		default:
-			found = append(found, Span{i, i + size, kind})
 		}
 		i += size
 	}
 	return found
 }
 
-// plainPrefix returns the length of the printable ASCII at the start of s. It tests eight bytes at a time.
-func plainPrefix(s string) int {
-	const ones = 0x0101010101010101
-	i := 0
-	for ; i+8 <= len(s); i += 8 {
-		b := s[i : i+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// A top bit is set by a byte below a space, by DEL, or by one past ASCII.
-		if ((word-' '*ones)|(word+ones)|word)&(0x80*ones) != 0 {
-			break
-		}
+// appendJoined adds a span, or lengthens the last one if it goes on with it.
+func appendJoined(found []Span, span Span) []Span {
+	if last := len(found) - 1; last >= 0 && found[last].End == span.Start && found[last].Kind == span.Kind {
+		found[last].End = span.End
+		return found
 	}
+	return append(found, span)
+}
+
+// plainPrefix returns the length of the printable ASCII at the start of s.
+func plainPrefix(s string) int {
+	i := 0
 	for i < len(s) && ' ' <= s[i] && s[i] <= '~' {
 		i++
 	}
