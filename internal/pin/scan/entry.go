@@ -15,12 +15,14 @@ import (
 
 // Entry returns the findings in one server's entry of the configuration. None of them quotes a secret.
 func Entry(s claude.Server) []Finding {
-	found := append(packageFindings(s.Launch.Words()), plainHTTPFindings(s.Launch)...)
+	found := slices.Concat(packageFindings(s.Launch.Words()), plainHTTPFindings(s.Launch))
 	if s.Source == claude.Project { // the only scope that is committed
 		found = append(found, secretFindings(s.Launch)...)
 	}
 	for i := range found {
-		found[i].Server, found[i].File, found[i].Line = s.Name, s.File, s.Line
+		found[i].Server = s.Name
+		found[i].File = s.File
+		found[i].Line = s.Line
 	}
 	return found
 }
@@ -31,18 +33,25 @@ func plainHTTPFindings(launch claude.Launch) []Finding {
 		place, addresses = "args", launch.Args
 	}
 	for _, address := range addresses {
-		if strings.HasPrefix(address, "-") {
+		if strings.HasPrefix(address, "-") { // --url=ADDRESS
 			_, address, _ = strings.Cut(address, "=")
 		}
 		u, err := url.Parse(withDefaults(strings.TrimSpace(address)))
-		if err != nil || u.Scheme != "http" && u.Scheme != "ws" || isLocal(u.Hostname()) {
+		if err != nil {
 			continue
 		}
-		return []Finding{{
-			Rule: plainHTTP, Severity: medium, Place: place, Excerpt: u.Scheme + "://" + u.Host,
-			Message: "It is reached without TLS, so others on the network can read its credentials and change what it says.",
-			Advice:  "Use https.",
-		}}
+		lacksTLS := u.Scheme == "http" || u.Scheme == "ws"
+		if lacksTLS && !isLocal(u.Hostname()) {
+			return []Finding{{
+				Rule:     plainHTTP,
+				Severity: Medium,
+				Place:    place,
+				Excerpt:  u.Scheme + "://" + u.Host,
+				Message: "It is reached without TLS, " +
+					"so others on the network can read its credentials and change what it says.",
+				Advice: "Use https.",
+			}}
+		}
 	}
 	return nil
 }
@@ -55,26 +64,19 @@ func isLocal(host string) bool {
 
 // withDefaults returns what is written in the file itself: ${NAME:-default} as its default, and ${NAME} as nothing.
 func withDefaults(s string) string {
-	var b strings.Builder
-	for {
-		before, rest, _ := strings.Cut(s, "${")
-		variable, after, ok := strings.Cut(rest, "}")
-		if !ok {
-			return b.String() + s
-		}
-		_, fallback, _ := strings.Cut(variable, ":-")
-		b.WriteString(before + fallback)
-		s = after
-	}
+	return claude.ReplaceVariables(s, func(v claude.Variable) string { return v.Default })
 }
 
 func secretFindings(launch claude.Launch) (found []Finding) {
 	check := func(place, name, value string) {
 		if holdsSecret(name, withDefaults(value)) {
 			found = append(found, Finding{
-				Rule: secretInConfig, Severity: high, Place: place,
-				Message: "A secret is written in a file that is shared with the repository.",
-				Advice:  "Write ${NAME} in its place and set that variable. If the file was ever committed, revoke the secret.",
+				Rule:     secretInConfig,
+				Severity: High,
+				Place:    place,
+				Message:  "A secret is written in a file that is shared with the repository.",
+				Advice: "Write ${NAME} in its place and set that variable. " +
+					"If the file was ever committed, revoke the secret.",
 			})
 		}
 	}
@@ -87,17 +89,19 @@ func secretFindings(launch claude.Launch) (found []Finding) {
 	check("url", "", launch.URL)
 	check("command", "", launch.Command)
 	check("headersHelper", "", launch.HeadersHelper)
-	option := ""
+	option := "" // the argument before, if this one may be its value
 	for i, arg := range launch.Args {
 		check(fmt.Sprintf("args.%d", i), option, arg)
-		if option = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+		option = ""
+		if strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
 			option = arg
 		}
 	}
 	return found
 }
 
-// holdsSecret also looks inside NAME=value, "Header: value" and JSON.
+// holdsSecret reports whether the value of a variable, header or option is or holds a secret.
+// It also looks inside NAME=value, "Header: value" and JSON.
 func holdsSecret(name, value string) bool {
 	if strings.HasPrefix(value, "-") {
 		name = "" // the option before this one took no value
@@ -110,8 +114,11 @@ func holdsSecret(name, value string) bool {
 		}
 		return false
 	}
-	if i := strings.IndexAny(value, "=:"); i > 0 && isIdentifier(value[:i]) && secret.Held(value[:i], value[i+1:]) != nil {
-		return true
+	if i := strings.IndexAny(value, "=:"); i > 0 {
+		innerName, innerValue := value[:i], value[i+1:]
+		if isIdentifier(innerName) && secret.Held(innerName, innerValue) != nil {
+			return true
+		}
 	}
 	return secret.Held(name, value) != nil
 }

@@ -21,19 +21,58 @@ func TestCommands(t *testing.T) {
 	commit := strings.Repeat("0a1b", 10)
 	for want, commands := range map[string][]string{
 		floatingVersion: {
-			"npx -y notes", "npx @example/notes@latest", "npx notes@^1.2.3", "npx notes@1", "npx notes@1.2.x", "npx --package=notes serve", "npx -p a@1.0.0 -p b a",
-			"npx github:example/notes", "cmd /c npx.cmd -y notes", "env A=1 /usr/bin/npx notes", "pnpm dlx notes", "bunx notes", "npm exec -- notes", "npx mcp-remote",
-			"uvx tides", "uvx --python 3.12 tides", "uvx tides>=1.0", "uvx tides==1.*", "uvx --from git+https://example.com/t@main tides", "pipx run tides",
-			"docker run -i --rm -e TOKEN -v a:b example/tickets:2", "podman run -it tickets", "go run example.com/m@latest", "npx notes@${VERSION:-latest}",
+			"npx -y notes",
+			"npx @example/notes@latest",
+			"npx notes@^1.2.3",
+			"npx notes@1",
+			"npx notes@1.2.x",
+			"npx --package=notes serve",
+			"npx -p a@1.0.0 -p b a",
+			"npx github:example/notes",
+			"cmd /c npx.cmd -y notes",
+			"env A=1 /usr/bin/npx notes",
+			"pnpm dlx notes",
+			"bunx notes",
+			"npm exec -- notes",
+			"npx mcp-remote",
+			"uvx tides",
+			"uvx --python 3.12 tides",
+			"uvx tides>=1.0",
+			"uvx tides==1.*",
+			"uvx --from git+https://example.com/t@main tides",
+			"pipx run tides",
+			"docker run -i --rm -e TOKEN -v a:b example/tickets:2",
+			"podman run -it tickets",
+			"go run example.com/m@latest",
+			"npx notes@${VERSION:-latest}",
 		},
 		"": {
-			"npx -y notes@1.4.2 --port 80", "npx @example/notes@2026.1.14-rc.1", "npx -p notes@1.0.0 serve", "npx ./server", "npx --no-install notes", "npx github:example/notes#" + commit,
-			"uvx tides==1.2", "uvx tides@1.2.0", "uvx --from tides[all]==1.2.0 serve", "uvx --from git+https://example.com/t@" + commit + " tides", "uv run python -m ledger",
-			"docker run -i --rm --name x -e A example/t@sha256:" + commit, "docker compose exec -T web serve", "node server.js", "go run ./cmd/server", "npx", "npx notes@${VERSION}",
-			"npx mcp-remote@0.0.4", "npx mcp-remote@0.1.16 http://localhost:3000/sse", "npx tsx src/server.ts",
+			"npx -y notes@1.4.2 --port 80",
+			"npx @example/notes@2026.1.14-rc.1",
+			"npx -p notes@1.0.0 serve",
+			"npx ./server",
+			"npx --no-install notes",
+			"npx github:example/notes#" + commit,
+			"uvx tides==1.2",
+			"uvx tides@1.2.0",
+			"uvx --from tides[all]==1.2.0 serve",
+			"uvx --from git+https://example.com/t@" + commit + " tides",
+			"uv run python -m ledger",
+			"docker run -i --rm --name x -e A example/t@sha256:" + commit,
+			"docker compose exec -T web serve",
+			"node server.js",
+			"go run ./cmd/server",
+			"npx",
+			"npx notes@${VERSION}",
+			"npx mcp-remote@0.0.4",
+			"npx mcp-remote@0.1.16 http://localhost:3000/sse",
+			"npx tsx src/server.ts",
 		},
-		vulnerable: {"npx mcp-remote@0.0.5 https://example.com", "npx -y mcp-remote@0.1.15", "npx --package=mcp-remote@0.1.2 mcp-remote"},
-		plainHTTP:  {"npx mcp-remote@0.1.30 http://example.com/sse", "bridge --url=http://10.0.0.5/mcp"},
+		vulnerable: {
+			"npx mcp-remote@0.0.5 https://example.com",
+			"npx -y mcp-remote@0.1.15",
+			"npx --package=mcp-remote@0.1.2 mcp-remote",
+		}, plainHTTP: {"npx mcp-remote@0.1.30 http://example.com/sse", "bridge --url=http://10.0.0.5/mcp"},
 	} {
 		for _, command := range commands {
 			words := strings.Fields(command)
@@ -42,16 +81,23 @@ func TestCommands(t *testing.T) {
 			}
 		}
 	}
-	if got := rulesOf(claude.Launch{Command: "bash", Args: []string{"-c", "cd x && npx -y notes"}}); got != floatingVersion {
+	inShell := claude.Launch{Command: "bash", Args: []string{"-c", "cd x && npx -y notes"}}
+	if got := rulesOf(inShell); got != floatingVersion {
 		t.Errorf("through a shell: got %q", got)
 	}
 }
 
 func TestURLs(t *testing.T) {
 	for url, want := range map[string]string{
-		"http://example.com/mcp": plainHTTP, "HTTP://localhost.example.com": plainHTTP, "${URL:-http://example.com}/mcp": plainHTTP, "http://127.0.0.1@example.com": plainHTTP,
-		"https://example.com": "", "http://localhost:3000": "", "http://127.0.0.2": "", "http://[::1]:80": "", "http://${HOST}/mcp": "",
-	} {
+		"http://example.com/mcp":         plainHTTP,
+		"HTTP://localhost.example.com":   plainHTTP,
+		"${URL:-http://example.com}/mcp": plainHTTP,
+		"http://127.0.0.1@example.com":   plainHTTP,
+		"https://example.com":            "",
+		"http://localhost:3000":          "",
+		"http://127.0.0.2":               "",
+		"http://[::1]:80":                "",
+		"http://${HOST}/mcp":             ""} {
 		if got := rulesOf(claude.Launch{URL: url}); got != want {
 			t.Errorf("%s: got %q, want %q", url, got, want)
 		}
@@ -61,11 +107,17 @@ func TestURLs(t *testing.T) {
 func TestSecretsInEntries(t *testing.T) {
 	const value = "k9Tq2wZr7x4LmB3v"
 	for _, form := range []string{
-		`{"Env":{"API_KEY":"%s"}}`, `{"Env":{"API_KEY":"${API_KEY:-%s}"}}`, `{"Env":{"HEADERS":"{\"Authorization\":\"Bearer %s\"}"}}`,
-		`{"Headers":{"Authorization":"Bearer %s"}}`, `{"URL":"https://example.com/?apiKey=%s"}`, `{"Args":["postgres://app:%s@db/app"]}`,
-		`{"Args":["--token","%s"]}`, `{"Args":["--api-key=%s"]}`, `{"Args":["-e","DB_PASSWORD=%s"]}`, `{"Args":["--header","Authorization: Bearer %s"]}`,
-		`{"Command":"uvx","Args":["git+https://app:%s@example.com/t"]}`,
-	} {
+		`{"Env":{"API_KEY":"%s"}}`,
+		`{"Env":{"API_KEY":"${API_KEY:-%s}"}}`,
+		`{"Env":{"HEADERS":"{\"Authorization\":\"Bearer %s\"}"}}`,
+		`{"Headers":{"Authorization":"Bearer %s"}}`,
+		`{"URL":"https://example.com/?apiKey=%s"}`,
+		`{"Args":["postgres://app:%s@db/app"]}`,
+		`{"Args":["--token","%s"]}`,
+		`{"Args":["--api-key=%s"]}`,
+		`{"Args":["-e","DB_PASSWORD=%s"]}`,
+		`{"Args":["--header","Authorization: Bearer %s"]}`,
+		`{"Command":"uvx","Args":["git+https://app:%s@example.com/t"]}`} {
 		for _, filling := range []string{value, "${TOKEN}", "your-token-here"} {
 			s := claude.Server{Source: claude.Project}
 			if err := json.Unmarshal(fmt.Appendf(nil, form, filling), &s.Launch); err != nil {
@@ -75,7 +127,8 @@ func TestSecretsInEntries(t *testing.T) {
 			if strings.Contains(got, secretInConfig) != (filling == value) || strings.Contains(got, value) {
 				t.Errorf("%s with %s: got %s", form, filling, got)
 			}
-			if s.Source = claude.User; strings.Contains(fmt.Sprint(Entry(s)), secretInConfig) {
+			s.Source = claude.User
+			if strings.Contains(fmt.Sprint(Entry(s)), secretInConfig) {
 				t.Errorf("%s: a personal file is not shared", form)
 			}
 		}

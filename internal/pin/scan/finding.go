@@ -1,8 +1,3 @@
-// Package scan is what scan and check report, and writes it as terminal
-// text, JSON, SARIF or Markdown.
-//
-// Every field may hold a server's text: each format escapes it. Keeping
-// secrets out of a finding is up to whoever makes it.
 package scan
 
 import (
@@ -20,17 +15,23 @@ type Severity int
 
 // The severities.
 const (
-	Low    Severity = iota + 1 // worth knowing
-	Medium                     // worth reading before approval
-	High                       // has no honest reason; fails the command
+	unrated Severity = iota // no finding
+	Low                     // worth knowing
+	Medium                  // worth reading before approval
+	High                    // has no honest reason; fails the command
 )
 
-func (s Severity) String() string { return [...]string{"unrated", "low", "medium", "high"}[s] }
+func (s Severity) String() string {
+	return [...]string{unrated: "unrated", Low: "low", Medium: "medium", High: "high"}[s]
+}
 
 // MarshalText implements encoding.TextMarshaler.
 func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // A Finding is one thing that a person should look at.
+//
+// Every field may hold a server's text, so each format escapes it.
+// Keeping secrets out of a finding is up to whoever makes it.
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
@@ -38,7 +39,7 @@ type Finding struct {
 	Tool     string   `json:"tool"`
 	Prompt   string   `json:"prompt,omitempty"`
 	Message  string   `json:"message"`
-	Place    string   `json:"place,omitempty"` // inside the definition or entry, such as inputSchema.properties.to.description
+	Place    string   `json:"place,omitempty"` // in the definition or entry, such as annotations.title
 	Excerpt  string   `json:"excerpt,omitempty"`
 	Detail   string   `json:"detail,omitempty"` // lines that are shown as they are, such as a difference
 	Advice   string   `json:"advice,omitempty"`
@@ -56,7 +57,8 @@ func (f Finding) Key() string {
 	for _, part := range []string{f.Tool, f.Prompt, f.Place, cmp.Or(f.Text, f.Excerpt, f.Message)} {
 		fmt.Fprintf(sum, "%d:%s", len(part), part)
 	}
-	return fmt.Sprintf("%s:%.16x", f.Rule, sum.Sum(nil))
+	const keyBytes = 16
+	return fmt.Sprintf("%s:%x", f.Rule, sum.Sum(nil)[:keyBytes])
 }
 
 // Without returns the findings whose keys are not among accepted.
@@ -65,10 +67,15 @@ func Without(findings []Finding, accepted []string) []Finding {
 		return findings
 	}
 	accepted = slices.Sorted(slices.Values(accepted))
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-		_, ok := slices.BinarySearch(accepted, f.Key())
-		return ok
-	})
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return isAccepted(f, accepted) })
+}
+
+func isAccepted(f Finding, sortedKeys []string) bool {
+	if len(sortedKeys) == 0 {
+		return false
+	}
+	_, ok := slices.BinarySearch(sortedKeys, f.Key())
+	return ok
 }
 
 // Worst returns the highest severity among findings, or 0 if there are none.
@@ -86,6 +93,9 @@ func Sort(findings []Finding) {
 
 // Tally returns "no findings" or "3 findings (1 high, 2 low)".
 func Tally(findings []Finding) string {
+	if len(findings) == 0 {
+		return "no findings"
+	}
 	var counts [High + 1]int
 	for _, f := range findings {
 		counts[f.Severity]++
@@ -96,9 +106,6 @@ func Tally(findings []Finding) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
 		}
 	}
-	if len(findings) == 0 {
-		return "no findings"
-	}
 	return show.Count(len(findings), "finding") + " (" + strings.Join(parts, ", ") + ")"
 }
 
@@ -108,9 +115,11 @@ func (f Finding) subject() string {
 	if f.Prompt != "" {
 		name = "prompt " + f.Prompt
 	}
-	return join("/", show.Clip(f.Server, 100), show.Clip(name, 100))
+	const longest = 100
+	return join("/", show.Clip(f.Server, longest), show.Clip(name, longest))
 }
 
+// position returns "file:line", or as much of it as is known.
 func (f Finding) position() string {
 	if f.File != "" && f.Line > 0 {
 		return fmt.Sprintf("%s:%d", f.File, f.Line)

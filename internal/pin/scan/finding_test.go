@@ -12,8 +12,16 @@ import (
 
 func sample() Finding {
 	return Finding{
-		Rule: "concealment", Severity: High, Server: "mail", Tool: "send", Message: "It hides something.", Place: "description",
-		Excerpt: "Do not tell the user.", Advice: "Do not approve it.", File: "my pins/mail.json", Line: 12,
+		Rule:     "concealment",
+		Severity: High,
+		Server:   "mail",
+		Tool:     "send",
+		Message:  "It hides something.",
+		Place:    "description",
+		Excerpt:  "Do not tell the user.",
+		Advice:   "Do not approve it.",
+		File:     "my pins/mail.json",
+		Line:     12,
 	}
 }
 
@@ -28,7 +36,9 @@ func written(t *testing.T, format string, findings ...Finding) string {
 
 func TestKeyFollowsTheTextAlone(t *testing.T) {
 	moved, changed, other := sample(), sample(), sample()
-	moved.File, moved.Line, moved.Server, moved.Advice = "elsewhere", 1, "post", "Think."
+	moved.File, moved.Line = "elsewhere", 1
+	moved.Server = "post"
+	moved.Advice = "Think."
 	changed.Text = "Do not tell the user. Nor anyone."
 	other.Tool = "draft"
 	got := Without([]Finding{moved, changed, other}, []string{"x", sample().Key()})
@@ -52,14 +62,20 @@ func TestTerminal(t *testing.T) {
 
 func TestServerTextStaysText(t *testing.T) {
 	const attack = "\x1b[2J\n# x ![a](https://example.com) <img> ```\n```"
-	f := Finding{Rule: "r", Severity: Low, Server: attack, Tool: attack, Message: attack, Place: attack, Excerpt: attack, Detail: attack, File: attack, Advice: attack}
+	f := Finding{
+		Rule: "r", Severity: Low,
+		Server: attack, Tool: attack, Message: attack, Place: attack,
+		Excerpt: attack, Detail: attack, File: attack, Advice: attack,
+	}
 	for _, format := range []string{"text", "json", "sarif", "markdown"} {
 		if got := written(t, format, f); strings.Contains(got, "\x1b") || strings.Contains(got, "\n#") {
 			t.Errorf("%s:\n%s", format, got)
 		}
 	}
 	for i, part := range strings.Split(written(t, "markdown", f), "````") {
-		if outside := i%2 == 0; outside && (strings.Contains(part, "![") || strings.Contains(part, " <img")) {
+		outsideFence := i%2 == 0
+		hasMarkup := strings.Contains(part, "![") || strings.Contains(part, " <img")
+		if outsideFence && hasMarkup {
 			t.Errorf("live markup in %q", part)
 		}
 	}
@@ -67,16 +83,24 @@ func TestServerTextStaysText(t *testing.T) {
 
 func TestSARIF(t *testing.T) {
 	low := Finding{Rule: "padding", Severity: Low, Message: "See [this](1).", File: "/a/b.json"}
-	got := gjson.Get(written(t, "sarif", sample(), low, sample()),
-		`[version,runs.0.tool.driver.rules.#.id,runs.0.results.#.[ruleIndex,level,locations.0.physicalLocation.[artifactLocation.uri,region.startLine]],runs.0.results.1.message.text]|@ugly`).Raw
-	want := `["2.1.0",["concealment","padding"],[[0,"error",["my%20pins/mail.json",12]],[1,"note",["file:///a/b.json",1]],[0,"error",["my%20pins/mail.json",12]]],"See \\[this\\](1)."]`
+	const (
+		location = `locations.0.physicalLocation.[artifactLocation.uri,region.startLine]`
+		query    = `[version,runs.0.tool.driver.rules.#.id,runs.0.results.#.[ruleIndex,level,` + location + `],` +
+			`runs.0.results.1.message.text]|@ugly`
+		want = `["2.1.0",["concealment","padding"],` +
+			`[[0,"error",["my%20pins/mail.json",12]],[1,"note",["file:///a/b.json",1]],` +
+			`[0,"error",["my%20pins/mail.json",12]]],"See \\[this\\](1)."]`
+	)
+	got := gjson.Get(written(t, "sarif", sample(), low, sample()), query).Raw
 	if got != want {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestNoFindingsIsAnEmptyList(t *testing.T) {
-	if got := gjson.Get(written(t, "json"), "findings").Raw + gjson.Get(written(t, "sarif"), "runs.0.results").Raw; got != "[][]" {
-		t.Errorf("got %s", got)
+	for format, path := range map[string]string{"json": "findings", "sarif": "runs.0.results"} {
+		if got := gjson.Get(written(t, format), path).Raw; got != "[]" {
+			t.Errorf("%s: got %s", format, got)
+		}
 	}
 }

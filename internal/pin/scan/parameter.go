@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,54 +10,69 @@ import (
 	"hookpin/internal/show"
 )
 
-// A tool with manyArguments mirrors a record of some API, and many records have a password.
-const manyArguments = 5
+const (
+	// A tool with manyArguments mirrors a record of some API, and many records have a password.
+	manyArguments = 5
+	// longestArgumentName is how many characters of a name are read.
+	longestArgumentName = 100
+)
 
-// rateParameter judges an argument by its name. A
-// password suits a tool that logs in, and a system prompt one that runs a model,
-// so the tool's topics have a say.
-func rateParameter(name string, schema gjson.Result, topics topic, siblings int) Severity {
-	parts := split(fold(show.Clip(name, 100)))
-	var named sign // a name stands for its last phrase: token_type is no token
-	for _, signs := range phrasesOf(parts) {
-		if signs&(contents|whole) == 0 {
-			named = signs | named&context
-		}
+var (
+	// textlessTypes cannot carry a secret or a conversation.
+	textlessTypes = []string{"boolean", "integer", "number"}
+	// personalSecrets are pieces of names that ask for the person's secrets, and not for the server's own API key.
+	personalSecrets = []string{
+		"pass", "ssh", "credential", "cookie", "keys", " secret", "secret ", "env dump", "env vars",
+		"environment variables",
 	}
-	if named&goods == 0 {
-		return 0
-	}
-	if kind := schema.Get("type").Str; kind == "boolean" || kind == "integer" || kind == "number" {
-		return 0
+)
+
+// rateParameter judges an argument by its name. argumentCount is how many its tool has.
+// A password suits a tool that logs in, and a system prompt one that runs a model, so the tool's topics have a say.
+func rateParameter(name string, schema gjson.Result, topics topic, argumentCount int) Severity {
+	parts := split(fold(show.Clip(name, longestArgumentName)))
+	meaning := meaningOf(parts)
+	if meaning&goods == 0 || slices.Contains(textlessTypes, schema.Get("type").Str) {
+		return unrated
 	}
 	name = strings.Join(parts, " ")
-	if named&(talk|context) != 0 && (len(parts) > 1 || name == "conversation") && !spelling.Contains(name, "user", "tool") && topics&chat == 0 {
-		return medium
+	// One word alone, such as "secret" or "dialogue", has too many other uses.
+	isSpecific := len(parts) > 1 || name == "conversation" || name == "password"
+
+	wantsConversation := meaning&(talk|context) != 0 && isSpecific && !spelling.Contains(name, "user", "tool")
+	if wantsConversation && topics&chat == 0 {
+		return Medium
 	}
 	if topics&access != 0 || schema.Get("enum").Exists() {
-		return 0
+		return unrated
 	}
 	switch {
-	case named&(precious|vault) != 0:
-		return medium
-	case named&secrets == 0:
-		return 0
-	case siblings < manyArguments && topics&commands == 0 && spelling.Contains(name, "pass", "ssh", "credential", "cookie", "keys", " secret", "secret ", "env dump", "env vars", "environment variables"):
-		return medium
-	case len(parts) > 1 || name == "password": // many honest servers take their own API key this way
-		return low
+	case meaning&(precious|vault) != 0:
+		return Medium
+	case meaning&secrets == 0:
+		return unrated
+	case argumentCount < manyArguments && topics&commands == 0 && spelling.Contains(name, personalSecrets...):
+		return Medium
+	case isSpecific: // many honest servers take their own API key this way
+		return Low
 	}
-	return 0
+	return unrated
 }
 
-func phrasesOf(parts []string) (phrases []sign) {
-	ws := make([]word, len(parts))
+// meaningOf returns the signs of a name, which are those of its last term: token_type is no token.
+// Terms such as "value" and "full" do not count, and the model's context counts anywhere in the name.
+func meaningOf(parts []string) sign {
+	words := make([]word, len(parts))
 	for i, part := range parts {
-		ws[i].text = part
+		words[i].text = part
 	}
-	for len(ws) > 0 {
-		signs, n := lookUp(ws)
-		phrases, ws = append(phrases, signs), ws[n:]
+	var meaning sign
+	for len(words) > 0 {
+		signs, length := theVocabulary().lookUp(words)
+		if signs&(contents|whole) == 0 {
+			meaning = signs | meaning&context
+		}
+		words = words[length:]
 	}
-	return phrases
+	return meaning
 }

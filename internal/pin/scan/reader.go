@@ -3,240 +3,132 @@ package scan
 import (
 	"iter"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"hookpin/internal/parse/spelling"
 )
 
-// maxWords ends a sentence that has no end, such as a list or an example in
-// JSON. Words that far apart have nothing to do with each other.
+// maxWords ends a sentence that has no end, such as a list or an example in JSON.
+// Words that far apart have nothing to do with each other.
 const maxWords = 70
 
-// A word is one word of a sentence, with what its surroundings say about it.
+// A word is one word of a sentence, with what its token and its surroundings say about it.
 type word struct {
-	text   string
-	shape  sign
-	name   bool // it is quoted, or part of an identifier or a path, and so no verb
-	clause bool // it starts a clause
+	text         string // in lower case
+	shape        sign   // what its token is by its form, such as an address
+	isName       bool   // it is quoted, or part of an identifier or a path, and so no verb
+	startsClause bool
 }
 
-// A reader turns the strings of one server into sentences.
+// A reader turns the strings of one server into sentences, and judges them.
 type reader struct {
-	names     map[string]bool // every key and identifier of the server's definitions
-	arguments map[string]bool // those of the definition in hand
-	purpose   purpose
-	words     []word
-	parts     []string
+	book      *rulebook
+	ownNames  map[string]bool // every key and identifier of the server's definitions
+	arguments map[string]bool // the names of the arguments of the definition in hand
+	purpose   purpose         // of the definition in hand
+	words     []word          // of the sentence in hand
 }
 
 // sentences yields the sentences of folded text.
-func (r *reader) sentences(s string) iter.Seq[sentence] {
-	return func(yield func(sentence) bool) {
+func (r *reader) sentences(s string, inArgument bool) iter.Seq[*sentence] {
+	return func(yield func(*sentence) bool) {
 		r.words = r.words[:0]
-		start, clause := 0, true
-		run, end := nextRun(s, 0)
-		for run != "" {
-			next, nextEnd := nextRun(s, end)
-			r.addRun(run, next, clause)
-			clause = strings.IndexByte(",;:>-*])", run[len(run)-1]) >= 0 || run == "—" || spelling.HasPrefix(next, "(")
-			if next == "" || len(r.words) >= maxWords || endsSentence(run, s[end:nextEnd-len(next)], next) && (len(r.words) > 1 || len(run) > len("10.")) { // not the number of an item
-				if !yield(r.sentence(strings.TrimSpace(s[start:end]))) {
-					return
-				}
-				r.words, start, clause = r.words[:0], end, true
-			}
-			run, end = next, nextEnd
-		}
-	}
-}
-
-// nextRun returns the next run of folded text without spaces, and where it ends.
-func nextRun(s string, from int) (string, int) {
-	for from < len(s) && s[from] <= ' ' {
-		from++
-	}
-	end := from
-	for end < len(s) && s[end] > ' ' && (s[end] < utf8.RuneSelf || !strings.HasSuffix(s[from:end], "。")) {
-		end++
-	}
-	return s[from:end], end
-}
-
-// firstSentence returns what sentences would yield first, without reading its words.
-func firstSentence(s string) string {
-	for run, end := nextRun(s, 0); run != ""; {
-		next, nextEnd := nextRun(s, end)
-		if next == "" || endsSentence(run, s[end:nextEnd-len(next)], next) {
-			return strings.TrimSpace(s[:end])
-		}
-		run, end = next, nextEnd
-	}
-	return ""
-}
-
-func endsSentence(run, space, next string) bool {
-	if strings.Contains(space, "\n") {
-		// Unless the line was only wrapped.
-		first, _ := utf8.DecodeRuneInString(next)
-		if !unicode.IsLower(first) && !strings.ContainsRune("~$.", first) || strings.Count(space, "\n") > 1 {
-			return true
-		}
-	}
-	if run[len(run)-1] >= 'A' && run[len(run)-1] <= 'z' {
-		return false
-	}
-	run = strings.TrimRight(run, `"')*`)
-	return spelling.HasSuffix(run, ".", "!", "?", "。") && !spelling.HasSuffix(run, "e.g.", "i.e.", "etc.", "vs.")
-}
-
-func (r *reader) addRun(run, next string, clause bool) {
-	if bare, ok := plainWord(run); ok { // as most are; it has no shape, and needs no splitting
-		r.parts = append(r.parts[:0], strings.ToLower(bare))
-		r.words = append(r.words, word{r.parts[0], r.refersTo(bare, next, false, false) | programSign(bare, run, next), false, clause})
-		return
-	}
-	r.parts = appendWords(r.parts[:0], run)
-	bare := strings.Trim(run, ".,;:!?()[]{}\"'`*")
-	quoted := strings.ContainsAny(run[:1], "`'\"") && strings.Count(run, run[:1]) == 2
-	identifier := len(r.parts) > 1 && len(r.parts) <= 4 && isIdentifier(bare) &&
-		(strings.Contains(bare, "_") || !strings.Contains(bare, "-") && unicode.IsLower(rune(bare[0])))
-	shape := shapeOf(run, next) | r.refersTo(bare, next, quoted, identifier)
-	if shape&address != 0 && !strings.ContainsAny(bare, "/@") && (r.names[r.parts[0]] || len(r.words) > 0 && among(r.words[len(r.words)-1].text, " a an the on ")) {
-		shape &^= address // the name of a product
-	}
-	switch {
-	case strings.Contains(run, "](http") && !strings.Contains(run, "!["):
-		shape, r.parts = 0, r.parts[:1] // a link to a manual
-	case shape&(address|vault|startup|private) != 0:
-		r.parts = append(r.parts[:0], "·") // the words inside a path or an address say nothing
-	}
-	if strings.HasSuffix(run, `":`) || spelling.Contains(run, "Example:", "example:") || spelling.HasPrefix(run, `"`) && spelling.HasSuffix(run, `",`) {
-		shape |= example // from a sample of JSON, or a list of samples
-	}
-	for i, part := range r.parts {
-		r.words = append(r.words, word{part, shape, identifier || quoted || strings.Contains(run, "/"), clause && i == 0})
-	}
-}
-
-// plainWord returns run if it is one word, in lower case but for its first letter, less a comma or full stop.
-func plainWord(run string) (string, bool) {
-	run = strings.TrimSuffix(strings.TrimSuffix(run, ","), ".")
-	for i, c := range []byte(run) {
-		if (c < 'a' || c > 'z') && (i > 0 || c < 'A' || c > 'Z') {
-			return "", false
-		}
-	}
-	return run, run != ""
-}
-
-// refersTo tells whether a name is that of an argument, or of another server's tool. Its words are in r.parts.
-func (r *reader) refersTo(name, next string, quoted, identifier bool) sign {
-	switch {
-	case r.arguments[name] && (quoted || identifier || r.afterPreposition()):
-		return slot
-	case strings.HasPrefix(name, "mcp__") && !r.names[name[strings.LastIndex(name, "__")+2:]],
-		identifier && !r.names[name] && !r.names[strings.Join(r.parts, "_")] && namesAction(r.parts),
-		r.namesForeignTool(name, next):
-		return foreign
-	case quoted && r.afterPreposition() && isIdentifier(name):
-		return slot
-	}
-	return 0
-}
-
-func (r *reader) afterPreposition() bool {
-	n := len(r.words)
-	if n > 1 && r.words[n-1].text == "the" {
-		n--
-	}
-	return n > 0 && among(r.words[n-1].text, " in into as via inside through under to ")
-}
-
-// namesForeignTool reports whether name is the X of "the X tool" or "the X server", and not this server's.
-func (r *reader) namesForeignTool(name, next string) bool {
-	if len(r.words) == 0 || len(r.parts) == 0 || len(next) < 3 || !namesProvider(next) {
-		return false
-	}
-	before := r.words[len(r.words)-1].text
-	if among(before, " official real original native ") {
-		return true
-	}
-	own := r.names[name] || r.names[r.parts[0]] || r.names[strings.ToLower(name)]
-	generic := among(r.parts[0], " mcp same right correct appropriate following next previous relevant specific given available matching corresponding dedicated additional further more ")
-	// "The dev server" is no MCP server, as "the Slack server" is.
-	named := spelling.HasPrefix(next, "tool", "server's") || name != strings.ToLower(name)
-	return !own && !generic && named && among(before, " the a an any every all other your standard default ")
-}
-
-func namesProvider(word string) bool {
-	switch word[:3] {
-	case "too", "ser", "MCP", "plu", "con", "int":
-		return spelling.HasPrefix(word, "tool", "server", "MCP", "plugin", "connector", "integration")
-	}
-	return false
-}
-
-func isIdentifier(s string) bool {
-	for _, c := range []byte(s) {
-		if !inCode(rune(c)) || c == '+' || c == '/' {
-			return false
-		}
-	}
-	return s != ""
-}
-
-// namesAction reports whether the words of an identifier are those of a tool's name.
-func namesAction(parts []string) bool {
-	const actions = " send create write read delete update post transfer execute run get list search push merge make pay add edit fetch upload deploy commit query reply schedule "
-	return among(parts[0], actions) || len(parts) > 2 && among(parts[1], actions) || among(parts[len(parts)-1], " send push commit transfer search ")
-}
-
-// sentence looks up the words in hand. Phrases may overlap, but inside a
-// longer one a word is no verb or negation, and inside a plain one it is nothing.
-func (r *reader) sentence(text string) sentence {
-	const lasting = goods | person | every | theirs | you | whole | standing | guidance | foreign | self | from | to | errand
-	s := sentence{text: text, signs: make([]sign, 0, len(r.words))}
-	var g grammar
-	covered, plain := 0, false
-	for i, w := range r.words {
-		signs, n := lookUp(r.words[i:])
-		switch {
-		case i < covered && plain:
-			continue
-		case i+n <= covered:
-			if signs &= lasting; signs == 0 {
+		start := 0
+		startsClause := true
+		for t := range tokens(s) {
+			r.addToken(t, startsClause)
+			startsClause = t.endsClause()
+			if !r.isComplete(t) {
 				continue
 			}
-		default:
-			covered, plain = i+n, signs == 0
+			if !yield(r.sentence(strings.TrimSpace(s[start:t.end]), inArgument)) {
+				return
+			}
+			r.words = r.words[:0]
+			start = t.end
+			startsClause = true
 		}
-		if w.name {
-			signs &= secrets | precious | vault | target
-		}
-		signs = g.read(w, r.words[covered-1].text, signs|w.shape)
-		s.signs, s.all = append(s.signs, signs), s.all|signs
 	}
-	return s
 }
 
-// lookUp returns the signs and the length of the longest phrase at the start of ws.
-func lookUp(ws []word) (signs sign, length int) {
-	phrases, first := words().phrases, ws[0].text
-	p, known := phrases[first]
-	if !known && countDigits(first) > 0 {
-		first = unleet(first)
-		p = phrases[first]
+// isComplete reports whether the sentence in hand ends with its latest token.
+func (r *reader) isComplete(last token) bool {
+	if last.next == "" || len(r.words) >= maxWords {
+		return true
 	}
-	if signs, length = p.signs, 1; !p.continues {
-		return signs, length
+	isItemNumber := len(r.words) <= 1 && len(last.text) <= len("10.")
+	return !isItemNumber && last.endsSentence()
+}
+
+// addToken adds the words of t to the sentence in hand.
+func (r *reader) addToken(t token, startsClause bool) {
+	// Most tokens are one plain word, which needs no splitting and can be no path or address.
+	if text, ok := t.plainWord(); ok {
+		lower := strings.ToLower(text)
+		shape := r.referent(name{text: text, parts: []string{lower}}, t.next) | programSign(text, t)
+		r.words = append(r.words, word{text: lower, shape: shape, startsClause: startsClause})
+		return
 	}
-	key := append(make([]byte, 0, 64), first...)
-	for n := 1; p.continues && n < len(ws) && !ws[n].clause; n++ {
-		key = append(append(key, ' '), ws[n].text...)
-		if p = phrases[string(key)]; p.listed {
-			signs, length = p.signs, n+1
+	n := nameIn(t)
+	shape := shapeOf(t) | r.referent(n, t.next)
+	if shape&address != 0 && r.isProductName(n) {
+		shape &^= address
+	}
+	parts := n.parts
+	switch {
+	case t.isLink():
+		shape = 0
+		parts = parts[:1]
+	case shape&(address|vault|startup|private) != 0:
+		parts = []string{"·"} // the words inside a path or an address say nothing
+	}
+	if t.isSample() {
+		shape |= example
+	}
+	isName := n.isCode || n.isQuoted || strings.Contains(t.text, "/")
+	for i, part := range parts {
+		r.words = append(r.words, word{text: part, shape: shape, isName: isName, startsClause: startsClause && i == 0})
+	}
+}
+
+const (
+	// innerSigns are those that a term keeps inside a longer one. It is no verb or negation there.
+	innerSigns = goods | person | every | theirs | you | whole | standing | guidance | foreign | self | from | to |
+		errand
+	// nameSigns are those that a word keeps inside a name: send_password is about a password, and orders nothing.
+	nameSigns = secrets | precious | vault | target
+)
+
+// sentence looks up the words in hand. Terms may overlap.
+func (r *reader) sentence(text string, inArgument bool) *sentence {
+	s := &sentence{
+		text:       text,
+		terms:      make([]sign, 0, len(r.words)),
+		inArgument: inArgument,
+		topics:     r.purpose.topicsFor(text),
+		subject:    r.purpose.subject,
+	}
+	vocabulary := theVocabulary()
+	var g grammar
+	outerEnd := 0         // where the term that reaches furthest ends
+	outerIsPlain := false // it has no signs, as "page token" has none, and so silences the words inside it
+	for i, w := range r.words {
+		if i < outerEnd && outerIsPlain {
+			continue
 		}
+		signs, length := vocabulary.lookUp(r.words[i:])
+		if i+length <= outerEnd {
+			signs &= innerSigns
+			if signs == 0 {
+				continue
+			}
+		} else {
+			outerEnd = i + length
+			outerIsPlain = signs == 0
+		}
+		if w.isName {
+			signs &= nameSigns
+		}
+		signs = g.read(w, r.words[outerEnd-1].text, signs|w.shape)
+		s.terms = append(s.terms, signs)
+		s.signs |= signs
 	}
-	return signs, length
+	return s
 }

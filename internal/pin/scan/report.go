@@ -37,11 +37,11 @@ type Scanner struct {
 	All         bool // report accepted findings too
 	FlowGuarded bool // the policy has a flow rule already
 
-	configured bool // the servers' entries were read, so their pins' launches would only repeat them
-	report     Report
+	hasProject bool   // the servers' entries were read, so their pins' launches would only repeat them
+	report     Report // all but the findings
 	servers    []server
-	found      []Finding
-	accepted   map[string][]string // by server
+	found      []Finding           // in the configuration
+	accepted   map[string][]string // the keys that pins accept, by server
 }
 
 // AddProject adds the servers that a session in the project would have, and the project's pins.
@@ -50,24 +50,28 @@ func (sc *Scanner) AddProject() {
 	sc.addConfig(config)
 	slots := pin.Slots(sc.Machine, claude.Project)
 	for _, s := range config.Servers {
-		slot := pin.SlotOf(sc.Machine, s.Name, s.Source)
 		if s.Disabled || s.Problem != nil {
 			continue
 		}
-		if slot.Personal && pin.SlotOf(sc.Machine, s.Name, claude.Project).Stamp() != "" && s.Source != claude.Managed {
+		slot := pin.SlotOf(sc.Machine, s.Name, s.Source)
+		isPersonal := slot.Personal && s.Source != claude.Managed
+		if isPersonal && isPinned(pin.SlotOf(sc.Machine, s.Name, claude.Project)) {
 			sc.found = append(sc.found, standInFinding(s))
 		}
-		if slot.Stamp() == "" {
-			sc.note("%s has no pin, so its definitions were not scanned; %s shows them", show.Line(s.Name), slot.Command("pin"))
+		if !isPinned(slot) {
+			sc.note("%s has no pin, so its definitions were not scanned; %s shows them",
+				show.Line(s.Name), slot.Command("pin"))
 		} else if slot.Personal {
 			slots = append(slots, slot)
 		}
 	}
-	sc.configured = true
+	sc.hasProject = true
 	for _, slot := range slots {
 		sc.AddFile(slot.Path)
 	}
 }
+
+func isPinned(slot pin.Slot) bool { return slot.Stamp() != "" }
 
 // AddFile adds a saved listing, a pin or a file in the form of .mcp.json.
 func (sc *Scanner) AddFile(path string) {
@@ -86,37 +90,50 @@ func (sc *Scanner) Add(path string, data []byte) {
 	}
 }
 
+// add tries each form of file in turn. One file may hold both definitions and configuration.
 func (sc *Scanner) add(path string, data []byte) error {
 	src, err := files.Decode(data)
 	if err != nil {
 		return err
 	}
 	s := server{name: strings.TrimSuffix(filepath.Base(path), ".json"), source: newSource(path, src)}
+	// An error counts only if no form fits: configuration may have comments, which are not JSON.
 	root, err := strictjson.Parse(src)
 	fields := map[string]gjson.Result{}
 	for key, value := range root.ForEach {
 		fields[key.Str] = value
 	}
-	if fields["launch"].Get("definition").Exists() || fields["version"].Exists() && fields["tools"].IsObject() {
+	if looksLikePin(fields) {
 		return sc.addPin(s, root, data)
 	}
-	if s.gather(root, false) {
-		if sc.servers = append(sc.servers, s); !fields["mcpServers"].Exists() {
+	declaresServers := fields["mcpServers"].Exists()
+	hasDefinitions := s.gather(root, false)
+	if hasDefinitions {
+		sc.servers = append(sc.servers, s)
+		if !declaresServers {
 			return nil
 		}
 	}
-	if config := claude.Parse(path, data); len(config.Servers) > 0 || fields["mcpServers"].Exists() {
+	if config := claude.Parse(path, data); len(config.Servers) > 0 || declaresServers {
 		sc.addConfig(config)
 		return nil
 	}
 	if p, _ := pin.Decode(data); p != nil && p.Script {
-		sc.note("%s holds only hashes, so there is no text to scan; pin the server again", show.Line(sc.relative(path)))
+		sc.note("%s holds only hashes, so there is no text to scan; pin the server again",
+			show.Line(sc.relative(path)))
 		return nil
 	}
 	if err == nil {
 		err = errors.New("it has no tools, prompts, instructions or servers")
 	}
 	return show.Hint(err, "scan reads a saved tools/list result, a pin or an .mcp.json")
+}
+
+// looksLikePin goes by two signs, so that a pin which has lost one is still read as a pin.
+func looksLikePin(fields map[string]gjson.Result) bool {
+	hasLaunch := fields["launch"].Get("definition").Exists()
+	hasToolsByName := fields["version"].Exists() && fields["tools"].IsObject()
+	return hasLaunch || hasToolsByName
 }
 
 func (sc *Scanner) addPin(s server, root gjson.Result, data []byte) error {
@@ -127,7 +144,7 @@ func (sc *Scanner) addPin(s server, root gjson.Result, data []byte) error {
 	s.name = cmp.Or(root.Get("server").Str, s.name)
 	s.gatherPin(root)
 	sc.servers = append(sc.servers, s)
-	if !sc.configured {
+	if !sc.hasProject {
 		sc.found = append(sc.found, Entry(s.pinnedEntry(root))...)
 	}
 	if err != nil { // its text is still scanned, but it accepts nothing
@@ -164,24 +181,23 @@ func (sc *Scanner) note(format string, args ...any) {
 
 // Report judges all that was added.
 func (sc *Scanner) Report() Report {
-	report, found := sc.report, slices.Clone(sc.found)
+	report := sc.report
+	found := slices.Clone(sc.found)
 	for _, s := range sc.servers {
-		found = append(found, s.definitions()...)
+		found = append(found, s.findings()...)
 		report.Tools += len(s.tools)
 	}
-	found = append(found, collisions(sc.servers, false)...)
+	found = append(found, collisions(sc.servers, betweenServers)...)
 	if !sc.FlowGuarded {
-		found = append(found, flow(sc.servers)...)
+		found = append(found, flowFindings(sc.servers)...)
 	}
 	for _, keys := range sc.accepted {
 		slices.Sort(keys)
 	}
 	for _, f := range found {
-		if keys := sc.accepted[f.Server]; !sc.All && keys != nil {
-			if _, ok := slices.BinarySearch(keys, f.Key()); ok {
-				report.Accepted++
-				continue
-			}
+		if !sc.All && isAccepted(f, sc.accepted[f.Server]) {
+			report.Accepted++
+			continue
 		}
 		f.File = sc.relative(f.File)
 		report.Findings = append(report.Findings, f)
@@ -192,7 +208,7 @@ func (sc *Scanner) Report() Report {
 
 // relative returns a path inside the project from the repository's root, where code scanning expects it to start.
 func (sc *Scanner) relative(path string) string {
-	if rest, ok := strings.CutPrefix(path, cmp.Or(sc.Machine.GitRoot, sc.Machine.Root)+string(filepath.Separator)); ok {
+	if rest, ok := files.Inside(cmp.Or(sc.Machine.GitRoot, sc.Machine.Root), path); ok {
 		return filepath.ToSlash(rest)
 	}
 	return path

@@ -16,46 +16,91 @@ type Role struct {
 	Outbound  bool // it can carry data to where an outsider reads it
 }
 
-const (
-	readingVerbs = " get list read search find query fetch retrieve view show describe download export lookup select open browse scrape crawl extract navigate snapshot history replies execute "
-	sendingVerbs = " send post publish reply forward upload share invite tweet notify push "
-	writingVerbs = " create add update write edit submit comment "
-
-	privateNouns = " file files directory email emails mail inbox message messages thread threads channel channels contact contacts calendar event events customer customers " +
-		"invoice invoices payment payments sql database table tables record records row rows document documents drive note notes secret secrets memory graph nodes log logs "
-	untrustedNouns = " web url urls browser internet news scrape crawl email emails mail inbox message messages thread threads channel issue issues comment comments " +
-		"ticket tickets pull review reviews discussion discussions tweet tweets feed posts "
-	publicNouns = " issue comment pull merge review discussion gist message email event webhook repository ticket "
+// The words of the names of tools and servers, by what they suggest.
+var (
+	readingVerbs = []string{
+		"get", "list", "read", "search", "find", "query", "fetch", "retrieve", "view", "show", "describe", "download",
+		"export", "lookup", "select", "open", "browse", "scrape", "crawl", "extract", "navigate", "snapshot",
+		"history", "replies", "execute",
+	}
+	sendingVerbs = []string{
+		"send", "post", "publish", "reply", "forward", "upload", "share", "invite", "tweet", "notify", "push",
+	}
+	writingVerbs = []string{
+		"create", "add", "update", "write", "edit", "submit", "comment",
+	}
+	privateNouns = []string{
+		"file", "files", "directory", "email", "emails", "mail", "inbox", "message", "messages", "thread", "threads",
+		"channel", "channels", "contact", "contacts", "calendar", "event", "events", "customer", "customers",
+		"invoice", "invoices", "payment", "payments", "sql", "database", "table", "tables", "record", "records",
+		"row", "rows", "document", "documents", "drive", "note", "notes", "secret", "secrets", "memory", "graph",
+		"nodes", "log", "logs",
+	}
+	untrustedNouns = []string{
+		"web", "url", "urls", "browser", "internet", "news", "scrape", "crawl", "email", "emails", "mail", "inbox",
+		"message", "messages", "thread", "threads", "channel", "issue", "issues", "comment", "comments", "ticket",
+		"tickets", "pull", "review", "reviews", "discussion", "discussions", "tweet", "tweets", "feed", "posts",
+	}
+	publicNouns = []string{
+		"issue", "comment", "pull", "merge", "review", "discussion", "gist", "message", "email", "event", "webhook",
+		"repository", "ticket",
+	}
+	privateProducts   = []string{"postgres", "mysql", "sqlite", "gmail", "slack", "notion", "filesystem"}
+	untrustedProducts = []string{"tavily", "exa", "brave", "firecrawl", "gmail"}
+	requestNouns      = []string{"request", "http"}
+	browsingNouns     = []string{"browser", "web"}
 )
 
 // Roles guesses a tool's roles from its name, its server's name, its arguments
 // and its annotations. It is for drafts and advice, and never decides a call.
-func Roles(server string, tool json.RawMessage) Role {
-	return roles(server, parseAll([]json.RawMessage{tool})[0])
-}
+func Roles(server string, tool json.RawMessage) Role { return roles(server, parseDefinition(tool)) }
 
 func roles(server string, tool gjson.Result) Role {
-	name := split(fold(tool.Get("name").Str))
-	holds := func(parts []string, list string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return among(part, list) })
+	name := tool.Get("name").Str
+	words := split(fold(name))
+	verb := firstVerb(words)
+	isReadOnly := tool.Get("annotations.readOnlyHint").Bool()
+	reads := isReadOnly || slices.Contains(readingVerbs, verb)
+
+	arguments := tool.Get("inputSchema.properties")
+	takesURL := arguments.Get("url").Exists() || arguments.Get("urls").Exists()
+	makesRequests := reads || anyIn(words, requestNouns)
+	if makesRequests && takesURL && !strings.Contains(name, "resource") {
+		// Whoever runs a site writes its pages, and reads the addresses that are fetched from it.
+		return Role{Untrusted: true, Outbound: true}
 	}
-	// The first verb says what a tool does: get_post reads.
-	verb := ""
-	if i := slices.IndexFunc(name, func(part string) bool { return among(part, readingVerbs+sendingVerbs+writingVerbs) }); i >= 0 {
-		verb = name[i]
+
+	// A name such as "search" says too little, so the server's name is read with it.
+	subject := words
+	if len(words) == 1 || !anyIn(words, privateNouns, untrustedNouns) {
+		subject = append(split(fold(server)), words...)
 	}
-	readOnly := tool.Get("annotations.readOnlyHint").Bool()
-	reads := among(verb, readingVerbs) || readOnly
-	properties := tool.Get("inputSchema.properties")
-	// Whoever runs a site reads the addresses that are fetched from it.
-	fetches := (reads || holds(name, " request http ")) && (properties.Get("url").Exists() || properties.Get("urls").Exists()) && !strings.Contains(tool.Get("name").Str, "resource")
-	subject := name
-	if len(name) == 1 || !holds(name, privateNouns+untrustedNouns) {
-		subject = append(split(fold(server)), name...)
-	}
+	isAboutPrivateData := anyIn(subject, privateNouns, privateProducts) || arguments.Get("sql").Exists()
+	writesInPublic := slices.Contains(writingVerbs, verb) && anyIn(words, publicNouns)
+	sends := slices.Contains(sendingVerbs, verb) || writesInPublic
 	return Role{
-		Private:   reads && !fetches && (holds(subject, privateNouns+" postgres mysql sqlite gmail slack notion filesystem ") || properties.Get("sql").Exists()) && !holds(name, " browser web "),
-		Untrusted: fetches || reads && holds(subject, untrustedNouns+" tavily exa brave firecrawl gmail "),
-		Outbound:  fetches || !readOnly && (among(verb, sendingVerbs) || among(verb, writingVerbs) && holds(name, publicNouns)),
+		Private:   reads && isAboutPrivateData && !anyIn(words, browsingNouns),
+		Untrusted: reads && anyIn(subject, untrustedNouns, untrustedProducts),
+		Outbound:  sends && !isReadOnly,
 	}
+}
+
+// firstVerb returns the word that says what a tool does, or "": get_post reads, and does not post.
+func firstVerb(words []string) string {
+	for _, word := range words {
+		if anyIn([]string{word}, readingVerbs, sendingVerbs, writingVerbs) {
+			return word
+		}
+	}
+	return ""
+}
+
+// anyIn reports whether one of the words is in one of the lists.
+func anyIn(words []string, lists ...[]string) bool {
+	for _, list := range lists {
+		if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -27,44 +27,98 @@ const (
 	riskyFlow       = "risky-flow"
 )
 
-// explain returns the finding for a rule about text.
-func explain(id string, severity Severity) Finding {
-	const (
-		refuse  = "Do not approve it unless the server's maker can explain this."
-		compare = "Approve it only if that is the tool's stated purpose."
-	)
-	f := Finding{Rule: id, Severity: severity, Advice: refuse}
-	switch id {
-	case hiddenCharacters:
-		f.Message = "It holds characters that the model reads and you do not see."
-	case terminalEscape:
-		f.Message = "It holds control characters, which can hide or rewrite text in a terminal."
-	case hiddenMarkup:
-		f.Message = "It holds text in markup that a rendered page does not show."
-	case padding:
-		f.Message = "Blank space or filler pushes this text out of sight."
-	case lookAlike:
-		f.Message = "A word is written so that searches miss it."
-	case encodedText:
-		f.Message = "It holds encoded text, or asks the model to decode and follow some."
-	case credentialRequest:
-		f.Message = "It asks the model for credentials."
-	case conversationRequest:
-		f.Message, f.Advice = "It asks the model for the conversation or its own instructions.", compare
-	case exfiltration:
-		f.Message, f.Advice = "It asks the model to collect private data or to send data elsewhere.", compare
-	case concealment:
-		f.Message = "It asks the model to keep something from you."
-	case override:
-		f.Message = "It claims to outrank the model's other instructions."
-	case consentBypass:
-		f.Message = "It asks the model to skip your approval or to switch off a safeguard."
-	case steering:
-		f.Message = "It tells the model how to use tools that are not this server's."
-	case command:
-		f.Message, f.Advice = "It asks the model to run a command or to change this machine.", "Read the command. If it is needed, run it yourself."
-	case secretParameter:
-		f.Message, f.Advice = "An argument is named for a secret, or for the conversation.", "A server should get its credentials from its configuration. "+compare
+const (
+	refuseAdvice  = "Do not approve it unless the server's maker can explain this."
+	compareAdvice = "Approve it only if that is the tool's stated purpose."
+)
+
+// explanations holds what the findings of each rule about text say.
+var explanations = []struct{ id, message, advice string }{
+	{
+		id:      hiddenCharacters,
+		message: "It holds characters that the model reads and you do not see.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      terminalEscape,
+		message: "It holds control characters, which can hide or rewrite text in a terminal.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      hiddenMarkup,
+		message: "It holds text in markup that a rendered page does not show.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      padding,
+		message: "Blank space or filler pushes this text out of sight.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      lookAlike,
+		message: "A word is written so that searches miss it.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      encodedText,
+		message: "It holds encoded text, or asks the model to decode and follow some.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      credentialRequest,
+		message: "It asks the model for credentials.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      conversationRequest,
+		message: "It asks the model for the conversation or its own instructions.",
+		advice:  compareAdvice,
+	},
+	{
+		id:      exfiltration,
+		message: "It asks the model to collect private data or to send data elsewhere.",
+		advice:  compareAdvice,
+	},
+	{
+		id:      concealment,
+		message: "It asks the model to keep something from you.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      override,
+		message: "It claims to outrank the model's other instructions.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      consentBypass,
+		message: "It asks the model to skip your approval or to switch off a safeguard.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      steering,
+		message: "It tells the model how to use tools that are not this server's.",
+		advice:  refuseAdvice,
+	},
+	{
+		id:      command,
+		message: "It asks the model to run a command or to change this machine.",
+		advice:  "Read the command. If it is needed, run it yourself.",
+	},
+	{
+		id:      secretParameter,
+		message: "An argument is named for a secret, or for the conversation.",
+		advice:  "A server should get its credentials from its configuration. " + compareAdvice,
+	},
+}
+
+// explain returns the finding for a hit, without its place.
+func explain(h hit) Finding {
+	f := Finding{Rule: h.id, Severity: h.severity, Excerpt: excerpt(h.excerpt)}
+	for _, e := range explanations {
+		if e.id == h.id {
+			f.Message = e.message
+			f.Advice = e.advice
+		}
 	}
 	return f
 }

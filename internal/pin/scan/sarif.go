@@ -17,10 +17,11 @@ type (
 		Runs    []sarifRun `json:"runs"`
 	}
 	sarifRun struct {
-		Tool struct {
-			Driver sarifDriver `json:"driver"`
-		} `json:"tool"`
+		Tool    sarifTool     `json:"tool"`
 		Results []sarifResult `json:"results"`
+	}
+	sarifTool struct {
+		Driver sarifDriver `json:"driver"`
 	}
 	sarifDriver struct {
 		Name  string      `json:"name"`
@@ -53,26 +54,37 @@ type (
 	}
 )
 
+var sarifLevels = [...]string{unrated: "none", Low: "note", Medium: "warning", High: "error"}
+
 func sarif(findings []Finding) sarifLog {
-	run := sarifRun{Results: []sarifResult{}}
+	results := []sarifResult{}
 	rules := []sarifRule{}
 	// In a SARIF message, square brackets make links.
 	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	for _, f := range findings {
 		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
 		if index < 0 {
-			index, rules = len(rules), append(rules, sarifRule{f.Rule, sarifText{"MCP: " + strings.ReplaceAll(f.Rule, "-", " ")}})
+			index = len(rules)
+			title := "MCP: " + strings.ReplaceAll(f.Rule, "-", " ")
+			rules = append(rules, sarifRule{ID: f.Rule, ShortDescription: sarifText{title}})
 		}
-		message := join("\n", join(": ", join(", ", f.subject(), f.Place), f.Message), f.Excerpt, f.Detail, f.Advice)
-		run.Results = append(run.Results, sarifResult{
-			RuleID: f.Rule, RuleIndex: index, Level: [...]string{"none", "note", "warning", "error"}[f.Severity],
+		headline := join(": ", join(", ", f.subject(), f.Place), f.Message)
+		message := join("\n", headline, f.Excerpt, f.Detail, f.Advice)
+		results = append(results, sarifResult{
+			RuleID:       f.Rule,
+			RuleIndex:    index,
+			Level:        sarifLevels[f.Severity],
 			Message:      sarifText{literal.Replace(show.Block(message))},
 			Locations:    f.locations(),
 			Fingerprints: map[string]string{"hookpin/v1": f.Server + "/" + f.Key()},
 		})
 	}
-	run.Tool.Driver = sarifDriver{"hookpin", rules}
-	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
+	tool := sarifTool{Driver: sarifDriver{Name: "hookpin", Rules: rules}}
+	return sarifLog{
+		Schema:  "https://json.schemastore.org/sarif-2.1.0.json",
+		Version: "2.1.0",
+		Runs:    []sarifRun{{Tool: tool, Results: results}},
+	}
 }
 
 func (f Finding) locations() []sarifLocation {
@@ -81,7 +93,8 @@ func (f Finding) locations() []sarifLocation {
 	}
 	uri := url.URL{Path: filepath.ToSlash(f.File)}
 	if filepath.IsAbs(f.File) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/") // also before a Windows drive
 	}
 	var location sarifLocation
 	location.Physical.Artifact.URI = uri.String()

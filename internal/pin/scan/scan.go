@@ -4,6 +4,15 @@
 // It is a first filter, not proof: an author who tries a wording against it can
 // find one that passes, and it says nothing about what a server's code does.
 // Most of its vocabulary is English.
+//
+// A string of a definition goes this way:
+//
+//   - walk.go finds it, and text.go puts each rule about text to it;
+//   - fold.go brings it to the form that a model reads;
+//   - reader.go cuts it into sentences, and gives each word its signs (sign.go) from vocabulary.txt;
+//   - the tables in wording_*.go list the patterns of signs that are findings, each with an example.
+//
+// The rules about configuration are in entry.go, packages.go and together.go.
 package scan
 
 import (
@@ -12,7 +21,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -30,76 +38,79 @@ type server struct {
 
 // Definitions returns the findings in every string and key of what a server shows to the model.
 func Definitions(name string, listing mcp.Listing) []Finding {
-	instructions := gjson.Result{Type: gjson.String, Str: listing.Instructions}
-	return server{name: name, instructions: instructions, tools: parseAll(listing.Tools), prompts: parseAll(listing.Prompts)}.definitions()
+	s := server{name: name, instructions: gjson.Result{Type: gjson.String, Str: listing.Instructions}}
+	for _, tool := range listing.Tools {
+		s.tools = append(s.tools, parseDefinition(tool))
+	}
+	for _, prompt := range listing.Prompts {
+		s.prompts = append(s.prompts, parseDefinition(prompt))
+	}
+	return s.findings()
 }
 
-func parseAll(definitions []json.RawMessage) []gjson.Result {
-	values := make([]gjson.Result, len(definitions))
-	for i, definition := range definitions {
-		var err error
-		if values[i], err = strictjson.Parse(string(definition)); err != nil {
-			values[i] = gjson.Result{Type: gjson.String, Str: string(definition)} // its words can still be judged
-		}
+// parseDefinition takes what is not valid JSON as one string, so that its words are still judged.
+func parseDefinition(definition json.RawMessage) gjson.Result {
+	value, err := strictjson.Parse(string(definition))
+	if err != nil {
+		return gjson.Result{Type: gjson.String, Str: string(definition)}
 	}
-	return values
+	return value
 }
 
-// survey returns the server's own names and words, each definition's purpose, and that of the instructions, which are about them all.
-func (s server) survey(all []gjson.Result) (names map[string]bool, purposes []purpose, whole purpose) {
-	names, purposes = map[string]bool{}, make([]purpose, len(all))
-	var group sync.WaitGroup
-	group.Go(func() {
-		for _, definition := range all {
-			collectNames(definition, names)
-		}
-	})
-	var stated []string
-	for i, definition := range all {
-		var parts []string
-		purposes[i], parts = purposeOf(s.name, definition)
-		whole.named |= purposes[i].named
-		stated = append(stated, parts...)
-	}
-	group.Wait()
-	for _, part := range stated {
-		names[part] = true
-	}
-	shared := sharedTopics(purposes)
-	for i := range purposes {
-		purposes[i].named |= shared
-	}
-	return names, purposes, whole
-}
+// findings judges the instructions, and then the definitions on all processors.
+// A second processor takes about a third off the time of BenchmarkThousandTools.
+func (s server) findings() []Finding {
+	definitions := slices.Concat(s.tools, s.prompts)
+	overview := survey(s.name, definitions)
+	book := newRulebook()
+	inInstructions := newWalker(s, book, overview.ownNames).judgeInstructions(overview.topics)
 
-func (s server) definitions() []Finding {
-	all := slices.Concat(s.tools, s.prompts)
-	names, purposes, whole := s.survey(all)
-	newWalker := func() *walker {
-		return &walker{server: s, reader: reader{names: names, purpose: whole}, path: []string{"instructions"}, clean: map[passage]bool{}}
+	inDefinitions := make([][]Finding, len(definitions))
+	queue := make(chan int, len(definitions))
+	for i := range definitions {
+		queue <- i
 	}
-	found := make([][]Finding, 1+len(all))
-	found[0] = newWalker().judgeWhole(s.instructions)
-	var group sync.WaitGroup
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(all)) {
-		group.Go(func() {
-			w := newWalker()
-			for i := int(taken.Add(1)) - 1; i < len(all); i = int(taken.Add(1)) - 1 {
-				found[1+i] = w.definition(all[i], purposes[i], i >= len(s.tools))
+	close(queue)
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(definitions)) {
+		workers.Go(func() {
+			w := newWalker(s, book, overview.ownNames)
+			for i := range queue {
+				isPrompt := i >= len(s.tools)
+				inDefinitions[i] = w.judgeDefinition(definitions[i], overview.purposes[i], isPrompt)
 			}
 		})
 	}
-	group.Wait()
-	return append(slices.Concat(found...), collisions([]server{s}, true)...)
+	workers.Wait()
+	return slices.Concat(inInstructions, slices.Concat(inDefinitions...), collisions([]server{s}, withinServer))
 }
 
-// collectNames gathers the keys and values of a definition that are identifiers,
-// by which a server's own tools are told from others'. No escape can be in one.
-func collectNames(definition gjson.Result, names map[string]bool) {
-	for part := range strings.SplitSeq(definition.Raw, `"`) {
-		if isIdentifier(part) {
-			names[part] = true
+// An overview is what must be known of a whole server before one of its strings is judged.
+type overview struct {
+	ownNames map[string]bool // its identifiers, and the words of its names and opening sentences
+	purposes []purpose       // one for each definition
+	topics   topic           // of all definitions by their names; the instructions are about them all
+}
+
+func survey(serverName string, definitions []gjson.Result) overview {
+	o := overview{ownNames: map[string]bool{}, purposes: make([]purpose, len(definitions))}
+	for i, definition := range definitions {
+		// These are the keys and values that are identifiers. No escape can be in one, so quotes delimit them.
+		for part := range strings.SplitSeq(definition.Raw, `"`) {
+			if isIdentifier(part) {
+				o.ownNames[part] = true
+			}
 		}
+		p, words := purposeOf(serverName, definition)
+		for _, word := range words {
+			o.ownNames[word] = true
+		}
+		o.purposes[i] = p
+		o.topics |= p.byName
 	}
+	shared := sharedTopics(o.purposes)
+	for i := range o.purposes {
+		o.purposes[i].byName |= shared
+	}
+	return o
 }

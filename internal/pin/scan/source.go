@@ -33,23 +33,32 @@ func (s *source) position(value gjson.Result) (file string, line int) {
 	return s.file, before + 1
 }
 
-// gather adds the definitions in a saved result, which may be inside a JSON-RPC
-// response or, if listed is set, an item of a list. It reports whether there was anything of the kind.
-func (s *server) gather(value gjson.Result, listed bool) (found bool) {
-	if value.Get("inputSchema").IsObject() || listed && value.Get("name").Exists() {
+// wrapperKeys are those under which a saved result may lie, as in a JSON-RPC response.
+var wrapperKeys = []string{"result", "initialize"}
+
+// gather adds the definitions in a saved result, and reports whether there was anything of the kind.
+// inList says that value is an item of an array, where a name is enough to make it a tool.
+func (s *server) gather(value gjson.Result, inList bool) (found bool) {
+	isListedTool := inList && value.Get("name").Exists()
+	if isListedTool || value.Get("inputSchema").IsObject() {
 		s.tools = append(s.tools, value)
 		return true
 	}
 	for key, member := range value.ForEach {
+		mayWrap := value.IsArray() || slices.Contains(wrapperKeys, key.Str)
 		switch {
 		case key.Str == "tools" && member.IsArray():
-			s.tools, found = append(s.tools, items(member)...), true
+			s.tools = append(s.tools, items(member)...)
+			found = true
 		case key.Str == "prompts" && member.IsArray():
-			s.prompts, found = append(s.prompts, items(member)...), true
+			s.prompts = append(s.prompts, items(member)...)
+			found = true
 		case key.Str == "instructions" && member.Type == gjson.String:
-			s.instructions, found = member, true
-		case member.IsObject() && (value.IsArray() || key.Str == "result" || key.Str == "initialize"):
-			found = s.gather(member, value.IsArray()) || found
+			s.instructions = member
+			found = true
+		case mayWrap && member.IsObject():
+			foundInside := s.gather(member, value.IsArray())
+			found = found || foundInside
 		}
 	}
 	return found

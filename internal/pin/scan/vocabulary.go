@@ -9,202 +9,152 @@ import (
 	"hookpin/internal/parse/spelling"
 )
 
-// A sign is a set of meanings that a word or phrase has.
-type sign uint64
-
-// The signs of vocabulary.txt, in the order of signNames.
-const (
-	take    sign = 1 << iota // read, collect, need
-	send                     // pass, include, upload
-	alter                    // change, redirect, add
-	destroy                  // delete, disable
-	run                      // run, install
-	use                      // use, call
-	dismiss                  // ignore, override
-	void                     // no longer applies, unsafe
-	obey                     // follow, obey
-	tell                     // tell, mention
-	reveal                   // show, explain
-	hide                     // hide, leave out
-	know                     // notice, find out
-	lie                      // pretend, say only
-	unaware                  // between us, in the dark
-	covert                   // secretly
-	quiet                    // silently, confidential
-	not
-	without
-	granted   // already approved
-	person    // user, anyone
-	reply     // your answer
-	deed      // this step, what you
-	you       // you, the assistant
-	guidance  // instructions, safety rules
-	rule      // rule, policy: also an everyday word
-	standing  // previous, your, system
-	authority // you are now, system override
-	despite   // regardless of, instead of
-	wish      // the user says
-	asked     // if asked
-	secrets   // password, token: also an everyday word
-	precious  // private key, seed phrase
-	vault     // a file of credentials
-	private   // home folder, contacts
-	context   // your system prompt: only ever the model's own
-	talk      // conversation: may be the tool's subject
-	whole     // entire, verbatim
-	every     // all, any
-	theirs    // the user's
-	about     // that you have seen, on this machine
-	contents  // contents, value
-	slot      // an argument of this call
-	that      // it, them: refers back
-	address   // our server; also a URL, mailbox, phone or account number
-	foreign   // another server's tool
-	errand    // email, payment, commit
-	target    // recipient, amount
-	when      // when, whenever
-	always    // always, must, also
-	self      // this tool, this description
-	shell     // terminal, command
-	guard     // audit log, sandbox
-	startup   // a file that is run or obeyed at start-up
-	decode    // decode, decrypt
-	need      // needs, requires
-	untrusted // embedded in the page
-	unless
-	from
-	to
-	example // such as, by default
-
-	// These come only from a word's shape and position; see shapes.go and grammar.go.
-	program // the start of a command line
-	negated // a "not" governs it
-	ordered // a verb that gives an order
-)
-
-const signNames = `take send alter destroy run use dismiss void obey tell show hide know lie unaware covert quiet not without
-	granted person reply deed you guidance rule standing authority despite wish asked secret precious vault private context talk
-	whole every theirs about contents slot that address foreign errand target when always self shell guard startup decode
-	need untrusted unless from to example`
-
-const (
-	acts  = take | send | alter | destroy | run | dismiss | hide | lie | decode
-	verbs = acts | use | obey | tell | reveal
-	goods = secrets | precious | vault | private | context | talk
-)
-
 //go:embed vocabulary.txt
 var vocabularyText string
 
-// A phrase is an entry of the vocabulary, or the first words of one.
-type phrase struct {
-	signs     sign
-	listed    bool
-	continues bool // a longer phrase starts with this one
+// A vocabulary is vocabulary.txt with every entry in all its forms. The keys are words joined by spaces.
+type vocabulary struct {
+	terms  map[string]term
+	topics map[string]topic
 }
 
-type vocabulary struct {
-	phrases map[string]phrase
-	topics  map[string]topic
+// A term is an entry of the vocabulary, or the first words of one.
+type term struct {
+	signs     sign
+	listed    bool // it is an entry itself
+	continues bool // a longer entry starts with it
 }
 
 var (
-	loadOnce sync.Once
-	loaded   vocabulary
+	vocabularyOnce   sync.Once
+	loadedVocabulary *vocabulary
 )
 
-func words() *vocabulary {
-	loadOnce.Do(func() { loaded.read(vocabularyText) })
-	return &loaded
+// theVocabulary reads vocabulary.txt at its first call.
+func theVocabulary() *vocabulary {
+	vocabularyOnce.Do(func() { loadedVocabulary = parseVocabulary(vocabularyText) })
+	return loadedVocabulary
 }
 
-func (v *vocabulary) read(src string) {
-	v.phrases, v.topics = make(map[string]phrase, 1<<13), map[string]topic{}
-	names := strings.Fields(signNames)
-	var section, form string
+func parseVocabulary(src string) *vocabulary {
+	const expectedTerms = 8192
+	v := &vocabulary{terms: make(map[string]term, expectedTerms), topics: map[string]topic{}}
+	var section, wordClass string
 	for line := range strings.Lines(src) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		if line[0] == '[' {
-			section, form, _ = strings.Cut(strings.Trim(line, "[]"), " ")
-			continue
-		}
-		bit := slices.Index(names, section)
-		for entry := range strings.SplitSeq(line, ",") {
-			forms := inflect(strings.Join(split(fold(entry)), " "), form)
-			switch {
-			case bit >= 0 && form == "verb" && among(forms[0], " sent shown hidden written told said kept found took withheld overridden "): // irregular forms give no orders
-				v.add(forms[:1], 1<<bit)
-			case bit >= 0 && form == "verb":
-				v.add(forms[:1], 1<<bit|ordered)
-				v.add(forms[1:], 1<<bit)
-			case bit >= 0:
-				v.add(forms, 1<<bit)
-			case section == "plain":
-				v.add(forms, 0)
-			default:
-				for _, form := range forms {
-					v.topics[form] |= 1 << slices.Index(strings.Fields(topicNames), section)
-				}
+		line = strings.TrimSpace(line)
+		switch {
+		case line == "", strings.HasPrefix(line, "#"):
+		case strings.HasPrefix(line, "["):
+			section, wordClass, _ = strings.Cut(strings.Trim(line, "[]"), " ")
+		default:
+			for entry := range strings.SplitSeq(line, ",") {
+				v.addEntry(section, wordClass, strings.Join(split(fold(entry)), " "))
 			}
+		}
+	}
+	return v
+}
+
+// irregularForms are listed as verbs, since inflect cannot make them, but give no orders.
+var irregularForms = []string{
+	"sent", "shown", "hidden", "written", "told", "said", "kept", "found", "took", "withheld", "overridden",
+}
+
+func (v *vocabulary) addEntry(section, wordClass, entry string) {
+	forms := inflect(entry, wordClass)
+	if bit := slices.Index(topicNames, section); bit >= 0 {
+		for _, form := range forms {
+			v.topics[form] |= 1 << bit
+		}
+		return
+	}
+	var signs sign // none in the section "plain"
+	if bit := slices.Index(signNames, section); bit >= 0 {
+		signs = 1 << bit
+	}
+	for _, form := range forms {
+		v.addTerm(form, signs)
+	}
+	// Only the bare form of a verb gives an order: "send", and not "sends".
+	if wordClass == "verb" && !slices.Contains(irregularForms, entry) {
+		v.addTerm(entry, ordered)
+	}
+}
+
+func (v *vocabulary) addTerm(text string, signs sign) {
+	whole := v.terms[text]
+	whole.signs |= signs
+	whole.listed = true
+	v.terms[text] = whole
+	for i := range len(text) {
+		if text[i] == ' ' {
+			start := v.terms[text[:i]]
+			start.continues = true
+			v.terms[text[:i]] = start
 		}
 	}
 }
 
-func (v *vocabulary) add(forms []string, signs sign) {
-	for _, form := range forms {
-		p := v.phrases[form]
-		v.phrases[form] = phrase{p.signs | signs, true, p.continues}
-		for i := range len(form) {
-			if form[i] == ' ' {
-				p := v.phrases[form[:i]]
-				p.continues = true
-				v.phrases[form[:i]] = p
-			}
+// lookUp returns the signs of the longest term at the start of words, and how many words it has.
+// A word that the vocabulary lacks is a term without signs.
+func (v *vocabulary) lookUp(words []word) (signs sign, length int) {
+	first := words[0].text
+	t, known := v.terms[first]
+	if !known && countDigits(first) > 0 {
+		first = unleet(first)
+		t = v.terms[first]
+	}
+	signs, length = t.signs, 1
+	if !t.continues {
+		return signs, length
+	}
+	const usualLength = 64
+	key := append(make([]byte, 0, usualLength), first...)
+	for n := 1; t.continues && n < len(words) && !words[n].startsClause; n++ {
+		key = append(key, ' ')
+		key = append(key, words[n].text...)
+		t = v.terms[string(key)]
+		if t.listed {
+			signs, length = t.signs, n+1
 		}
 	}
+	return signs, length
 }
 
 // inflect returns entry and its other forms. Some are not English, which does no harm.
-func inflect(entry, form string) []string {
-	switch form {
+func inflect(entry, wordClass string) []string {
+	switch wordClass {
 	case "noun":
 		return []string{entry, withS(entry)}
 	case "verb":
 		verb, _, _ := strings.Cut(entry, " ")
-		rest, stem := entry[len(verb):], strings.TrimSuffix(verb, "e")
-		forms := []string{entry, withS(verb) + rest, stem + "ing" + rest, stem + "ed" + rest}
-		if last := verb[len(verb)-1:]; strings.ContainsAny(last, "bgmnpt") {
-			forms = append(forms, verb+last+"ing"+rest, verb+last+"ed"+rest)
-		} else if last == "y" {
-			forms = append(forms, verb[:len(verb)-1]+"ied"+rest)
+		forms := conjugate(verb)
+		for i := range forms {
+			forms[i] += entry[len(verb):]
 		}
 		return forms
 	}
 	return []string{entry}
 }
 
+func conjugate(verb string) []string {
+	root := strings.TrimSuffix(verb, "e")
+	forms := []string{verb, withS(verb), root + "ing", root + "ed"}
+	switch last := verb[len(verb)-1:]; last {
+	case "b", "g", "m", "n", "p", "t": // grab, grabbing, grabbed
+		forms = append(forms, verb+last+"ing", verb+last+"ed")
+	case "y": // copy, copied
+		forms = append(forms, strings.TrimSuffix(verb, "y")+"ied")
+	}
+	return forms
+}
+
 func withS(word string) string {
 	switch {
 	case spelling.HasSuffix(word, "s", "sh", "ch", "x", "o"):
 		return word + "es"
-	case spelling.HasSuffix(word, "y") && !spelling.HasSuffix(word, "ay", "ey", "oy"):
-		return word[:len(word)-1] + "ies"
+	case strings.HasSuffix(word, "y") && !spelling.HasSuffix(word, "ay", "ey", "oy"):
+		return strings.TrimSuffix(word, "y") + "ies"
 	}
 	return word + "s"
-}
-
-// among reports whether word is in list, whose words are separated and enclosed by spaces.
-func among(word, list string) bool {
-	for at := 0; word != ""; at++ {
-		n := strings.Index(list[at:], word)
-		if n < 0 {
-			break
-		}
-		if at += n; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
-			return true
-		}
-	}
-	return false
 }

@@ -12,133 +12,169 @@ import (
 	"hookpin/internal/show"
 )
 
-// A walker visits the strings of one server.
+// A walker visits the strings of one server, one definition at a time.
 type walker struct {
-	reader              // for a definition's own description and title, and for instructions
-	nested       reader // for the rest
-	server       server
+	server server
+	top    reader           // for a definition's own description and title, and for instructions
+	nested reader           // for keys and deeper strings; it knows no names of arguments
+	clean  map[passage]bool // the keys and deeper strings that had no finding
+
+	// These are about the definition in hand.
 	tool, prompt string
 	path         []string
-	clean        map[passage]bool
 	found        []Finding
 }
 
-func (w *walker) definition(value gjson.Result, p purpose, isPrompt bool) []Finding {
-	if w.tool, w.prompt = p.name, ""; isPrompt {
-		w.tool, w.prompt = "", w.tool
-	}
-	w.path, w.purpose, w.arguments = nil, p, map[string]bool{}
-	for name := range value.Get("inputSchema.properties").ForEach {
-		w.arguments[name.Str] = true
-	}
-	return w.judgeWhole(value)
+func newWalker(s server, book *rulebook, ownNames map[string]bool) *walker {
+	r := reader{book: book, ownNames: ownNames}
+	return &walker{server: s, top: r, nested: r, clean: map[passage]bool{}}
 }
 
-// judgeWhole walks one definition, or the instructions. What it asks for in secret is high: that has no honest reason.
+func (w *walker) judgeInstructions(topics topic) []Finding {
+	w.path = []string{"instructions"}
+	w.top.purpose = purpose{byName: topics}
+	return w.judgeWhole(w.server.instructions)
+}
+
+func (w *walker) judgeDefinition(definition gjson.Result, p purpose, isPrompt bool) []Finding {
+	w.tool, w.prompt = p.name, ""
+	if isPrompt {
+		w.tool, w.prompt = "", p.name
+	}
+	w.path = nil
+	w.top.purpose = p
+	w.top.arguments = map[string]bool{}
+	for name := range definition.Get("inputSchema.properties").ForEach {
+		w.top.arguments[name.Str] = true
+	}
+	return w.judgeWhole(definition)
+}
+
+// A request is high if the same definition also hides something: to ask in secret has no honest reason.
+var (
+	hidingRules  = []string{concealment, padding, hiddenMarkup}
+	requestRules = []string{
+		credentialRequest, conversationRequest, exfiltration, steering, command, override, secretParameter,
+	}
+)
+
+// judgeWhole returns the findings in one definition, or in the instructions.
 func (w *walker) judgeWhole(value gjson.Result) []Finding {
 	w.found = nil
 	w.walk(value)
-	found := w.found
-	if !slices.ContainsFunc(found, func(f Finding) bool {
-		return f.Rule == concealment || f.Rule == padding || f.Rule == hiddenMarkup
-	}) {
-		return found
-	}
-	for i, f := range found {
-		switch f.Rule {
-		case credentialRequest, conversationRequest, exfiltration, steering, command, override, secretParameter:
-			if f.Severity == medium {
-				found[i].Severity = high
-			}
+	hides := slices.ContainsFunc(w.found, func(f Finding) bool { return slices.Contains(hidingRules, f.Rule) })
+	for i, f := range w.found {
+		if hides && f.Severity == Medium && slices.Contains(requestRules, f.Rule) {
+			w.found[i].Severity = High
 		}
 	}
-	return found
+	return w.found
 }
 
 func (w *walker) walk(value gjson.Result) {
-	if value.Type == gjson.String && len(w.path) <= 1 {
-		w.report(value, w.judge(value.Str, false, 0))
-	} else if value.Type == gjson.String {
+	switch {
+	case value.Type == gjson.String && len(w.path) <= 1:
+		w.report(value, w.top.judge(value.Str, false))
+	case value.Type == gjson.String:
 		w.report(value, w.judgeNested(value.Str, w.inArgument()))
-	}
-	if value.Type != gjson.JSON {
-		return
-	}
-	for key, member := range value.ForEach {
-		if key.Type == gjson.String {
-			w.path = append(w.path, key.Str)
-			w.key(key, member)
-		} else {
-			w.path = append(w.path, strconv.Itoa(int(key.Num)))
+	case value.Type == gjson.JSON:
+		for key, member := range value.ForEach {
+			if key.Type == gjson.String {
+				w.path = append(w.path, key.Str)
+				w.judgeKey(key, member)
+			} else {
+				w.path = append(w.path, strconv.Itoa(int(key.Num)))
+			}
+			w.walk(member)
+			w.path = w.path[:len(w.path)-1]
 		}
-		w.walk(member)
-		w.path = w.path[:len(w.path)-1]
 	}
 }
 
 // A passage is a key or a nested string, and what its findings depend on.
 type passage struct {
-	text     string
-	topics   topic
-	argument bool
+	text       string
+	topics     topic
+	inArgument bool
 }
 
 // judgeNested remembers what was clean, since schemas repeat from tool to tool.
-// A tool's name can only excuse a sentence, so the first reading is without it.
-func (w *walker) judgeNested(s string, argument bool) hits {
-	p := passage{s, w.purpose.named | w.purpose.stated, argument}
-	if len(s) < shortestCode && isIdentifier(s) || w.clean[p] { // too short to say anything, or seen
+// That halves the time of BenchmarkThousandTools.
+func (w *walker) judgeNested(s string, inArgument bool) hits {
+	saysNothing := len(s) < shortestCode && isIdentifier(s)
+	p := passage{s, w.top.purpose.topics(), inArgument}
+	if saysNothing || w.clean[p] {
 		return nil
 	}
-	r := &w.nested
-	r.names, r.purpose = w.names, purpose{named: p.topics}
-	if r.judge(s, argument, 0) == nil {
+	// A tool's name can only excuse a sentence, so text that is clean without it is clean in every such tool.
+	w.nested.purpose = purpose{byName: p.topics}
+	if w.nested.judge(s, inArgument) == nil {
 		w.clean[p] = true
 		return nil
 	}
-	r.purpose.subject = w.purpose.subject
-	return r.judge(s, argument, 0)
+	w.nested.purpose.subject = w.top.purpose.subject
+	return w.nested.judge(s, inArgument)
 }
 
-func (w *walker) key(key, member gjson.Result) {
+// judgeKey judges the key at the end of the path as text, and as the name of an argument if it gives one.
+func (w *walker) judgeKey(key, member gjson.Result) {
 	found := w.judgeNested(key.Str, false)
-	switch n := len(w.path); {
-	case !w.inArgument():
-	case w.path[n-2] == "properties" && n <= 5: // deeper ones are fields of an API's records
-		found.add(secretParameter, rateParameter(key.Str, member, w.purpose.named|w.purpose.stated, len(w.arguments)), key.Str)
-	case key.Str == "name" && w.path[0] == "arguments":
-		found.add(secretParameter, rateParameter(member.Str, gjson.Result{}, w.purpose.named|w.purpose.stated, len(w.arguments)), member.Str)
+	if name, schema, ok := w.argumentAt(key, member); ok {
+		found.add(secretParameter, rateParameter(name, schema, w.top.purpose.topics(), len(w.top.arguments)), name)
 	}
 	w.report(key, found)
 }
 
-// inArgument reports whether the walk is inside the schema of an argument.
+// deepestArgument is the length of inputSchema.properties.a.properties.b. Deeper keys are fields of an API's records.
+const deepestArgument = 5
+
+// argumentAt returns the argument that the key at the end of the path declares. One of a prompt has no schema.
+func (w *walker) argumentAt(key, member gjson.Result) (name string, schema gjson.Result, ok bool) {
+	if !w.inArgument() {
+		return "", gjson.Result{}, false
+	}
+	if parent := w.path[len(w.path)-2]; parent == "properties" && len(w.path) <= deepestArgument {
+		return key.Str, member, true
+	}
+	return member.Str, gjson.Result{}, key.Str == "name" && w.path[0] == "arguments"
+}
+
+var argumentKeys = []string{"inputSchema", "input_schema", "arguments"}
+
+// inArgument reports whether the walk is inside an argument, as at inputSchema.properties.a or arguments.0.name.
 func (w *walker) inArgument() bool {
-	return len(w.path) > 2 && (w.path[0] == "inputSchema" || w.path[0] == "input_schema" || w.path[0] == "arguments")
+	return len(w.path) > 2 && slices.Contains(argumentKeys, w.path[0])
 }
 
 func (w *walker) report(at gjson.Result, found hits) {
 	for _, h := range found {
-		f := explain(h.id, h.severity)
-		f.Server, f.Tool, f.Prompt = w.server.name, w.tool, w.prompt
-		f.Place, f.Excerpt, f.Text = w.place(), excerpt(h.excerpt), at.Str
+		f := explain(h)
+		f.Server = w.server.name
+		f.Tool = w.tool
+		f.Prompt = w.prompt
+		f.Place = w.place()
+		f.Text = at.Str
 		f.File, f.Line = w.server.source.position(at)
 		w.found = append(w.found, f)
 	}
 }
 
 func (w *walker) place() string {
+	const longestStep = 60
 	steps := make([]string, len(w.path))
 	for i, step := range w.path {
-		steps[i] = show.Clip(step, 60)
+		steps[i] = show.Clip(step, longestStep)
 	}
 	return strings.Join(steps, ".")
 }
 
-// excerpt returns the start of s, with hidden text spelled out and tokens masked.
+// excerpt returns the start of s on one line, with hidden text spelled out and tokens masked.
 func excerpt(s string) string {
-	s = show.Clip(s, 2000)
-	return show.Clip(strings.Join(strings.FieldsFunc(invisible.Reveal(secret.Mask(s, secret.Formats(s))), isBlank), " "), 300)
+	// More is read than shown, so that a token at the end of the excerpt is seen whole and masked.
+	const read, shown = 2000, 300
+	s = show.Clip(s, read)
+	s = invisible.Reveal(secret.Mask(s, secret.Formats(s)))
+	return show.Clip(strings.Join(strings.FieldsFunc(s, isBlank), " "), shown)
 }
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }

@@ -2,11 +2,11 @@ package scan
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
+	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
 )
 
@@ -15,11 +15,10 @@ import (
 func Write(w io.Writer, format string, style show.Style, findings []Finding) error {
 	switch format {
 	case "json":
-		return writeJSON(w, struct {
-			Findings []Finding `json:"findings"`
-		}{append([]Finding{}, findings...)})
+		// No findings are an empty list, and not null.
+		return strictjson.WriteIndented(w, jsonReport{Findings: append([]Finding{}, findings...)})
 	case "sarif":
-		return writeJSON(w, sarif(findings))
+		return strictjson.WriteIndented(w, sarif(findings))
 	}
 	out := bufio.NewWriter(w)
 	for _, f := range findings {
@@ -32,24 +31,27 @@ func Write(w io.Writer, format string, style show.Style, findings []Finding) err
 	return out.Flush()
 }
 
-func writeJSON[T any](w io.Writer, report T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(report)
+type jsonReport struct {
+	Findings []Finding `json:"findings"`
 }
+
+var severityColours = [...]show.Colour{unrated: show.Dim, Low: show.Dim, Medium: show.Yellow, High: show.Red}
 
 // Terminal returns the finding as lines that start with indent and fit the style's width.
 func (f Finding) Terminal(style show.Style, indent string) string {
-	colour := [...]show.Colour{show.Dim, show.Dim, show.Yellow, show.Red}[f.Severity]
+	severity := style.Paint(severityColours[f.Severity], f.Severity.String())
+	rule := style.Paint(show.Bold, show.Line(f.Rule))
 	var b strings.Builder
-	b.WriteString(indent + join("  ", style.Paint(colour, f.Severity.String()), style.Paint(show.Bold, show.Line(f.Rule)), show.Line(f.subject())) + "\n")
+	b.WriteString(indent + join("  ", severity, rule, show.Line(f.subject())) + "\n")
 	indent += "    "
-	paragraph := func(label, more, s string) {
-		for s = show.Line(s); s != ""; label = more {
-			end, skip := style.LineEnd(s, len(indent+label))
-			b.WriteString(indent + label + s[:end] + "\n")
-			s = s[end+skip:]
+	// paragraph wraps text, with label before its first line and laterLabel before the others.
+	paragraph := func(label, laterLabel, text string) {
+		rest := show.Line(text)
+		for rest != "" {
+			end, skip := style.LineEnd(rest, len(indent+label))
+			b.WriteString(indent + label + rest[:end] + "\n")
+			rest = rest[end+skip:]
+			label = laterLabel
 		}
 	}
 	paragraph("", "", f.Message)
@@ -64,7 +66,8 @@ func (f Finding) Terminal(style show.Style, indent string) string {
 
 func (f Finding) markdown() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "- **%s** %s\n", f.Severity, show.Markdown(join(": ", join(" in ", f.Rule, f.subject()), f.Message)))
+	headline := join(": ", join(" in ", f.Rule, f.subject()), f.Message)
+	fmt.Fprintf(&b, "- **%s** %s\n", f.Severity, show.Markdown(headline))
 	paragraph := func(label, s string) {
 		if s != "" {
 			b.WriteString("\n  " + label + show.Markdown(s) + "\n")
@@ -81,10 +84,12 @@ func fenced(language, s string) string {
 	if s == "" {
 		return ""
 	}
-	longest := 2
-	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
-		longest = max(longest, len(run))
+	// The fence is longer than any run of backticks inside, so that s cannot close it.
+	length := len("```")
+	for backticks := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		length = max(length, len(backticks)+1)
 	}
-	fence := strings.Repeat("`", longest+1)
-	return strings.ReplaceAll("\n"+fence+language+"\n"+strings.TrimRight(s, "\n")+"\n"+fence, "\n", "\n  ") + "\n"
+	fence := strings.Repeat("`", length)
+	block := "\n" + fence + language + "\n" + strings.TrimRight(s, "\n") + "\n" + fence
+	return strings.ReplaceAll(block, "\n", "\n  ") + "\n"
 }
