@@ -2,9 +2,8 @@ package sessions
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,29 +11,26 @@ import (
 	"hookpin/internal/store/files"
 )
 
-// The file "calls" remembers the latest hook inputs, so that one that arrives
-// through two registrations is logged once. It is one page, written in place:
+// The file "calls" has a header, and then one line for each hook input that the session has seen:
 //
-//	14 bytes  "hookpin 1 ok\n\n", or "hookpin 1 no\n\n" once a mark was lost
-//	 2 bytes  the next slot to fill, big-endian
-//	510 × 8   slots, each the start of a SHA-256
+//	hookpin 1 ok
+//	(an empty line, and spaces up to headerSize)
+//	DIGEST
+//	DIGEST
 //
-// A shorter or unreadable page also means that a mark was lost.
+// The lines let an input that arrives through two registrations of the hook be logged once.
+// The header says that no mark has been lost. A file that starts with anything else says that one has.
 const (
-	callsName  = "calls"
-	soundMagic = "hookpin 1 ok\n\n"
-	lostMagic  = "hookpin 1 no\n\n"
-	headerSize = len(soundMagic) + 2
-	pageSize   = 4096
-	digestSize = 8
+	callsName   = "calls"
+	soundHeader = "hookpin 1 ok\n\n"
+	// A project and its user can register different versions of hookpin, which then share this file.
+	// Some versions keep their own digests within the header, and take a shorter file for a lost mark.
+	headerSize = 4096
+
+	seenLineSize = digestLength + len("\n")
+	// An input's twin is looked for among this many of the latest, so a long session is no slower than a short one.
+	seenWindow = 512
 )
-
-type digest [digestSize]byte
-
-func digestOf(s string) digest {
-	sum := sha256.Sum256([]byte(s))
-	return digest(sum[:digestSize])
-}
 
 var errLost = errors.New("the session's history is damaged, or could not be saved")
 
@@ -44,83 +40,18 @@ var errLost = errors.New("the session's history is damaged, or could not be save
 type Call struct {
 	session *Session
 	useID   string // Claude Code's id of the call; may be empty
-	id      digest
+	digest  string // of the id and the content
 
-	unlock func()
-	file   *os.File
-	page   []byte
-	err    error
+	opened  bool
+	openErr error
+	unlock  func()
+	file    *os.File // "calls"
+	lost    bool     // a mark was lost, so the history is incomplete
 }
 
 // Call returns the view of the call with this id and content.
 func (s *Session) Call(useID, content string) *Call {
-	return &Call{session: s, useID: useID, id: digestOf(useID + " " + content)}
-}
-
-func (c *Call) open() error {
-	if c.page != nil {
-		return c.err
-	}
-	c.page = make([]byte, pageSize)
-	if c.unlock, c.err = c.session.Lock(callsName); c.err != nil {
-		return c.err
-	}
-	if c.file, c.err = files.OpenPrivate(filepath.Join(c.session.Dir, callsName), os.O_RDWR); c.err != nil {
-		return c.err
-	}
-	switch n, err := c.file.ReadAt(c.page, 0); {
-	case n == 0 && errors.Is(err, io.EOF):
-		copy(c.page, soundMagic)
-		c.err = c.save()
-	case n < pageSize || !bytes.HasPrefix(c.page, []byte(soundMagic)):
-		copy(c.page, lostMagic)
-	}
-	return c.err
-}
-
-func (c *Call) save() error {
-	_, err := c.file.WriteAt(c.page, 0)
-	return err
-}
-
-// usable reports why the session's marks cannot be relied on, if they cannot.
-func (c *Call) usable() error {
-	if err := c.open(); err != nil {
-		return err
-	}
-	if bytes.HasPrefix(c.page, []byte(lostMagic)) {
-		return errLost
-	}
-	return nil
-}
-
-// lose notes that the history is incomplete from here on, by cutting the page
-// short, which takes no space on a full disk.
-func (c *Call) lose(cause error) error {
-	if _ = c.open(); c.file != nil {
-		copy(c.page, lostMagic)
-		_ = c.file.Truncate(1) // cause is the error to report
-	}
-	return cause
-}
-
-// First reports whether the session has not yet seen this call with this tag, and remembers it.
-func (c *Call) First(tag string) bool {
-	if c.useID == "" || c.open() != nil {
-		return true
-	}
-	id := digestOf(string(c.id[:]) + tag)
-	slots := c.page[headerSize:]
-	for i := 0; i < len(slots); i += digestSize {
-		if digest(slots[i:]) == id {
-			return false
-		}
-	}
-	next := int(binary.BigEndian.Uint16(c.page[len(soundMagic):])) % (len(slots) / digestSize)
-	copy(slots[next*digestSize:], id[:])
-	binary.BigEndian.PutUint16(c.page[len(soundMagic):], uint16(next+1)) //nolint:gosec // It is at most the number of slots.
-	_ = c.save()                                                         // at worst the call is logged twice
-	return true
+	return &Call{session: s, useID: useID, digest: digestOf(useID + " " + content)}
 }
 
 // Close releases the session's lock.
@@ -131,4 +62,85 @@ func (c *Call) Close() {
 	if c.unlock != nil {
 		c.unlock()
 	}
+}
+
+// open takes the lock and opens the file, on first use.
+func (c *Call) open() error {
+	if !c.opened {
+		c.opened = true
+		c.openErr = c.lockAndReadHeader()
+	}
+	return c.openErr
+}
+
+func (c *Call) lockAndReadHeader() (err error) {
+	c.unlock, err = c.session.Lock(callsName)
+	if err != nil {
+		return err
+	}
+	c.file, err = files.OpenPrivate(filepath.Join(c.session.Dir, callsName), os.O_RDWR)
+	if err != nil {
+		return err
+	}
+	header := make([]byte, len(soundHeader))
+	n, err := c.file.ReadAt(header, 0)
+	if n == 0 && errors.Is(err, io.EOF) { // the session's first call
+		_, err = fmt.Fprintf(c.file, "%-*s\n", headerSize-1, soundHeader)
+		return err
+	}
+	c.lost = string(header) != soundHeader
+	return nil
+}
+
+// checkHistory returns an error if the session's marks cannot be relied on.
+func (c *Call) checkHistory() error {
+	if err := c.open(); err != nil {
+		return err
+	}
+	if c.lost {
+		return errLost
+	}
+	return nil
+}
+
+// noteLoss makes the rest of the session know that its history is incomplete. It does so by cutting the header
+// short, which works on a full disk too. One byte stays, because an empty file stands for a new session.
+func (c *Call) noteLoss() {
+	c.lost = true
+	_ = c.open()
+	if c.file != nil {
+		_ = c.file.Truncate(1) // the caller reports the error that lost the mark
+	}
+}
+
+// First reports whether the session has not yet seen this call with this tag, and remembers it.
+// If it cannot tell, it says true: at worst the call is logged twice.
+func (c *Call) First(tag string) bool {
+	if c.useID == "" {
+		return true
+	}
+	if err := c.open(); err != nil {
+		return true
+	}
+	latest, fileSize, err := readTail(c.file, seenWindow*seenLineSize)
+	if err != nil {
+		return true
+	}
+	line := []byte(digestOf(c.digest+tag) + "\n")
+	if bytes.Contains(latest, line) {
+		return false
+	}
+	_, _ = c.file.WriteAt(line, fileSize)
+	return true
+}
+
+// readTail returns at most limit bytes from the end of f, and the size of all of f.
+func readTail(f *os.File, limit int) (tail []byte, fileSize int64, err error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, 0, err
+	}
+	tail = make([]byte, min(info.Size(), int64(limit)))
+	_, err = f.ReadAt(tail, info.Size()-int64(len(tail)))
+	return tail, info.Size(), err
 }

@@ -23,26 +23,36 @@ type Last struct {
 	Verdicts  []policy.Verdict `json:"verdicts"`
 }
 
+const lastVersion = 1
+
 func lastPath(m *machine.Machine) string {
-	return filepath.Join(m.StateDir, "last", fmt.Sprintf("%x.json", digestOf(m.Root)))
+	return filepath.Join(m.StateDir, "last", digestOf(m.Root)+".json")
 }
 
 // SaveLast keeps a decision for "hookpin explain --last".
 func SaveLast(m *machine.Machine, now time.Time, tool string, d policy.Decision) error {
-	data, err := json.Marshal(Last{1, now, tool, d.Effect, d.AuditOnly, d.Verdicts})
+	data, err := json.Marshal(Last{
+		Version:   lastVersion,
+		Time:      now,
+		Tool:      tool,
+		Effect:    d.Effect,
+		AuditOnly: d.AuditOnly,
+		Verdicts:  d.Verdicts,
+	})
 	if err != nil {
 		return err
 	}
 	return files.WritePrivate(lastPath(m), data)
 }
 
-// LoadLast returns what SaveLast kept. If that is nothing, files.Missing holds of the error.
+// LoadLast returns what SaveLast kept. If that is nothing, files.Missing(err) is true.
 func LoadLast(m *machine.Machine) (last Last, err error) {
 	data, err := files.Read(lastPath(m), maxFile)
 	if err != nil {
 		return last, err
 	}
-	if err := json.Unmarshal(data, &last); err != nil || last.Version != 1 {
+	err = json.Unmarshal(data, &last)
+	if err != nil || last.Version != lastVersion {
 		return last, fmt.Errorf("%s is damaged, or from a newer hookpin", m.Short(lastPath(m)))
 	}
 	return last, nil

@@ -8,7 +8,7 @@ type Memory map[string][]policy.Mark
 // NewMemory returns an empty history.
 func NewMemory() Memory { return Memory{} }
 
-// Record remembers a decided call as if it ran, unless it was denied.
+// Record remembers a decided call as if it ran. The decision about a denied call has no marks.
 func (m Memory) Record(d policy.Decision) {
 	for _, mark := range d.Marks {
 		m[mark.Key] = append(m[mark.Key], mark)

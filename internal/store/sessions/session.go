@@ -26,7 +26,7 @@ type Session struct{ Dir string }
 
 // Open returns the session with this id. Nothing is created until it is written.
 func Open(m *machine.Machine, id string) *Session {
-	return &Session{filepath.Join(m.StateDir, "sessions", fileName(id))}
+	return &Session{filepath.Join(m.StateDir, "sessions", folderName(id))}
 }
 
 // OpenClient returns a folder like a session's for what must last as long as the client's
@@ -39,13 +39,27 @@ func OpenClient(m *machine.Machine) *Session {
 	return Open(m, client.Key())
 }
 
-// fileName returns name if it is safe as one on every system, and a digest of it otherwise.
-func fileName(name string) string {
-	if name != "" && len(name) <= 64 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") == "" {
-		return name
+// folderName returns id if it is safe as a folder's name on every system, and a hash of it otherwise.
+func folderName(id string) string {
+	const (
+		maxLength      = 64
+		safeCharacters = "abcdefghijklmnopqrstuvwxyz0123456789-_" // no capitals, since some systems ignore case
+	)
+	fits := id != "" && len(id) <= maxLength
+	if fits && strings.Trim(id, safeCharacters) == "" {
+		return id
 	}
-	sum := sha256.Sum256([]byte(name))
-	return hex.EncodeToString(sum[:16])
+	sum := sha256.Sum256([]byte(id))
+	return hex.EncodeToString(sum[:sha256.Size/2])
+}
+
+// digestLength is the length of a DIGEST in this package's files and their names.
+const digestLength = 16
+
+// digestOf returns the start of the hex SHA-256 of s.
+func digestOf(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:])[:digestLength]
 }
 
 // Lock waits for the session's lock of this name.
@@ -53,7 +67,7 @@ func (s *Session) Lock(name string) (unlock func(), err error) {
 	return files.Lock(filepath.Join(s.Dir, name+".lock"))
 }
 
-// Read returns one of the session's files. For an absent one, files.Missing holds of the error.
+// Read returns one of the session's files. If there is no such file, files.Missing(err) is true.
 func (s *Session) Read(name string) ([]byte, error) {
 	return files.Read(filepath.Join(s.Dir, name), maxFile)
 }
@@ -74,19 +88,20 @@ const (
 func (s *Session) Sweep(now time.Time) {
 	sessions := filepath.Dir(s.Dir)
 	stamp := filepath.Join(sessions, ".swept")
-	if !olderThan(stamp, now.Add(-sweepEvery)) || files.WritePrivate(stamp, nil) != nil {
+	if changedSince(stamp, now.Add(-sweepEvery)) {
 		return
 	}
-	entries, _ := os.ReadDir(sessions)
-	for _, e := range entries {
-		dir, limit := filepath.Join(sessions, e.Name()), now.Add(-keepFor)
-		if e.IsDir() && dir != s.Dir && olderThan(dir, limit) && olderThan(filepath.Join(dir, callsName), limit) {
-			_ = os.RemoveAll(dir) // the next sweep tries again
-		}
+	if err := files.WritePrivate(stamp, nil); err != nil {
+		return
 	}
+	cutoff := now.Add(-keepFor)
+	files.Sweep(sessions, cutoff, func(dir string) bool {
+		// A call adds a line to a file, and that does not change the time of its folder.
+		return dir == s.Dir || changedSince(filepath.Join(dir, callsName), cutoff)
+	})
 }
 
-func olderThan(path string, limit time.Time) bool {
+func changedSince(path string, moment time.Time) bool {
 	info, err := os.Stat(path)
-	return err != nil || info.ModTime().Before(limit)
+	return err == nil && !info.ModTime().Before(moment)
 }
