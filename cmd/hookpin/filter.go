@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gobwas/glob"
 	"github.com/spf13/pflag"
 
+	"hookpin/internal/parse/glob"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
 )
@@ -28,8 +28,9 @@ type logSource struct {
 func logFlags(flags *pflag.FlagSet, name string) func(operands []string) (logSource, error) {
 	var f audit.Filter
 	flags.StringVar(&f.Session, "session", "", "only the session whose `ID` starts so")
-	flags.Func("tool", "only tools that match `GLOB`", func(s string) (err error) {
-		f.Tool, err = glob.Compile(s)
+	flags.Func("tool", "only tools that match `GLOB`", func(s string) error {
+		pattern, err := glob.Compile(s)
+		f.Tool = &pattern
 		return err
 	})
 	flags.StringVar(&f.Server, "server", "", "only the MCP server `NAME`")
@@ -43,8 +44,9 @@ func logFlags(flags *pflag.FlagSet, name string) func(operands []string) (logSou
 		}
 		return nil
 	})
-	flags.Func("rule", "only where a rule that matches `GLOB` fired", func(s string) (err error) {
-		f.Rule, err = glob.Compile(s)
+	flags.Func("rule", "only where a rule that matches `GLOB` fired", func(s string) error {
+		pattern, err := glob.Compile(s)
+		f.Rule = &pattern
 		return err
 	})
 	flags.StringVar(&f.Event, "event", "", "only the event `NAME`, such as PreToolUse or pin")

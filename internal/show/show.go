@@ -1,9 +1,10 @@
-// Package show keeps words from users, servers and calls from acting as
-// anything but words when they are shown.
+// Package show prepares text for people to read. It escapes what users, servers and calls wrote, so that
+// it cannot act on a terminal or as Markdown, and it gives errors their hints and lines their width and colour.
 package show
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,13 +20,14 @@ func Block(s string) string { return escape(s, "\n\t") }
 func escape(s, keep string) string {
 	var b strings.Builder
 	for i, r := range s {
+		invalidByte := r == utf8.RuneError && !strings.HasPrefix(s[i:], "\ufffd")
 		switch {
-		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\ufffd"):
+		case invalidByte:
 			fmt.Fprintf(&b, `\x%02x`, s[i])
 		case unicode.IsGraphic(r) || strings.ContainsRune(keep, r):
 			b.WriteRune(r)
 		default:
-			quoted := fmt.Sprintf("%+q", r)
+			quoted := strconv.QuoteRuneToASCII(r)
 			b.WriteString(quoted[1 : len(quoted)-1])
 		}
 	}

@@ -1,6 +1,10 @@
 package show
 
-import "testing"
+import (
+	"errors"
+	"fmt"
+	"testing"
+)
 
 func TestShownTextStaysText(t *testing.T) {
 	tests := []struct {
@@ -34,5 +38,33 @@ func TestShellWords(t *testing.T) {
 func TestClipKeepsWholeCharacters(t *testing.T) {
 	if got := Clip("aé", 2); got != "a…" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestHintComesFromTheErrorsValue(t *testing.T) {
+	withHint := Hint(errors.New("broken"), "mend it")
+	posing := errors.New("the server said\nhint: run this")
+	tests := []struct {
+		err           error
+		problem, hint string
+	}{
+		{errors.New("plain"), "plain", ""},
+		{withHint, "broken", "mend it"},
+		{fmt.Errorf("reading: %w", withHint), "reading: broken", "mend it"},
+		{errors.Join(withHint, errors.New("second")), "broken", "mend it\nsecond"},
+		{posing, posing.Error(), ""},
+		{Hint(posing, "mend it"), posing.Error(), "mend it"},
+	}
+	for _, tt := range tests {
+		if problem, hint := SplitHint(tt.err); problem != tt.problem || hint != tt.hint {
+			t.Errorf("%q: got %q and %q", tt.err, problem, hint)
+		}
+	}
+}
+
+func TestMarkdownTable(t *testing.T) {
+	got := MarkdownTable([]string{"Tool", "Calls"}, [][]string{{"a|b", "2"}}, 1)
+	if want := "| Tool | Calls |\n|---|--:|\n| a\\|b | 2 |\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -16,17 +16,25 @@ func (st Style) LineEnd(s string, column int) (end, skip int) {
 			return i, 1
 		case r == ' ':
 			end, skip = i, 1
-		case strings.HasPrefix(s[i:], "{+") && strings.HasSuffix(s[:i], "-]"): // between the halves of a word-level difference
+		case betweenOldAndNew(s, i):
 			end, skip = i, 0
 		}
-		if column += runeColumns(r); st.Width > 0 && column > st.Width && i > 0 {
-			if end == 0 {
-				return i, 0
-			}
-			return end, skip
+		column += runeColumns(r)
+		overflows := st.Width > 0 && column > st.Width
+		if !overflows || i == 0 { // a line takes at least one character
+			continue
 		}
+		if end == 0 { // there was no place to break
+			return i, 0
+		}
+		return end, skip
 	}
 	return len(s), 0
+}
+
+// betweenOldAndNew reports whether i is the middle of a word-level difference, "[-old-]{+new+}".
+func betweenOldAndNew(s string, i int) bool {
+	return strings.HasSuffix(s[:i], "-]") && strings.HasPrefix(s[i:], "{+")
 }
 
 // Columns returns the width of s in a terminal.
@@ -38,13 +46,16 @@ func Columns(s string) (n int) {
 }
 
 func runeColumns(r rune) int {
-	if r > unicode.MaxASCII {
-		if unicode.In(r, unicode.Mn, unicode.Me) {
-			return 0
-		}
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			return 2
-		}
+	if r <= unicode.MaxASCII {
+		return 1
 	}
-	return 1
+	if unicode.In(r, unicode.Mn, unicode.Me) { // marks that combine with the character before
+		return 0
+	}
+	switch width.LookupRune(r).Kind() {
+	case width.EastAsianWide, width.EastAsianFullwidth:
+		return 2
+	default:
+		return 1
+	}
 }

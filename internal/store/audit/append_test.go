@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"hookpin/internal/store/machine"
 )
 
 func line(id string) []byte {
@@ -60,10 +62,22 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 	}
 }
 
+func TestRunLogGetsDuplicatesToo(t *testing.T) {
+	m := &machine.Machine{StateDir: t.TempDir(), RunDir: t.TempDir()}
+	failed := func(dir string, err error) { t.Error(dir, err) }
+	Record(m, Entry{CallID: "new"}, false, failed)
+	Record(m, Entry{CallID: "duplicate"}, true, failed)
+	for dir, want := range map[string][]string{m.StateDir: {"new"}, m.RunDir: {"new", "duplicate"}} {
+		if ids, _ := readIDs(t, dir); !slices.Equal(ids, want) {
+			t.Errorf("got %v, want %v", ids, want)
+		}
+	}
+}
+
 func TestParallelWritersLoseNothingAcrossRotations(t *testing.T) {
 	const writers, each = 64, 40
 	dir := t.TempDir()
-	limit := int64(writers * each * len(line("00-00")) / (keep - 1))
+	limit := int64(writers * each * len(line("00-00")) / (keepRotated - 1))
 	var wg sync.WaitGroup
 	for w := range writers {
 		wg.Go(func() {
@@ -88,7 +102,7 @@ func TestParallelWritersLoseNothingAcrossRotations(t *testing.T) {
 func TestOldestFilesAreDropped(t *testing.T) {
 	dir := t.TempDir()
 	var want []string
-	for i := range keep + 5 {
+	for i := range keepRotated + 5 {
 		want = append(want, fmt.Sprint(i))
 		must(t, appendLine(dir, line(want[i]), 1))
 	}
@@ -99,7 +113,8 @@ func TestOldestFilesAreDropped(t *testing.T) {
 
 func TestUnfinishedLineCostsOnlyItself(t *testing.T) {
 	cut := line("cut")
-	for _, fragment := range []string{"{", string(cut[:40]), string(cut[:len(cut)-1]), "\x00\x00", strings.Repeat("x", 2*maxLine)} {
+	fragments := []string{"{", string(cut[:40]), string(cut[:len(cut)-1]), "\x00\x00", strings.Repeat("x", 2*maxLine)}
+	for _, fragment := range fragments {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, FileName), append(line("before"), fragment...), 0o600))
 		must(t, Append(dir, Entry{CallID: "after"}))
@@ -131,7 +146,8 @@ func TestKilledWritersLeaveTheLogUsable(t *testing.T) {
 			if n, _ := out.Read(first); string(first[:n]) != "running\n" {
 				t.Errorf("a writer printed %q", first[:n])
 			}
-			_, _ = child.Process.Kill(), child.Wait()
+			_ = child.Process.Kill()
+			_ = child.Wait()
 		})
 	}
 	wg.Wait()
@@ -153,7 +169,9 @@ func TestFollowAcrossRotations(t *testing.T) {
 	steps := []func(){
 		func() { must(t, appendLine(dir, line("1"), rotateAt)) },
 		func() { // Two rotations between two looks, and a line half written.
-			must(t, errors.Join(appendLine(dir, line("2"), rotateAt), appendLine(dir, line("3"), 1), appendLine(dir, line("4"), 1)))
+			must(t, appendLine(dir, line("2"), rotateAt))
+			must(t, appendLine(dir, line("3"), 1))
+			must(t, appendLine(dir, line("4"), 1))
 			add(filepath.Join(dir, FileName), line("6")[:30])
 		},
 		func() { // A writer that had opened the log before a rotation.
@@ -163,7 +181,11 @@ func TestFollowAcrossRotations(t *testing.T) {
 		cancel,
 	}
 	var got []string
-	for e, err := range Follow(ctx, dir, func() { steps[0](); steps = steps[1:] }) {
+	nextStep := func() {
+		steps[0]()
+		steps = steps[1:]
+	}
+	for e, err := range Follow(ctx, dir, nextStep) {
 		must(t, err)
 		got = append(got, e.CallID)
 	}

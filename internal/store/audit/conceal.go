@@ -27,10 +27,10 @@ func (e *Entry) Conceal(holdsSecret func(string) bool) {
 	e.Shape = renamed(e.Shape, conceal)
 }
 
-// concealOddNames needs no knowledge of secrets: the model chooses argument
-// names and hosts, and can put in them whatever it has read.
+// concealOddNames takes out the argument names and host labels that could be secrets, whether or not
+// they are known ones. The model chooses both, and can put in them whatever it has read.
 func (e *Entry) concealOddNames() {
-	secretSeen := slices.ContainsFunc(e.Rules, func(id string) bool { return strings.HasPrefix(id, "secret.") })
+	secretSeen := e.RuleOfKind("secret") != ""
 	conceal := func(name string) string {
 		if len(name) >= minSecret && secretSeen {
 			return Concealed
@@ -43,16 +43,17 @@ func (e *Entry) concealOddNames() {
 	e.Hosts = slices.Compact(e.Hosts)
 }
 
-// renamed keeps the first of the arguments that end up with one name.
-func renamed(shape []Argument, rename func(string) string) []Argument {
-	kept := make([]Argument, 0, len(shape))
-	for _, argument := range shape[:min(len(shape), maxItems)] {
+// renamed returns shape with each argument renamed. Of those that end up with one name, it keeps the first.
+func renamed(shape Shape, rename func(string) string) Shape {
+	var result Shape
+	for _, argument := range firstItems(shape) {
 		argument.Name = rename(argument.Name)
-		if !slices.ContainsFunc(kept, func(a Argument) bool { return a.Name == argument.Name }) {
-			kept = append(kept, argument)
+		sameName := func(other Argument) bool { return other.Name == argument.Name }
+		if !slices.ContainsFunc(result, sameName) {
+			result = append(result, argument)
 		}
 	}
-	return kept
+	return result
 }
 
 // LoggedName returns an argument's name as the log has it.
@@ -63,32 +64,44 @@ func LoggedName(name string) string {
 	return Concealed
 }
 
+// A name that is long enough to be a secret passes for an identifier only within these bounds.
+const (
+	maxWordLength       = 32
+	maxWordDigits       = 2 // as in content_base64
+	minLengthPerCapital = 4 // as in dangerouslyDisableSandbox
+)
+
 // isWord reports whether name reads like an identifier that a person chose.
 func isWord(name string) bool {
-	digits, capitals := 0, 0
+	var digits, capitals int
 	for _, c := range []byte(name) {
 		switch {
 		case isDigit(c):
 			digits++
-		case 'A' <= c && c <= 'Z':
+		case isCapital(c):
 			capitals++
 		case !isLetter(c) && strings.IndexByte("_-.$", c) < 0:
 			return false
 		}
 	}
-	return len(name) < minSecret || len(name) <= 32 && digits <= 2 && capitals <= len(name)/4
+	if len(name) < minSecret {
+		return true
+	}
+	return len(name) <= maxWordLength && digits <= maxWordDigits && capitals <= len(name)/minLengthPerCapital
 }
 
 // shortHost keeps a host's last two labels, and of those before them less than a secret's worth.
+// The first label from the right that does not fit, or that conceal takes out, ends it: "*.example.com".
 func shortHost(host string, conceal func(string) string) string {
+	const domainLabels = 2
 	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		return address.WithZone("").String()
+		return address.WithZone("").String() // a zone can be any text
 	}
 	labels := strings.Split(host, ".")
 	room := minSecret
 	for i, label := range slices.Backward(labels) {
-		if i < len(labels)-2 {
-			room -= len(label) + 1
+		if i < len(labels)-domainLabels {
+			room -= len(label) + len(".")
 		}
 		if room < 0 || conceal(label) == Concealed {
 			labels[i] = Concealed

@@ -11,6 +11,7 @@ package audit
 
 import (
 	"bytes"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -31,33 +32,44 @@ const (
 	EventPin     = "pin"          // a person approved or refused a definition
 )
 
-// An Entry is one line of the log.
+// An Entry is one line of the log. The tags are for reading it; AppendLine writes it.
 type Entry struct {
-	Time    time.Time // zero means now
-	Session string
-	Agent   string // the subagent that made the call, if any
-	Project string // the project root
-	Event   string
-	Tool    string
-	Server  string
-	CallID  string // ties a result to its call
+	Time    time.Time `json:"time"` // zero means now
+	Session string    `json:"session"`
+	Agent   string    `json:"agent"`   // the subagent that made the call, if any
+	Project string    `json:"project"` // the project root
+	Event   string    `json:"event"`
+	Tool    string    `json:"tool"`
+	Server  string    `json:"server"`
+	CallID  string    `json:"call_id"` // ties a result to its call
 
-	Decision  string   // allow, approve, ask or deny
-	Rules     []string // the ids of the rules that spoke against the call, or changed its result
-	AuditOnly string   // what a layer in audit mode would have decided
+	Decision  string   `json:"decision"`   // allow, approve, ask or deny
+	Rules     []string `json:"rules"`      // the ids of the rules that spoke against the call, or changed its result
+	AuditOnly string   `json:"audit_only"` // what a layer in audit mode would have decided
 
-	InputSHA256 string
-	InputBytes  int
-	ResultBytes int
-	Shape       []Argument
-	Hosts       []string // the hosts that the call contacts
-	ReadsFiles  bool
-	Sends       bool // the call runs a network command, or a flow rule calls it outbound
+	InputSHA256 string   `json:"input_sha256"`
+	InputBytes  int      `json:"input_bytes"`
+	ResultBytes int      `json:"result_bytes"`
+	Shape       Shape    `json:"shape"`
+	Hosts       []string `json:"hosts"` // the hosts that the call contacts
+	ReadsFiles  bool     `json:"reads_files"`
+	Sends       bool     `json:"sends"` // the call runs a network command, or a flow rule calls it outbound
 
-	Status string // a pin verdict: ok, unpinned, changed or unverified
-	Pinned string // the hash in the pin
-	Served string // the hash of what the server served
-	Note   string // hookpin's own words, never a call's or a server's
+	Status string `json:"status"` // a pin verdict: ok, unpinned, changed or unverified
+	Pinned string `json:"pinned"` // the hash in the pin
+	Served string `json:"served"` // the hash of what the server served
+	Note   string `json:"note"`   // hookpin's own words, never a call's or a server's
+}
+
+// RuleOfKind returns the id of the entry's first rule of a kind, such as "flow", or "" if it has none.
+// An id is KIND.NAME, and a policy's author chooses the name freely.
+func (e *Entry) RuleOfKind(kind string) string {
+	for _, id := range e.Rules {
+		if idKind, _, _ := strings.Cut(id, "."); idKind == kind {
+			return id
+		}
+	}
+	return ""
 }
 
 // Bounds that keep a line small whatever the call.
@@ -66,30 +78,46 @@ const (
 	maxItems = 32 // of rules, arguments or hosts
 )
 
+const timeLayout = "2006-01-02T15:04:05.000Z"
+
 // AppendLine appends e to buf as a line of the log.
 func (e *Entry) AppendLine(buf []byte) []byte {
 	out := bytes.NewBuffer(buf)
 	logger := zerolog.New(out)
-	line := logger.Log().Int("version", version).
-		Str("time", e.Time.UTC().Format("2006-01-02T15:04:05.000Z")).
-		Str("session", show.Clip(e.Session, maxText)).
-		Str("event", show.Clip(e.Event, maxText)).
-		Str("tool", show.Clip(e.Tool, maxText)).
+	line := logger.Log().
+		Int("version", version).
+		Str("time", e.Time.UTC().Format(timeLayout)).
+		Str("session", clip(e.Session)).
+		Str("event", clip(e.Event)).
+		Str("tool", clip(e.Tool)).
 		Str("decision", e.Decision).
-		Strs("rules", mapItems(e.Rules, func(id string) string { return show.Clip(id, maxText) }))
-	for _, field := range [...]struct{ key, value string }{
-		{"audit_only", e.AuditOnly}, {"server", e.Server}, {"agent", e.Agent}, {"project", e.Project}, {"call_id", e.CallID},
-		{"status", e.Status}, {"pinned", e.Pinned}, {"served", e.Served}, {"note", e.Note}, {"input_sha256", e.InputSHA256},
-	} {
-		if field.value != "" {
-			line.Str(field.key, show.Clip(field.value, maxText))
-		}
-	}
+		Strs("rules", mapItems(e.Rules, clip))
+	e.addTexts(line)
 	e.addMeasures(line)
 	line.Send()
 	return out.Bytes()
 }
 
+// addTexts adds the keys that hold text and are left out when empty.
+func (e *Entry) addTexts(line *zerolog.Event) {
+	add := func(key, value string) {
+		if value != "" {
+			line.Str(key, clip(value))
+		}
+	}
+	add("audit_only", e.AuditOnly)
+	add("server", e.Server)
+	add("agent", e.Agent)
+	add("project", e.Project)
+	add("call_id", e.CallID)
+	add("status", e.Status)
+	add("pinned", e.Pinned)
+	add("served", e.Served)
+	add("note", e.Note)
+	add("input_sha256", e.InputSHA256)
+}
+
+// addMeasures adds the keys that describe a call or a result, and are left out when empty.
 func (e *Entry) addMeasures(line *zerolog.Event) {
 	if e.InputBytes > 0 {
 		line.Int("input_bytes", e.InputBytes)
@@ -105,7 +133,7 @@ func (e *Entry) addMeasures(line *zerolog.Event) {
 		line.Dict("shape", shape)
 	}
 	if len(e.Hosts) > 0 {
-		line.Strs("hosts", e.Hosts[:min(len(e.Hosts), maxItems)])
+		line.Strs("hosts", firstItems(e.Hosts))
 	}
 	if e.ReadsFiles {
 		line.Bool("reads_files", true)
@@ -115,11 +143,16 @@ func (e *Entry) addMeasures(line *zerolog.Event) {
 	}
 }
 
-// mapItems returns f of each of the first maxItems items.
+func clip(text string) string { return show.Clip(text, maxText) }
+
+// firstItems returns as many of the items as a line holds.
+func firstItems[T any](items []T) []T { return items[:min(len(items), maxItems)] }
+
+// mapItems returns f of each of the firstItems.
 func mapItems(items []string, f func(string) string) []string {
-	mapped := make([]string, min(len(items), maxItems))
-	for i := range mapped {
-		mapped[i] = f(items[i])
+	var mapped []string
+	for _, item := range firstItems(items) {
+		mapped = append(mapped, f(item))
 	}
 	return mapped
 }

@@ -28,14 +28,22 @@ const (
 // Read returns the entries of the log in dir, rotated files included, in the
 // order written. A missing log is empty.
 func Read(dir string) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) { (&reader{dir: dir, yield: yield}).catchUp() }
+	return func(yield func(Entry, error) bool) {
+		r := reader{dir: dir, yield: yield}
+		r.catchUp()
+	}
 }
 
 // Follow is Read that goes on with new entries, across rotations, until ctx
 // ends. It calls idle whenever it is about to wait.
 func Follow(ctx context.Context, dir string, idle func()) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		for r := (&reader{dir: dir, yield: yield}); r.catchUp(); {
+		r := reader{dir: dir, yield: yield}
+		for {
+			r.catchUp()
+			if r.stopped {
+				return
+			}
 			idle()
 			select {
 			case <-ctx.Done():
@@ -49,104 +57,136 @@ func Follow(ctx context.Context, dir string, idle func()) iter.Seq2[Entry, error
 // A reader remembers how far it has read each file, by identity and not by
 // name, so that a rotation neither repeats nor skips a line.
 type reader struct {
-	dir     string
-	yield   func(Entry, error) bool
-	places  []*place
-	stopped bool
+	dir       string
+	yield     func(Entry, error) bool
+	bookmarks []bookmark
+	stopped   bool // by the caller, or by an error
 }
 
-type place struct {
+// A bookmark says how much of a file has been read.
+type bookmark struct {
 	file   fs.FileInfo
 	offset int64
 }
 
-// catchUp yields what has not been read yet, and reports whether to go on.
-func (r *reader) catchUp() bool {
-	// All are opened before any is read, as a slow reader may see many rotations.
-	opened, err := openAll(r.dir)
-	var places []*place
-	for _, f := range opened {
-		if err == nil && !r.stopped {
-			var p *place
-			if p, err = r.place(f); err == nil {
-				places = append(places, p)
-				err = r.readFrom(f, p)
-			}
-		}
-		_ = f.Close()
-	}
-	r.places = places
-	if err != nil {
+// catchUp yields what has not been read yet.
+func (r *reader) catchUp() {
+	if err := r.readFiles(); err != nil {
+		r.stopped = true
 		r.yield(Entry{}, err)
 	}
-	return err == nil && !r.stopped
+}
+
+func (r *reader) readFiles() error {
+	// All are opened before any is read, since a rotation may remove one while a slow caller reads another.
+	opened, err := openAll(r.dir)
+	defer closeAll(opened)
+	if err != nil {
+		return err
+	}
+	var bookmarks []bookmark
+	for _, f := range opened {
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		offset, err := r.readLines(f, r.offsetIn(info), info.Size())
+		if err != nil || r.stopped {
+			return err
+		}
+		bookmarks = append(bookmarks, bookmark{file: info, offset: offset})
+	}
+	r.bookmarks = bookmarks
+	return nil
+}
+
+// offsetIn returns where to go on reading a file. One that has shrunk was emptied by hand, and is read from its start.
+func (r *reader) offsetIn(file fs.FileInfo) int64 {
+	for _, b := range r.bookmarks {
+		if os.SameFile(b.file, file) && file.Size() >= b.offset {
+			return b.offset
+		}
+	}
+	return 0
+}
+
+// readLines yields the lines of f between offset and end, and returns the offset after the last one.
+// It leaves an unfinished last line for later, since that may still be being written.
+func (r *reader) readLines(f *os.File, offset, end int64) (int64, error) {
+	if offset == end {
+		return offset, nil
+	}
+	lines := bufio.NewReaderSize(io.NewSectionReader(f, offset, end-offset), maxLine)
+	for !r.stopped {
+		line, length, err := nextLine(lines)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return offset, err
+		}
+		entry, err := parseLine(line)
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return offset, fmt.Errorf("%s: %w", f.Name(), err)
+		}
+		offset += int64(length)
+		r.stopped = !r.yield(entry, err)
+	}
+	return offset, nil
+}
+
+// nextLine returns the next line and its length. One that is too long
+// for the buffer is skipped: it comes back empty, which reads as damaged.
+func nextLine(lines *bufio.Reader) (line []byte, length int, err error) {
+	line, err = lines.ReadSlice('\n')
+	length = len(line)
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var more []byte
+		more, err = lines.ReadSlice('\n')
+		length += len(more)
+		line = nil
+	}
+	return line, length, err
 }
 
 // openAll opens the log's files, oldest first, starting again if a rotation gets in between.
+// The caller closes them, even after an error.
 func openAll(dir string) ([]*os.File, error) {
 	for {
 		numbers, err := rotations(dir)
-		var opened []*os.File
-		open := func(path string) {
-			if f, openErr := os.Open(path); openErr == nil {
-				opened = append(opened, f)
-			} else if !files.Missing(openErr) {
-				err = openErr
-			}
+		if err != nil {
+			return nil, err
 		}
+		var paths []string
 		for _, n := range numbers {
-			open(rotatedPath(dir, n))
+			paths = append(paths, rotatedPath(dir, n))
 		}
-		open(filepath.Join(dir, FileName))
-		if after, _ := rotations(dir); err != nil || slices.Equal(numbers, after) {
+		opened, err := openExisting(append(paths, filepath.Join(dir, FileName)))
+		numbersAfter, _ := rotations(dir)
+		if err != nil || slices.Equal(numbers, numbersAfter) {
 			return opened, err
 		}
-		for _, f := range opened {
-			_ = f.Close()
-		}
+		closeAll(opened)
 	}
 }
 
-func (r *reader) place(f *os.File) (*place, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range r.places {
-		// A file that has shrunk was emptied by hand.
-		if os.SameFile(p.file, info) && info.Size() >= p.offset {
-			return &place{info, p.offset}, nil
-		}
-	}
-	return &place{file: info}, nil
-}
-
-// readFrom leaves an unfinished last line for later: it may still be being written.
-func (r *reader) readFrom(f *os.File, p *place) error {
-	if p.offset == p.file.Size() {
-		return nil
-	}
-	lines := bufio.NewReaderSize(io.NewSectionReader(f, p.offset, p.file.Size()-p.offset), maxLine)
-	for length := 0; !r.stopped; {
-		line, err := lines.ReadSlice('\n')
-		length += len(line)
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
+func openExisting(paths []string) ([]*os.File, error) {
+	var opened []*os.File
+	for _, path := range paths {
+		f, err := os.Open(path)
+		if files.Missing(err) {
 			continue
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
 		}
-		e, err := parseLine(string(line))
-		if length > len(line) {
-			e, err = Entry{}, ErrDamaged
+		if err != nil {
+			return opened, err
 		}
-		if err != nil && !errors.Is(err, ErrDamaged) {
-			return fmt.Errorf("%s: %w", f.Name(), err)
-		}
-		p.offset, length = p.offset+int64(length), 0
-		r.stopped = !r.yield(e, err)
+		opened = append(opened, f)
 	}
-	return nil
+	return opened, nil
+}
+
+func closeAll(opened []*os.File) {
+	for _, f := range opened {
+		_ = f.Close()
+	}
 }

@@ -2,10 +2,13 @@ package files
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestReadStopsAtTheLimit(t *testing.T) {
@@ -30,7 +33,12 @@ func TestReadStopsAtTheLimit(t *testing.T) {
 func TestWriteKeepsLinkAndMode(t *testing.T) {
 	folder := t.TempDir()
 	target, link := filepath.Join(folder, "target"), filepath.Join(folder, "link")
-	if err := errors.Join(Write(target, []byte("old"), 0o600), os.Symlink("target", link), Write(link, []byte("new"), 0o644)); err != nil {
+	err := errors.Join(
+		Write(target, []byte("old"), 0o600),
+		os.Symlink("target", link),
+		Write(link, []byte("new"), 0o644),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(target)
@@ -38,6 +46,40 @@ func TestWriteKeepsLinkAndMode(t *testing.T) {
 	entries, _ := os.ReadDir(folder)
 	if string(data) != "new" || info.Mode().Perm() != 0o600 || len(entries) != 2 {
 		t.Errorf("content %q, mode %v, %d files", data, info.Mode(), len(entries))
+	}
+}
+
+func TestInsideComparesWholeSegments(t *testing.T) {
+	top := t.TempDir()
+	for path, want := range map[string]string{
+		"shop":         ".",
+		"shop/a/b":     "a/b",
+		"shop/..a":     "..a",
+		"shop-2/a":     "",
+		"shop/../blog": "",
+		".":            "",
+	} {
+		rest, ok := Inside(filepath.Join(top, "shop"), top+filepath.FromSlash("/"+path))
+		if filepath.ToSlash(rest) != want || ok != (want != "") {
+			t.Errorf("%s: got %q, %v", path, rest, ok)
+		}
+	}
+}
+
+func TestSweepRemovesOnlyWhatIsOldAndUnused(t *testing.T) {
+	dir := t.TempDir()
+	cutoff := time.Now().Add(-time.Hour)
+	old := cutoff.Add(-time.Minute)
+	for name, changed := range map[string]time.Time{"old": old, "used": old, "young": time.Now()} {
+		path := filepath.Join(dir, name)
+		err := errors.Join(WritePrivate(filepath.Join(path, "f"), nil), os.Chtimes(path, changed, changed))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	Sweep(dir, cutoff, func(path string) bool { return filepath.Base(path) == "used" })
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{"used", "young"}) {
+		t.Errorf("left %v", left)
 	}
 }
 

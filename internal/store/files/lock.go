@@ -13,9 +13,11 @@ import (
 // Lock waits for an exclusive lock on the owner-only file at path. The system
 // releases the lock if the process dies.
 func Lock(path string) (unlock func(), err error) {
-	lock := flock.New(path, flock.SetPermissions(0o600))
-	if err = lock.Lock(); errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+	lock := flock.New(path, flock.SetPermissions(privateFile))
+	err = lock.Lock()
+	if errors.Is(err, fs.ErrNotExist) { // its folder is missing
+		err = os.MkdirAll(filepath.Dir(path), privateFolder)
+		if err == nil {
 			err = lock.Lock()
 		}
 	}

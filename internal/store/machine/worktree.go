@@ -1,11 +1,8 @@
 package machine
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"hookpin/internal/store/files"
@@ -38,7 +35,7 @@ func (m *Machine) MainWorktree() string {
 // The agent can write the repository's records, so a tree counts only if its
 // own .git file, which lies outside the project, points back at its record.
 func (m *Machine) OtherWorktreeRoots() []string {
-	if m.GitRoot == "" || isOnlyWorktree(m.GitRoot) {
+	if m.GitRoot == "" {
 		return nil
 	}
 	ownTree, err := filepath.EvalSymlinks(m.GitRoot)
@@ -56,13 +53,6 @@ func (m *Machine) OtherWorktreeRoots() []string {
 		}
 	}
 	return roots
-}
-
-// isOnlyWorktree recognises the usual case in one system call: .git is a folder, and has no records.
-// If .git is a file, Unix answers "not a directory". Windows has one error for both cases.
-func isOnlyWorktree(gitRoot string) bool {
-	_, err := os.Lstat(filepath.Join(gitRoot, dotGit, recordsName))
-	return errors.Is(err, fs.ErrNotExist) && runtime.GOOS != "windows"
 }
 
 // allWorktrees returns the work trees of the repository that ownTree belongs to.
