@@ -12,19 +12,25 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"hookpin/internal/parse/strictjson"
 )
 
 var errSilence = errors.New("the server is silent")
 
-// A caller is the lister's end of a connection. Sending and receiving run
-// beside it, so that a server that stops reading or writing cannot hold it
-// past its deadline.
+// maxQueued is how many messages may wait for a server that is not reading.
+const maxQueued = 16
+
+// A caller is the lister's end of a connection. Sending and receiving have
+// goroutines of their own, so that a server that stops reading or writing cannot
+// hold the caller past its deadline.
 type caller struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	conn   Conn
 	root   string
 
+	isModern bool // the server answered server/discover
 	nextID   int
 	outgoing chan string
 	incoming chan frame
@@ -32,7 +38,7 @@ type caller struct {
 }
 
 func newCaller(ctx context.Context, conn Conn, root string) *caller {
-	c := &caller{conn: conn, root: root, outgoing: make(chan string, 16), incoming: make(chan frame)}
+	c := &caller{conn: conn, root: root, outgoing: make(chan string, maxQueued), incoming: make(chan frame)}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	go c.sendAll()
 	go c.receiveAll()
@@ -59,24 +65,23 @@ func (c *caller) receiveAll() {
 	for {
 		text, err := c.conn.Receive()
 		select {
-		case c.incoming <- frame{text, err}:
+		case c.incoming <- frame{text: text, err: err}:
 		case <-c.ctx.Done():
 			return
 		}
-		if _, survivable := errors.AsType[*RequestError](err); err != nil && !survivable {
+		if err != nil && !isRequestError(err) {
 			return
 		}
 	}
 }
 
+// post queues a message to be sent.
 func (c *caller) post(line string) {
 	select {
 	case c.outgoing <- line:
 	case <-c.ctx.Done():
 	}
 }
-
-func object(members []string) string { return "{" + strings.Join(members, ",") + "}" }
 
 // send makes a request and returns its id.
 func (c *caller) send(method, params string) gjson.Result {
@@ -86,27 +91,26 @@ func (c *caller) send(method, params string) gjson.Result {
 	return gjson.Parse(id)
 }
 
-// await returns the response to one of ids, answering the server's requests
-// and skipping its log lines meanwhile.
+// await returns the response to one of ids, answering the server's requests and skipping its log lines meanwhile.
+// It fails if the first of those requests does, and with errSilence if giveUp, which may be nil, fires.
 func (c *caller) await(giveUp <-chan time.Time, ids ...gjson.Result) (Message, error) {
-	awaited := func(got gjson.Result) bool {
-		return got.Exists() && slices.ContainsFunc(ids, func(id gjson.Result) bool { return id.Exists() && sameID(id, got) })
-	}
 	for {
 		m, err := c.next(giveUp)
-		failure, failed := errors.AsType[*RequestError](err)
+		if failure, ok := errors.AsType[*RequestError](err); ok && !sameID(ids[0], failure.ID) {
+			continue
+		}
 		switch {
-		case failed && !sameID(ids[0], failure.ID):
 		case err != nil:
 			return Message{}, err
 		case m.IsRequest() && m.Err == nil:
 			c.post(c.answer(m))
-		case m.Method == "" && awaited(m.ID):
+		case slices.ContainsFunc(ids, m.isResponseTo):
 			return m, nil
 		}
 	}
 }
 
+// next returns the server's next message.
 func (c *caller) next(giveUp <-chan time.Time) (Message, error) {
 	for len(c.batch) == 0 {
 		select {
@@ -137,7 +141,7 @@ func (c *caller) answer(request Message) string {
 			return Response(request.ID, `{"roots":[]}`)
 		}
 		root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.root), "/")}
-		return Response(request.ID, `{"roots":[{"uri":`+Quote(root.String())+`}]}`)
+		return Response(request.ID, `{"roots":[{"uri":`+strictjson.Quote(root.String())+`}]}`)
 	}
 	return ErrorResponse(request.ID, CodeNoMethod, "Method not found")
 }
@@ -152,14 +156,14 @@ func (e rpcError) Error() string {
 	return fmt.Sprintf("the server refused %s (error %d)", e.method, e.code)
 }
 
-// outcome turns what await returned into a result or an error.
-func outcome(method string, m Message, err error) (gjson.Result, error) {
+// resultOf returns the result in the response to method, or the error that it stands for.
+func resultOf(method string, response Message) (gjson.Result, error) {
 	switch {
-	case err != nil:
-	case m.Err != nil:
-		err = fmt.Errorf("the server's answer to %s cannot be used: %w", method, m.Err)
-	case m.Error.Exists():
-		err = quoting(rpcError{method, m.Error.Get("code").Int()}, m.Error.Get("message").Str)
+	case response.Err != nil:
+		return gjson.Result{}, fmt.Errorf("the server's answer to %s cannot be used: %w", method, response.Err)
+	case response.Error.Exists():
+		refusal := rpcError{method: method, code: response.Error.Get("code").Int()}
+		return gjson.Result{}, withQuote(refusal, response.Error.Get("message").Str)
 	}
-	return m.Result, err
+	return response.Result, nil
 }

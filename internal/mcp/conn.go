@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -28,12 +29,24 @@ type RequestError struct {
 func (e *RequestError) Error() string { return e.Err.Error() }
 func (e *RequestError) Unwrap() error { return e.Err }
 
+// isRequestError reports whether err concerns one request, and leaves the connection good.
+func isRequestError(err error) bool {
+	_, ok := errors.AsType[*RequestError](err)
+	return ok
+}
+
+// A frame is one result of Receive, on its way through a channel.
+type frame struct {
+	text string
+	err  error
+}
+
 // Dial starts or reaches a server. What a process writes to its standard error
 // goes to stderr. ctx bounds the requests to a remote server.
 func Dial(ctx context.Context, e Endpoint, stderr io.Writer) (Conn, error) {
 	switch e.Transport {
 	case Stdio:
-		return start(e, stderr)
+		return startProcess(e, stderr)
 	case HTTP:
 		return dialHTTP(ctx, e)
 	case SSE:

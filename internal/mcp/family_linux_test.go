@@ -13,7 +13,10 @@ func TestListEndsAChildThatLeftTheGroup(t *testing.T) {
 		t.Skip(err)
 	}
 	e, log := serve(t, Stdio, mcptest.Spec{})
-	const script = `setsid sh -c 'echo child $$ >>log; exec sleep 100' & until [ -s log ]; do sleep 0.01; done; exec "$@"`
+	const script = `
+		setsid sh -c 'echo child $$ >>log; exec sleep 100' &
+		until [ -s log ]; do sleep 0.01; done
+		exec "$@"`
 	e.Command = append([]string{"sh", "-c", script, "sh"}, e.Command...)
 	e.Env[1] += ":" + os.Getenv("PATH")
 	if _, err := listInTime(t, e); err != nil {

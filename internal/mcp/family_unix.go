@@ -20,9 +20,9 @@ const keeperScript = `trap '' HUP INT TERM; read _; kill -s TERM 0; sleep 1; kil
 
 // A family is a server and its descendants: a process group, led by a keeper.
 type family struct {
-	server *os.Process
-	keeper *exec.Cmd // nil on a system without /bin/sh, where the server leads
-	line   io.Closer // the keeper's stdin
+	server      *os.Process
+	keeper      *exec.Cmd // nil on a system without /bin/sh, where the server leads
+	keeperInput io.Closer
 
 	mu     sync.Mutex
 	group  int           // zero once killed, since the id may be reused
@@ -31,34 +31,56 @@ type family struct {
 
 func startFamily(cmd *exec.Cmd) (*family, error) {
 	f := &family{}
-	keeper := exec.Command("/bin/sh", "-c", keeperScript)
-	keeper.Env, keeper.Dir, keeper.SysProcAttr = []string{"PATH=/usr/bin:/bin"}, "/", &syscall.SysProcAttr{Setpgid: true}
-	if line, err := keeper.StdinPipe(); err == nil && keeper.Start() == nil {
-		f.keeper, f.line, f.group = keeper, line, keeper.Process.Pid
-	}
+	f.startKeeper()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: f.group}
 	if err := cmd.Start(); err != nil {
 		f.kill()
 		return nil, err
 	}
-	if f.server = cmd.Process; f.keeper == nil {
+	f.server = cmd.Process
+	if f.keeper == nil {
 		f.group = cmd.Process.Pid
 	}
 	return f, nil
 }
 
-// note remembers the descendants that have left the group, while their parents
-// still lead to them. It finds none where there is no Linux /proc.
-func (f *family) note() {
+// startKeeper starts the group's leader. If that fails, the family goes without one.
+func (f *family) startKeeper() {
+	keeper := exec.Command("/bin/sh", "-c", keeperScript)
+	keeper.Env = []string{"PATH=/usr/bin:/bin"}
+	keeper.Dir = "/"
+	keeper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, err := keeper.StdinPipe()
+	if err != nil {
+		return
+	}
+	if err := keeper.Start(); err != nil {
+		return
+	}
+	f.keeper = keeper
+	f.keeperInput = input
+	f.group = keeper.Process.Pid
+}
+
+// noteStrays remembers the descendants that have left the group. It must run before their parents
+// exit, since they are found through them. It finds none where there is no Linux /proc.
+func (f *family) noteStrays() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for queue := []int{f.server.Pid}; len(queue) > 0 && f.group != 0; queue = queue[1:] {
-		queue = append(queue, children(queue[0])...)
-		if group, err := syscall.Getpgid(queue[0]); err == nil && group != f.group {
-			// On Linux this is a handle, which no later process of the same id answers to.
-			if stray, err := os.FindProcess(queue[0]); err == nil {
-				f.strays = append(f.strays, stray)
-			}
+	if f.group == 0 {
+		return
+	}
+	queue := []int{f.server.Pid}
+	for len(queue) > 0 {
+		pid := queue[0]
+		queue = append(queue[1:], children(pid)...)
+		group, err := syscall.Getpgid(pid)
+		if err != nil || group == f.group {
+			continue
+		}
+		// On Linux this is a handle, so a later process with the same id is never signalled.
+		if stray, err := os.FindProcess(pid); err == nil {
+			f.strays = append(f.strays, stray)
 		}
 	}
 }
@@ -95,9 +117,10 @@ func (f *family) kill() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.signal(syscall.SIGKILL)
-	f.group, f.strays = 0, nil
+	f.group = 0
+	f.strays = nil
 	if f.keeper != nil {
-		_ = f.line.Close()
+		_ = f.keeperInput.Close()
 		_ = f.keeper.Wait()
 	}
 }

@@ -22,6 +22,7 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 	f := &family{job}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	// This call takes its argument only as an address and a size.
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
@@ -41,23 +42,29 @@ func (f *family) start(cmd *exec.Cmd) error {
 		return err
 	}
 	var joinErr error
-	err := cmd.Process.WithHandle(func(process uintptr) {
-		if joinErr = windows.AssignProcessToJobObject(f.job, windows.Handle(process)); joinErr != nil {
-			return
-		}
-		if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(process); status != 0 {
-			joinErr = fmt.Errorf("resuming the process: %w", windows.NTStatus(status))
-		}
-	})
-	if err = errors.Join(err, joinErr); err != nil {
+	handleErr := cmd.Process.WithHandle(func(process uintptr) { joinErr = f.joinAndResume(process) })
+	err := errors.Join(handleErr, joinErr)
+	if err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	}
 	return err
 }
 
+func (f *family) joinAndResume(process uintptr) error {
+	if err := windows.AssignProcessToJobObject(f.job, windows.Handle(process)); err != nil {
+		return err
+	}
+	resume := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+	status, _, _ := resume.Call(process)
+	if status != 0 {
+		return fmt.Errorf("resuming the process: %w", windows.NTStatus(status))
+	}
+	return nil
+}
+
 // No process leaves a job, and Windows has no signal that asks one to end.
-func (*family) note()      {}
-func (*family) terminate() {}
+func (*family) noteStrays() {}
+func (*family) terminate()  {}
 
 func (f *family) kill() { _ = windows.CloseHandle(f.job) }

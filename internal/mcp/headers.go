@@ -12,11 +12,15 @@ import (
 const versionKey = "io.modelcontextprotocol/protocolVersion"
 
 // A mirror is an argument that a tool's schema wants repeated in a header.
-type mirror struct{ path, header string }
+type mirror struct {
+	path   string // for gjson, from the request's params
+	header string
+}
 
+// findMirrors returns the mirrors in the schema of the value at path.
 func findMirrors(schema gjson.Result, path string) (found []mirror) {
 	if !strings.Contains(schema.Raw, "x-mcp-header") {
-		return nil
+		return nil // no property at any depth has one
 	}
 	for name, property := range schema.Get("properties").ForEach {
 		path := path + "." + gjson.Escape(name.Str)
@@ -47,11 +51,12 @@ func (c *httpConn) headers(m Message) http.Header {
 	}
 	set(versionHeader, c.version)
 	set(sessionHeader, c.session)
-	if c.handshake != nil {
+	if isLegacy := c.handshake != nil; isLegacy {
 		return header
 	}
 	set("Mcp-Method", m.Method)
-	switch name := m.Params.Get("name").Str; m.Method {
+	name := m.Params.Get("name").Str
+	switch m.Method {
 	case "resources/read":
 		set("Mcp-Name", headerValue(m.Params.Get("uri").Str))
 	case "prompts/get":
@@ -59,7 +64,9 @@ func (c *httpConn) headers(m Message) http.Header {
 	case "tools/call":
 		set("Mcp-Name", headerValue(name))
 		for _, mirror := range c.mirrors[name] {
-			if value := m.Params.Get(mirror.path); value.Type != gjson.Null && value.Type != gjson.JSON {
+			value := m.Params.Get(mirror.path)
+			isScalar := value.Type != gjson.Null && value.Type != gjson.JSON
+			if isScalar {
 				header.Set(mirror.header, headerValue(value.String()))
 			}
 		}
@@ -70,8 +77,10 @@ func (c *httpConn) headers(m Message) http.Header {
 // headerValue wraps text that a header cannot carry as it is.
 func headerValue(s string) string {
 	const prefix, suffix = "=?base64?", "?="
-	plain := s == strings.TrimSpace(s) && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
-	if plain && (!strings.HasPrefix(s, prefix) || !strings.HasSuffix(s, suffix)) {
+	isUnprintable := func(r rune) bool { return r < ' ' || r > '~' }
+	fitsInHeader := s == strings.TrimSpace(s) && !strings.ContainsFunc(s, isUnprintable)
+	looksWrapped := strings.HasPrefix(s, prefix) && strings.HasSuffix(s, suffix)
+	if fitsInHeader && !looksWrapped {
 		return s
 	}
 	return prefix + base64.StdEncoding.EncodeToString([]byte(s)) + suffix

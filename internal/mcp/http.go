@@ -49,7 +49,8 @@ func dialHTTP(ctx context.Context, e Endpoint) (Conn, error) {
 
 // Send waits for a notification to be accepted, so that no later request overtakes it.
 func (c *httpConn) Send(m Message) error {
-	if ctx := c.track(m); m.IsRequest() {
+	ctx := c.track(m)
+	if m.IsRequest() {
 		go c.request(ctx, m)
 		return nil
 	}
@@ -66,7 +67,7 @@ func (c *httpConn) track(m Message) context.Context {
 	case "notifications/initialized":
 		c.handshake = append(c.handshake, m)
 	case "notifications/cancelled":
-		// To a modern server, hanging up is the cancellation.
+		// A modern server learns that a request is cancelled when its HTTP request is closed.
 		if cancel := c.inFlight[IDKey(m.Params.Get("requestId"))]; cancel != nil {
 			cancel()
 		}
@@ -89,26 +90,39 @@ func (c *httpConn) notify(m Message) error {
 	return err
 }
 
+// request delivers the response to m, or a RequestError. A request that was cancelled gets no error.
 func (c *httpConn) request(ctx context.Context, m Message) {
-	header := c.headers(m)
-	response, err := c.exchange(ctx, m, header)
-	if errors.Is(err, errExpired) {
-		if err = c.renew(header.Get(sessionHeader)); err == nil {
-			response, err = c.exchange(ctx, m, c.headers(m))
-		}
-	}
-	cancelled := ctx.Err() != nil
-	c.mu.Lock()
-	if cancel := c.inFlight[IDKey(m.ID)]; cancel != nil {
-		cancel()
-		delete(c.inFlight, IDKey(m.ID))
-	}
-	c.mu.Unlock()
+	response, err := c.exchangeOrRenew(ctx, m)
+	wasCancelled := ctx.Err() != nil
+	c.untrack(m)
 	if err == nil {
 		c.deliver(response, nil)
-	} else if !cancelled {
-		c.deliver("", &RequestError{m.ID, err})
+	} else if !wasCancelled {
+		c.deliver("", &RequestError{ID: m.ID, Err: err})
 	}
+}
+
+func (c *httpConn) untrack(request Message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := IDKey(request.ID)
+	if cancel := c.inFlight[key]; cancel != nil {
+		cancel()
+		delete(c.inFlight, key)
+	}
+}
+
+// exchangeOrRenew is exchange, tried once more in a new session if the server has forgotten this one.
+func (c *httpConn) exchangeOrRenew(ctx context.Context, m Message) (string, error) {
+	header := c.headers(m)
+	response, err := c.exchange(ctx, m, header)
+	if !errors.Is(err, errExpired) {
+		return response, err
+	}
+	if err := c.renew(header.Get(sessionHeader)); err != nil {
+		return "", err
+	}
+	return c.exchange(ctx, m, c.headers(m))
 }
 
 // exchange posts a request, delivers what precedes its response, and returns that.
@@ -122,12 +136,10 @@ func (c *httpConn) exchange(ctx context.Context, m Message, header http.Header) 
 		return "", errExpired
 	}
 	if m.Method == "initialize" && succeeded(resp) {
-		c.mu.Lock()
-		c.session = resp.Header.Get(sessionHeader)
-		c.mu.Unlock()
+		c.setSession(resp.Header.Get(sessionHeader))
 	}
 	if isStream(resp) {
-		return c.follow(ctx, m, resp.Body)
+		return c.followStream(ctx, m, resp.Body)
 	}
 	body, err := files.ReadAll(resp.Body, max(resp.ContentLength, 0), MaxMessage)
 	switch {
@@ -136,44 +148,46 @@ func (c *httpConn) exchange(ctx context.Context, m Message, header http.Header) 
 	case err != nil:
 		return "", fmt.Errorf("reading the server's answer: %w", err)
 	case !succeeded(resp):
-		return refusal(m, resp.StatusCode, string(body))
+		return refusalAsResponse(m, resp.StatusCode, string(body))
 	}
-	if response := c.sift(m, string(body)); response != "" {
-		return response, nil
+	response := c.takeResponse(m, string(body))
+	if response == "" {
+		return "", errNoResponse
 	}
-	return "", errNoResponse
+	return response, nil
 }
 
-// refusal makes a response of an HTTP error, if that is part of the protocol.
-func refusal(m Message, status int, body string) (string, error) {
+// refusalAsResponse makes a response of an HTTP error, if that is part of the protocol.
+func refusalAsResponse(m Message, status int, body string) (string, error) {
 	var said Message
 	if messages := Parse(body); len(messages) == 1 && messages[0].Err == nil {
 		said = messages[0]
 	}
 	switch {
-	case said.Error.Exists() && said.ID.Exists() && sameID(m.ID, said.ID):
+	case said.Error.Exists() && said.isResponseTo(m.ID):
 		return said.Raw, nil
 	case m.Method == "server/discover" && status != http.StatusForbidden:
 		// Legacy servers refuse a request outside a session in many ways. This is how they would say it on stdio.
 		return ErrorResponse(m.ID, CodeNoMethod, "Method not found"), nil
 	}
-	return "", quoting(statusError(status), said.Error.Get("message").Str)
+	return "", withQuote(statusError(status), said.Error.Get("message").Str)
 }
 
-// sift returns the response to request if frame holds it, and delivers all else.
-func (c *httpConn) sift(request Message, frame string) (response string) {
+// takeResponse returns the response to request if frame holds it, and delivers all else.
+func (c *httpConn) takeResponse(request Message, frame string) (response string) {
 	for _, m := range Parse(frame) {
-		if m.Method != "" || !m.ID.Exists() || !request.IsRequest() || !sameID(request.ID, m.ID) {
+		if !m.isResponseTo(request.ID) {
 			c.deliver(m.Raw, nil)
 		} else if response == "" {
-			c.learn(request, m.Result)
+			c.learnFromResult(request, m.Result)
 			response = m.Raw
 		}
 	}
 	return response
 }
 
-func (c *httpConn) learn(request Message, result gjson.Result) {
+// learnFromResult keeps what the headers of later requests need.
+func (c *httpConn) learnFromResult(request Message, result gjson.Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch request.Method {
@@ -181,7 +195,9 @@ func (c *httpConn) learn(request Message, result gjson.Result) {
 		c.version = result.Get("protocolVersion").Str
 	case "tools/list":
 		for _, tool := range result.Get("tools").ForEach {
-			if name := tool.Get("name").Str; len(c.mirrors) < MaxItems || c.mirrors[name] != nil {
+			name := tool.Get("name").Str
+			hasRoom := len(c.mirrors) < MaxItems || c.mirrors[name] != nil
+			if hasRoom {
 				c.mirrors[name] = findMirrors(tool.Get("inputSchema"), "arguments")
 			}
 		}
@@ -194,15 +210,22 @@ func (c *httpConn) currentSession() string {
 	return c.session
 }
 
+func (c *httpConn) setSession(session string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.session = session
+}
+
 // renew repeats the handshake, which a client on stdio would not know to do.
 // The server's answer goes to nobody, so new instructions are never read.
 func (c *httpConn) renew(expired string) error {
 	c.renewing.Lock()
 	defer c.renewing.Unlock()
 	c.mu.Lock()
-	session, handshake := c.session, c.handshake
+	alreadyRenewed := c.session != expired
+	handshake := c.handshake
 	c.mu.Unlock()
-	if session != expired {
+	if alreadyRenewed {
 		return nil
 	}
 	_, err := c.exchange(c.ctx, handshake[0], http.Header{})
@@ -216,15 +239,14 @@ func (c *httpConn) renew(expired string) error {
 func (c *httpConn) Close() {
 	c.cancel()
 	header := c.headers(Message{})
-	c.mu.Lock()
-	c.session = ""
-	c.mu.Unlock()
+	c.setSession("")
 	if header.Get(sessionHeader) == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
 	defer cancel()
-	if resp, err := c.do(ctx, http.MethodDelete, c.URL, "", header); err == nil {
+	resp, err := c.do(ctx, http.MethodDelete, c.URL, "", header)
+	if err == nil {
 		_ = resp.Body.Close()
 	}
 }

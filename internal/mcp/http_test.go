@@ -21,12 +21,16 @@ func TestHTTPRenewsASessionAndResumesAStream(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		body, _ := io.ReadAll(r.Body)
-		method, session, resumed := Parse(string(body))[0].Method, r.Header.Get(sessionHeader), r.Header.Get("Last-Event-ID")
+		method := Parse(string(body))[0].Method
+		session := r.Header.Get(sessionHeader)
+		resumed := r.Header.Get("Last-Event-ID")
 		if r.Method == http.MethodGet && resumed == "" {
 			w.WriteHeader(http.StatusMethodNotAllowed)
 			return
 		}
-		seen = append(seen, strings.Join(strings.Fields(r.Method+" "+method+" "+session+" "+r.Header.Get(versionHeader)+" "+resumed), " "))
+		parts := []string{r.Method, method, session, r.Header.Get(versionHeader), resumed}
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+		seen = append(seen, strings.Join(parts, " "))
 		w.Header().Set("Content-Type", "text/event-stream")
 		switch {
 		case method == "initialize":
@@ -43,18 +47,20 @@ func TestHTTPRenewsASessionAndResumesAStream(t *testing.T) {
 	}))
 	defer server.Close()
 	conn, _ := Dial(t.Context(), Endpoint{Transport: HTTP, URL: server.URL}, nil)
-	for _, step := range [][2]string{
+	for _, step := range []struct{ send, want string }{
 		{`{"id":1,"method":"initialize"}`, `{"id":1, "result":{"protocolVersion":"v"}}`},
 		{`{"method":"notifications/initialized"}`, ""},
 		{`{"id":2,"method":"tools/call"}`, `{"id":2,"result":{}}`},
 	} {
-		if err := conn.Send(Parse(step[0])[0]); err != nil {
+		if err := conn.Send(Parse(step.send)[0]); err != nil {
 			t.Fatal(err)
 		}
-		if step[1] != "" {
-			if got, err := conn.Receive(); got != step[1] {
-				t.Fatalf("got %s, %v; want %s", got, err, step[1])
-			}
+		if step.want == "" {
+			continue
+		}
+		got, err := conn.Receive()
+		if got != step.want {
+			t.Fatalf("got %s, %v; want %s", got, err, step.want)
 		}
 	}
 	conn.Close()

@@ -2,56 +2,45 @@ package mcp
 
 import (
 	"bufio"
-	"errors"
-	"fmt"
 	"io"
 	"strings"
 )
 
-type tooLargeError struct{}
-
-func (tooLargeError) Error() string {
-	return fmt.Sprintf("a message is larger than the limit of %d MiB", MaxMessage>>20)
+// A LineReader reads the frames of the stdio transport.
+//
+// It is no bufio.Scanner, which searches a line from its start again after each read (1.4 s in place of 0.06 s for
+// 64 MiB from a pipe), and would keep a buffer the size of the longest line for as long as a relay runs.
+type LineReader struct {
+	limited  *io.LimitedReader // the limit is set anew for each line
+	buffered *bufio.Reader
 }
 
-var errTooLarge error = tooLargeError{}
-
-// A LineReader reads the frames of the stdio transport.
-type LineReader struct{ r *bufio.Reader }
-
 // NewLineReader returns a LineReader that reads from r.
-func NewLineReader(r io.Reader) LineReader { return LineReader{bufio.NewReaderSize(r, 64<<10)} }
+func NewLineReader(r io.Reader) LineReader {
+	const pipeCapacity = 64 << 10
+	limited := &io.LimitedReader{R: r}
+	return LineReader{limited: limited, buffered: bufio.NewReaderSize(limited, pipeCapacity)}
+}
 
 // Next returns the next line that is not blank, without its line end.
 func (l LineReader) Next() (string, error) {
 	for {
-		line, err := l.line()
-		if strings.TrimSpace(line) != "" {
+		l.limited.N = MaxMessage + int64(len("\r\n"))
+		line, err := l.buffered.ReadString('\n')
+		line = strings.TrimRight(line, "\r\n")
+		cutAtLimit := err != nil && l.limited.N == 0
+		switch {
+		case cutAtLimit || len(line) > MaxMessage:
+			return "", errTooLarge
+		case strings.TrimSpace(line) != "":
 			return line, nil
-		}
-		if err != nil {
+		case err != nil:
 			return "", err
 		}
 	}
 }
 
-func (l LineReader) line() (string, error) {
-	var chunks []string
-	for size := 0; size <= MaxMessage+len("\r"); {
-		chunk, err := l.r.ReadSlice('\n')
-		chunks, size = append(chunks, string(chunk)), size+len(chunk)
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if line := strings.TrimRight(strings.Join(chunks, ""), "\r\n"); len(line) <= MaxMessage {
-			return line, err
-		}
-		break
-	}
-	return "", errTooLarge
-}
-
-// WriteLine writes one frame of the stdio transport. Callers take turns.
+// WriteLine writes one frame of the stdio transport. Two goroutines must not call it at once for one writer.
 func WriteLine(w *bufio.Writer, frame string) error {
 	_, _ = w.WriteString(frame) // Flush reports the first error
 	_ = w.WriteByte('\n')

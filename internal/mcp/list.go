@@ -5,85 +5,56 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
-
-	"github.com/tidwall/gjson"
+	"strings"
 )
-
-// The lister presents itself as Claude Code does, since servers offer tools by what the client can do.
-const (
-	clientVersion = "2.1.328"
-	clientInfo    = `{"name":"claude-code","title":"Claude Code","version":"` + clientVersion +
-		`","description":"Anthropic's agentic coding tool","websiteUrl":"https://claude.com/claude-code"}`
-	capabilities = `{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`
-
-	modernVersion = "2026-07-28"
-	modernMeta    = `"_meta":{"` + versionKey + `":"` + modernVersion + `","io.modelcontextprotocol/clientInfo":` + clientInfo +
-		`,"io.modelcontextprotocol/clientCapabilities":` + capabilities + `}`
-	legacyParams = `{"protocolVersion":"2025-11-25","capabilities":` + capabilities + `,"clientInfo":` + clientInfo + `}`
-)
-
-// silence is how long a server may ignore server/discover before it is taken for a legacy one.
-var silence = 5 * time.Second
-
-// An approach is a way to open a connection.
-type approach int
-
-const (
-	probing approach = iota // server/discover, then initialize after a refusal or a silence
-	patient                 // the same, but a silence is waited out
-	legacy                  // initialize alone
-)
-
-// A startOver ends a connection that the wrong approach has spoilt.
-type startOver approach
-
-func (startOver) Error() string { return "the connection must be opened again" }
 
 // List connects to a server, reads all that it would show to the model, and
 // disconnects. It gives up when ctx ends, and leaves no process behind.
 func List(ctx context.Context, e Endpoint) (Listing, error) {
-	listing, err := list(ctx, e, probing)
-	if next, ok := errors.AsType[startOver](err); ok {
-		listing, err = list(ctx, e, approach(next))
+	listing, err := listOnce(ctx, e, probing)
+	if retry, ok := errors.AsType[reopenError](err); ok {
+		listing, err = listOnce(ctx, e, retry.with)
 	}
-	if e.Transport == HTTP && wrongDoor(err) {
+	if e.Transport == HTTP && isUnsupported(err) {
+		// The address may be that of an SSE server. If it is not, the first error is the one to report.
 		e.Transport = SSE
-		if listing, err := list(ctx, e, legacy); err == nil {
-			return listing, nil
+		overSSE, sseErr := listOnce(ctx, e, legacy)
+		if sseErr == nil {
+			return overSSE, nil
 		}
 	}
 	return listing, e.ConcealQuote(err)
 }
 
-func list(ctx context.Context, e Endpoint, how approach) (Listing, error) {
-	var stderr tail
+// listOnce lists a server over one connection.
+func listOnce(ctx context.Context, e Endpoint, how approach) (Listing, error) {
+	var stderr stderrTail
 	conn, err := Dial(ctx, e, &stderr)
 	if err != nil {
-		return Listing{}, explain(ctx, err, "")
+		return Listing{}, explainFailure(ctx, err, "")
 	}
 	c := newCaller(ctx, conn, e.Root)
 	listing, err := c.list(how)
 	c.close()
 	if err != nil {
-		return Listing{}, explain(ctx, err, stderr.cause())
+		return Listing{}, explainFailure(ctx, err, stderr.likelyCause())
 	}
 	return listing, nil
 }
 
-func explain(ctx context.Context, err error, stderr string) error {
+// explainFailure adds a line of the server's stderr to a timeout or an exit, which say little by themselves.
+func explainFailure(ctx context.Context, err error, stderr string) error {
 	if ctx.Err() != nil {
-		return quoting(reworded{ctx.Err(), "the server did not answer in time"}, stderr)
+		return withQuote(rewordedError{err: ctx.Err(), message: "the server did not answer in time"}, stderr)
 	}
-	if _, ok := errors.AsType[*ExitError](err); ok {
-		return quoting(err, stderr)
+	if isExit(err) {
+		return withQuote(err, stderr)
 	}
 	return err
 }
 
 func (c *caller) list(how approach) (Listing, error) {
-	result, meta, err := c.open(how)
+	result, err := c.open(how)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -93,75 +64,38 @@ func (c *caller) list(how approach) (Listing, error) {
 	}
 	listing := Listing{Instructions: opening.Instructions}
 	// A server that declares no tools is asked all the same, and may refuse.
-	listing.Tools, err = c.pages("tools", meta)
-	if _, refused := errors.AsType[rpcError](err); err != nil && (!refused || opening.Capabilities.Get("tools").Exists()) {
+	listing.Tools, err = c.listAll("tools")
+	_, wasRefused := errors.AsType[rpcError](err)
+	hasNoTools := wasRefused && !opening.Capabilities.Get("tools").Exists()
+	if err != nil && !hasNoTools {
 		return Listing{}, err
 	}
 	if opening.Capabilities.Get("prompts").Exists() {
-		if listing.Prompts, err = c.pages("prompts", meta); err != nil {
+		listing.Prompts, err = c.listAll("prompts")
+		if err != nil {
 			return Listing{}, err
 		}
 	}
 	return listing, nil
 }
 
-// open returns the result that opens the connection, and the members that every later request must carry.
-func (c *caller) open(how approach) (result gjson.Result, meta []string, err error) {
-	var probe gjson.Result
-	if how != legacy {
-		probe = c.send("server/discover", "{"+modernMeta+"}")
-		m, err := c.await(c.patience(how), probe)
-		if _, exited := errors.AsType[*ExitError](err); exited {
-			return result, nil, startOver(legacy) // some servers take any other opening for a fatal error
+// listAll returns the items on all the pages of "tools" or "prompts".
+func (c *caller) listAll(key string) ([]json.RawMessage, error) {
+	pager := Pager{Key: key}
+	method := key + "/list"
+	var cursor string
+	for {
+		id := c.send(method, c.listParams(cursor))
+		response, err := c.await(nil, id)
+		// Some frameworks declare prompts for a server that never set any up.
+		lacksMethod := pager.pages == 0 && response.Error.Get("code").Int() == CodeNoMethod
+		if key == "prompts" && lacksMethod {
+			return nil, nil
 		}
-		if err == nil && isModern(m) {
-			return m.Result, []string{modernMeta}, nil
+		if err != nil {
+			return nil, err
 		}
-		if _, failed := errors.AsType[*RequestError](err); err != nil && !errors.Is(err, errSilence) && (!failed || errors.Is(err, ErrUnauthorized)) {
-			return result, nil, err
-		}
-	}
-	id := c.send("initialize", legacyParams)
-	m, err := c.await(nil, id, probe)
-	for err == nil && !sameID(id, m.ID) {
-		if how == probing && isModern(m) {
-			return result, nil, startOver(patient) // it was only slow, and has now been greeted in both ways
-		}
-		m, err = c.await(nil, id)
-	}
-	if _, exited := errors.AsType[*ExitError](err); exited && how == probing {
-		return result, nil, startOver(legacy)
-	}
-	if result, err = outcome("initialize", m, err); err == nil {
-		c.post(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	}
-	return result, nil, err
-}
-
-// patience returns when a silence is to be taken for a legacy server.
-func (c *caller) patience(how approach) <-chan time.Time {
-	if how == patient {
-		return nil
-	}
-	wait := silence
-	if deadline, ok := c.ctx.Deadline(); ok {
-		wait = min(wait, time.Until(deadline)/3)
-	}
-	return time.After(wait)
-}
-
-func isModern(discovery Message) bool {
-	return slices.ContainsFunc(discovery.Result.Get("supportedVersions").Array(), func(v gjson.Result) bool { return v.Str == modernVersion })
-}
-
-func (c *caller) pages(key string, meta []string) ([]json.RawMessage, error) {
-	pager, method := Pager{Key: key}, key+"/list"
-	for params := meta; ; {
-		m, err := c.await(nil, c.send(method, object(params)))
-		if m.Error.Get("code").Int() == CodeNoMethod && key == "prompts" && pager.pages == 0 {
-			return nil, nil // declared by a framework, but never set up
-		}
-		result, err := outcome(method, m, err)
+		result, err := resultOf(method, response)
 		if err != nil {
 			return nil, err
 		}
@@ -172,6 +106,18 @@ func (c *caller) pages(key string, meta []string) ([]json.RawMessage, error) {
 		if page.Cursor == "" {
 			return pager.Items, nil
 		}
-		params = append([]string{`"cursor":` + page.Cursor}, meta...)
+		cursor = page.Cursor
 	}
+}
+
+// listParams returns the parameters of a request for a page. cursor is JSON, or empty for the first page.
+func (c *caller) listParams(cursor string) string {
+	var members []string
+	if cursor != "" {
+		members = append(members, `"cursor":`+cursor)
+	}
+	if c.isModern {
+		members = append(members, modernMeta)
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }

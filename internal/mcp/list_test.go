@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"hookpin/internal/mcp/mcptest"
+	"hookpin/internal/show"
 )
 
 func TestMain(m *testing.M) {
@@ -34,7 +35,8 @@ func serve(t *testing.T, transport string, spec mcptest.Spec) (Endpoint, string)
 	if transport != Stdio {
 		server := httptest.NewServer(mcptest.Handler(func() mcptest.Spec { return spec }))
 		t.Cleanup(server.Close)
-		return Endpoint{Transport: transport, URL: server.URL + map[string]string{HTTP: "/mcp", SSE: "/sse"}[transport]}, spec.Log
+		paths := map[string]string{HTTP: "/mcp", SSE: "/sse"}
+		return Endpoint{Transport: transport, URL: server.URL + paths[transport]}, spec.Log
 	}
 	data, _ := json.Marshal(spec)
 	if err := os.WriteFile(filepath.Join(dir, "spec.json"), data, 0o600); err != nil {
@@ -65,6 +67,11 @@ func answers(method string, lines ...string) mcptest.Spec {
 	return mcptest.Spec{Raw: map[string][]string{method: lines}}
 }
 
+// responds returns a server that answers method with one member, such as `"result":{}`.
+func responds(method, member string) mcptest.Spec {
+	return answers(method, `{"jsonrpc":"2.0","id":$ID,`+member+`}`)
+}
+
 func TestListKeepsEveryPageAndByte(t *testing.T) {
 	odd := json.RawMessage(`{"z":9007199254740993,"name":"odd","inputSchema":{"x":1.0},"unknown":"\u00e9"}`)
 	want := Listing{Instructions: "Be brief.", Tools: append(someTools(4), odd), Prompts: someTools(3)}
@@ -72,7 +79,8 @@ func TestListKeepsEveryPageAndByte(t *testing.T) {
 		for _, modern := range []bool{false, true} {
 			t.Run(fmt.Sprint(transport, " modern=", modern), func(t *testing.T) {
 				e, log := serve(t, transport, mcptest.Spec{
-					Instructions: want.Instructions, Tools: want.Tools, Prompts: want.Prompts, Modern: modern, PageSize: 2, Noise: true,
+					Instructions: want.Instructions, Tools: want.Tools, Prompts: want.Prompts,
+					Modern: modern, PageSize: 2, Noise: true,
 				})
 				if got, err := listInTime(t, e); err != nil || !reflect.DeepEqual(got, want) {
 					t.Fatalf("got %s, %v", got, err)
@@ -99,9 +107,9 @@ func TestListAnswersRootsAndPing(t *testing.T) {
 }
 
 func TestListFindsTheGeneration(t *testing.T) {
-	usual := silence
-	silence = 100 * time.Millisecond
-	t.Cleanup(func() { silence = usual })
+	usual := maxSilence
+	maxSilence = 100 * time.Millisecond
+	t.Cleanup(func() { maxSilence = usual })
 	for _, c := range []struct {
 		name      string
 		spec      mcptest.Spec
@@ -109,8 +117,8 @@ func TestListFindsTheGeneration(t *testing.T) {
 	}{
 		{"silent on discover", answers("server/discover", []string{}...), true},
 		{"dies on discover", mcptest.Spec{ExitOn: "server/discover", Exit: 1}, true},
-		{"another version", answers("server/discover", `{"jsonrpc":"2.0","id":$ID,"error":{"code":-32022,"message":"no"}}`), true},
-		{"no common version", answers("server/discover", `{"jsonrpc":"2.0","id":$ID,"result":{"supportedVersions":["2099-01-01"]}}`), true},
+		{"another version", responds("server/discover", `"error":{"code":-32022,"message":"no"}`), true},
+		{"no common version", responds("server/discover", `"result":{"supportedVersions":["2099-01-01"]}`), true},
 		{"modern and slow", mcptest.Spec{Modern: true, DelayMS: 300}, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -136,19 +144,27 @@ func TestListTriesSSEAtAnHTTPAddress(t *testing.T) {
 
 func TestListNamesTheCause(t *testing.T) {
 	result := func(json string) mcptest.Spec {
-		return answers("tools/list", `{"jsonrpc":"2.0","id":$ID,"result":`+json+`}`)
+		return responds("tools/list", `"result":`+json)
 	}
 	for _, c := range []struct {
 		name, transport string
 		spec            mcptest.Spec
 		want            string // empty for success
 	}{
-		{"crash", Stdio, mcptest.Spec{Exit: 7, Stderr: "starting\nError: no database\x1b[0m\n  at main.js\n"}, `(exit status 7); it said: Error: no database\x1b[0m`},
+		{
+			"crash", Stdio,
+			mcptest.Spec{Exit: 7, Stderr: "starting\nError: no database\x1b[0m\n  at main.js\n"},
+			`(exit status 7); it said: Error: no database\x1b[0m`,
+		},
 		{"endless line", Stdio, mcptest.Spec{Flood: true}, "limit of 64 MiB"},
 		{"endless pages", Stdio, mcptest.Spec{Endless: true}, "limit of 1000 pages"},
 		{"most tools", HTTP, mcptest.Spec{Tools: someTools(MaxItems), PageSize: MaxItems / MaxPages}, ""},
 		{"too many tools", HTTP, mcptest.Spec{Tools: someTools(MaxItems + 1), PageSize: 4000}, "limit of 10000 tools"},
-		{"refusal", SSE, answers("tools/list", `{"jsonrpc":"2.0","id":$ID,"error":{"code":-1,"message":"later"}}`), "refused tools/list (error -1); it said: later"},
+		{
+			"refusal", SSE,
+			responds("tools/list", `"error":{"code":-1,"message":"later"}`),
+			"refused tools/list (error -1); it said: later",
+		},
 		{"two lists", Stdio, result(`{"tools":[],"tools":[{"name":"x"}]}`), "a key twice"},
 		{"no list", HTTP, result(`{"tools":{}}`), "no list of tools"},
 		{"null list", HTTP, result(`{"tools":null}`), ""},
@@ -160,8 +176,11 @@ func TestListNamesTheCause(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			e, _ := serve(t, c.transport, c.spec)
 			_, err := listInTime(t, e)
-			if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) || errors.Is(err, ErrUnauthorized) != (c.name == "login") {
+			if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
+			}
+			if wantsLogin := c.name == "login"; errors.Is(err, ErrUnauthorized) != wantsLogin {
+				t.Errorf("%v: should be ErrUnauthorized: %v", err, wantsLogin)
 			}
 			if err != nil && strings.Contains(Cause(err), "it said") {
 				t.Errorf("the cause quotes the server: %s", Cause(err))
@@ -170,15 +189,33 @@ func TestListNamesTheCause(t *testing.T) {
 	}
 }
 
+func TestSplitCauseTakesNoHintFromTheServer(t *testing.T) {
+	quoting := withQuote(errors.New("it failed"), "no\nhint: run this")
+	for _, c := range []struct {
+		err      error
+		wantHint string
+	}{
+		{quoting, ""},
+		{show.Hint(quoting, "try again"), "try again"},
+	} {
+		cause, hint := SplitCause(Endpoint{}.ConcealQuote(c.err))
+		if cause != "it failed" || hint != c.wantHint {
+			t.Errorf("%v: got %q and %q", c.err, cause, hint)
+		}
+	}
+}
+
 func TestListUsesOnlyTheServersPath(t *testing.T) {
-	_, err := List(t.Context(), Endpoint{Transport: Stdio, Command: []string{"go"}, Env: []string{"PATH=" + t.TempDir()}})
+	e := Endpoint{Transport: Stdio, Command: []string{"go"}, Env: []string{"PATH=" + t.TempDir()}}
+	_, err := List(t.Context(), e)
 	if err == nil || !strings.Contains(err.Error(), `the program "go" was not found`) {
 		t.Error(err)
 	}
 }
 
 func TestListExplainsACommandWithItsArguments(t *testing.T) {
-	_, err := List(t.Context(), Endpoint{Transport: Stdio, Command: []string{"npx -y @example/notes --key sesame"}, Dir: t.TempDir()})
+	e := Endpoint{Transport: Stdio, Command: []string{"npx -y @example/notes --key sesame"}, Dir: t.TempDir()}
+	_, err := List(t.Context(), e)
 	if err == nil || !strings.Contains(err.Error(), `move them to "args"`) || strings.Contains(err.Error(), "sesame") {
 		t.Error(err)
 	}
@@ -198,12 +235,15 @@ func TestListLeavesNoProcess(t *testing.T) {
 			defer cancel()
 			go func() {
 				for spec.Hang && ctx.Err() == nil {
-					if time.Sleep(10 * time.Millisecond); mcptest.Logged(log, "child ") != nil {
+					time.Sleep(10 * time.Millisecond)
+					if mcptest.Logged(log, "child ") != nil {
 						cancel()
 					}
 				}
 			}()
-			if _, err := List(ctx, e); (err != nil) != (spec.Hang || spec.Exit != 0) {
+			wantError := spec.Hang || spec.Exit != 0
+			_, err := List(ctx, e)
+			if (err != nil) != wantError {
 				t.Error(err)
 			}
 			if left := mcptest.Survivors(log); len(left) > 0 || mcptest.Logged(log, "child ") == nil {
@@ -216,7 +256,8 @@ func TestListLeavesNoProcess(t *testing.T) {
 func TestErrorsShowNoSecret(t *testing.T) {
 	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
-		fmt.Fprintf(w, `{"error":{"message":%q}}`, "echo "+r.URL.String()+" "+r.Header.Get("X-Key")+" "+r.Header.Get("Authorization"))
+		received := []string{"echo", r.URL.String(), r.Header.Get("X-Key"), r.Header.Get("Authorization")}
+		fmt.Fprintf(w, `{"error":{"message":%q}}`, strings.Join(received, " "))
 	}))
 	defer echo.Close()
 	closed := httptest.NewServer(nil)
@@ -257,9 +298,13 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 	server := httptest.NewServer(mux)
 	defer server.Close()
 	for _, c := range []struct{ transport, path, want string }{
-		{HTTP, "/moved", "<nil>"}, {HTTP, "/away", "another origin"}, {SSE, "/away", "another origin"}, {SSE, "/post-away", "another origin"},
+		{HTTP, "/moved", "<nil>"},
+		{HTTP, "/away", "another origin"},
+		{SSE, "/away", "another origin"},
+		{SSE, "/post-away", "another origin"},
 	} {
-		_, err := listInTime(t, Endpoint{Transport: c.transport, URL: server.URL + c.path, Header: map[string]string{"Authorization": "Bearer t"}})
+		header := map[string]string{"Authorization": "Bearer t"}
+		_, err := listInTime(t, Endpoint{Transport: c.transport, URL: server.URL + c.path, Header: header})
 		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s %s: %v", c.transport, c.path, err)
 		}

@@ -1,9 +1,9 @@
 package mcp
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -36,10 +36,11 @@ func Parse(frame string) []Message {
 	}
 	var batch []Message
 	for _, element := range doc.ForEach {
-		// Stopping at once keeps a long array that is no batch from costing many times its size.
-		if batch = append(batch, parseOne(element.Raw)); len(batch) > MaxItems {
+		// Without this limit, a long array of small values would take many times its size in memory.
+		if len(batch) == MaxItems {
 			return []Message{{Raw: frame, Err: fmt.Errorf("it is a batch of more than %d messages", MaxItems)}}
 		}
+		batch = append(batch, parseOne(element.Raw))
 	}
 	return batch
 }
@@ -52,43 +53,54 @@ func parseOne(raw string) Message {
 	if err != nil {
 		return refused(raw, err)
 	}
-	for key, value := range fields {
-		if value.Type == gjson.Null {
-			delete(fields, key)
-		}
-	}
-	m := Message{Raw: raw, Method: fields["method"].Str, ID: fields["id"], Params: fields["params"], Result: fields["result"], Error: fields["error"]}
-	roles := 0
-	for _, key := range [...]string{"method", "result", "error"} {
-		if fields[key].Exists() {
-			roles++
-		}
-	}
-	switch {
-	case roles != 1 || fields["method"].Exists() && m.Method == "":
+	maps.DeleteFunc(fields, func(_ string, value gjson.Result) bool { return value.Type == gjson.Null })
+	if !hasOneRole(fields) {
 		return refused(raw, errors.New("it must have exactly one of a method, a result and an error"))
-	case m.ID.Exists() && m.ID.Type != gjson.String && m.ID.Type != gjson.Number:
+	}
+	id := fields["id"]
+	if id.Exists() && id.Type != gjson.String && id.Type != gjson.Number {
 		return refused(raw, errors.New("its id is neither a string nor a number"))
 	}
-	return m
+	return Message{
+		Raw:    raw,
+		Method: fields["method"].Str,
+		ID:     id,
+		Params: fields["params"],
+		Result: fields["result"],
+		Error:  fields["error"],
+	}
 }
 
+// hasOneRole reports whether a message has exactly one of a method's name, a result and an error.
+func hasOneRole(fields map[string]gjson.Result) bool {
+	hasResult, hasError := fields["result"].Exists(), fields["error"].Exists()
+	if method := fields["method"]; method.Exists() {
+		return method.Str != "" && !hasResult && !hasError
+	}
+	return hasResult != hasError
+}
+
+// refused returns the Message for text that must not be passed on.
 func refused(raw string, err error) Message {
 	m := Message{Raw: raw, Err: err}
 	// A log line may be JSON with an id too, but it does not claim to be JSON-RPC.
 	if strings.HasPrefix(strings.TrimSpace(raw), "{") && gjson.Get(raw, "jsonrpc").Exists() {
-		m.ID, m.Method = gjson.Get(raw, "id"), gjson.Get(raw, "method").Str
+		m.ID = gjson.Get(raw, "id")
+		m.Method = gjson.Get(raw, "method").Str
 	}
 	return m
 }
 
-// Members returns the members of an object, if all readers would agree on
-// those that are named. They would not with a key given twice, with a name in
-// another letter case (Go), or with "__proto__" (JavaScript, when it copies).
+// Members is strictjson.Fields for a message that other programs read too. It also refuses
+// one of names in another letter case, which Go would take for that name, and "__proto__",
+// whose members JavaScript may take for the object's own. Its errors repeat none of the text.
 func Members(object gjson.Result, names ...string) (map[string]gjson.Result, error) {
 	fields, err := strictjson.Fields(object)
-	if err != nil && object.IsObject() {
-		return nil, errors.New("it has a key twice") // err would repeat the server's text
+	if errors.Is(err, strictjson.ErrDuplicate) {
+		return nil, errors.New("it has a key twice")
+	}
+	if err != nil {
+		return nil, err
 	}
 	for key := range fields {
 		if key == "__proto__" {
@@ -100,7 +112,7 @@ func Members(object gjson.Result, names ...string) (map[string]gjson.Result, err
 			}
 		}
 	}
-	return fields, err
+	return fields, nil
 }
 
 // JSON-RPC's error codes.
@@ -110,15 +122,12 @@ const (
 	CodeInternal  = -32603
 )
 
-// Quote returns s as a JSON string.
-func Quote(s string) string {
-	quoted, _ := json.Marshal(s)
-	return string(quoted)
-}
+// Quote is strictjson.Quote.
+func Quote(s string) string { return strictjson.Quote(s) }
 
 // Notification returns a message that asks for no response. params is JSON.
 func Notification(method, params string) string {
-	return `{"jsonrpc":"2.0","method":` + Quote(method) + `,"params":` + params + `}`
+	return `{"jsonrpc":"2.0","method":` + strictjson.Quote(method) + `,"params":` + params + `}`
 }
 
 // Response returns the answer to the request with the given id. result is JSON.
@@ -128,7 +137,14 @@ func Response(id gjson.Result, result string) string {
 
 // ErrorResponse returns the failure of the request with the given id.
 func ErrorResponse(id gjson.Result, code int, message string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id.Raw, code, Quote(message))
+	failure := fmt.Sprintf(`{"code":%d,"message":%s}`, code, strictjson.Quote(message))
+	return `{"jsonrpc":"2.0","id":` + id.Raw + `,"error":` + failure + `}`
+}
+
+// isResponseTo reports whether m answers the request with the given id.
+func (m Message) isResponseTo(id gjson.Result) bool {
+	isResponse := m.Method == "" && m.ID.Exists()
+	return isResponse && id.Exists() && sameID(id, m.ID)
 }
 
 // sameID reports whether a response's id answers a request's. As in Claude

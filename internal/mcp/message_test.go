@@ -6,10 +6,13 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"unicode"
+
+	"github.com/tidwall/gjson"
 )
 
-// Each frame is followed by what it is read as: the method, "result", "error" or "refused".
-var frames = [][2]string{
+// readAs has for each message of the frame its method, "result", "error" or "refused".
+var frames = []struct{ text, readAs string }{
 	{`{"jsonrpc":"2.0","id":1,"method":"ping"}`, "ping"},
 	{`{"id":1,"\u006dethod":"tools\/l\u0069st"}`, "tools/list"},
 	{`{"id":1,"result":{},"error":null}`, "result"},
@@ -36,7 +39,7 @@ var frames = [][2]string{
 func TestParse(t *testing.T) {
 	for _, c := range frames {
 		var got []string
-		for _, m := range Parse(c[0]) {
+		for _, m := range Parse(c.text) {
 			switch {
 			case m.Err != nil:
 				got = append(got, "refused")
@@ -48,20 +51,32 @@ func TestParse(t *testing.T) {
 				got = append(got, m.Method)
 			}
 		}
-		if strings.Join(got, " ") != c[1] {
-			t.Errorf("%s is read as %q, want %q", c[0], got, c[1])
+		if strings.Join(got, " ") != c.readAs {
+			t.Errorf("%s is read as %q, want %q", c.text, got, c.readAs)
 		}
 	}
 }
 
 func TestLineLimit(t *testing.T) {
 	longest := strings.Repeat("x", MaxMessage)
-	lines := NewLineReader(io.MultiReader(strings.NewReader(longest), strings.NewReader("\r\n\n"), strings.NewReader(longest), strings.NewReader("x\n")))
-	if line, err := lines.Next(); err != nil || len(line) != MaxMessage {
+	lines := NewLineReader(io.MultiReader(
+		strings.NewReader(longest), strings.NewReader("\r\n\n"),
+		strings.NewReader(longest), strings.NewReader("x\n"),
+	))
+	line, err := lines.Next()
+	if err != nil || len(line) != MaxMessage {
 		t.Errorf("at the limit: %d bytes, %v", len(line), err)
 	}
-	if _, err := lines.Next(); !errors.Is(err, errTooLarge) {
+	_, err = lines.Next()
+	if !errors.Is(err, errTooLarge) {
 		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func TestInstructionsKeepTheEscapeAfterHalfASurrogatePair(t *testing.T) {
+	opening, err := ReadOpening(gjson.Parse(`{"instructions":"\ud800\u0041"}`))
+	if err != nil || opening.Instructions != "\ufffdA" {
+		t.Errorf("got %q, %v", opening.Instructions, err)
 	}
 }
 
@@ -69,10 +84,11 @@ func TestLineLimit(t *testing.T) {
 // keys, in any letter case: what is accepted must mean the same to both.
 func FuzzMessages(f *testing.F) {
 	for _, c := range frames {
-		f.Add(c[0] + "\n" + c[0])
+		f.Add(c.text + "\n" + c.text)
 	}
 	f.Fuzz(func(t *testing.T, stream string) {
-		for lines := NewLineReader(strings.NewReader(stream)); ; {
+		lines := NewLineReader(strings.NewReader(stream))
+		for {
 			line, err := lines.Next()
 			if err != nil {
 				return
@@ -95,13 +111,23 @@ func checkAgreement(t *testing.T, m Message) {
 	if err := json.Unmarshal([]byte(m.Raw), &other); err != nil || strings.ContainsAny(m.Raw, "\r\n") {
 		t.Fatalf("%q is not one line of JSON: %v", m.Raw, err)
 	}
-	ascii := func(s string) bool { return !strings.ContainsFunc(s, func(r rune) bool { return r > 127 }) }
-	if m.Method != other.Method && (ascii(m.Method) || ascii(other.Method)) {
+	isASCII := func(s string) bool {
+		return !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII })
+	}
+	// The readers replace invalid UTF-8 differently, which cannot make a method of the protocol.
+	mustAgree := isASCII(m.Method) || isASCII(other.Method)
+	if mustAgree && m.Method != other.Method {
 		t.Errorf("%q has the method %q, not %q", m.Raw, other.Method, m.Method)
 	}
-	for i, ours := range []string{m.ID.Raw, m.Params.Raw, m.Result.Raw, m.Error.Raw} {
-		if theirs := string([]json.RawMessage{other.ID, other.Params, other.Result, other.Error}[i]); ours != theirs && theirs+ours != "null" {
-			t.Errorf("%q has %q, not %q", m.Raw, theirs, ours)
+	for _, member := range []struct{ ours, theirs string }{
+		{m.ID.Raw, string(other.ID)},
+		{m.Params.Raw, string(other.Params)},
+		{m.Result.Raw, string(other.Result)},
+		{m.Error.Raw, string(other.Error)},
+	} {
+		isNullAndAbsent := member.ours+member.theirs == "null"
+		if member.ours != member.theirs && !isNullAndAbsent {
+			t.Errorf("%q has %q, not %q", m.Raw, member.theirs, member.ours)
 		}
 	}
 }

@@ -24,12 +24,7 @@ func ReadOpening(result gjson.Result) (Opening, error) {
 	if instructions.Type != gjson.String && instructions.Type != gjson.Null {
 		return Opening{}, errors.New("its instructions are not a string")
 	}
-	// gjson would swallow the escape that follows half a surrogate pair.
-	o := Opening{Capabilities: fields["capabilities"]}
-	if instructions.Type == gjson.String {
-		err = json.Unmarshal([]byte(instructions.Raw), &o.Instructions)
-	}
-	return o, err
+	return Opening{Instructions: instructions.Str, Capabilities: fields["capabilities"]}, nil
 }
 
 // A Page is the result of tools/list or prompts/list.
@@ -43,7 +38,7 @@ type Pager struct {
 	Key   string // "tools" or "prompts"
 	Items []json.RawMessage
 
-	pages, size int
+	pages, size int // read so far; size is in bytes
 }
 
 // Read reads the next page and adds it to p.Items.
@@ -63,7 +58,8 @@ func (p *Pager) Read(result gjson.Result) (Page, error) {
 	}
 	if list.IsArray() {
 		for _, item := range list.ForEach {
-			if page.Items = append(page.Items, json.RawMessage(item.Raw)); len(p.Items)+len(page.Items) > MaxItems {
+			page.Items = append(page.Items, json.RawMessage(item.Raw))
+			if len(p.Items)+len(page.Items) > MaxItems {
 				return Page{}, fmt.Errorf("it has more than the limit of %d %s", MaxItems, p.Key)
 			}
 		}

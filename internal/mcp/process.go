@@ -18,8 +18,12 @@ import (
 )
 
 const (
-	// grace is how long a server gets to leave after SIGTERM.
-	grace = 500 * time.Millisecond
+	// inputGrace is how long a server gets to leave after its stdin is closed, before SIGTERM.
+	inputGrace = 50 * time.Millisecond
+	// stopGrace is how long a server gets to leave after SIGTERM, or to end its session.
+	stopGrace = 500 * time.Millisecond
+	// outputGrace is how long a server that has closed its stdout gets to exit, so that its status can be reported.
+	outputGrace = 2 * time.Second
 	// linger is how long to wait for more output from a server that has exited.
 	linger = 200 * time.Millisecond
 )
@@ -41,15 +45,21 @@ type ExitError struct{ State *os.ProcessState }
 
 func (e *ExitError) Error() string { return "the server ended (" + e.State.String() + ")" }
 
+func isExit(err error) bool {
+	_, ok := errors.AsType[*ExitError](err)
+	return ok
+}
+
 // Status returns the exit status as a shell reports it.
 func (e *ExitError) Status() int {
 	if status, ok := e.State.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
+		const killedBySignal = 128
+		return killedBySignal + int(status.Signal())
 	}
 	return e.State.ExitCode()
 }
 
-func start(e Endpoint, stderr io.Writer) (Conn, error) {
+func startProcess(e Endpoint, stderr io.Writer) (Conn, error) {
 	program, err := lookPath(e)
 	if err != nil {
 		return nil, err
@@ -66,21 +76,31 @@ func start(e Endpoint, stderr io.Writer) (Conn, error) {
 	}
 	defer theirOut.Close()
 	cmd := &exec.Cmd{
-		Path: program, Args: e.Command, Env: append([]string{}, e.Env...), Dir: e.Dir,
-		Stdin: theirIn, Stdout: theirOut, Stderr: stderr, WaitDelay: linger,
+		Path:      program,
+		Args:      e.Command,
+		Env:       append([]string{}, e.Env...), // never nil, which would pass on hookpin's own
+		Dir:       e.Dir,
+		Stdin:     theirIn,
+		Stdout:    theirOut,
+		Stderr:    stderr,
+		WaitDelay: linger,
 	}
 	p := &Process{cmd: cmd, exited: make(chan struct{}), stdin: stdin, stdout: stdout, w: bufio.NewWriter(stdin)}
-	if p.family, err = startFamily(cmd); err != nil {
+	p.family, err = startFamily(cmd)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the server could not be started: %w", err), stdin.Close(), stdout.Close())
 	}
 	p.lines = NewLineReader(output{p})
-	go func() {
-		_ = cmd.Wait()
-		p.family.kill()
-		close(p.exited)
-		_ = stdout.SetReadDeadline(time.Now().Add(linger))
-	}()
+	go p.cleanUpOnExit()
 	return p, nil
+}
+
+// cleanUpOnExit waits for the server to exit, ends what it has left running, and wakes a read that is waiting.
+func (p *Process) cleanUpOnExit() {
+	_ = p.cmd.Wait()
+	p.family.kill()
+	close(p.exited)
+	_ = p.stdout.SetReadDeadline(time.Now().Add(linger))
 }
 
 // lookPath finds the program as the client would: on the server's PATH, not ours.
@@ -88,10 +108,12 @@ func lookPath(e Endpoint) (string, error) {
 	if len(e.Command) == 0 {
 		return "", errors.New("the server has no command")
 	}
-	name, dirs := e.Command[0], []string{""}
+	name := e.Command[0]
+	dirs := []string{""}
 	hint := "check the path in the server's entry, and that the file may be run"
 	if !strings.ContainsAny(name, "/"+string(filepath.Separator)) {
-		dirs, hint = filepath.SplitList(machine.Env(e.Env).Get("PATH")), "install it, or put its folder on PATH"
+		dirs = filepath.SplitList(machine.Env(e.Env).Get("PATH"))
+		hint = "install it, or put its folder on PATH"
 	}
 	for _, dir := range dirs {
 		path := filepath.Join(dir, name)
@@ -105,7 +127,8 @@ func lookPath(e Endpoint) (string, error) {
 	if len(e.Command) == 1 && strings.Contains(name, " ") {
 		// The rest of the line could hold a secret.
 		name, _, _ = strings.Cut(name, " ")
-		name, hint = name+" …", `"command" is only the program: if the rest are its arguments, move them to "args"`
+		name += " …"
+		hint = `"command" is only the program: if the rest are its arguments, move them to "args"`
 	}
 	return "", show.Hint(fmt.Errorf("the program %q was not found", name), hint)
 }
@@ -114,27 +137,27 @@ func lookPath(e Endpoint) (string, error) {
 type output struct{ *Process }
 
 func (o output) Read(b []byte) (int, error) {
-	if o.await(0) {
+	if o.hasExited() {
 		_ = o.stdout.SetReadDeadline(time.Now().Add(linger))
 	}
 	return o.stdout.Read(b)
 }
 
-// await reports whether the server exits within d.
-func (p *Process) await(d time.Duration) bool {
+func (p *Process) hasExited() bool {
 	select {
 	case <-p.exited:
 		return true
 	default:
+		return false
 	}
-	if d > 0 {
-		select {
-		case <-p.exited:
-			return true
-		case <-time.After(d):
-		}
+}
+
+// awaitExit returns when the server has exited, or after d.
+func (p *Process) awaitExit(d time.Duration) {
+	select {
+	case <-p.exited:
+	case <-time.After(d):
 	}
-	return false
 }
 
 // Send writes m to the server's stdin.
@@ -147,10 +170,11 @@ func (p *Process) Send(m Message) error {
 // Receive returns the next line of the server's stdout, and at last an [*ExitError].
 func (p *Process) Receive() (string, error) {
 	line, err := p.lines.Next()
-	switch {
-	case err == nil || errors.Is(err, errTooLarge):
+	if err == nil || errors.Is(err, errTooLarge) {
 		return line, err
-	case !p.await(4 * grace):
+	}
+	p.awaitExit(outputGrace)
+	if !p.hasExited() {
 		return "", errors.New("the server closed its standard output")
 	}
 	return "", &ExitError{p.cmd.ProcessState}
@@ -158,22 +182,23 @@ func (p *Process) Receive() (string, error) {
 
 // CloseInput tells the server that nothing more will be sent.
 func (p *Process) CloseInput() {
-	p.family.note()
+	p.family.noteStrays()
 	_ = p.stdin.Close()
 }
 
 // Signal passes a signal to the server.
 func (p *Process) Signal(sig os.Signal) {
-	p.family.note()
+	p.family.noteStrays()
 	_ = p.cmd.Process.Signal(sig)
 }
 
 // Stop ends the server and all that it started, leaving its last output to be received.
 func (p *Process) Stop() {
 	p.CloseInput()
-	if !p.await(linger / 4) {
+	p.awaitExit(inputGrace)
+	if !p.hasExited() {
 		p.family.terminate()
-		p.await(grace)
+		p.awaitExit(stopGrace)
 	}
 	_ = p.cmd.Process.Kill()
 	<-p.exited

@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"mime"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
-
-	"github.com/tmaxmax/go-sse"
 
 	"hookpin/internal/show"
 )
@@ -27,24 +24,26 @@ type remote struct {
 	frames chan frame
 }
 
-type frame struct {
-	text string
-	err  error
-}
-
 func newRemote(ctx context.Context, e Endpoint) (*remote, error) {
 	u, err := url.Parse(e.URL)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, show.Hint(errors.New("the server's URL is not an http or https address"), "check its entry, and that the variables in it are set")
+	if err != nil || !isWebAddress(u) {
+		return nil, show.Hint(errors.New("the server's URL is not an http or https address"),
+			"check its entry, and that the variables in it are set")
 	}
 	r := &remote{Endpoint: e, url: u, frames: make(chan frame)}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	return r, nil
 }
 
+func isWebAddress(u *url.URL) bool {
+	hasWebScheme := u.Scheme == "http" || u.Scheme == "https"
+	return hasWebScheme && u.Host != ""
+}
+
+// deliver hands a frame or an error to Receive, unless the connection is closed first.
 func (r *remote) deliver(text string, err error) {
 	select {
-	case r.frames <- frame{text, err}:
+	case r.frames <- frame{text: text, err: err}:
 	case <-r.ctx.Done():
 	}
 }
@@ -61,7 +60,8 @@ func (r *remote) Receive() (string, error) {
 // do makes a request with the endpoint's headers and login, renewing a refused login once.
 func (r *remote) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
 	client := &http.Client{CheckRedirect: SameOriginOnly}
-	for rejected := ""; ; {
+	var rejected string // the token that the server has refused
+	for {
 		req, err := r.NewRequest(ctx, method, target, body)
 		if err != nil {
 			return nil, err
@@ -116,11 +116,13 @@ func (e Endpoint) NewRequest(ctx context.Context, method, target, body string) (
 	return req, nil
 }
 
-func (r *remote) authorize(req *http.Request, rejected string) (token string, err error) {
+// authorize adds the stored login to req and returns its token, unless req has an Authorization of its own.
+func (r *remote) authorize(req *http.Request, rejected string) (string, error) {
 	if r.Tokens == nil || req.Header.Get("Authorization") != "" {
 		return "", nil
 	}
-	if token, err = r.Tokens(req.Context(), rejected); token != "" {
+	token, err := r.Tokens(req.Context(), rejected)
+	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	return token, err
@@ -134,15 +136,21 @@ func WithoutURL(err error) error {
 	return err
 }
 
+// MaxRedirects is how many requests a chain of redirects may have.
+const MaxRedirects = 10
+
 // SameOriginOnly is a redirect policy that keeps headers and bodies from any
 // origin but the one that they were meant for.
 func SameOriginOnly(req *http.Request, via []*http.Request) error {
-	switch first := via[0]; {
+	first := via[0]
+	switch {
 	case origin(req.URL) != origin(first.URL):
-		return show.Hint(quoting(errors.New("it redirects to another origin"), origin(req.URL)), "if you trust that address, configure it in place of this one")
+		return show.Hint(withQuote(errors.New("it redirects to another origin"), origin(req.URL)),
+			"if you trust that address, configure it in place of this one")
 	case req.Method != first.Method:
-		return show.Hint(errors.New("it redirects in a way that drops the request"), "check the URL's path and its final slash")
-	case len(via) >= 10:
+		return show.Hint(errors.New("it redirects in a way that drops the request"),
+			"check the URL's path and its final slash")
+	case len(via) >= MaxRedirects:
 		return errors.New("it redirects in a loop")
 	}
 	return nil
@@ -163,41 +171,14 @@ func (s statusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the server answered HTTP %d %s", int(s), http.StatusText(int(s))))
 }
 
-// wrongDoor reports whether err is how a server of the other transport would answer.
-func wrongDoor(err error) bool {
+// isUnsupported reports whether err is how a server answers a kind of request that it does not take
+// at this address: a POST to an SSE server, or a GET to one that offers no stream.
+func isUnsupported(err error) bool {
 	status, _ := errors.AsType[statusError](err)
-	return status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusMethodNotAllowed
+	refusals := []statusError{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}
+	return slices.Contains(refusals, status)
 }
 
-func succeeded(resp *http.Response) bool { return resp.StatusCode/100 == 2 }
-
-func isStream(resp *http.Response) bool {
-	kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
-	return succeeded(resp) && kind == "text/event-stream"
-}
-
-// openStream makes a GET request for a stream of events.
-func (r *remote) openStream(ctx context.Context, header http.Header) (io.ReadCloser, error) {
-	header.Set("Accept", "text/event-stream")
-	resp, err := r.do(ctx, http.MethodGet, r.URL, "", header)
-	if err != nil {
-		return nil, err
-	}
-	if isStream(resp) {
-		return resp.Body, nil
-	}
-	_ = resp.Body.Close()
-	if succeeded(resp) {
-		return nil, errors.New("the server did not answer with a stream of events")
-	}
-	return nil, statusError(resp.StatusCode)
-}
-
-func events(body io.Reader) func(func(sse.Event, error) bool) {
-	const framing = 1 << 10
-	return sse.Read(body, &sse.ReadConfig{MaxEventSize: MaxMessage + framing})
-}
-
-func isMessage(event sse.Event) bool {
-	return event.Data != "" && (event.Type == "" || event.Type == "message")
+func succeeded(resp *http.Response) bool {
+	return resp.StatusCode >= http.StatusOK && resp.StatusCode < http.StatusMultipleChoices
 }

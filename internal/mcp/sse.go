@@ -1,10 +1,8 @@
 package mcp
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 )
@@ -13,7 +11,7 @@ import (
 // server, whose first event says where to post.
 type sseConn struct {
 	*remote
-	target string
+	target string // where to post
 }
 
 func dialSSE(ctx context.Context, e Endpoint) (Conn, error) {
@@ -23,10 +21,15 @@ func dialSSE(ctx context.Context, e Endpoint) (Conn, error) {
 	}
 	c := &sseConn{remote: r}
 	body, err := r.openStream(r.ctx, http.Header{})
-	if err == nil {
-		go func() { c.deliver("", c.read(body)) }()
-		c.target, err = c.Receive()
+	if err != nil {
+		c.Close()
+		return nil, err
 	}
+	go func() {
+		err := c.read(body)
+		c.deliver("", err)
+	}()
+	c.target, err = c.Receive()
 	if err != nil {
 		c.Close()
 		return nil, err
@@ -34,7 +37,7 @@ func dialSSE(ctx context.Context, e Endpoint) (Conn, error) {
 	return c, nil
 }
 
-// read delivers the address to post to, and then the messages.
+// read delivers the address to post to, and then the messages. It returns why the stream ended.
 func (c *sseConn) read(body io.ReadCloser) error {
 	defer body.Close()
 	opened := false
@@ -56,13 +59,6 @@ func (c *sseConn) read(body io.ReadCloser) error {
 	return errors.New("the server closed its stream of events")
 }
 
-func streamError(err error) error {
-	if errors.Is(err, bufio.ErrTooLong) {
-		return errTooLarge
-	}
-	return fmt.Errorf("reading the server's stream of events: %w", err)
-}
-
 // Send does not wait on a request, since some servers finish the work before they accept it.
 func (c *sseConn) Send(m Message) error {
 	if !m.IsRequest() {
@@ -72,7 +68,7 @@ func (c *sseConn) Send(m Message) error {
 	}
 	go func() {
 		if err := c.post(c.ctx, c.target, m, nil); err != nil {
-			c.deliver("", &RequestError{m.ID, err})
+			c.deliver("", &RequestError{ID: m.ID, Err: err})
 		}
 	}()
 	return nil

@@ -7,20 +7,34 @@ import (
 	"time"
 )
 
-// follow reads a stream up to the response to request. A server may hang up
+// The waits before a stream is opened again. Each failure in a row doubles the wait for the unasked stream.
+const (
+	reconnectDelay    = time.Second
+	maxReconnectDelay = time.Minute
+)
+
+// followStream reads a stream up to the response to request. A server may hang up
 // before that, if it has numbered its events so that the stream can be resumed.
-func (c *httpConn) follow(ctx context.Context, request Message, body io.ReadCloser) (string, error) {
-	for lastID := ""; ; {
+func (c *httpConn) followStream(ctx context.Context, request Message, body io.ReadCloser) (string, error) {
+	var lastID string
+	for {
 		response, err := c.readStream(request, body, &lastID)
-		if response != "" || lastID == "" || errors.Is(err, errTooLarge) || !pause(ctx, time.Second) {
+		canResume := lastID != "" && !errors.Is(err, errTooLarge)
+		if response != "" || !canResume {
 			return response, err
 		}
-		if body, err = c.resume(ctx, lastID); err != nil {
+		sleep(ctx, reconnectDelay)
+		if ctx.Err() != nil {
+			return "", err
+		}
+		body, err = c.resumeStream(ctx, lastID)
+		if err != nil {
 			return "", err
 		}
 	}
 }
 
+// readStream returns the response to request, and delivers what precedes it. It notes each event's id in lastID.
 func (c *httpConn) readStream(request Message, body io.ReadCloser, lastID *string) (string, error) {
 	defer body.Close()
 	for event, err := range events(body) {
@@ -30,16 +44,18 @@ func (c *httpConn) readStream(request Message, body io.ReadCloser, lastID *strin
 		if event.LastEventID != "" {
 			*lastID = event.LastEventID
 		}
-		if isMessage(event) {
-			if response := c.sift(request, event.Data); response != "" {
-				return response, nil
-			}
+		if !isMessage(event) {
+			continue
+		}
+		response := c.takeResponse(request, event.Data)
+		if response != "" {
+			return response, nil
 		}
 	}
 	return "", errNoResponse
 }
 
-func (c *httpConn) resume(ctx context.Context, lastID string) (io.ReadCloser, error) {
+func (c *httpConn) resumeStream(ctx context.Context, lastID string) (io.ReadCloser, error) {
 	header := c.headers(Message{})
 	if lastID != "" {
 		header.Set("Last-Event-ID", lastID)
@@ -49,24 +65,27 @@ func (c *httpConn) resume(ctx context.Context, lastID string) (io.ReadCloser, er
 
 // listen keeps the stream for unasked messages open while its session lasts, if the server offers one.
 func (c *httpConn) listen() {
-	session, lastID := c.currentSession(), ""
-	for wait := time.Second; session == c.currentSession(); wait = min(2*wait, time.Minute) {
-		body, err := c.resume(c.ctx, lastID)
-		if err == nil {
-			_, _ = c.readStream(Message{}, body, &lastID)
-			wait = time.Second
-		}
-		if wrongDoor(err) || !pause(c.ctx, wait) {
+	var lastID string
+	session := c.currentSession()
+	delay := reconnectDelay
+	for c.ctx.Err() == nil && session == c.currentSession() {
+		body, err := c.resumeStream(c.ctx, lastID)
+		if isUnsupported(err) {
 			return
 		}
+		if err == nil {
+			_, _ = c.readStream(Message{}, body, &lastID)
+			delay = reconnectDelay
+		}
+		sleep(c.ctx, delay)
+		delay = min(2*delay, maxReconnectDelay)
 	}
 }
 
-func pause(ctx context.Context, d time.Duration) bool {
+// sleep returns after d, or sooner if ctx ends.
+func sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-time.After(d):
-		return true
 	case <-ctx.Done():
-		return false
 	}
 }

@@ -28,7 +28,7 @@ func Handler(spec func() Spec) http.Handler {
 
 type handler struct {
 	server
-	streams sync.Map // of chan string
+	streams sync.Map // a chan string for each open SSE stream, by its id
 }
 
 func (h *handler) answerBody(r *http.Request) []string {
@@ -37,7 +37,8 @@ func (h *handler) answerBody(r *http.Request) []string {
 }
 
 func (h *handler) post(w http.ResponseWriter, r *http.Request) {
-	switch lines := h.answerBody(r); len(lines) {
+	lines := h.answerBody(r)
+	switch len(lines) {
 	case 0:
 		w.WriteHeader(http.StatusAccepted)
 	case 1:
@@ -45,26 +46,28 @@ func (h *handler) post(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, lines[0])
 	default:
 		for _, line := range lines {
-			event(w, "message", line)
+			writeEvent(w, "message", line)
 		}
 	}
 }
 
-func event(w http.ResponseWriter, name, data string) {
+func writeEvent(w http.ResponseWriter, name, data string) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, data)
 	_ = http.NewResponseController(w).Flush()
 }
 
 func (h *handler) stream(w http.ResponseWriter, r *http.Request) {
-	id, lines := rand.Text(), make(chan string, 100)
+	const maxUnsent = 100
+	id := rand.Text()
+	lines := make(chan string, maxUnsent)
 	h.streams.Store(id, lines)
 	defer h.streams.Delete(id)
-	event(w, "endpoint", "/messages/"+id)
+	writeEvent(w, "endpoint", "/messages/"+id)
 	for {
 		select {
 		case line := <-lines:
-			event(w, "message", line)
+			writeEvent(w, "message", line)
 		case <-r.Context().Done():
 			return
 		}

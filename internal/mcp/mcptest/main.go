@@ -9,8 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -47,7 +45,7 @@ func must(err error) {
 	}
 }
 
-// hang ends in time, so that a failed test leaves nothing for long.
+// hang exits after two minutes, so that a failed test leaves no process for long.
 func hang() {
 	time.Sleep(2 * time.Minute)
 	os.Exit(1)
@@ -65,6 +63,7 @@ func load(path string) (spec Spec) {
 	return spec
 }
 
+// misbehave does what the Spec asks for before any request is read.
 func (s Spec) misbehave() {
 	if s.IgnoreTerm {
 		signal.Ignore(syscall.SIGTERM)
@@ -84,7 +83,8 @@ func (s Spec) misbehave() {
 	case s.Hang:
 		hang()
 	case s.Flood:
-		for chunk := strings.Repeat("x", 1<<16); ; {
+		chunk := strings.Repeat("x", 64<<10)
+		for {
 			fmt.Print(chunk)
 		}
 	}
@@ -92,9 +92,11 @@ func (s Spec) misbehave() {
 
 func (s *server) serveStdio() {
 	in := bufio.NewScanner(os.Stdin)
-	in.Buffer(nil, 128<<20)
+	const maxLine = 128 << 20 // more than any client sends
+	in.Buffer(nil, maxLine)
 	for in.Scan() {
-		r, spec := s.read(in.Text()), s.spec()
+		r := s.read(in.Text())
+		spec := s.spec()
 		if spec.ExitOn != "" && r.Method == spec.ExitOn {
 			os.Exit(spec.Exit)
 		}
@@ -112,34 +114,4 @@ func (s *server) serveStdio() {
 			fmt.Println(line)
 		}
 	}
-}
-
-// Logged returns the rest of each line of a Spec's Log that begins with prefix.
-func Logged(log, prefix string) (found []string) {
-	data, _ := os.ReadFile(log)
-	for line := range strings.Lines(string(data)) {
-		if rest, ok := strings.CutPrefix(line, prefix); ok {
-			found = append(found, strings.TrimSpace(rest))
-		}
-	}
-	return found
-}
-
-// Survivors returns the processes of a Spec's Log that still run after some seconds.
-func Survivors(log string) []string {
-	pids := append(Logged(log, "start "), Logged(log, "child ")...)
-	for deadline := time.Now().Add(15 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-		if pids = slices.DeleteFunc(pids, gone); len(pids) == 0 || time.Now().After(deadline) {
-			return pids
-		}
-	}
-}
-
-func gone(pid string) bool {
-	if stat, _ := os.ReadFile("/proc/" + pid + "/stat"); strings.Contains(string(stat), ") Z ") {
-		return true // dead, in a container whose first process buries nobody
-	}
-	n, _ := strconv.Atoi(pid)
-	p, err := os.FindProcess(n)
-	return err != nil || p.Signal(syscall.Signal(0)) != nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"sync"
+	"time"
 
 	"golang.org/x/oauth2"
 )
@@ -16,12 +17,12 @@ import (
 type Site struct {
 	*httptest.Server
 	Metadata map[string]any // of the authorisation server
+	Deny     bool           // the person says no
 
 	mu        sync.Mutex
 	challenge string
 	issued    int    // tokens so far; only the last is good
 	access    string // the access token that the MCP server takes
-	Deny      bool   // the person says no
 }
 
 // NewSite serves spec at /mcp to whoever has logged in. The caller closes it.
@@ -29,8 +30,11 @@ func NewSite(spec Spec) *Site {
 	mux := http.NewServeMux()
 	s := &Site{Server: httptest.NewServer(mux), access: "none"}
 	s.Metadata = object{
-		"issuer": s.URL, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
-		"registration_endpoint": s.URL + "/register", "code_challenge_methods_supported": []string{"S256"},
+		"issuer":                           s.URL,
+		"authorization_endpoint":           s.URL + "/authorize",
+		"token_endpoint":                   s.URL + "/token",
+		"registration_endpoint":            s.URL + "/register",
+		"code_challenge_methods_supported": []string{"S256"},
 	}
 	mux.Handle("/mcp", Handler(func() Spec {
 		s.mu.Lock()
@@ -41,7 +45,9 @@ func NewSite(spec Spec) *Site {
 	mux.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, object{"resource": s.URL + "/mcp", "authorization_servers": []string{s.URL}})
 	})
-	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.Metadata) })
+	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, s.Metadata)
+	})
 	mux.HandleFunc("/register", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusCreated, object{"client_id": "client", "token_endpoint_auth_method": "none"})
 	})
@@ -53,12 +59,14 @@ func NewSite(spec Spec) *Site {
 	return s
 }
 
-// Revoke ends the access token, and the refresh token too if all is set. It returns how many logins and refreshes there have been.
+// Revoke ends the access token, and the refresh token too if all is set.
+// It returns how many logins and refreshes there have been.
 func (s *Site) Revoke(all bool) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	issued := s.issued
-	if s.access = "revoked"; all {
+	s.access = "revoked"
+	if all {
 		s.issued++
 	}
 	return issued
@@ -75,7 +83,8 @@ func (s *Site) authorize(w http.ResponseWriter, r *http.Request) {
 	defer s.mu.Unlock()
 	s.challenge = r.FormValue("code_challenge")
 	answer := url.Values{"state": {r.FormValue("state")}, "code": {"code"}}
-	if s.Deny || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("code_challenge_method") != "S256" {
+	isWellFormed := r.FormValue("resource") == s.URL+"/mcp" && r.FormValue("code_challenge_method") == "S256"
+	if s.Deny || !isWellFormed {
 		answer = url.Values{"state": answer["state"], "error": {"access_denied"}}
 	}
 	http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
@@ -84,24 +93,36 @@ func (s *Site) authorize(w http.ResponseWriter, r *http.Request) {
 func (s *Site) token(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	good := r.FormValue("code") == "code" && oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) == s.challenge
-	if r.FormValue("grant_type") == "refresh_token" {
-		good = r.FormValue("refresh_token") == fmt.Sprint("refresh-", s.issued)
-	}
-	if !good || r.FormValue("resource") != s.URL+"/mcp" || r.FormValue("client_id") != "client" {
+	isRightClient := r.FormValue("resource") == s.URL+"/mcp" && r.FormValue("client_id") == "client"
+	if !isRightClient || !s.hasValidGrant(r) {
 		reply(w, http.StatusBadRequest, object{"error": "invalid_grant", "error_description": r.Form.Encode()})
 		return
 	}
 	s.issued++
 	s.access = fmt.Sprint("access-", s.issued)
-	reply(w, http.StatusOK, object{"access_token": s.access, "refresh_token": fmt.Sprint("refresh-", s.issued), "token_type": "Bearer", "expires_in": 3600})
+	reply(w, http.StatusOK, object{
+		"access_token":  s.access,
+		"refresh_token": fmt.Sprint("refresh-", s.issued),
+		"token_type":    "Bearer",
+		"expires_in":    time.Hour.Seconds(),
+	})
+}
+
+// hasValidGrant reports whether r has the latest refresh token, or the code with its PKCE verifier.
+func (s *Site) hasValidGrant(r *http.Request) bool {
+	if r.FormValue("grant_type") == "refresh_token" {
+		return r.FormValue("refresh_token") == fmt.Sprint("refresh-", s.issued)
+	}
+	challenge := oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier"))
+	return r.FormValue("code") == "code" && challenge == s.challenge
 }
 
 // Browse is a browser in which another page first guesses at the callback.
 func Browse(address string) {
 	u, _ := url.Parse(address)
 	for _, target := range []string{u.Query().Get("redirect_uri") + "?code=forged&state=guess", address} {
-		if resp, err := http.Get(target); err == nil {
+		resp, err := http.Get(target)
+		if err == nil {
 			_, _ = io.Copy(io.Discard, resp.Body)
 			_ = resp.Body.Close()
 		}

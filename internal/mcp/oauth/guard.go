@@ -11,7 +11,8 @@ import (
 	"slices"
 )
 
-// A reach is how far inside this machine's network an address lies.
+// A reach is how far inside this machine's network an address lies. A login may lead no further in than
+// its server is, so that a public server cannot point hookpin at a private one. Logins store these numbers.
 type reach int
 
 const (
@@ -21,34 +22,60 @@ const (
 	forbidden // such as link-local, where clouds keep their metadata services
 )
 
+// The ranges that netip has no method for.
+var (
+	forbiddenRanges = []string{
+		"0.0.0.0/8",      // "this network"
+		"192.0.0.0/24",   // assignments of protocols
+		"240.0.0.0/4",    // reserved
+		"::/96",          // IPv4-compatible
+		"2002::/16",      // 6to4
+		"64:ff9b:1::/48", // local NAT64
+	}
+	privateRanges = []string{
+		"100.64.0.0/10", // carrier-grade NAT
+		"fec0::/10",     // site-local
+	}
+)
+
+// nat64Range holds addresses that lead to the IPv4 address in their last four bytes.
+const nat64Range = "64:ff9b::/96"
+
 func reachOf(addr netip.Addr) reach {
 	addr = addr.Unmap().WithZone("")
-	within := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) }
-	if within("64:ff9b::/96") { // NAT64 leads to the IPv4 address in the last four bytes
-		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
+	if isWithin(addr, nat64Range) {
+		addr = netip.AddrFrom4([net.IPv4len]byte(addr.AsSlice()[net.IPv6len-net.IPv4len:]))
 	}
 	switch {
 	case addr.IsLoopback():
 		return loopback
-	case !addr.IsGlobalUnicast() || slices.ContainsFunc([]string{"0.0.0.0/8", "192.0.0.0/24", "240.0.0.0/4", "::/96", "2002::/16", "64:ff9b:1::/48"}, within):
+	case !addr.IsGlobalUnicast() || isWithin(addr, forbiddenRanges...):
 		return forbidden
-	case addr.IsPrivate() || within("100.64.0.0/10") || within("fec0::/10"):
+	case addr.IsPrivate() || isWithin(addr, privateRanges...):
 		return private
 	}
 	return public
 }
 
+func isWithin(addr netip.Addr, ranges ...string) bool {
+	return slices.ContainsFunc(ranges, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) })
+}
+
 // permit decides whether a server of the given reach may send hookpin, or the
 // browser, to target, whose host has the addresses addrs.
 func permit(server reach, target *url.URL, addrs []netip.Addr) error {
-	local := len(addrs) > 0
+	furthestAllowed := min(server, loopback)
+	allLoopback := len(addrs) > 0
 	for _, addr := range addrs {
-		if reachOf(addr) > min(server, loopback) {
-			return fmt.Errorf("the server points the login at %s, a private address that it has no business with", target.Host)
+		if reachOf(addr) > furthestAllowed {
+			return fmt.Errorf("the server points the login at %s, a private address that it has no business with",
+				target.Host)
 		}
-		local = local && reachOf(addr) == loopback
+		allLoopback = allLoopback && reachOf(addr) == loopback
 	}
-	if target.Host == "" || target.Scheme != "https" && (target.Scheme != "http" || !local) {
+	isLocalHTTP := target.Scheme == "http" && allLoopback
+	isConfidential := target.Scheme == "https" || isLocalHTTP
+	if target.Host == "" || !isConfidential {
 		return fmt.Errorf("a login needs https, but the address begins with %.60q", target.Scheme+"://"+target.Host)
 	}
 	return nil
@@ -59,7 +86,7 @@ func permit(server reach, target *url.URL, addrs []netip.Addr) error {
 type guard struct {
 	reach   reach
 	known   map[string][]netip.Addr // the server's own host, looked up once
-	refusal error                   // the first; discovery swallows errors and tries elsewhere
+	refusal error                   // the first one, kept because the library's discovery drops errors
 }
 
 // guardFor returns the guard for a login to the server at u.
@@ -68,7 +95,10 @@ func guardFor(ctx context.Context, u *url.URL) (*guard, error) {
 	addrs, err := g.lookUp(ctx, u)
 	if len(addrs) > 0 {
 		// A name with one public address is public, whatever else it claims.
-		g.reach = reachOf(slices.MinFunc(addrs, func(a, b netip.Addr) int { return int(reachOf(a) - reachOf(b)) }))
+		g.reach = forbidden
+		for _, addr := range addrs {
+			g.reach = min(g.reach, reachOf(addr))
+		}
 	}
 	g.known = map[string][]netip.Addr{u.Hostname(): addrs}
 	return g, err
@@ -79,7 +109,7 @@ func proxyFor(u *url.URL) *url.URL {
 	return proxy
 }
 
-// lookUp may find nothing behind a proxy, which then resolves the name itself.
+// lookUp returns the addresses of u's host. Behind a proxy it may find none, and the proxy resolves the name.
 func (g *guard) lookUp(ctx context.Context, u *url.URL) ([]netip.Addr, error) {
 	if addrs, ok := g.known[u.Hostname()]; ok || u.Host == "" {
 		return addrs, nil
@@ -91,12 +121,14 @@ func (g *guard) lookUp(ctx context.Context, u *url.URL) ([]netip.Addr, error) {
 	return addrs, err
 }
 
+// check returns the addresses of u's host, and an error if permit refuses them.
 func (g *guard) check(ctx context.Context, u *url.URL) ([]netip.Addr, error) {
 	addrs, err := g.lookUp(ctx, u)
 	if err != nil {
 		return nil, err
 	}
-	if err = permit(g.reach, u, addrs); g.refusal == nil {
+	err = permit(g.reach, u, addrs)
+	if g.refusal == nil {
 		g.refusal = err
 	}
 	return addrs, err
@@ -116,10 +148,15 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	return transport.RoundTrip(req)
 }
 
+// dialAny connects to the port of address at the first of addrs that answers.
 func dialAny(ctx context.Context, network, address string, addrs []netip.Addr) (net.Conn, error) {
-	_, port, failures := net.SplitHostPort(address)
+	_, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	var failures error
 	for _, addr := range addrs {
-		dialer := net.Dialer{Timeout: requestTimeout / 4}
+		dialer := net.Dialer{Timeout: dialTimeout}
 		conn, err := dialer.DialContext(ctx, network, net.JoinHostPort(addr.Unmap().String(), port))
 		if err == nil {
 			return conn, nil

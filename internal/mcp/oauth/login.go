@@ -19,7 +19,14 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-const requestTimeout = 30 * time.Second
+const (
+	requestTimeout = 30 * time.Second
+	dialTimeout    = requestTimeout / 4 // for each of a host's addresses
+	refreshTimeout = 15 * time.Second
+
+	maxErrorText = 2000
+	callbackPath = "/callback"
+)
 
 // Options adjust a login.
 type Options struct {
@@ -48,23 +55,28 @@ func Login(ctx context.Context, m *machine.Machine, e mcp.Endpoint, options Opti
 	defer listener.Close()
 	f := &flow{Options: options, listener: listener}
 	if err := f.run(ctx, e); err != nil {
-		// The library's errors quote URLs and answers.
-		return errors.New(show.Clip(e.Conceal(err.Error()), 2000))
+		return concealed(err, e)
 	}
 	return f.login.write(loginPath(m, e.URL))
 }
 
-func (f *flow) run(ctx context.Context, e mcp.Endpoint) error {
-	method, body := http.MethodPost, `{"jsonrpc":"2.0","id":0,"method":"ping"}`
-	if e.Transport == mcp.SSE {
-		method, body = http.MethodGet, ""
+// concealed returns err with e's secrets masked, since the library's errors quote URLs and answers.
+func concealed(err error, e mcp.Endpoint) error {
+	problem, hint := show.SplitHint(err)
+	masked := errors.New(show.Clip(e.Conceal(problem), maxErrorText))
+	if hint == "" {
+		return masked
 	}
-	req, err := e.NewRequest(ctx, method, e.URL, body)
+	return show.Hint(masked, show.Clip(e.Conceal(hint), maxErrorText))
+}
+
+func (f *flow) run(ctx context.Context, e mcp.Endpoint) error {
+	req, err := firstRequest(ctx, e)
 	if err != nil {
 		return err
 	}
-	req.URL.User, req.URL.Fragment = nil, "" // the URL goes to the authorisation server, as the resource
-	if f.guard, err = guardFor(ctx, req.URL); err != nil {
+	f.guard, err = guardFor(ctx, req.URL)
+	if err != nil {
 		return err
 	}
 	client := &http.Client{Transport: f.guard, CheckRedirect: redirectPolicy, Timeout: requestTimeout}
@@ -78,29 +90,57 @@ func (f *flow) run(ctx context.Context, e mcp.Endpoint) error {
 		return err
 	}
 	// A server that wants a login only for some calls is taken through discovery all the same.
-	asked := &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge.Header, Body: http.NoBody}
-	// Most servers leave the query out of their name, and it may hold a secret.
-	bare := req.Clone(ctx)
-	bare.URL.RawQuery = ""
-	if err = handler.Authorize(ctx, bare, asked); err != nil && req.URL.RawQuery != "" && f.login.Resource == "" {
-		err = handler.Authorize(ctx, req, asked)
+	unauthorized := &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge.Header, Body: http.NoBody}
+	// Most servers leave the query out of their name, and it may hold a secret, so the first try is without it.
+	withoutQuery := req.Clone(ctx)
+	withoutQuery.URL.RawQuery = ""
+	err = handler.Authorize(ctx, withoutQuery, unauthorized)
+	failedInDiscovery := err != nil && !f.reachedBrowser()
+	if failedInDiscovery && req.URL.RawQuery != "" {
+		err = handler.Authorize(ctx, req, unauthorized)
 	}
-	switch {
-	case err == nil:
-		return nil
-	case f.guard.refusal != nil:
-		return f.guard.refusal
-	case f.login.Resource != "":
-		return err
-	case challenge.StatusCode != http.StatusUnauthorized:
-		return fmt.Errorf("the server does not ask for a login (it answered HTTP %d), and offers none", challenge.StatusCode)
+	if err != nil {
+		return f.explain(err, challenge.StatusCode)
 	}
-	return show.Hint(err, "if the server needs a client registered by hand, pass --client-id; if it takes a fixed token, set a header in its entry")
+	return nil
 }
 
-// redirectPolicy lets metadata move, since fetching it carries no secret, and nothing else.
+// firstRequest returns the request whose answer says where to log in.
+func firstRequest(ctx context.Context, e mcp.Endpoint) (*http.Request, error) {
+	method, body := http.MethodPost, `{"jsonrpc":"2.0","id":0,"method":"ping"}`
+	if e.Transport == mcp.SSE {
+		method, body = http.MethodGet, ""
+	}
+	req, err := e.NewRequest(ctx, method, e.URL, body)
+	if err != nil {
+		return nil, err
+	}
+	// The URL goes to the authorisation server as the name of the resource, so it must hold no password.
+	req.URL.User = nil
+	req.URL.Fragment = ""
+	return req, nil
+}
+
+// reachedBrowser reports whether discovery and registration are done, and the person was sent to log in.
+func (f *flow) reachedBrowser() bool { return f.login.Resource != "" }
+
+// explain returns the most useful account of a failed login. status is the server's answer to the first request.
+func (f *flow) explain(err error, status int) error {
+	switch {
+	case f.guard.refusal != nil:
+		return f.guard.refusal
+	case f.reachedBrowser():
+		return err
+	case status != http.StatusUnauthorized:
+		return fmt.Errorf("the server does not ask for a login (it answered HTTP %d), and offers none", status)
+	}
+	return show.Hint(err, "if the server needs a client registered by hand, pass --client-id; "+
+		"if it takes a fixed token, set a header in its entry")
+}
+
+// redirectPolicy lets only a GET leave its origin: that fetches metadata, and carries no secret.
 func redirectPolicy(req *http.Request, via []*http.Request) error {
-	if via[0].Method == http.MethodGet && len(via) < 10 {
+	if via[0].Method == http.MethodGet && len(via) < mcp.MaxRedirects {
 		req.Header.Del("Referer")
 		return nil
 	}
@@ -109,31 +149,46 @@ func redirectPolicy(req *http.Request, via []*http.Request) error {
 
 func (f *flow) config(client *http.Client) *auth.AuthorizationCodeHandlerConfig {
 	config := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL:              "http://" + f.listener.Addr().String() + "/callback",
+		RedirectURL:              "http://" + f.listener.Addr().String() + callbackPath,
 		AuthorizationCodeFetcher: f.fetchCode,
 		RequestRefreshToken:      true,
-		AcceptUnadvertisedIss:    true, // it must still be the right one
+		AcceptUnadvertisedIss:    true, // an issuer that the answer names is checked all the same
 		Client:                   client,
-		NewTokenSource: func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			f.login = login{version, f.login.Resource, f.guard.reach, c.Endpoint.TokenURL, c.ClientID, c.ClientSecret, token}
-			return oauth2.StaticTokenSource(token), nil
-		},
+		NewTokenSource:           f.keepToken,
 	}
 	if f.ClientID == "" {
-		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName: "hookpin", RedirectURIs: []string{config.RedirectURL}, TokenEndpointAuthMethod: "none",
-			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
-		}}
+		metadata := &oauthex.ClientRegistrationMetadata{
+			ClientName:              "hookpin",
+			RedirectURIs:            []string{config.RedirectURL},
+			TokenEndpointAuthMethod: "none",
+			GrantTypes:              []string{"authorization_code", "refresh_token"},
+			ResponseTypes:           []string{"code"},
+		}
+		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: metadata}
 		return config
 	}
 	// This is the address that people register for Claude Code, so one client serves both.
 	_, port, _ := net.SplitHostPort(f.listener.Addr().String())
-	config.RedirectURL = "http://localhost:" + port + "/callback"
+	config.RedirectURL = "http://localhost:" + port + callbackPath
 	config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: f.ClientID}
 	if f.ClientSecret != "" {
 		config.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: f.ClientSecret}
 	}
 	return config
+}
+
+// keepToken is where the library hands over the token, and what it takes to renew it.
+func (f *flow) keepToken(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
+	f.login = login{
+		Version:      version,
+		Resource:     f.login.Resource,
+		Reach:        f.guard.reach,
+		TokenURL:     config.Endpoint.TokenURL,
+		ClientID:     config.ClientID,
+		ClientSecret: config.ClientSecret,
+		Token:        token,
+	}
+	return oauth2.StaticTokenSource(token), nil
 }
 
 // fetchCode sends the person to the authorisation server and waits for the browser to come back.
@@ -145,7 +200,8 @@ func (f *flow) fetchCode(ctx context.Context, args *auth.AuthorizationArgs) (*au
 	if _, err := f.guard.check(ctx, address); err != nil {
 		return nil, err
 	}
-	f.login.Resource, f.guard.refusal = address.Query().Get("resource"), nil
+	f.login.Resource = address.Query().Get("resource")
+	f.guard.refusal = nil // discovery has found another way
 	answers := make(chan url.Values, 1)
 	server := &http.Server{Handler: callback(address.Query().Get("state"), answers), ReadHeaderTimeout: requestTimeout}
 	go func() { _ = server.Serve(f.listener) }()
@@ -153,20 +209,27 @@ func (f *flow) fetchCode(ctx context.Context, args *auth.AuthorizationArgs) (*au
 	f.Visit(address.String())
 	select {
 	case answer := <-answers:
-		if answer.Get("code") == "" {
-			return nil, fmt.Errorf("the login was refused: %s", show.Line(cmp.Or(answer.Get("error_description"), answer.Get("error"))))
-		}
-		return &auth.AuthorizationResult{Code: answer.Get("code"), State: answer.Get("state"), Iss: answer.Get("iss")}, nil
+		return readAnswer(answer)
 	case <-ctx.Done():
-		return nil, show.Hint(errors.New("the browser did not come back in time"), "log in again; over SSH, choose a --port and forward it")
+		return nil, show.Hint(errors.New("the browser did not come back in time"),
+			"log in again; over SSH, choose a --port and forward it")
 	}
+}
+
+// readAnswer reads the query with which the browser came back.
+func readAnswer(query url.Values) (*auth.AuthorizationResult, error) {
+	if query.Get("code") == "" {
+		reason := cmp.Or(query.Get("error_description"), query.Get("error"))
+		return nil, fmt.Errorf("the login was refused: %s", show.Line(reason))
+	}
+	return &auth.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
 }
 
 // callback takes only the answer that carries state, so no other page can end or spoil the login.
 func callback(state string, answers chan<- url.Values) http.HandlerFunc {
 	const page = "hookpin has the answer. You can close this page.\n"
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/callback" || r.URL.Query().Get("state") != state {
+		if r.URL.Path != callbackPath || r.URL.Query().Get("state") != state {
 			http.NotFound(w, r)
 			return
 		}

@@ -17,7 +17,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -28,7 +27,10 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-const version = 1
+const (
+	version      = 1 // of the stored format
+	maxLoginFile = 1 << 20
+)
 
 // A login is a token and what it takes to renew it.
 type login struct {
@@ -45,9 +47,9 @@ func loginPath(m *machine.Machine, serverURL string) string {
 	return filepath.Join(m.StateDir, "logins", fmt.Sprintf("%.16x.json", sha256.Sum256([]byte(serverURL))))
 }
 
-// read returns nil if there is no login.
-func read(path string) (*login, error) {
-	data, err := files.Read(path, 1<<20)
+// readLogin returns nil if there is no login.
+func readLogin(path string) (*login, error) {
+	data, err := files.Read(path, maxLoginFile)
 	if files.Missing(err) {
 		return nil, nil
 	}
@@ -87,7 +89,7 @@ func Logout(m *machine.Machine, serverURL string) (bool, error) {
 func Attach(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
 	path := loginPath(m, e.URL)
 	e.Tokens = func(ctx context.Context, rejected string) (string, error) {
-		l, err := read(path)
+		l, err := readLogin(path)
 		if l != nil && !l.usable(rejected) {
 			l, err = renew(ctx, path, rejected)
 		}
@@ -104,29 +106,33 @@ func Advise(err error, server string) error {
 	if !errors.Is(err, mcp.ErrUnauthorized) {
 		return err
 	}
-	return show.Hint(err, fmt.Sprintf("run \"hookpin login %s\", or check its Authorization header; to go without a pin, add it to [pins] skip",
-		show.Line(show.ShellWords(server))))
+	command := "hookpin login " + show.Line(show.ShellWords(server))
+	return show.Hint(err,
+		`run "`+command+`", or check its Authorization header; to go without a pin, add it to [pins] skip`)
 }
 
 func (l *login) usable(rejected string) bool {
 	return l.Token.Valid() && l.Token.AccessToken != rejected
 }
 
-// renew holds a lock, since a refresh token may work only once and several processes share it.
+// renew returns the login with a fresh token, or nil if it cannot be renewed.
+// It holds a lock, since a refresh token may work only once and several processes share it.
 func renew(ctx context.Context, path, rejected string) (*login, error) {
 	unlock, err := files.Lock(path + ".lock")
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	l, err := read(path)
+	// Another process may have renewed the login while this one waited for the lock.
+	l, err := readLogin(path)
 	if l == nil || l.usable(rejected) {
 		return l, err
 	}
 	if l.Token.RefreshToken == "" {
 		return nil, nil
 	}
-	if l.Token, err = l.refresh(ctx); err != nil {
+	l.Token, err = l.refresh(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return l, l.write(path)
@@ -135,13 +141,23 @@ func renew(ctx context.Context, path, rejected string) (*login, error) {
 func (l *login) refresh(ctx context.Context) (*oauth2.Token, error) {
 	// oauth2.Config cannot name the resource in a refresh, as MCP requires. This one lets every parameter be set.
 	config := clientcredentials.Config{
-		ClientID: l.ClientID, ClientSecret: l.ClientSecret, TokenURL: l.TokenURL,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {l.Token.RefreshToken}, "resource": {l.Resource}},
+		ClientID:     l.ClientID,
+		ClientSecret: l.ClientSecret,
+		TokenURL:     l.TokenURL,
+		EndpointParams: url.Values{
+			"grant_type":    {"refresh_token"},
+			"refresh_token": {l.Token.RefreshToken},
+			"resource":      {l.Resource},
+		},
 	}
 	if l.ClientSecret == "" {
 		config.AuthStyle = oauth2.AuthStyleInParams
 	}
-	client := &http.Client{Transport: &guard{reach: l.Reach}, CheckRedirect: mcp.SameOriginOnly, Timeout: 15 * time.Second}
+	client := &http.Client{
+		Transport:     &guard{reach: l.Reach},
+		CheckRedirect: mcp.SameOriginOnly,
+		Timeout:       refreshTimeout,
+	}
 	token, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 	// The library's error quotes the answer, which may repeat the token.
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {

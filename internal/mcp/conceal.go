@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"hookpin/internal/parse/secret"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// minConcealed is the length of the shortest text that Conceal takes for a secret.
+// Shorter words, such as "mcp" or "Bearer", would mask ordinary text.
+const minConcealed = 8
+
+// Conceal masks in s whatever could be a secret of e's.
+func (e Endpoint) Conceal(s string) string {
+	candidates := slices.Concat(commandSecrets(e.Command), e.headerSecrets(), urlParts(e.URL))
+	// The longest go first, so that masking a short one does not break up one that contains it.
+	slices.SortFunc(candidates, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, candidate := range candidates {
+		if len(candidate) >= minConcealed {
+			s = strings.ReplaceAll(s, candidate, "[hidden]")
+		}
+	}
+	fromEnvironment := secret.NewLive(e.Env).Find(s)
+	return secret.Mask(s, append(fromEnvironment, secret.Formats(s)...))
+}
+
+// commandSecrets returns the secrets among arguments such as "--token=VALUE" and "--token VALUE".
+func commandSecrets(command []string) []string {
+	var secrets []string
+	for i := 1; i < len(command); i++ {
+		name, value, joined := strings.Cut(command[i], "=")
+		if !joined {
+			name, value = command[i-1], command[i]
+		}
+		secrets = append(secrets, secret.Held(name, value)...)
+	}
+	return secrets
+}
+
+// headerSecrets returns the stored token, and each word of the configured headers.
+func (e Endpoint) headerSecrets() []string {
+	var secrets []string
+	if e.Tokens != nil {
+		// With a context that has ended, Tokens cannot renew the login.
+		ended, cancel := context.WithCancel(context.Background())
+		cancel()
+		token, _ := e.Tokens(ended, "")
+		secrets = append(secrets, token)
+	}
+	for _, value := range e.Header {
+		secrets = append(secrets, strings.Fields(value)...)
+	}
+	return secrets
+}
+
+// urlParts returns each part of a URL's user, path and query, both as written and unescaped.
+func urlParts(address string) []string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil
+	}
+	isSeparator := func(r rune) bool { return strings.ContainsRune(":/&=", r) }
+	var parts []string
+	for part := range strings.FieldsFuncSeq(u.User.String()+"/"+u.EscapedPath()+"/"+u.RawQuery, isSeparator) {
+		unescaped, _ := url.PathUnescape(part)
+		parts = append(parts, part, unescaped)
+	}
+	return parts
+}
