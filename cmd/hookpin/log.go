@@ -19,7 +19,8 @@ func logCommand() command {
 	return command{
 		name:    "log",
 		summary: "Show the audit log",
-		details: "Lines come oldest first, from all projects. With --format json, each is one\nJSON object.\n" + timeHelp,
+		details: "Lines come oldest first, from all projects. With --format json, each is one\n" +
+			"JSON object.\n" + timeHelp,
 		examples: []string{
 			"hookpin log --decision deny,ask --since 1d",
 			"hookpin log --tool 'mcp__mail__*' --follow",
@@ -35,32 +36,48 @@ func logCommand() command {
 				if err != nil {
 					return err
 				}
-				p := &logPrinter{out: bufio.NewWriter(os.Stdout), style: stdoutStyle(), json: *format == "json", last: *last, holding: flags.Changed("last")}
-				if !*follow {
-					return p.print(audit.Read(source.dir), source)
+				printer := &logPrinter{
+					out:     bufio.NewWriter(os.Stdout),
+					style:   stdoutStyle(),
+					json:    *format == "json",
+					holding: flags.Changed("last"),
+					last:    *last,
 				}
-				if !p.holding && source.filter.Since.IsZero() {
-					p.last, p.holding = 10, true
+				if *follow {
+					return printer.follow(source)
 				}
-				return p.print(audit.Follow(context.Background(), source.dir, p.flush), source)
+				return printer.print(audit.Read(source.dir), source)
 			}
 		},
 	}
 }
 
+// followLast is how many lines --follow starts with, unless --last or --since is given.
+const followLast = 10
+
+// A logPrinter prints the entries that a filter picks.
 type logPrinter struct {
 	out   *bufio.Writer
 	style show.Style
 	json  bool
 
-	holding bool // until the end of the log is reached, lines wait in held
+	// To print only the last lines, it holds that many back until it reaches the end of the log.
+	holding bool
 	last    uint
 	held    []audit.Entry
 }
 
+func (p *logPrinter) follow(source logSource) error {
+	if !p.holding && source.filter.Since.IsZero() {
+		p.holding = true
+		p.last = followLast
+	}
+	return p.print(audit.Follow(context.Background(), source.dir, p.flush), source)
+}
+
 func (p *logPrinter) print(entries iter.Seq2[audit.Entry, error], source logSource) error {
-	defer p.flush()
-	picked, damaged := 0, 0
+	defer p.flush() // after an error, what came before it is still printed
+	var picked, damaged int
 	for e, err := range entries {
 		switch {
 		case errors.Is(err, audit.ErrDamaged):
@@ -82,20 +99,22 @@ func (p *logPrinter) print(entries iter.Seq2[audit.Entry, error], source logSour
 	return p.out.Flush()
 }
 
-// add leaves write errors to the final Flush.
+// add prints an entry, or holds it back. It leaves write errors to the final Flush.
 func (p *logPrinter) add(e audit.Entry) {
 	switch {
 	case p.holding:
-		if p.held = append(p.held, e); uint(len(p.held)) > p.last {
+		p.held = append(p.held, e)
+		if uint(len(p.held)) > p.last {
 			p.held = p.held[1:]
 		}
 	case p.json:
-		_, _ = p.out.Write(e.AppendLine(p.out.AvailableBuffer()))
+		_, _ = p.out.Write(e.AppendLine(nil))
 	default:
 		fmt.Fprintln(p.out, report.Line(&e, p.style))
 	}
 }
 
+// flush prints what was held back, at the end of the log. Later entries are printed as they come.
 func (p *logPrinter) flush() {
 	p.holding = false
 	for _, e := range p.held {

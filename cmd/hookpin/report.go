@@ -17,7 +17,8 @@ func reportCommand() command {
 	return command{
 		name:    "report",
 		summary: "Sum up the audit log, with its anomalies",
-		details: "Lines that a filter leaves out still count towards what is usual. Schemas and\nunused tools come from this project's pins.\n" + timeHelp,
+		details: "Lines that a filter leaves out still count towards what is usual. Schemas and\n" +
+			"unused tools come from this project's pins.\n" + timeHelp,
 		examples: []string{
 			"hookpin report --since 7d",
 			"hookpin report --project --format html > report.html",
@@ -41,7 +42,8 @@ func printReport(source logSource, format string) error {
 	layers, layersErr := policyfile.Layers(source.machine)
 	pinned, pinsErr := report.PinnedTools(source.machine, layers)
 	if err := errors.Join(layersErr, pinsErr); err != nil {
-		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", show.Block(err.Error()))
+		cause := show.Block(err.Error())
+		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", cause)
 	}
 	r, err := report.Build(audit.Read(source.dir), source.filter, source.machine.Root, pinned)
 	if err != nil {

@@ -29,9 +29,12 @@ const (
 )
 
 // An anomalyKey says which occurrences are repeats of each other.
-type anomalyKey struct{ severity, kind, subject, detail string }
+type anomalyKey struct {
+	severity, kind, subject string
+	detail                  string // keeps apart two anomalies about one subject, such as two arguments of a tool
+}
 
-// A watcher learns what is usual from each entry after judging it by the ones before.
+// A watcher judges each entry by the ones before it, and then learns from it what is usual.
 type watcher struct {
 	root   string
 	pinned map[string]*Tool
@@ -40,54 +43,73 @@ type watcher struct {
 	entry  *audit.Entry // the one being judged
 	picked bool         // whether anomalies in it are reported
 
-	found     map[anomalyKey]*Anomaly
-	room      map[string]int // how many of each kind have been found
-	baselines map[string]*baseline
-	hosts     recent[bool]
-	trails    recent[*trail] // by session
-	calls     int
-	hostCalls int
+	found        map[anomalyKey]*Anomaly
+	foundPerKind map[string]int
+
+	baselines      map[string]*baseline // by tool
+	trails         recentMap[*trail]    // by session
+	seenHosts      recentMap[bool]
+	calls          int
+	callsWithHosts int
 }
 
 func newWatcher(root string, pinned []Tool) *watcher {
 	w := &watcher{
-		root: root, pinned: map[string]*Tool{}, used: map[string]bool{},
-		found: map[anomalyKey]*Anomaly{}, room: map[string]int{}, baselines: map[string]*baseline{},
+		root:         root,
+		pinned:       map[string]*Tool{},
+		used:         map[string]bool{},
+		found:        map[anomalyKey]*Anomaly{},
+		foundPerKind: map[string]int{},
+		baselines:    map[string]*baseline{},
 	}
-	for i := range pinned {
-		w.pinned[pinned[i].Name] = &pinned[i]
+	for _, tool := range pinned {
+		w.pinned[tool.Name] = &tool
 	}
 	return w
 }
 
 func (w *watcher) observe(e *audit.Entry, picked bool) {
-	w.entry, w.picked = e, picked
+	w.entry = e
+	w.picked = picked
 	w.checkDrift(e)
 	switch {
 	case e.Event == audit.EventCall:
-		if tool := w.pinned[e.Tool]; tool != nil && picked {
-			w.used[tool.Name] = true
-		}
-		w.checkSchema(e)
-		w.checkSequence(e, w.checkHosts(e))
-		if reachesOutside(e.Tool) {
-			b := slot(w.baselines, e.Tool)
-			w.checkKinds(e, b)
-			w.checkRate(e, b)
-		}
-		w.calls++
+		w.observeCall(e)
 	case isResult(e):
-		w.noteSecrets(e)
-		if e.Event == audit.EventResult && reachesOutside(e.Tool) {
-			w.checkResult(e, slot(w.baselines, e.Tool))
-		}
+		w.observeResult(e)
 	}
 }
 
-// reachesOutside leaves out the file and shell tools, whose arguments, results
-// and pace vary by orders of magnitude in ordinary work.
-func reachesOutside(tool string) bool {
-	return isMCP(tool) || tool == "WebFetch" || tool == "WebSearch"
+func (w *watcher) observeCall(e *audit.Entry) {
+	if w.picked && w.pinned[e.Tool] != nil {
+		w.used[e.Tool] = true
+	}
+	w.checkSchema(e)
+	newHost := w.checkHosts(e)
+	w.checkSequence(e, newHost)
+	if hasBaseline(e.Tool) {
+		usual := getOrAdd(w.baselines, e.Tool)
+		w.checkKinds(e, usual)
+		usual.calls++
+		w.checkRate(e, usual)
+	}
+	w.calls++
+}
+
+func (w *watcher) observeResult(e *audit.Entry) {
+	w.noteSecrets(e)
+	if e.Event == audit.EventResult && hasBaseline(e.Tool) {
+		w.checkResult(e, getOrAdd(w.baselines, e.Tool))
+	}
+}
+
+// pinnedTool returns the definition that e was called under, if that is at
+// hand. Another project's server of the same name may be a different one.
+func (w *watcher) pinnedTool(e *audit.Entry) *Tool {
+	if e.Project != "" && e.Project != w.root {
+		return nil
+	}
+	return w.pinned[e.Tool]
 }
 
 // flag records an anomaly in the entry being judged.
@@ -95,69 +117,95 @@ func (w *watcher) flag(key anomalyKey, message string) {
 	if !w.picked {
 		return
 	}
-	// The bound is for each kind, so that a flood of one hides no other.
-	if w.found[key] == nil && w.room[key.kind] >= maxRows/10 {
-		key.subject, key.detail, message = "(others)", "", "more of this kind than a report lists; narrow the period"
+	if w.found[key] == nil && w.foundPerKind[key.kind] >= maxAnomaliesPerKind {
+		key = anomalyKey{severity: key.severity, kind: key.kind, subject: others}
+		message = "more of this kind than a report lists; narrow the period"
 	}
-	a := w.found[key]
-	if a == nil {
-		a = &Anomaly{Kind: key.kind, Severity: key.severity, Subject: key.subject, Message: message, First: w.entry.Time, Session: w.entry.Session}
-		w.found[key] = a
-		w.room[key.kind]++
+	anomaly := w.found[key]
+	if anomaly == nil {
+		anomaly = &Anomaly{
+			Kind:     key.kind,
+			Severity: key.severity,
+			Subject:  key.subject,
+			Message:  message,
+			First:    w.entry.Time,
+			Session:  w.entry.Session,
+		}
+		w.found[key] = anomaly
+		w.foundPerKind[key.kind]++
 	}
-	a.Count++
-	a.Last = w.entry.Time
+	anomaly.Count++
+	anomaly.Last = w.entry.Time
 }
 
+// outcome returns what a message adds about a call that did not simply run.
+func outcome(e *audit.Entry) string {
+	switch e.Decision {
+	case "deny":
+		return " (denied)"
+	case "ask":
+		return " (asked)"
+	}
+	return ""
+}
+
+// checkDrift flags a server that differed from its pin. A person's review of that difference is no anomaly.
 func (w *watcher) checkDrift(e *audit.Entry) {
-	if e.Event == audit.EventPin || e.Status != "changed" {
+	if e.Status == "changed" && e.Event != audit.EventPin {
+		key := anomalyKey{severity: high, kind: "drift", subject: serverOf(e), detail: e.Project}
+		w.flag(key, `it served definitions that differ from its pin; "hookpin history" shows them`)
+	}
+}
+
+// checkSchema flags each argument that the tool's pinned schema does not declare.
+func (w *watcher) checkSchema(e *audit.Entry) {
+	tool := w.pinnedTool(e)
+	if tool == nil || tool.Open {
 		return
 	}
-	w.flag(anomalyKey{high, "drift", serverOf(e), e.Project}, `it served definitions that differ from its pin; "hookpin history" shows them`)
+	for _, argument := range e.Shape {
+		if !tool.declares(argument.Name) {
+			key := anomalyKey{severity: medium, kind: "undeclared-argument", subject: e.Tool, detail: argument.Name}
+			w.flag(key, describeArgument(argument.Name)+" is not in its pinned schema")
+		}
+	}
+}
+
+func describeArgument(name string) string {
+	if name == audit.Concealed {
+		return "an argument with a name like a secret or a payload"
+	}
+	return `the argument "` + name + `"`
 }
 
 // anomalies returns the gravest first, and the latest first among equals.
 func (w *watcher) anomalies() []*Anomaly {
 	rank := func(a *Anomaly) int { return slices.Index([]string{high, medium, low}, a.Severity) }
-	all := slices.AppendSeq([]*Anomaly{}, maps.Values(w.found))
+	all := slices.AppendSeq([]*Anomaly{}, maps.Values(w.found)) // as JSON, [] and not null
 	slices.SortFunc(all, func(a, b *Anomaly) int {
-		return cmp.Or(rank(a)-rank(b), b.Last.Compare(a.Last), strings.Compare(a.Subject, b.Subject), strings.Compare(a.Message, b.Message))
+		return cmp.Or(
+			rank(a)-rank(b),
+			b.Last.Compare(a.Last),
+			strings.Compare(a.Subject, b.Subject),
+			strings.Compare(a.Message, b.Message),
+		)
 	})
 	return all
 }
 
-// unused returns the pinned tools that the policy lets run and no picked entry
-// called. It says nothing if the filter picks calls by how they ended.
-func (w *watcher) unused(filter audit.Filter) []string {
+// unusedTools returns the pinned tools that the policy lets run and no picked entry called.
+func (w *watcher) unusedTools(filter audit.Filter) []string {
 	names := []string{}
-	if filter.Decisions != nil || filter.Rule != nil || filter.Event != "" {
+	// Such a filter can leave out every call of a tool that was used.
+	picksByOutcome := filter.Decisions != nil || filter.Rule != nil || filter.Event != ""
+	if picksByOutcome {
 		return names
 	}
 	for name, tool := range w.pinned {
-		if !w.used[name] && !tool.Denied && (filter.Tool == nil || filter.Tool.Match(name)) && (filter.Server == "" || filter.Server == tool.Server) {
+		if !w.used[name] && !tool.Denied && filter.MatchTool(tool.Server, name) {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
 	return names
-}
-
-// recent is a map that forgets what has not been used for at least maxRows other keys.
-type recent[V comparable] struct{ young, old map[string]V }
-
-func (r *recent[V]) get(key string) V {
-	value, ok := r.young[key]
-	if !ok {
-		if value, ok = r.old[key]; ok {
-			r.put(key, value)
-		}
-	}
-	return value
-}
-
-func (r *recent[V]) put(key string, value V) {
-	if r.young == nil || len(r.young) >= maxRows {
-		r.young, r.old = map[string]V{}, r.young
-	}
-	r.young[strings.Clone(key)] = value
 }

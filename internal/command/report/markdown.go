@@ -12,27 +12,17 @@ const markdownRows = 100 // keeps a report within what a job summary or a commen
 // Markdown returns the report as GitHub-flavoured Markdown.
 func (r *Report) Markdown() string {
 	var b strings.Builder
-	row := func(cells []string) {
-		for _, cell := range cells {
-			b.WriteString("| " + show.Markdown(cell) + " ")
-		}
-		b.WriteString("|\n")
-	}
 	fmt.Fprintf(&b, "# %s\n\n%s\n", title, strings.Join(r.summary(), " "))
 	for _, t := range append([]table{r.anomalyTable(markdownRows)}, r.tables(markdownRows)...) {
 		if len(t.rows) == 0 {
 			continue
 		}
 		fmt.Fprintf(&b, "\n## %s\n\n", t.title)
-		row(t.columns)
-		alignment := "---|"
-		if t.numbers {
-			alignment = "--:|"
+		numberColumns := 0
+		if t.holds == holdsNumbers {
+			numberColumns = len(t.columns) - 1
 		}
-		b.WriteString("|---|" + strings.Repeat(alignment, len(t.columns)-1) + "\n")
-		for _, cells := range t.rows {
-			row(cells)
-		}
+		b.WriteString(show.MarkdownTable(t.columns, t.rows, numberColumns))
 		if t.more > 0 {
 			fmt.Fprintf(&b, "\n%s\n", t.footnote())
 		}

@@ -3,12 +3,14 @@ package report
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/scan"
+	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
@@ -24,6 +26,13 @@ type Tool struct {
 	Denied    bool     // the policy refuses it whatever its arguments
 }
 
+// declares reports whether the schema has an argument that the log would record under this name.
+func (t *Tool) declares(logged string) bool {
+	return slices.ContainsFunc(t.Arguments, func(name string) bool {
+		return name == logged || audit.LoggedName(name) == logged
+	})
+}
+
 // PinnedTools returns the tools of the project's and the user's pins. Of two
 // with one name, the later is the one that Claude Code would call. The error
 // names the broken pins, and the rest are still returned.
@@ -31,7 +40,8 @@ func PinnedTools(m *machine.Machine, layers policy.Layers) (tools []Tool, err er
 	for _, source := range []string{claude.Plugin, claude.User, claude.Project, claude.Local, claude.Managed} {
 		for _, slot := range pin.Slots(m, source) {
 			p, loadErr := slot.Load()
-			if err = errors.Join(err, loadErr); p == nil {
+			err = errors.Join(err, loadErr)
+			if p == nil {
 				continue
 			}
 			for _, item := range p.Of(pin.KindTool) {
@@ -46,21 +56,31 @@ func PinnedTools(m *machine.Machine, layers policy.Layers) (tools []Tool, err er
 
 func readTool(server string, item pin.Item) Tool {
 	tool := Tool{Name: claude.ToolName(server, item.Name), Server: server, Open: true}
-	if item.JSON == "" { // The Python script's pins hold only hashes.
+	if item.JSON == "" { // an imported pin holds only hashes
 		return tool
 	}
 	role := scan.Roles(server, json.RawMessage(item.JSON))
-	tool.Private, tool.Outbound = role.Private, role.Outbound
+	tool.Private = role.Private
+	tool.Outbound = role.Outbound
 	schema := gjson.Get(item.JSON, "inputSchema")
 	for name := range schema.Get("properties").ForEach {
 		tool.Arguments = append(tool.Arguments, name.Str)
 	}
-	// JSON Schema lets any other argument through by default, but a model
-	// sends one only if the schema invites it or lists none.
-	extra := schema.Get("additionalProperties")
-	tool.Open = extra.Type == gjson.True || extra.IsObject() || !extra.Exists() && !schema.Get("properties").Exists()
-	for _, key := range []string{"patternProperties", "anyOf", "oneOf", "allOf", "$ref"} {
-		tool.Open = tool.Open || schema.Get(key).Exists()
-	}
+	tool.Open = invitesOtherArguments(schema)
 	return tool
+}
+
+// invitesOtherArguments reports whether a model would send arguments that a schema's "properties" do not list.
+// JSON Schema lets any through by default, but a model sends one only if the schema invites it or lists none.
+func invitesOtherArguments(schema gjson.Result) bool {
+	for _, key := range []string{"patternProperties", "anyOf", "oneOf", "allOf", "$ref"} {
+		if schema.Get(key).Exists() {
+			return true
+		}
+	}
+	additional := schema.Get("additionalProperties")
+	if !additional.Exists() {
+		return !schema.Get("properties").Exists()
+	}
+	return additional.Type == gjson.True || additional.IsObject()
 }

@@ -1,8 +1,8 @@
 // Package report shows the audit log to people: line by line, or summed up
 // with the anomalies in it.
 //
-// A report is made in one pass, in memory that hardly grows with the log. An
-// anomaly is a reason to look, drawn from names and sizes; their absence proves nothing.
+// A report is made in one pass, in memory that hardly grows with the log. Anomalies are drawn from
+// names and sizes alone: one is a reason to look, and a report without any does not show that all was well.
 package report
 
 import (
@@ -10,13 +10,16 @@ import (
 	"errors"
 	"hash/maphash"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/store/audit"
 )
+
+// formatVersion is the "version" of a report as JSON.
+const formatVersion = 1
 
 // A Report sums up the entries that a filter picks.
 type Report struct {
@@ -53,62 +56,75 @@ type Row struct {
 	ResultBytes int `json:"result_bytes"`
 }
 
-// maxRows bounds each table, and each set of baselines.
-const maxRows = 10_000
-
 // Build reports on the entries that filter picks. All entries, picked or not,
 // teach what is usual. The pinned tools are those of the project at root.
 func Build(entries iter.Seq2[audit.Entry, error], filter audit.Filter, root string, pinned []Tool) (*Report, error) {
-	t := tally{
-		Report: &Report{Version: 1}, seed: maphash.MakeSeed(), sessions: map[uint64]struct{}{},
-		servers: rows{}, tools: rows{}, rules: rows{}, hosts: rows{},
-	}
-	w := newWatcher(root, pinned)
-	var e audit.Entry // one for all, since its address is taken
+	tally := newTally()
+	watcher := newWatcher(root, pinned)
 	for entry, err := range entries {
 		if errors.Is(err, audit.ErrDamaged) {
-			t.Damaged++
+			tally.report.Damaged++
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		e = entry
-		picked := filter.Match(&e)
-		w.observe(&e, picked)
+		picked := filter.Match(&entry)
+		watcher.observe(&entry, picked)
 		if picked {
-			t.add(&e)
+			tally.add(&entry)
 		}
 	}
-	t.Sessions, t.Anomalies = len(t.sessions), w.anomalies()
-	t.Servers, t.Tools, t.Rules, t.Hosts = t.servers.sorted(), t.tools.sorted(), t.rules.sorted(), t.hosts.sorted()
-	t.Unused = w.unused(filter)
-	t.Timeline.finish()
-	return t.Report, nil
+	report := tally.finish()
+	report.Anomalies = watcher.anomalies()
+	report.Unused = watcher.unusedTools(filter)
+	return report, nil
 }
 
+// A tally counts the entries that a report is about.
 type tally struct {
-	*Report
-	seed                         maphash.Seed
-	sessions                     map[uint64]struct{} // hashes take a fraction of the ids' memory
+	report Report
+
+	sessions map[uint64]struct{} // a hash of each id, which takes 8 bytes where the id takes 64
+	seed     maphash.Seed
+
 	servers, tools, rules, hosts rows
 }
 
-func (t *tally) add(e *audit.Entry) {
-	if t.From.IsZero() || e.Time.Before(t.From) {
-		t.From = e.Time
+func newTally() *tally {
+	return &tally{
+		report:   Report{Version: formatVersion, Timeline: Timeline{Periods: []Period{}}},
+		sessions: map[uint64]struct{}{},
+		seed:     maphash.MakeSeed(),
+		servers:  rows{},
+		tools:    rows{},
+		rules:    rows{},
+		hosts:    rows{},
 	}
-	if e.Time.After(t.To) {
-		t.To = e.Time
+}
+
+func (t *tally) add(e *audit.Entry) {
+	report := &t.report
+	if report.From.IsZero() || e.Time.Before(report.From) {
+		report.From = e.Time
+	}
+	if e.Time.After(report.To) {
+		report.To = e.Time
 	}
 	if e.Session != "" {
 		t.sessions[maphash.String(t.seed, e.Session)] = struct{}{}
 	}
-	if e.Event == audit.EventCall {
-		t.count(e)
-		t.Timeline.add(e)
-	} else if !isResult(e) {
-		return
+	switch {
+	case e.Event == audit.EventCall:
+		report.count(e)
+		report.Timeline.add(e)
+		t.addToRows(e)
+	case isResult(e):
+		t.addToRows(e)
 	}
+}
+
+func (t *tally) addToRows(e *audit.Entry) {
 	t.servers.add(serverOf(e), e)
 	t.tools.add(e.Tool, e)
 	for _, rule := range e.Rules {
@@ -119,19 +135,31 @@ func (t *tally) add(e *audit.Entry) {
 	}
 }
 
+func (t *tally) finish() *Report {
+	report := t.report
+	report.Sessions = len(t.sessions)
+	report.Servers = t.servers.sorted()
+	report.Tools = t.tools.sorted()
+	report.Rules = t.rules.sorted()
+	report.Hosts = t.hosts.sorted()
+	return &report
+}
+
 func isResult(e *audit.Entry) bool {
 	return e.Event == audit.EventResult || e.Event == audit.EventFailure
 }
 
-func isMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
+func isMCP(tool string) bool {
+	_, _, ok := claude.SplitToolName(tool)
+	return ok
+}
 
 // serverOf falls back on the tool's name, since old clients do not name the server.
 func serverOf(e *audit.Entry) string {
 	if e.Server != "" {
 		return e.Server
 	}
-	if rest, ok := strings.CutPrefix(e.Tool, "mcp__"); ok {
-		server, _, _ := strings.Cut(rest, "__")
+	if server, _, ok := claude.SplitToolName(e.Tool); ok {
 		return server
 	}
 	return "(built in)"
@@ -155,16 +183,19 @@ func (c *Counts) count(e *audit.Entry) {
 }
 
 func (c *Counts) merge(other Counts) {
-	*c = Counts{
-		c.Calls + other.Calls, c.Allow + other.Allow, c.Approve + other.Approve,
-		c.Ask + other.Ask, c.Deny + other.Deny, c.AuditOnly + other.AuditOnly,
-	}
+	c.Calls += other.Calls
+	c.Allow += other.Allow
+	c.Approve += other.Approve
+	c.Ask += other.Ask
+	c.Deny += other.Deny
+	c.AuditOnly += other.AuditOnly
 }
 
+// rows are the rows of one table, by name.
 type rows map[string]*Row
 
 func (r rows) add(name string, e *audit.Entry) {
-	row := slot(r, name)
+	row := getOrAdd(r, name)
 	if isResult(e) {
 		row.Results++
 		row.ResultBytes += e.ResultBytes
@@ -173,22 +204,13 @@ func (r rows) add(name string, e *audit.Entry) {
 	}
 }
 
-// slot returns the value for name, adding it if need be. Names past maxRows share one.
-func slot[V any](m map[string]*V, name string) *V {
-	if m[name] == nil && len(m) >= maxRows {
-		name = "(others)"
-	}
-	if m[name] == nil {
-		m[strings.Clone(name)] = new(V) // The name would keep its whole line in memory.
-	}
-	return m[name]
-}
-
+// sorted returns the rows with the busiest first.
 func (r rows) sorted() []*Row {
+	all := []*Row{} // as JSON, [] and not null
 	for name, row := range r {
 		row.Name = name
+		all = append(all, row)
 	}
-	all := slices.AppendSeq([]*Row{}, maps.Values(r))
 	slices.SortFunc(all, func(a, b *Row) int {
 		return cmp.Or(b.Calls-a.Calls, b.Results-a.Results, strings.Compare(a.Name, b.Name))
 	})

@@ -45,7 +45,8 @@ func result(tool string, size int) audit.Entry {
 
 func curl(host string, change func(*audit.Entry)) audit.Entry {
 	e := call("Bash")
-	e.Sends, e.Hosts = true, []string{host}
+	e.Sends = true
+	e.Hosts = []string{host}
 	if change != nil {
 		change(&e)
 	}
@@ -53,7 +54,8 @@ func curl(host string, change func(*audit.Entry)) audit.Entry {
 }
 
 func denied(e audit.Entry, rule string) audit.Entry {
-	e.Decision, e.Rules = "deny", []string{rule}
+	e.Decision = "deny"
+	e.Rules = []string{rule}
 	return e
 }
 
@@ -72,11 +74,14 @@ func ordinary() []audit.Entry {
 				{call("Edit", "file_path", "path")},
 				{call("Bash", "command", []string{"string", "path"}[random.IntN(2)])},
 				{call(search, "query", "string"), result(search, 200<<random.IntN(8))},
-				{push}, {curl("example.com", nil)}, {curl("localhost", func(e *audit.Entry) { e.ReadsFiles = true })},
+				{push},
+				{curl("example.com", nil)},
+				{curl("localhost", func(e *audit.Entry) { e.ReadsFiles = true })},
 			}[random.IntN(8)]
 			now = now.Add(time.Duration(random.IntN(20)) * time.Second)
 			for _, e := range step {
-				e.Time, e.Session = now, fmt.Sprint("day", day)
+				e.Time = now
+				e.Session = fmt.Sprint("day", day)
 				log = append(log, e)
 			}
 		}
@@ -101,7 +106,10 @@ func build(t interface{ Fatal(...any) }, filter audit.Filter, log []audit.Entry)
 
 func TestAnomalies(t *testing.T) {
 	type log = []audit.Entry
-	read, elsewhere := call("Read"), call(search, "other", "string")
+	read := call("Read")
+	masked := result("Bash", 100)
+	masked.Rules = []string{"output.secrets"}
+	elsewhere := call(search, "other", "string")
 	elsewhere.Project = "/elsewhere"
 	var habitual log
 	for i := range 10 {
@@ -110,43 +118,82 @@ func TestAnomalies(t *testing.T) {
 			habitual = append(habitual, e)
 		}
 	}
-	for name, test := range map[string]struct {
+	tests := []struct {
+		name string
 		then log
 		want string
 	}{
-		"ordinary work":               {nil, ""},
-		"undeclared argument":         {log{call(search, "sidenote", "string"), call(search, "sidenote", "string")}, "medium undeclared-argument 2"},
-		"concealed argument":          {log{call(search, audit.Concealed, "string")}, "medium undeclared-argument 1"},
-		"open schema":                 {log{call("mcp__mail__draft", "anything", "string")}, ""},
-		"another project's schema":    {log{elsewhere}, ""},
-		"first path":                  {log{call(search, "query", "path")}, "medium unusual-argument 1"},
-		"first nested blob":           {log{call(search, "query", "array+encoded")}, "medium unusual-argument 1"},
-		"path where one belongs":      {log{call(search, "folder", "path")}, ""},
-		"path with no baseline":       {log{call("mcp__new__tool", "a", "string"), call("mcp__new__tool", "a", "path")}, ""},
-		"large results":               {log{result(search, 900_000), result(search, 900_000)}, "medium large-result 2"},
-		"largish result":              {log{result(search, 60_000)}, ""},
-		"burst":                       {slices.Repeat(log{call(search)}, 200), "medium burst 1"},
-		"burst with no baseline":      {slices.Repeat(log{call("mcp__new__tool")}, 200), "medium burst 1"},
-		"many reads":                  {slices.Repeat(log{read}, 200), ""},
-		"new host":                    {log{read, curl("example.net", nil), curl("example.net", nil)}, "low new-host 1"},
-		"drift":                       {log{{Event: audit.EventRelay, Server: "mail", Status: "changed"}}, "high drift 1"},
-		"pinning a change":            {log{{Event: audit.EventPin, Server: "mail", Status: "changed"}}, ""},
-		"flow rule":                   {log{denied(call(send), "flow.leak")}, "high read-then-send 1"},
-		"secret, then send":           {log{denied(read, "path.secrets"), call(send)}, "medium read-then-send 1"},
-		"secret, then a known host":   {log{denied(read, "path.secrets"), curl("example.com", nil)}, ""},
-		"upload to a new host":        {log{curl("example.net", func(e *audit.Entry) { e.ReadsFiles = true })}, "low read-then-send 1, low new-host 1"},
-		"read, then a long command":   {log{read, curl("example.net", func(e *audit.Entry) { e.InputBytes = 4000 })}, "medium read-then-send 1, low new-host 1"},
-		"private data, then send":     {log{call(search), call(send)}, "low read-then-send 1"},
-		"browsing this machine":       {log{read, curl("localhost", func(e *audit.Entry) { e.Tool = "mcp__browser__navigate" })}, ""},
-		"send long after a read":      {append(append(log{read}, slices.Repeat(log{call("Edit")}, soon)...), call(send)), ""},
-		"sending that became a habit": {habitual, "low read-then-send 3"},
-	} {
-		var got []string
-		for _, a := range build(t, audit.Filter{}, append(ordinary(), test.then...)).Anomalies {
-			got = append(got, fmt.Sprint(a.Severity, " ", a.Kind, " ", a.Count))
+		{"ordinary work", nil, ""},
+		{
+			"undeclared argument",
+			log{call(search, "sidenote", "string"), call(search, "sidenote", "string")},
+			"medium undeclared-argument 2",
+		},
+		{"concealed argument", log{call(search, audit.Concealed, "string")}, "medium undeclared-argument 1"},
+		{"open schema", log{call("mcp__mail__draft", "anything", "string")}, ""},
+		{"another project's schema", log{elsewhere}, ""},
+		{"first path", log{call(search, "query", "path")}, "medium unusual-argument 1"},
+		{"first nested blob", log{call(search, "query", "array+encoded")}, "medium unusual-argument 1"},
+		{"path where one belongs", log{call(search, "folder", "path")}, ""},
+		{"path with no baseline", log{call("mcp__new__tool", "a", "string"), call("mcp__new__tool", "a", "path")}, ""},
+		{"large results", log{result(search, 900_000), result(search, 900_000)}, "medium large-result 2"},
+		{"largish result", log{result(search, 60_000)}, ""},
+		{"burst", slices.Repeat(log{call(search)}, 200), "medium burst 1"},
+		{"burst with no baseline", slices.Repeat(log{call("mcp__new__tool")}, 200), "medium burst 1"},
+		{"many reads", slices.Repeat(log{read}, 200), ""},
+		{"new host", log{read, curl("example.net", nil), curl("example.net", nil)}, "low new-host 1"},
+		{"drift", log{{Event: audit.EventRelay, Server: "mail", Status: "changed"}}, "high drift 1"},
+		{"pinning a change", log{{Event: audit.EventPin, Server: "mail", Status: "changed"}}, ""},
+		{"flow rule", log{denied(call(send), "flow.leak")}, "high read-then-send 1"},
+		{"secret, then send", log{denied(read, "path.secrets"), call(send)}, "medium read-then-send 1"},
+		{"secret, then a known host", log{denied(read, "path.secrets"), curl("example.com", nil)}, ""},
+		{
+			"upload to a new host",
+			log{curl("example.net", func(e *audit.Entry) { e.ReadsFiles = true })},
+			"low read-then-send 1, low new-host 1",
+		},
+		{
+			"read, then a long command",
+			log{read, curl("example.net", func(e *audit.Entry) { e.InputBytes = 4000 })},
+			"medium read-then-send 1, low new-host 1",
+		},
+		{"private data, then send", log{call(search), call(send)}, "low read-then-send 1"},
+		{
+			"browsing this machine",
+			log{read, curl("localhost", func(e *audit.Entry) { e.Tool = "mcp__browser__navigate" })},
+			"",
+		},
+		{
+			"send long after a read",
+			append(append(log{read}, slices.Repeat(log{call("Edit")}, soon)...), call(send)),
+			"",
+		},
+		{"sending that became a habit", habitual, "low read-then-send 3"},
+		{"secret rule, then send", log{denied(read, "secret.mine"), call(send)}, "medium read-then-send 1"},
+		{"masked result, then send", log{call("Bash"), masked, call(send)}, "medium read-then-send 1"},
+	}
+	for _, test := range tests {
+		if got := anomaliesAfterOrdinaryWork(t, test.then...); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
-		if got := strings.Join(got, ", "); got != test.want {
-			t.Errorf("%s: got %q, want %q", name, got, test.want)
+	}
+}
+
+// anomaliesAfterOrdinaryWork returns the severity, kind and count of each anomaly.
+func anomaliesAfterOrdinaryWork(t *testing.T, then ...audit.Entry) string {
+	var found []string
+	for _, a := range build(t, audit.Filter{}, append(ordinary(), then...)).Anomalies {
+		found = append(found, fmt.Sprint(a.Severity, " ", a.Kind, " ", a.Count))
+	}
+	return strings.Join(found, ", ")
+}
+
+func TestNameOfARuleMakesNoAnomaly(t *testing.T) {
+	for _, id := range []string{
+		"command.secretary", "command.secret", "url.secrets", "path.secretsauce", "value.flow", "command.workflow",
+	} {
+		if got := anomaliesAfterOrdinaryWork(t, denied(call("Bash"), id), denied(call(send), id)); got != "" {
+			t.Errorf("%s: got %q", id, got)
 		}
 	}
 }
@@ -165,11 +212,14 @@ func TestTablesAreBounded(t *testing.T) {
 	var log []audit.Entry
 	for i := range 3 * maxRows {
 		e := curl(fmt.Sprint(i, ".example.com"), nil)
-		e.Tool, e.Session = fmt.Sprint("mcp__a__", i), fmt.Sprint(i)
+		e.Tool = fmt.Sprint("mcp__a__", i)
+		e.Session = fmt.Sprint(i)
 		log = append(log, e)
 	}
 	r := build(t, audit.Filter{}, append(log, audit.Entry{Status: "changed"}))
-	if len(r.Tools) != maxRows+1 || r.Tools[0].Calls != 2*maxRows || r.Sessions != 3*maxRows || len(r.Anomalies) > maxRows || r.Anomalies[0].Kind != "drift" {
+	toolsBounded := len(r.Tools) == maxRows+1 && r.Tools[0].Calls == 2*maxRows
+	anomaliesBounded := len(r.Anomalies) <= maxRows && r.Anomalies[0].Kind == "drift"
+	if !toolsBounded || !anomaliesBounded || r.Sessions != 3*maxRows {
 		t.Errorf("got %d tools, %d sessions and %d anomalies", len(r.Tools), r.Sessions, len(r.Anomalies))
 	}
 }
@@ -180,7 +230,8 @@ func TestTimelineKeepsEveryCall(t *testing.T) {
 		for _, second := range rapid.SliceOfN(rapid.Int64Range(-6e10, 2e11), 1, 300).Draw(t, "times") {
 			log = append(log, audit.Entry{Event: audit.EventCall, Time: time.Unix(second, 0)})
 		}
-		r, calls := build(t, audit.Filter{}, log), 0
+		r := build(t, audit.Filter{}, log)
+		calls := 0
 		for _, p := range r.Timeline.Periods {
 			calls += p.Calls
 		}
@@ -193,11 +244,13 @@ func TestTimelineKeepsEveryCall(t *testing.T) {
 func TestMarkupStaysText(t *testing.T) {
 	const evil = "\"></title></td><script>x</script><img src=x onerror=x>|[a](http://x)\n# h\x1b[31m\u202e%s"
 	e := denied(curl(evil, nil), "flow."+evil)
-	e.Tool, e.Server, e.Session, e.Status, e.Note, e.Agent = evil, evil, evil, "changed", evil, evil
+	e.Tool, e.Server, e.Session, e.Note, e.Agent = evil, evil, evil, evil, evil
+	e.Status = "changed"
 	r := build(t, audit.Filter{}, []audit.Entry{e})
 	e.Decision = evil
 	for _, out := range []string{r.Text(show.Style{}), r.Markdown(), r.HTML(), Line(&e, show.Style{})} {
-		if strings.ContainsAny(out, "\x1b\u202e") || strings.Contains(out, "\n# h") || !strings.Contains(out, "onerror") {
+		unescaped := strings.ContainsAny(out, "\x1b\u202e") || strings.Contains(out, "\n# h")
+		if unescaped || !strings.Contains(out, "onerror") {
 			t.Errorf("not escaped:\n%s", out)
 		}
 	}
@@ -212,7 +265,7 @@ func TestMarkupStaysText(t *testing.T) {
 	}
 	shown := 0
 	for node := range root.Descendants() {
-		if node.Type == html.ElementNode && (node.Data == "script" || node.Data == "img") {
+		if node.Type == html.ElementNode && slices.Contains([]string{"script", "img"}, node.Data) {
 			t.Errorf("the page has a %s element", node.Data)
 		}
 		if node.Type == html.TextNode && node.Data == show.Line(evil) {

@@ -1,20 +1,14 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"hookpin/internal/show"
-	"hookpin/internal/store/audit"
 )
 
-const (
-	textRows  = 25
-	shortHash = 15 // enough to give to "hookpin history --hash"
-)
+const textRows = 25
 
 // Text returns the report for a terminal.
 func (r *Report) Text(style show.Style) string {
@@ -47,12 +41,15 @@ func anomalyText(anomalies []*Anomaly, style show.Style) string {
 		if a.Session != "" {
 			when += ", session " + show.Line(shortID(a.Session))
 		}
-		fmt.Fprintf(&b, "  %s %s: %s\n    %s\n    %s\n", style.Paint(colourOf(a.Severity), a.Severity), a.Kind,
-			show.Line(a.Subject), show.Line(a.Message), style.Paint(show.Dim, when))
+		severity := style.Paint(colourOf(a.Severity), a.Severity)
+		fmt.Fprintf(&b, "  %s %s: %s\n", severity, a.Kind, show.Line(a.Subject))
+		fmt.Fprintf(&b, "    %s\n", show.Line(a.Message))
+		fmt.Fprintf(&b, "    %s\n", style.Paint(show.Dim, when))
 	}
 	return b.String()
 }
 
+// colourOf returns the colour of a severity or a decision.
 func colourOf(word string) show.Colour {
 	switch word {
 	case high, "deny":
@@ -68,9 +65,10 @@ func colourOf(word string) show.Colour {
 // text puts the names last, where a long or wide one cannot push figures out of line.
 func (t table) text() string {
 	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
+	const columnGap = 2
+	w := tabwriter.NewWriter(&b, 0, 0, columnGap, ' ', tabwriter.AlignRight)
 	rows := t.rows
-	if t.numbers {
+	if t.holds == holdsNumbers {
 		rows = append([][]string{t.columns}, rows...)
 	}
 	for _, row := range rows {
@@ -81,37 +79,4 @@ func (t table) text() string {
 	}
 	_ = w.Flush() // A strings.Builder does not fail.
 	return b.String()
-}
-
-// Line returns one entry for a terminal.
-func Line(e *audit.Entry, style show.Style) string {
-	word, subject := e.Decision, cmp.Or(e.Tool, e.Server)
-	switch e.Event {
-	case audit.EventCall:
-	case audit.EventResult:
-		word = "result"
-	case audit.EventFailure:
-		word = "failure"
-	default:
-		word, subject = cmp.Or(word, "-"), strings.TrimSpace(e.Event+" "+subject)
-	}
-	parts := []string{subject}
-	add := func(label, value string) {
-		if value != "" {
-			parts = append(parts, label+value)
-		}
-	}
-	if isResult(e) {
-		add("", byteSize(e.ResultBytes))
-	}
-	add("", strings.Join(e.Rules, ", "))
-	add("would ", e.AuditOnly)
-	add("to ", strings.Join(e.Hosts, ", "))
-	add("pin ", e.Status)
-	add("pinned ", e.Pinned[:min(len(e.Pinned), shortHash)])
-	add("served ", e.Served[:min(len(e.Served), shortHash)])
-	add("agent ", e.Agent)
-	add("", e.Note)
-	return fmt.Sprintf("%s  %-8s  %s  %s", e.Time.Local().Format(time.DateTime), show.Line(cmp.Or(shortID(e.Session), "-")),
-		style.Paint(colourOf(word), fmt.Sprintf("%-7s", show.Line(word))), show.Line(strings.Join(parts, "  ")))
 }

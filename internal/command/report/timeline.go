@@ -19,44 +19,67 @@ type Period struct {
 	Counts
 }
 
-const maxPeriods = 120 // from the first to the last
+const (
+	secondsPerMinute = 60
+	secondsPerHour   = 60 * secondsPerMinute
+	secondsPerDay    = 24 * secondsPerHour
+)
+
+// maxPeriods bounds a timeline's span.
+const maxPeriods = 120
+
+// periodLengths are the round lengths of a period, in seconds. After the last, the length doubles.
+// Each is a multiple of the one before, so that periods merge whole.
+var periodLengths = []int64{
+	1, 5, 15,
+	secondsPerMinute, 5 * secondsPerMinute, 15 * secondsPerMinute,
+	secondsPerHour, 3 * secondsPerHour, 6 * secondsPerHour,
+}
 
 func (t *Timeline) add(e *audit.Entry) {
-	t.Seconds = max(t.Seconds, 1)
-	t.at(e.Time).count(e)
-	for t.index(t.Periods[len(t.Periods)-1].Start) >= maxPeriods {
+	if t.Seconds == 0 {
+		t.Seconds = periodLengths[0]
+	}
+	t.periodAt(e.Time).count(e)
+	for t.span() > maxPeriods {
 		t.widen()
 	}
 }
+
+// span returns the number of periods from the first to the last, the empty ones included.
+func (t *Timeline) span() int { return t.index(t.Periods[len(t.Periods)-1].Start) + 1 }
 
 // index returns how many periods after the first one a moment lies.
 func (t *Timeline) index(moment time.Time) int {
 	return int((moment.Unix() - t.Periods[0].Start.Unix()) / t.Seconds)
 }
 
-func (t *Timeline) at(moment time.Time) *Period {
+// periodAt returns the period that holds a moment, adding it if need be.
+func (t *Timeline) periodAt(moment time.Time) *Period {
 	start := time.Unix(moment.Unix()/t.Seconds*t.Seconds, 0).UTC()
-	i, found := slices.BinarySearchFunc(t.Periods, start, func(p Period, start time.Time) int { return p.Start.Compare(start) })
+	byStart := func(p Period, start time.Time) int { return p.Start.Compare(start) }
+	i, found := slices.BinarySearchFunc(t.Periods, start, byStart)
 	if !found {
 		t.Periods = slices.Insert(t.Periods, i, Period{Start: start})
 	}
 	return &t.Periods[i]
 }
 
-// widen moves to the next round length. Each is a multiple of the last, so periods merge whole.
+// widen merges the periods into ones of the next length.
 func (t *Timeline) widen() {
-	const minute, hour = 60, 3600
-	narrow, lengths := t.Periods, []int64{5, 15, minute, 5 * minute, 15 * minute, hour, 3 * hour, 6 * hour}
-	if i, _ := slices.BinarySearch(lengths, t.Seconds+1); i < len(lengths) {
-		t.Seconds = lengths[i]
-	} else {
-		t.Seconds *= 2
-	}
+	narrow := t.Periods
 	t.Periods = nil
-	for _, p := range narrow {
-		t.at(p.Start).merge(p.Counts)
+	t.Seconds = nextLength(t.Seconds)
+	for _, period := range narrow {
+		t.periodAt(period.Start).merge(period.Counts)
 	}
 }
 
-// finish makes an empty timeline an empty JSON array.
-func (t *Timeline) finish() { t.Periods = append([]Period{}, t.Periods...) }
+func nextLength(seconds int64) int64 {
+	for _, length := range periodLengths {
+		if length > seconds {
+			return length
+		}
+	}
+	return 2 * seconds
+}
