@@ -1,11 +1,8 @@
 package pin
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -29,71 +26,67 @@ func hash(canon string) string {
 // canonical returns the form that is hashed: compact ASCII with sorted keys,
 // sorted sets, one spelling for each number, and placeholders.
 func canonical(value gjson.Result, places *Places) string {
-	return string(form{places: places}.append(nil, value, true))
-}
-
-// scriptHash returns what the Python script keeps for a tool: the SHA-256 of
-// json.dumps({name, description, inputSchema}, sort_keys=True).
-func scriptHash(it Item) string {
-	tool := it.source
-	if !tool.Exists() {
-		tool = gjson.Parse(it.JSON)
-	}
-	description := tool.Get("description")
-	if description.Type == gjson.Null {
-		description.Raw = `""`
-	}
-	fields := fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":%s}`,
-		tool.Get("name").Raw, description.Raw, cmp.Or(tool.Get("inputSchema").Raw, "{}"))
-	sum := sha256.Sum256(form{python: true}.append(nil, gjson.Parse(fields), false))
-	return hex.EncodeToString(sum[:])
+	return string(form{places: places}.appendDefinition(nil, value))
 }
 
 // A form is a way to write JSON with sorted keys. The zero form is canonical.
 type form struct {
 	places   *Places // replace this machine's paths and secrets
-	python   bool    // as Python does: spaces after separators, lists in order, 1.0 apart from 1
+	python   bool    // write as Python does: spaces after separators, lists in order, 1.0 apart from 1
 	readable bool    // leave visible characters unescaped
 }
 
-func (f form) append(out []byte, value gjson.Result, top bool) []byte {
+// appendDefinition is append for a whole definition. Its name gets no placeholder, since calls are matched by it.
+func (f form) appendDefinition(out []byte, definition gjson.Result) []byte {
+	if definition.IsObject() {
+		return f.appendObject(out, definition, true)
+	}
+	return f.append(out, definition)
+}
+
+func (f form) append(out []byte, value gjson.Result) []byte {
 	switch {
 	case value.IsObject():
-		return f.appendObject(out, value, top)
+		return f.appendObject(out, value, false)
 	case value.IsArray():
 		return f.appendArray(out, value)
 	case value.Type == gjson.String:
-		return f.appendString(out, f.places.abstract(decodeString(value)))
+		return f.appendString(out, f.places.withPlaceholders(value.Str))
 	case value.Type == gjson.Number:
 		return append(out, f.number(value.Raw)...)
 	}
 	return append(out, value.Raw...)
 }
 
-func (f form) appendObject(out []byte, object gjson.Result, top bool) []byte {
+// setKeys are the keys of a schema whose lists have no order.
+var setKeys = []string{"required", "enum", "type"}
+
+func (f form) appendObject(out []byte, object gjson.Result, isDefinition bool) []byte {
 	type member struct {
 		key   string
 		value gjson.Result
 	}
 	var members []member
 	for key, value := range object.ForEach {
-		members = append(members, member{decodeString(key), value})
+		members = append(members, member{validText(key), value})
 	}
-	// Equal keys all stay, in order: whichever of them a reader takes is pinned.
+	// Equal keys all stay, in order, so that the one that a reader takes is pinned, whichever it is.
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	out = append(out, '{')
 	for i, m := range members {
 		if i > 0 {
 			out = f.appendSeparator(out, ',')
 		}
-		out = f.appendSeparator(f.appendString(out, m.key), ':')
+		out = f.appendString(out, m.key)
+		out = f.appendSeparator(out, ':')
+		isSet := m.value.IsArray() && slices.Contains(setKeys, m.key)
 		switch {
-		case top && m.key == "name": // calls are matched by it, so it gets no placeholder
-			out = form{}.append(out, m.value, false)
-		case !f.python && m.value.IsArray() && (m.key == "required" || m.key == "enum" || m.key == "type"):
+		case isDefinition && m.key == "name":
+			out = form{}.append(out, m.value)
+		case isSet && !f.python:
 			out = f.appendSet(out, m.value)
 		default:
-			out = f.append(out, m.value, false)
+			out = f.append(out, m.value)
 		}
 	}
 	return append(out, '}')
@@ -105,7 +98,7 @@ func (f form) appendArray(out []byte, array gjson.Result) []byte {
 		if i.Num > 0 {
 			out = f.appendSeparator(out, ',')
 		}
-		out = f.append(out, element, false)
+		out = f.append(out, element)
 	}
 	return append(out, ']')
 }
@@ -115,7 +108,7 @@ func (f form) appendArray(out []byte, array gjson.Result) []byte {
 func (f form) appendSet(out []byte, array gjson.Result) []byte {
 	var written []string
 	for _, element := range array.ForEach {
-		written = append(written, string(f.append(nil, element, false)))
+		written = append(written, string(f.append(nil, element)))
 	}
 	slices.Sort(written)
 	return append(out, "["+strings.Join(written, ",")+"]"...)
@@ -129,14 +122,19 @@ func (f form) appendSeparator(out []byte, separator byte) []byte {
 }
 
 func (f form) appendString(out []byte, s string) []byte {
-	const named, names = "\"\\\b\f\n\r\t", `"\bfnrt`
+	// Each of these characters is written as a backslash and the letter at the same index.
+	const (
+		shortEscaped = "\"\\\b\f\n\r\t"
+		shortLetters = `"\bfnrt`
+	)
 	out = append(out, '"')
 	for _, r := range s {
+		isPrintableASCII := ' ' <= r && r <= '~'
 		switch {
-		case r >= ' ' && r <= '~' && r != '"' && r != '\\':
+		case isPrintableASCII && r != '"' && r != '\\':
 			out = append(out, byte(r))
-		case strings.ContainsRune(named, r):
-			out = append(out, '\\', names[strings.IndexRune(named, r)])
+		case strings.ContainsRune(shortEscaped, r):
+			out = append(out, '\\', shortLetters[strings.IndexRune(shortEscaped, r)])
 		case f.readable && visible(r):
 			out = append(out, string(r)...)
 		default:
@@ -153,32 +151,37 @@ func visible(r rune) bool {
 	return unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
+// Python writes a float without an exponent if its size is in this range, or zero.
+const (
+	minPlainFloat = 1e-4
+	maxPlainFloat = 1e16 // not included
+)
+
 // number keeps an integer exact, and writes anything else as Python writes a float.
 func (f form) number(raw string) string {
 	if raw == "-0" {
 		return "0"
 	}
-	x, err := strconv.ParseFloat(raw, 64)
-	if err != nil || !strings.ContainsAny(raw, ".eE") {
+	if isInteger := !strings.ContainsAny(raw, ".eE"); isInteger {
 		return raw
 	}
-	switch size := math.Abs(x); {
-	case !f.python && x == math.Trunc(x) && size < 1e16:
-		return strconv.FormatInt(int64(x), 10)
-	case size >= 1e16 || size < 1e-4 && size != 0:
+	x, err := strconv.ParseFloat(raw, 64)
+	if err != nil {
+		return raw // too large for a float
+	}
+	size := math.Abs(x)
+	isTiny := size != 0 && size < minPlainFloat
+	switch {
+	case isTiny || size >= maxPlainFloat:
 		return strconv.FormatFloat(x, 'e', -1, 64)
-	case x == math.Trunc(x):
+	case x != math.Trunc(x):
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	case f.python:
 		return strconv.FormatFloat(x, 'f', 1, 64)
 	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
+	return strconv.FormatInt(int64(x), 10)
 }
 
-// decodeString is value.Str, but gjson swallows the character after a lone
-// surrogate, which would let two texts share a hash.
-func decodeString(value gjson.Result) string {
-	s := value.Str
-	if strings.ContainsRune(s, unicode.ReplacementChar) {
-		_ = json.Unmarshal([]byte(value.Raw), &s) // Raw is a valid string
-	}
-	return s
-}
+// validText returns a JSON string with U+FFFD for each byte that is not UTF-8, which is how appendString writes it.
+// Keys and names need this to sort and compare as they will when the pin is read back.
+func validText(value gjson.Result) string { return string([]rune(value.Str)) }

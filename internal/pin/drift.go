@@ -108,18 +108,25 @@ func (p *Pin) Lacks(kind Kind, name string) bool {
 // ignores reports whether the pin says nothing about a kind. A script pin covers only tools.
 func (p *Pin) ignores(kind Kind) bool { return p != nil && p.Script && kind != KindTool }
 
+// matches reports whether a served item has the pinned hash, with any of the placeholders that its pin could hold.
 func (it Item) matches(pinned string) bool {
-	if it.Hash == pinned || it.places == nil {
-		return it.Hash == pinned
+	if it.Hash == pinned {
+		return true
 	}
-	// A text may name this machine's folder by chance: "such as /home/user/notes".
-	return hash(canonical(it.source, nil)) == pinned ||
-		it.places.fromRoot != nil && hash(canonical(it.source, it.places.fromRoot)) == pinned
+	if it.places == nil {
+		return false
+	}
+	// A fixed text may name this machine's folder by chance, as in "such as /home/user/notes".
+	if hash(canonical(it.source, nil)) == pinned {
+		return true
+	}
+	// The pin may have been made at the project's root, and spell out the subfolder that this session started in.
+	return it.places.fromRoot != nil && hash(canonical(it.source, it.places.fromRoot)) == pinned
 }
 
 // Whole reports whether the launch or the instructions differ, which puts every tool in doubt.
 func (d Drift) Whole() bool {
-	return len(d) > 0 && d[0].Item().Kind <= KindInstructions
+	return len(d) > 0 && !d[0].Item().Kind.hasName() // these two kinds sort first
 }
 
 // Unapproved reports whether the server serves any text that the pin does not hold.
@@ -132,39 +139,48 @@ func (d Drift) String() string {
 	var parts []string
 	for kind := KindLaunch; kind <= KindPrompt; kind++ {
 		for _, how := range []How{Changed, Added, Removed, Duplicated} {
-			n := 0
-			for _, c := range d {
-				if c.How == how && c.Item().Kind == kind {
-					n++
-				}
+			n := d.count(kind, how)
+			if n == 0 {
+				continue
 			}
-			if n > 0 && kind <= KindInstructions {
-				parts = append(parts, kind.String()+" "+string(how))
-			} else if n > 0 {
-				parts = append(parts, show.Count(n, kind.String())+" "+string(how))
+			subject := kind.String()
+			if kind.hasName() {
+				subject = show.Count(n, subject)
 			}
+			parts = append(parts, subject+" "+string(how))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
+func (d Drift) count(kind Kind, how How) int {
+	n := 0
+	for _, c := range d {
+		if c.How == how && c.Item().Kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
 // Apply returns p with some changes approved. A duplicated name cannot be approved.
-// A nil pin and a pin of the Python script count as empty.
+// A nil pin and a script pin count as empty.
 func (p *Pin) Apply(server string, approved Drift) *Pin {
 	next := &Pin{}
 	if p != nil && !p.Script {
 		*next = *p
 	}
 	next.Server = server
-	next.Items = slices.DeleteFunc(slices.Clone(next.Items), func(it Item) bool {
-		i, ok := slices.BinarySearchFunc(approved, it, func(c Change, it Item) int { return compareItems(c.Item(), it) })
-		return ok && approved[i].How != Duplicated
-	})
+	outdated := map[itemKey]bool{}
+	var served []Item
 	for _, c := range approved {
+		outdated[c.Item().key()] = c.How != Duplicated
 		if c.How == Added || c.How == Changed {
-			next.Items = append(next.Items, c.Served)
+			served = append(served, c.Served)
 		}
 	}
+	current := slices.DeleteFunc(slices.Clone(next.Items), func(it Item) bool { return outdated[it.key()] })
+	next.Items = slices.Concat(current, served)
 	next.Sort()
 	return next
 }

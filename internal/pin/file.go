@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,32 +26,71 @@ var ErrNewer = errors.New("a newer hookpin wrote it")
 
 // document is the pin file.
 type document struct {
-	Version      int              `json:"version"`
-	Server       string           `json:"server"`
-	Owner        string           `json:"owner,omitempty"`
-	ReviewBy     string           `json:"review_by,omitempty"`
-	Accepted     []string         `json:"accepted_findings,omitempty"`
+	Version int `json:"version"`
+	header
 	Launch       entry            `json:"launch"`
 	Instructions entry            `json:"instructions,omitzero"`
 	Tools        map[string]entry `json:"tools"`
 	Prompts      map[string]entry `json:"prompts,omitempty"`
 }
 
+// header is the part of the pin file that no hash covers.
+type header struct {
+	Server   string   `json:"server"`
+	Owner    string   `json:"owner,omitempty"`
+	ReviewBy string   `json:"review_by,omitempty"`
+	Accepted []string `json:"accepted_findings,omitempty"`
+}
+
+// An entry is one item in the pin file.
 type entry struct {
 	Definition json.RawMessage `json:"definition"`
 	Hash       string          `json:"hash"`
 }
 
+// documentKeys are the keys of a document. By itself, encoding/json would also take them in another letter case.
+var documentKeys = []string{
+	"version", "server", "owner", "review_by", "accepted_findings", "launch", "instructions", "tools", "prompts",
+}
+
+// namesakeMark and a number follow the key of a name that is served twice. Only the history holds such keys.
+const namesakeMark = "\x00"
+
+// indent is one level of indentation in the pin file.
+const indent = "  "
+
 // Encode returns the pin file: sorted, indented, and with nothing invisible in it.
 func (p *Pin) Encode() ([]byte, error) {
+	unsorted, err := json.Marshal(p.document())
+	if err != nil {
+		return nil, err
+	}
+	value, err := strictjson.Parse(string(unsorted))
+	if err != nil {
+		return nil, fmt.Errorf("the pin could not be read back: %w", err)
+	}
+	compact := form{readable: true}.append(nil, value)
+	// Indenting can make a long list deep in a definition 200 times as large, so the size is checked first.
+	if int64(len(compact))+indentationSize(value, 0) >= maxFile {
+		return nil, fmt.Errorf("the pin would be %w: the limit is %d MiB", files.ErrTooLarge, maxFileMiB)
+	}
+	var out bytes.Buffer
+	err = json.Indent(&out, compact, "", indent)
+	return append(out.Bytes(), '\n'), err
+}
+
+func (p *Pin) document() document {
 	doc := document{
-		Version: version, Server: p.Server, Owner: p.Owner, ReviewBy: p.ReviewBy, Accepted: p.Accepted,
-		Tools: map[string]entry{}, Prompts: map[string]entry{},
+		Version: version,
+		header:  header{Server: p.Server, Owner: p.Owner, ReviewBy: p.ReviewBy, Accepted: p.Accepted},
+		Tools:   map[string]entry{},
+		Prompts: map[string]entry{},
 	}
 	for i, it := range p.Items {
-		e, key := entry{json.RawMessage(it.JSON), it.Hash}, it.Name
-		if i > 0 && compareItems(p.Items[i-1], it) == 0 {
-			key = fmt.Sprintf("%s\x00%d", key, i) // only in the history of what was served
+		e := entry{Definition: json.RawMessage(it.JSON), Hash: it.Hash}
+		key := it.Name
+		if i > 0 && p.Items[i-1].key() == it.key() {
+			key += namesakeMark + strconv.Itoa(i)
 		}
 		switch it.Kind {
 		case KindLaunch:
@@ -61,75 +103,72 @@ func (p *Pin) Encode() ([]byte, error) {
 			doc.Prompts[key] = e
 		}
 	}
-	compact, err := json.Marshal(doc)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := strictjson.Parse(string(compact)); err != nil {
-		return nil, fmt.Errorf("the pin could not be read back: %w", err)
-	}
-	compact = form{readable: true}.append(nil, gjson.ParseBytes(compact), false)
-	if indentedSize(compact) >= maxFile {
-		return nil, fmt.Errorf("the pin would be %w: the limit is %d MiB", files.ErrTooLarge, maxFile>>20)
-	}
-	var out bytes.Buffer
-	err = json.Indent(&out, compact, "", "  ")
-	return append(out.Bytes(), '\n'), err
+	return doc
 }
 
-// indentedSize bounds what json.Indent makes of compact JSON, which for a long list deep down is 200 times as much.
-func indentedSize(compact []byte) (size int64) {
-	depth, quoted := int64(0), false
-	for i := 0; i < len(compact); i++ {
-		switch c := compact[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-			size += 4 * depth
-		case c == ']' || c == '}':
-			depth--
-		case c == ',':
-			size += 2*depth + 1
-		case c == ':':
-			size++
+// indentationSize returns at most how much white space json.Indent adds to a value at some depth.
+func indentationSize(value gjson.Result, depth int) int64 {
+	if value.Type != gjson.JSON {
+		return 0
+	}
+	newLine := func(depth int) int64 { return int64(len("\n") + depth*len(indent)) }
+	size := newLine(depth) // before the closing bracket
+	for _, member := range value.ForEach {
+		size += newLine(depth+1) + indentationSize(member, depth+1)
+		if value.IsObject() {
+			size++ // the space after the colon
 		}
 	}
-	return size + int64(len(compact))
+	return size
 }
 
-// Decode reads a pin file, ours or the Python script's. A definition that
-// disagrees with its hash is an error: a reviewer reads the one, and the check
-// would trust the other.
+// Decode reads a pin file or a script pin. A definition that disagrees with its
+// hash is an error: a reviewer reads the definition, but the check trusts the hash.
 func Decode(data []byte) (*Pin, error) {
 	src, err := files.Decode(data)
 	if err != nil {
 		return nil, err
 	}
 	value, err := strictjson.Parse(src)
+	if err != nil && strings.Contains(src, "\n<<<<<<< ") {
+		return nil, errors.New("it holds a merge conflict")
+	}
 	if err != nil {
-		if strings.Contains(src, "\n<<<<<<< ") {
-			err = errors.New("it holds a merge conflict")
-		}
 		return nil, err
 	}
 	fields, err := strictjson.Fields(value)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case fields["version"].Type != gjson.Number:
-		return decodeScript(fields)
-	case fields["version"].Num > version:
-		return nil, fmt.Errorf("it has version %.20s: %w", fields["version"].Raw, ErrNewer)
-	case fields["version"].Num != version:
-		return nil, fmt.Errorf("there is no version %.20s", fields["version"].Raw)
 	}
-	p := &Pin{}
-	for key, field := range value.ForEach {
-		if err := p.decodeField(key.Str, field); err != nil {
+	switch written := fields["version"]; {
+	case written.Type != gjson.Number:
+		return decodeScript(fields)
+	case written.Num > version:
+		return nil, fmt.Errorf("it has version %.20s: %w", written.Raw, ErrNewer)
+	case written.Num != version:
+		return nil, fmt.Errorf("there is no version %.20s", written.Raw)
+	}
+	return decodeDocument(src, fields)
+}
+
+// decodeDocument reads a pin file of the current version, given as text and as its top-level fields.
+func decodeDocument(src string, fields map[string]gjson.Result) (*Pin, error) {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(documentKeys, key) {
+			return nil, fmt.Errorf("it has the unknown key %.60q", key)
+		}
+	}
+	var h header
+	_ = json.Unmarshal([]byte(src), &h) // src is valid, and a value of the wrong type counts as empty
+	if _, err := time.Parse(time.DateOnly, h.ReviewBy); err != nil && fields["review_by"].Exists() {
+		return nil, errors.New("review_by is not a date such as 2027-06-30")
+	}
+	p := &Pin{Server: h.Server, Owner: h.Owner, ReviewBy: h.ReviewBy, Accepted: h.Accepted}
+	// The entries are read with gjson, since encoding/json would not notice a key that stands twice.
+	for kind, key := range [...]string{
+		KindLaunch: "launch", KindInstructions: "instructions", KindTool: "tools", KindPrompt: "prompts",
+	} {
+		if err := p.addEntries(Kind(kind), fields[key]); err != nil {
 			return nil, err
 		}
 	}
@@ -140,80 +179,54 @@ func Decode(data []byte) (*Pin, error) {
 	return p, nil
 }
 
-func (p *Pin) decodeField(key string, value gjson.Result) error {
-	switch key {
-	case "version":
-	case "server":
-		p.Server = value.Str
-	case "owner":
-		p.Owner = value.Str
-	case "review_by":
-		p.ReviewBy = value.String()
-		if _, err := time.Parse(time.DateOnly, p.ReviewBy); err != nil {
-			return errors.New("review_by is not a date such as 2027-06-30")
-		}
-	case "accepted_findings":
-		for _, accepted := range value.Array() {
-			p.Accepted = append(p.Accepted, accepted.Str)
-		}
-	case "launch":
-		return p.decodeEntry(KindLaunch, "", value)
-	case "instructions":
-		return p.decodeEntry(KindInstructions, "", value)
-	case "tools":
-		return p.decodeEntries(KindTool, value)
-	case "prompts":
-		return p.decodeEntries(KindPrompt, value)
-	default:
-		return fmt.Errorf("it has the unknown key %.60q", key)
+// addEntries adds the items of one kind. value is one entry, or for tools and prompts an object of them by name.
+func (p *Pin) addEntries(kind Kind, value gjson.Result) error {
+	if !value.Exists() {
+		return nil
 	}
-	return nil
-}
-
-func (p *Pin) decodeEntries(kind Kind, object gjson.Result) error {
-	if _, err := strictjson.Fields(object); err != nil {
+	if !kind.hasName() {
+		return p.addEntry(kind, "", value)
+	}
+	if _, err := strictjson.Fields(value); err != nil {
 		return fmt.Errorf("%ss: %w", kind, err)
 	}
-	for key, value := range object.ForEach {
-		if err := p.decodeEntry(kind, decodeString(key), value); err != nil {
+	for key, member := range value.ForEach {
+		if err := p.addEntry(kind, validText(key), member); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Pin) decodeEntry(kind Kind, key string, value gjson.Result) error {
-	fields, err := strictjson.Fields(value)
-	it := Item{Kind: kind, JSON: canonical(fields["definition"], nil), Hash: fields["hash"].Str}
-	if kind >= KindTool {
-		it.Name = decodeString(fields["definition"].Get("name"))
-	}
-	switch {
-	case err != nil:
-	case len(fields) != 2 || it.JSON == "":
-		err = errors.New(`it must hold "definition" and "hash", and nothing else`)
-	case key != it.Name && !strings.HasPrefix(key, it.Name+"\x00"):
-		err = errors.New("its definition has another name")
-	case it.Hash != hash(it.JSON):
-		err = errors.New("its text and its hash disagree")
-	}
+func (p *Pin) addEntry(kind Kind, key string, value gjson.Result) error {
+	const maxShown = 80
+	it, err := checkedItem(kind, key, value)
 	if err != nil {
-		return fmt.Errorf("%s: %w", show.Line(show.Clip(Item{Kind: kind, Name: key}.String(), 80)), err)
+		label := Item{Kind: kind, Name: key}.String()
+		return fmt.Errorf("%s: %w", show.Line(show.Clip(label, maxShown)), err)
 	}
 	p.Items = append(p.Items, it)
 	return nil
 }
 
-// decodeScript reads {"tool": "SHA-256 in hex", …}.
-func decodeScript(fields map[string]gjson.Result) (*Pin, error) {
-	p := &Pin{Script: true}
-	for name, value := range fields {
-		sum := strings.ToLower(value.Str)
-		if len(sum) != 64 || strings.Trim(sum, "0123456789abcdef") != "" {
-			return nil, errors.New("it has no version, and is not a table of tools and their SHA-256")
-		}
-		p.Items = append(p.Items, Item{Kind: KindTool, Name: name, Hash: sum})
+// checkedItem returns the item of an entry whose key, definition and hash agree.
+func checkedItem(kind Kind, key string, value gjson.Result) (Item, error) {
+	fields, err := strictjson.Fields(value)
+	if err != nil {
+		return Item{}, err
 	}
-	p.Sort()
-	return p, nil
+	definition := fields["definition"]
+	it := Item{Kind: kind, JSON: canonical(definition, nil), Hash: fields["hash"].Str}
+	if kind.hasName() {
+		it.Name = validText(definition.Get("name"))
+	}
+	switch {
+	case len(fields) != 2 || !definition.Exists():
+		return Item{}, errors.New(`it must hold "definition" and "hash", and nothing else`)
+	case key != it.Name && !strings.HasPrefix(key, it.Name+namesakeMark):
+		return Item{}, errors.New("its definition has another name")
+	case it.Hash != hash(it.JSON):
+		return Item{}, errors.New("its text and its hash disagree")
+	}
+	return it, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 )
@@ -36,16 +37,18 @@ type Event struct {
 	Pin string `json:"pin,omitempty"`
 }
 
-// historyDir holds events.jsonl and, in the pin format, each set of definitions that it names.
+// historyDir holds the events and, in the pin format, a snapshot of each set of definitions that they name.
 func (s Slot) historyDir() string {
 	scope := s.source
-	if s.source == "project" || s.source == "local" {
+	if s.source == claude.Project || s.source == claude.Local {
 		scope = filepath.Join(scope, projectName(s.machine))
 	}
 	return filepath.Join(s.machine.StateDir, "history", scope, FileName(s.Server))
 }
 
-func (s Slot) keptPath(hash string) string {
+func (s Slot) eventsPath() string { return filepath.Join(s.historyDir(), "events.jsonl") }
+
+func (s Slot) snapshotPath(hash string) string {
 	return filepath.Join(s.historyDir(), fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(hash))))
 }
 
@@ -56,41 +59,61 @@ const maxDaily = 100
 func (s Slot) Record(what What, p *Pin, now time.Time) error {
 	event := Event{Version: version, Time: now.Truncate(time.Second), What: what, Hash: p.Hash()}
 	if what == Relayed {
-		event.Pin = s.digest()
+		event.Pin = s.pinDigest()
 	}
-	events, err := s.History()
-	if err != nil || event.repeats(events) {
+	earlier, err := s.History()
+	if err != nil {
 		return err
 	}
-	if n := len(events) - maxDaily; event.Served() && n >= 0 && events[n].Day() == event.Day() {
+	if event.repeats(earlier) {
+		return nil
+	}
+	dayIsFull := len(earlier) >= maxDaily && earlier[len(earlier)-maxDaily].Day() == event.Day()
+	if dayIsFull && event.Served() {
 		return fmt.Errorf("the history already has %d entries for today", maxDaily)
 	}
-	if _, err := os.Stat(s.keptPath(event.Hash)); err != nil {
-		data, err := (&Pin{Server: s.Server, Items: p.Items}).Encode()
-		if err == nil {
-			err = files.WritePrivate(s.keptPath(event.Hash), data)
-		}
-		if err != nil {
-			return err
-		}
+	if err := s.saveSnapshot(event.Hash, p.Items); err != nil {
+		return err
 	}
+	return s.appendEvent(event)
+}
+
+// saveSnapshot stores the items under their hash, unless they are there already.
+func (s Slot) saveSnapshot(hash string, items []Item) error {
+	path := s.snapshotPath(hash)
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	snapshot := Pin{Server: s.Server, Items: items}
+	data, err := snapshot.Encode()
+	if err != nil {
+		return err
+	}
+	return files.WritePrivate(path, data)
+}
+
+func (s Slot) appendEvent(event Event) error {
 	line, err := json.Marshal(event)
 	if err != nil {
 		return err
 	}
-	f, err := files.OpenPrivate(filepath.Join(s.historyDir(), "events.jsonl"), os.O_WRONLY|os.O_APPEND)
+	f, err := files.OpenPrivate(s.eventsPath(), os.O_WRONLY|os.O_APPEND)
 	if err != nil {
 		return err
 	}
-	// The line end comes first, so that a line cut short does not take the next with it.
+	// The line end comes first, so that a line that was cut short does not spoil the next.
 	_, err = f.Write(append([]byte("\n"), line...))
 	return errors.Join(err, f.Close())
 }
 
+// repeats reports whether the last event of this sort says the same on the same day, with no person's answer since.
 func (e Event) repeats(earlier []Event) bool {
 	for _, last := range slices.Backward(earlier) {
-		if !last.Served() || last.What == e.What {
-			return last.What == e.What && last.Hash == e.Hash && last.Pin == e.Pin && last.Day() == e.Day()
+		if last.What == e.What {
+			return last.Hash == e.Hash && last.Pin == e.Pin && last.Day() == e.Day()
+		}
+		if !last.Served() {
+			return false
 		}
 	}
 	return false
@@ -104,7 +127,7 @@ func (e Event) Day() string { return e.Time.Local().Format(time.DateOnly) }
 
 // History returns the events, oldest first. It skips a damaged line.
 func (s Slot) History() ([]Event, error) {
-	data, err := files.Read(filepath.Join(s.historyDir(), "events.jsonl"), maxFile)
+	data, err := files.Read(s.eventsPath(), maxFile)
 	if files.Missing(err) {
 		return nil, nil
 	}
@@ -113,7 +136,8 @@ func (s Slot) History() ([]Event, error) {
 		var e Event
 		damaged := json.Unmarshal([]byte(line), &e) != nil
 		if e.Version > version {
-			return nil, show.Hint(fmt.Errorf("the history in %s cannot be read: %w", s.historyDir(), ErrNewer), "upgrade hookpin")
+			err := fmt.Errorf("the history in %s cannot be read: %w", s.historyDir(), ErrNewer)
+			return nil, show.Hint(err, "upgrade hookpin")
 		}
 		if !damaged && e.Hash != "" {
 			events = append(events, e)
@@ -124,16 +148,13 @@ func (s Slot) History() ([]Event, error) {
 
 // Recall returns the definitions that the history keeps under a hash.
 func (s Slot) Recall(hash string) (*Pin, error) {
-	data, err := files.Read(s.keptPath(hash), maxFile)
-	var p *Pin
-	if err == nil {
-		p, err = Decode(data)
-	}
+	path := s.snapshotPath(hash)
+	p, err := readPin(path)
 	if err == nil && p.Hash() != hash {
 		err = errors.New("it holds other definitions")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the history's copy %s cannot be read: %w", s.keptPath(hash), err)
+		return nil, fmt.Errorf("the history's copy %s cannot be read: %w", path, err)
 	}
 	return p, nil
 }
@@ -143,7 +164,7 @@ func (s Slot) ApprovedHere(launch Item) bool {
 	events, _ := s.History() // an unreadable history shows no approval
 	for _, e := range slices.Backward(events) {
 		if e.What == Approved {
-			p, _ := s.Recall(e.Hash)
+			p, _ := s.Recall(e.Hash) // if it is lost, p is nil and every launch differs
 			_, differs := p.Judge(launch)
 			return !differs
 		}
@@ -151,8 +172,9 @@ func (s Slot) ApprovedHere(launch Item) bool {
 	return false
 }
 
-func (s Slot) digest() string {
-	data, _ := files.Read(s.Path, maxFile) // no pin is a state like any other
+// pinDigest identifies the content of the pin file.
+func (s Slot) pinDigest() string {
+	data, _ := files.Read(s.Path, maxFile) // a missing pin gets the digest of an empty file
 	return fmt.Sprintf("%.8x", sha256.Sum256(data))
 }
 
@@ -169,7 +191,8 @@ func (s Slot) LastRelayed() (*Pin, time.Time) {
 		if e.What != Relayed {
 			continue
 		}
-		if e.Pin != s.digest() || listedSince[e.Hash] && len(listedSince) > 1 {
+		serverMovedOn := listedSince[e.Hash] && len(listedSince) > 1
+		if serverMovedOn || e.Pin != s.pinDigest() {
 			break
 		}
 		p, _ := s.Recall(e.Hash)

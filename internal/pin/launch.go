@@ -30,8 +30,8 @@ func Launch(m *machine.Machine, entry claude.Launch) Item {
 		Transport:     entry.Transport,
 		Command:       maskWords(entry.Words()),
 		Env:           slices.Sorted(maps.Keys(entry.Env)),
-		URL:           maskWord(entry.URL),
-		HeadersHelper: maskWord(entry.HeadersHelper),
+		URL:           maskInside(entry.URL),
+		HeadersHelper: maskInside(entry.HeadersHelper),
 	}
 	for name := range entry.Headers {
 		l.Headers = append(l.Headers, strings.ToLower(name))
@@ -39,13 +39,14 @@ func Launch(m *machine.Machine, entry claude.Launch) Item {
 	slices.Sort(l.Headers)
 	data, _ := json.Marshal(l) // strings always encode
 	places := PlacesOf(m, m.Env)
+	// An entry reads the same wherever the session starts, so the start folder gets no placeholder of its own.
 	return newItem(KindLaunch, "", gjson.ParseBytes(data), cmp.Or(places.fromRoot, places))
 }
 
 // Masked returns a launch's command line or URL for a person to read: exact but for its secrets.
 func Masked(entry claude.Launch) string {
 	if entry.URL != "" {
-		return maskWord(entry.URL)
+		return maskInside(entry.URL)
 	}
 	return show.ShellWords(maskWords(entry.Words())...)
 }

@@ -8,7 +8,7 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-// Words are separated by " · ", and VALUE stands for what varies.
+// launchOf returns the launch of a form, in which " · " separates the words and VALUE stands for value.
 func launchOf(form, value string) Item {
 	words := strings.Split(strings.ReplaceAll(form, "VALUE", value), " · ")
 	if strings.HasPrefix(form, "http") {
@@ -25,12 +25,22 @@ func TestRotatedSecretsAreNotDrift(t *testing.T) {
 		}
 	}
 	for _, form := range []string{
-		"srv · --token · VALUE", "srv · --api-key=VALUE", "docker · --env=TOKEN=VALUE", "docker · run · -e · DB_PASSWORD=VALUE · image",
-		"srv · --header · Authorization: Bearer VALUE", "srv · --header · X-Api-Key:VALUE", "srv · --header=Authorization: Basic VALUE",
-		`srv · --config · {"apiKey":"VALUE","region":"eu"}`, `srv · "{\"token\": \"VALUE\"}"`,
-		"srv · postgres://app:VALUE@db.example.com/shop", "srv · Server=db;Password=VALUE;Port=1",
-		"sh · -c · API_TOKEN=VALUE exec srv", "sh · -c · srv --password 'VALUE'", "srv · ${API_TOKEN:-VALUE}",
-		"https://example.com/mcp?team=blue&api_key=VALUE&x=1", "https://app:VALUE@example.com/mcp",
+		"srv · --token · VALUE",
+		"srv · --api-key=VALUE",
+		"docker · --env=TOKEN=VALUE",
+		"docker · run · -e · DB_PASSWORD=VALUE · image",
+		"srv · --header · Authorization: Bearer VALUE",
+		"srv · --header · X-Api-Key:VALUE",
+		"srv · --header=Authorization: Basic VALUE",
+		`srv · --config · {"apiKey":"VALUE","region":"eu"}`,
+		`srv · "{\"token\": \"VALUE\"}"`,
+		"srv · postgres://app:VALUE@db.example.com/shop",
+		"srv · Server=db;Password=VALUE;Port=1",
+		"sh · -c · API_TOKEN=VALUE exec srv",
+		"sh · -c · srv --password 'VALUE'",
+		"srv · ${API_TOKEN:-VALUE}",
+		"https://example.com/mcp?team=blue&api_key=VALUE&x=1",
+		"https://app:VALUE@example.com/mcp",
 	} {
 		check(form, long, other)
 		check(form, "hunter2", "FAKE-DO-NOT-PRINT")
@@ -42,7 +52,7 @@ func TestRotatedSecretsAreNotDrift(t *testing.T) {
 }
 
 func TestMasksHideNoChangeOfCodeOrHost(t *testing.T) {
-	for _, tt := range [][3]string{
+	for _, tt := range []struct{ form, a, b string }{
 		{"npx · --no-auth · VALUE", "notes", "other"},
 		{"npx · --auth · VALUE", "notes@1.4.2", "notes@1.4.3"},
 		{"node · --token · VALUE", "a.js", "b.js"},
@@ -65,8 +75,8 @@ func TestMasksHideNoChangeOfCodeOrHost(t *testing.T) {
 		{"uvx · mcp-auth==VALUE", "1.0", "2.0"},
 		{"uvx · https://example.com/VALUE/a.zip", strings.Repeat("a1", 20), strings.Repeat("b2", 20)},
 	} {
-		if a := launchOf(tt[0], tt[1]); a.Hash == launchOf(tt[0], tt[2]).Hash {
-			t.Errorf("%s: %s and %s are both pinned as %s", tt[0], tt[1], tt[2], a.JSON)
+		if a := launchOf(tt.form, tt.a); a.Hash == launchOf(tt.form, tt.b).Hash {
+			t.Errorf("%s: %s and %s are both pinned as %s", tt.form, tt.a, tt.b, a.JSON)
 		}
 	}
 }
@@ -77,7 +87,8 @@ func TestLaunchHoldsOnlyNames(t *testing.T) {
 		Transport: "stdio", Command: "/home/pat/bin/srv", Args: []string{"/home/pat/shop/web"},
 		Env: map[string]string{"B": "1", "A": "2"}, Headers: map[string]string{"X-Key": "3"},
 	})
-	if want := `{"command":["{home}/bin/srv","{project}/web"],"env":["A","B"],"headers":["x-key"],"transport":"stdio"}`; got.JSON != want {
+	want := `{"command":["{home}/bin/srv","{project}/web"],"env":["A","B"],"headers":["x-key"],"transport":"stdio"}`
+	if got.JSON != want {
 		t.Errorf("got %s", got.JSON)
 	}
 }

@@ -13,111 +13,163 @@ import (
 // credential, and never anything that chooses code or a host: no package name,
 // no file, and in a script nothing that a shell would act on.
 
+const whiteSpace = " \t\n"
+
 // maskWords masks the secrets in a command line.
 func maskWords(words []string) []string {
 	masked := make([]string, len(words))
 	for i, word := range words {
-		name, value, assigns := strings.Cut(word, "=")
-		switch {
-		case i > 1 && secretOption(words[i-1]) && credential(word) && !strings.HasPrefix(word, "-"):
+		followsSecretOption := i > 1 && isSecretOption(words[i-1]) // words[0] is the program
+		if followsSecretOption && isCredential(word) && !strings.HasPrefix(word, "-") {
 			masked[i] = secretMark
-		case assigns && !strings.ContainsAny(word, " \t\n") && !strings.ContainsAny(name, "/?:{") && !strings.Contains(value, ";") &&
-			secretName(name) && credential(value):
-			masked[i] = name + "=" + secretMark
-		case assigns && strings.HasPrefix(name, "-") && !strings.HasPrefix(value, "-") && !strings.Contains(name, " "):
-			masked[i] = name + "=" + maskWords([]string{value})[0] // --env=TOKEN=…, --url=https://…
-		default:
-			masked[i] = maskWord(word)
+		} else {
+			masked[i] = maskArgument(word)
 		}
 	}
 	return masked
 }
 
-func secretOption(word string) bool {
-	return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && secretName(word)
+// maskArgument masks the secrets in one word of a command line, which may be NAME=VALUE.
+func maskArgument(word string) string {
+	name, value, hasValue := strings.Cut(word, "=")
+	if !hasValue {
+		return maskInside(word)
+	}
+	if isOneAssignment(name, value) && isSecretName(name) && isCredential(value) {
+		return name + "=" + secretMark
+	}
+	isOption := strings.HasPrefix(name, "-") && !strings.Contains(name, " ")
+	if isOption && !strings.HasPrefix(value, "-") {
+		return name + "=" + maskArgument(value) // --env=TOKEN=…, --url=https://…
+	}
+	return maskInside(word)
 }
 
-// secretName is secret.Named without the switches, such as --no-auth, that take no value.
-func secretName(name string) bool {
+// isOneAssignment tells TOKEN=abc from other words with "=" in them, whose value does not reach to their end.
+func isOneAssignment(name, value string) bool {
+	isScript := strings.ContainsAny(name+value, whiteSpace)
+	isURLOrJSON := strings.ContainsAny(name, "/?:{")
+	isList := strings.Contains(value, ";") // Password=abc;Port=1
+	return !isScript && !isURLOrJSON && !isList
+}
+
+// isSecretOption reports whether word is an option, such as --token, whose secret is the next word.
+func isSecretOption(word string) bool {
+	return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && isSecretName(word)
+}
+
+// switchWords begin the options that take no value, such as --no-auth.
+var switchWords = []string{
+	"no", "use", "with", "without", "enable", "disable", "skip", "allow", "require", "ask", "show", "hide",
+}
+
+// isSecretName is secret.Named without the switches.
+func isSecretName(name string) bool {
 	first, _, _ := strings.Cut(strings.ToLower(strings.TrimLeft(name, "-")), "-")
-	switches := []string{"no", "use", "with", "without", "enable", "disable", "skip", "allow", "require", "ask", "show", "hide"}
-	return !slices.Contains(switches, first) && secret.Named(name)
+	return !slices.Contains(switchWords, first) && secret.Named(name)
 }
 
-// credential reports whether a value with a secret's name is one, and not a variable, file, package or switch.
-func credential(value string) bool {
-	return value != "" && !strings.Contains(value, "${") && !patterns().notCredential.MatchString(value)
+// isCredential reports whether a value with a secret's name is one, and not a variable, file, package or switch.
+func isCredential(value string) bool {
+	return value != "" && !hasVariable(value) && !patterns().notCredential.MatchString(value)
 }
 
-// maskWord masks the secrets inside one word: a URL, a header, JSON or a script.
-func maskWord(word string) string {
+func hasVariable(s string) bool { return strings.Contains(s, "${") }
+
+// maskInside masks the secrets inside one word: a URL, a header, JSON or a script.
+func maskInside(word string) string {
 	if word == "" {
 		return ""
 	}
-	p := patterns()
 	matches := secret.Formats(word)
-	mask := func(re *regexp.Regexp, is func(name, value string) bool) {
-		for _, at := range re.FindAllStringSubmatchIndex(word, -1) {
-			if is(word[at[2]:at[3]], word[at[4]:at[5]]) {
-				matches = append(matches, secret.Match{Start: at[4], End: at[5]})
+	find := func(pattern *regexp.Regexp, isSecret func(name, value string) bool) {
+		for _, at := range pattern.FindAllStringSubmatchIndex(word, -1) {
+			name := word[at[2]:at[3]]
+			value := secret.Match{Start: at[4], End: at[5]}
+			if isSecret(name, word[value.Start:value.End]) {
+				matches = append(matches, value)
 			}
 		}
 	}
-	named := func(name, value string) bool {
-		return (secretName(name) || name == "sig") && credential(value) && !strings.Contains(value, "$(")
+	p := patterns()
+	for _, pattern := range p.namedValues {
+		find(pattern, isNamedSecret)
 	}
-	mask(p.assignment, named)
-	mask(p.header, named)
-	mask(p.member, named)
-	mask(p.option, named)
-	mask(p.fallback, named)
-	mask(p.webPassword, func(_, value string) bool { return !strings.Contains(value, "${") })
-	if !strings.ContainsAny(word, " \t\n") {
-		mask(p.password, func(scheme, value string) bool {
-			// In a web address, # or ? would end the host before the @.
-			web := slices.Contains([]string{"http", "https", "ws", "wss"}, strings.ToLower(scheme))
-			return !web && !strings.Contains(value, "${")
+	find(p.plainPassword, func(_, password string) bool { return !hasVariable(password) })
+	if !strings.ContainsAny(word, whiteSpace) {
+		find(p.anyPassword, func(scheme, password string) bool {
+			// In a web address, a # or ? in the password would make the text before it the host.
+			isWeb := slices.Contains([]string{"http", "https", "ws", "wss"}, strings.ToLower(scheme))
+			return !isWeb && !hasVariable(password)
 		})
 	}
 	if strings.HasPrefix(word, "http") {
-		mask(p.segment, func(_, value string) bool { return random(value) })
+		find(p.longSegment, func(_, segment string) bool { return looksRandom(segment) })
 	}
 	return maskMatches(word, matches)
 }
 
-// random reports whether s looks generated. A hash in hex does not count: it chooses code.
-func random(s string) bool {
-	return strings.ContainsAny(s, "0123456789") && s != strings.ToLower(s) && s != strings.ToUpper(s) &&
-		strings.Count(s, "-")+strings.Count(s, "_") <= len(s)/12
+func isNamedSecret(name, value string) bool {
+	hasSecretName := isSecretName(name) || name == "sig" // the signature in a signed URL
+	runsCommand := strings.Contains(value, "$(")
+	return hasSecretName && isCredential(value) && !runsCommand
 }
 
-// In each pattern but the first, group 1 is a name and group 2 its value.
+// looksRandom reports whether s looks generated. A hash in hex does not count, since it chooses code.
+func looksRandom(s string) bool {
+	const minBytesPerSeparator = 12 // text made of words has a "-" or "_" more often
+	hasDigit := strings.ContainsAny(s, "0123456789")
+	hasBothCases := s != strings.ToLower(s) && s != strings.ToUpper(s)
+	separators := strings.Count(s, "-") + strings.Count(s, "_")
+	return hasDigit && hasBothCases && separators <= len(s)/minBytesPerSeparator
+}
+
 type maskPatterns struct {
-	notCredential, assignment, header, member, option, fallback, webPassword, password, segment *regexp.Regexp
+	notCredential *regexp.Regexp
+
+	// In each of these, group 1 is a name or what stands for one, and group 2 is the value.
+	namedValues   []*regexp.Regexp
+	plainPassword *regexp.Regexp // in a URL, of characters that cannot end its host
+	anyPassword   *regexp.Regexp // in a URL
+	longSegment   *regexp.Regexp // of a URL's path
 }
 
-var compiled struct {
-	sync.Once
-	maskPatterns
-}
-
-func patterns() *maskPatterns {
-	const inert = `[\w.~+/=%@:!*-]` // nothing that ends a word or starts a command in a shell
-	const value = `([\w.~+%!*]` + inert + `*)`
-	compiled.Do(func() {
-		compiled.maskPatterns = maskPatterns{
-			notCredential: regexp.MustCompile(`(?i)^(=|\$\w+$|(true|false|none|stdio)$|[.~]*/[a-z._-]+(/|$)|[a-z]:\\|@[\w.-]+/|[a-z+]+://)|` +
-				`@(latest|next|[~^]?\d+\.[\w.-]+)$|\.(m?js|ts|py|sh|jar|json|pem)$|\bmcp\b|^(bearer|basic|token)$`),
-			assignment: regexp.MustCompile(`([\w.-]+)=["']?` + value),
-			// Without a space after the colon, most names are those of images or hosts.
-			header:      regexp.MustCompile(`(?i)([\w-]+: +|\b(?:x-[\w-]+|api-?key|authorization):)(?:(?:bearer|basic|token) +)?` + value),
-			member:      regexp.MustCompile(`\\?"([\w.-]+)\\?"\s*:\s*\\?"([^"'\\` + "`" + `]*)\\?"`),
-			option:      regexp.MustCompile(`\s(--?[\w-]+) +["']?` + value),
-			fallback:    regexp.MustCompile(`\$\{(\w+):-(` + inert + `+)\}`),
-			webPassword: regexp.MustCompile(`(://)[\w.%+-]*:([\w.~+=%@:!*,-]+)@`),
-			password:    regexp.MustCompile(`(\w+)://[^/:]*:([^/]+)@`),
-			segment:     regexp.MustCompile(`(/)([\w=%-]{24,})`),
-		}
-	})
-	return &compiled.maskPatterns
-}
+var patterns = sync.OnceValue(func() *maskPatterns {
+	const (
+		inert = `[\w.~+/=%@:!*-]` // nothing that ends a word or starts a command in a shell
+		value = `([\w.~+%!*]` + inert + `*)`
+		// Without a space after the colon, most names are those of images or hosts, so only a few count.
+		headerName = `([\w-]+: +|\b(?:x-[\w-]+|api-?key|authorization):)`
+	)
+	notCredentials := []string{
+		`^=`,                                // the version in mcp-auth==1.0
+		`^\$\w+$`,                           // a shell's variable
+		`^(true|false|none|stdio)$`,         // a setting
+		`^(bearer|basic|token)$`,            // the word before a credential
+		`^[.~]*/[a-z._-]+(/|$)`,             // a path
+		`^[a-z]:\\`,                         // a path on Windows
+		`^[a-z+]+://`,                       // a URL
+		`\.(m?js|ts|py|sh|jar|json|pem)$`,   // a file
+		`^@[\w.-]+/`,                        // a package with a scope
+		`@(latest|next|[~^]?\d+\.[\w.-]+)$`, // a package with a version
+		`\bmcp\b`,                           // a server's package
+	}
+	return &maskPatterns{
+		notCredential: regexp.MustCompile(`(?i)` + strings.Join(notCredentials, "|")),
+		namedValues: []*regexp.Regexp{
+			// NAME=value
+			regexp.MustCompile(`([\w.-]+)=["']?` + value),
+			// Name: Bearer value
+			regexp.MustCompile(`(?i)` + headerName + `(?:(?:bearer|basic|token) +)?` + value),
+			// "name": "value", also with escaped quotes
+			regexp.MustCompile(`\\?"([\w.-]+)\\?"\s*:\s*\\?"([^"'\\` + "`" + `]*)\\?"`),
+			// --name value
+			regexp.MustCompile(`\s(--?[\w-]+) +["']?` + value),
+			// ${NAME:-value}
+			regexp.MustCompile(`\$\{(\w+):-(` + inert + `+)\}`),
+		},
+		plainPassword: regexp.MustCompile(`(://)[\w.%+-]*:([\w.~+=%@:!*,-]+)@`),
+		anyPassword:   regexp.MustCompile(`(\w+)://[^/:]*:([^/]+)@`),
+		longSegment:   regexp.MustCompile(`(/)([\w=%-]{24,})`),
+	}
+})

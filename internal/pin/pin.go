@@ -9,7 +9,6 @@ package pin
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,14 +32,17 @@ const (
 
 func (k Kind) String() string { return [...]string{"launch", "instructions", "tool", "prompt"}[k] }
 
+// hasName reports whether a server can have many items of the kind, told apart by their names.
+func (k Kind) hasName() bool { return k == KindTool || k == KindPrompt }
+
 // An Item is a launch, the instructions, a tool or a prompt.
 type Item struct {
 	Kind Kind
 	Name string // of a tool or prompt
-	JSON string // the canonical form; empty in a pin of the Python script
+	JSON string // the canonical form; empty in a script pin
 	Hash string
 
-	// An item read from a server keeps its source, for matches.
+	// An item read from a server keeps what it was made from, so that matches can try other placeholders.
 	source gjson.Result
 	places *Places
 }
@@ -62,8 +64,7 @@ type Pin struct {
 	ReviewBy string   // a date such as 2027-06-30
 	Accepted []string // the keys of the findings that the person accepted
 
-	// Script marks a pin of the Python script. It holds only a hash of each
-	// tool's name, description and input schema.
+	// Script marks a script pin, which another program wrote; see script.go.
 	Script bool
 }
 
@@ -73,17 +74,25 @@ func New(server string, launch Item, listing mcp.Listing, places *Places) (*Pin,
 	if listing.Instructions != "" {
 		p.Items = append(p.Items, Instructions(listing.Instructions, places))
 	}
-	for i, definitions := range [][]json.RawMessage{listing.Tools, listing.Prompts} {
-		for _, definition := range definitions {
-			item, err := Definition(KindTool+Kind(i), definition, places)
-			if err != nil {
-				return nil, err
-			}
-			p.Items = append(p.Items, item)
-		}
+	if err := p.addDefinitions(KindTool, listing.Tools, places); err != nil {
+		return nil, err
+	}
+	if err := p.addDefinitions(KindPrompt, listing.Prompts, places); err != nil {
+		return nil, err
 	}
 	p.Sort()
 	return p, nil
+}
+
+func (p *Pin) addDefinitions(kind Kind, definitions []json.RawMessage, places *Places) error {
+	for _, definition := range definitions {
+		item, err := Definition(kind, definition, places)
+		if err != nil {
+			return err
+		}
+		p.Items = append(p.Items, item)
+	}
+	return nil
 }
 
 // Sort puts the items in order, as everything that takes a Pin expects.
@@ -94,21 +103,21 @@ func (p *Pin) Sort() {
 // Definition reads one tool or prompt of a listing.
 func Definition(kind Kind, definition []byte, places *Places) (Item, error) {
 	value, err := strictjson.Parse(string(definition))
-	if err == nil {
-		// The client takes the last of two names, gjson the first.
-		if fields, twice := strictjson.Fields(value); twice != nil || fields["name"].Str == "" {
-			err = errors.New("it is not an object with a name, or has a key twice") // quoting none of it
-		}
-	}
 	if err != nil {
 		return Item{}, fmt.Errorf("a %s cannot be read: %w", kind, err)
 	}
-	return newItem(kind, decodeString(value.Get("name")), value, places), nil
+	// A key may not stand twice: of two names, the client would take the last and gjson the first.
+	fields, err := strictjson.Fields(value)
+	if err != nil || fields["name"].Str == "" {
+		// The error of Fields is left out, since it quotes the server's text.
+		return Item{}, fmt.Errorf("a %s cannot be read: it is not an object with a name, or has a key twice", kind)
+	}
+	return newItem(kind, validText(fields["name"]), value, places), nil
 }
 
 // Instructions returns the item for a server's instructions, which must not be empty.
 func Instructions(instructions string, places *Places) Item {
-	return newItem(KindInstructions, "", gjson.Parse(string(form{}.appendString(nil, instructions))), places)
+	return newItem(KindInstructions, "", gjson.Parse(strictjson.Quote(instructions)), places)
 }
 
 func newItem(kind Kind, name string, value gjson.Result, places *Places) Item {
@@ -118,12 +127,14 @@ func newItem(kind Kind, name string, value gjson.Result, places *Places) Item {
 
 // Find returns the item of a kind and name. A nil Pin has none.
 func (p *Pin) Find(kind Kind, name string) (Item, bool) {
-	if p != nil {
-		if i, ok := slices.BinarySearchFunc(p.Items, Item{Kind: kind, Name: name}, compareItems); ok {
-			return p.Items[i], true
-		}
+	if p == nil {
+		return Item{}, false
 	}
-	return Item{}, false
+	i, found := slices.BinarySearchFunc(p.Items, Item{Kind: kind, Name: name}, compareItems)
+	if !found {
+		return Item{}, false
+	}
+	return p.Items[i], true
 }
 
 // Of returns the items of one kind.
@@ -144,13 +155,13 @@ func (p *Pin) Hash() string {
 }
 
 // Listing returns the definitions, with placeholders, as a server would list
-// them. A pin of the Python script gives tools that have only a name.
+// them. A script pin gives tools that have only a name.
 func (p *Pin) Listing() mcp.Listing {
 	var listing mcp.Listing
 	for _, it := range p.Items {
 		definition := json.RawMessage(it.JSON)
 		if p.Script {
-			definition = append(form{}.appendString([]byte(`{"name":`), it.Name), '}')
+			definition = json.RawMessage(`{"name":` + strictjson.Quote(it.Name) + `}`)
 		}
 		switch it.Kind {
 		case KindInstructions:

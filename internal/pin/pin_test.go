@@ -22,10 +22,12 @@ func listing(tools ...string) (l mcp.Listing) {
 	return l
 }
 
+// failer is what testing.T, testing.F and rapid.T have in common.
 type failer interface{ Fatal(...any) }
 
 func serve(t failer, l mcp.Listing, places *Places) *Pin {
-	p, err := New("mail", Launch(&machine.Machine{}, claude.Launch{Transport: mcp.Stdio, Command: "mail-mcp"}), l, places)
+	launch := Launch(&machine.Machine{}, claude.Launch{Transport: mcp.Stdio, Command: "mail-mcp"})
+	p, err := New("mail", launch, l, places)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +35,11 @@ func serve(t failer, l mcp.Listing, places *Places) *Pin {
 }
 
 func TestCompare(t *testing.T) {
-	const send, read = `{"name":"send","description":"Sends.","inputSchema":{"required":["a","b"],"default":[1,2],"maximum":1}}`, `{"name":"read"}`
+	const (
+		send = `{"name":"send","description":"Sends.","inputSchema":{"required":["a","b"],"default":[1,2],"maximum":1}}`
+		read = `{"name":"read"}`
+	)
+	tools := listing(send, read).Tools
 	with := func(from, to string) mcp.Listing { return listing(strings.Replace(send, from, to, 1), read) }
 	tests := []struct {
 		name   string
@@ -41,7 +47,10 @@ func TestCompare(t *testing.T) {
 		want   string
 	}{
 		{"order of tools", listing(read, send), ""},
-		{"order of keys and white space", with(`"name":"send","description":"Sends."`, `"description" : "Sends.", "name": "send"`), ""},
+		{
+			"order of keys and white space",
+			with(`"name":"send","description":"Sends."`, `"description" : "Sends.", "name": "send"`), "",
+		},
 		{"order of a set", with(`["a","b"]`, `["b","a"]`), ""},
 		{"spelling of a string", with(`Sends`, `\u0053ends`), ""},
 		{"spelling of a number", with(`"maximum":1`, `"maximum":1.0e0`), ""},
@@ -53,8 +62,8 @@ func TestCompare(t *testing.T) {
 		{"added", listing(send, read, `{"name":"new"}`), "1 tool added"},
 		{"removed", listing(send), "1 tool removed"},
 		{"one name twice", listing(send, read, read), "2 tools duplicated"},
-		{"instructions", mcp.Listing{Instructions: "Hi.", Tools: listing(send, read).Tools}, "instructions added"},
-		{"prompt with a tool's name", mcp.Listing{Prompts: listing(read).Tools, Tools: listing(send, read).Tools}, "1 prompt added"},
+		{"instructions", mcp.Listing{Instructions: "Hi.", Tools: tools}, "instructions added"},
+		{"prompt with a tool's name", mcp.Listing{Prompts: listing(read).Tools, Tools: tools}, "1 prompt added"},
 	}
 	pinned := serve(t, listing(send, read), nil)
 	for _, tt := range tests {
@@ -62,7 +71,9 @@ func TestCompare(t *testing.T) {
 		if drift.String() != tt.want {
 			t.Errorf("%s: drift %q, want %q", tt.name, drift, tt.want)
 		}
-		if drift.Whole() != (tt.name == "instructions") || drift.Unapproved() != (tt.want != "" && tt.name != "removed") {
+		wantWhole := tt.name == "instructions"
+		wantUnapproved := tt.want != "" && tt.name != "removed"
+		if drift.Whole() != wantWhole || drift.Unapproved() != wantUnapproved {
 			t.Errorf("%s: Whole is %v and Unapproved is %v", tt.name, drift.Whole(), drift.Unapproved())
 		}
 	}
@@ -70,9 +81,14 @@ func TestCompare(t *testing.T) {
 
 func TestCloseValuesDiffer(t *testing.T) {
 	for _, pair := range [][2]string{
-		{`9007199254740993`, `9007199254740992`}, {`"\ud800\u0041"`, `"\ud800\u0042"`}, {`"é"`, `"e\u0301"`}, {`1`, `"1"`}, {`{}`, `[]`},
+		{`9007199254740993`, `9007199254740992`},
+		{`"\ud800\u0041"`, `"\ud800\u0042"`},
+		{`"é"`, `"e\u0301"`},
+		{`1`, `"1"`},
+		{`{}`, `[]`},
 	} {
-		a, b := serve(t, listing(`{"name":"t","x":`+pair[0]+`}`), nil), serve(t, listing(`{"name":"t","x":`+pair[1]+`}`), nil)
+		a := serve(t, listing(`{"name":"t","x":`+pair[0]+`}`), nil)
+		b := serve(t, listing(`{"name":"t","x":`+pair[1]+`}`), nil)
 		if a.Hash() == b.Hash() {
 			t.Errorf("%s and %s share a hash", pair[0], pair[1])
 		}
@@ -81,15 +97,28 @@ func TestCloseValuesDiffer(t *testing.T) {
 
 // Pins are committed: if this fails, an upgrade would be drift for everyone.
 func TestHashIsStable(t *testing.T) {
-	it, err := Definition(KindTool, []byte(`{"name":"größe", "x":{"enum":[2.0,"b",1.50]}, "description":"😀\n</>"}`), nil)
+	const definition = `{"name":"größe", "x":{"enum":[2.0,"b",1.50]}, "description":"😀\n</>"}`
+	it, err := Definition(KindTool, []byte(definition), nil)
 	const canon = `{"description":"\ud83d\ude00\n</>","name":"gr\u00f6\u00dfe","x":{"enum":["b",1.5,2]}}`
 	if err != nil || it.JSON != canon || it.Hash != "h1:O/VCcQR2YV9GR6SHdWXw1bVKzDtimHC+m/Z2MioeS6Q=" {
 		t.Errorf("got %s %s, %v", it.JSON, it.Hash, err)
 	}
 }
 
+func TestANameThatIsNotUTF8MatchesItsPin(t *testing.T) {
+	served := serve(t, listing("{\"name\":\"a\xff\",\"x\":{\"\xff\":1,\"\xf0\x9f\x98\x80\":2}}"), nil)
+	data, err := served.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if pinned, err := Decode(data); err != nil || len(Compare(pinned, served)) > 0 {
+		t.Errorf("%v in\n%s", err, data)
+	}
+}
+
 func TestUnreadableDefinitions(t *testing.T) {
-	for _, tool := range []string{`[]`, `{}`, `{"name":1}`, `{"name":"a","name":"b"}`, `{"name":"a","x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + `}`} {
+	tooDeep := `{"name":"a","x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + `}`
+	for _, tool := range []string{`[]`, `{}`, `{"name":1}`, `{"name":"a","name":"b"}`, tooDeep} {
 		if _, err := Definition(KindTool, []byte(tool), nil); err == nil {
 			t.Errorf("%.40s was read", tool)
 		}
@@ -97,12 +126,12 @@ func TestUnreadableDefinitions(t *testing.T) {
 }
 
 func TestPlaces(t *testing.T) {
-	machine := func(home, root, start string, env ...string) *Places {
+	placesOf := func(home, root, start string, env ...string) *Places {
 		return PlacesOf(&machine.Machine{Home: home, Root: root, Start: start}, env)
 	}
-	pat := machine("/home/pat", "/home/pat/shop", "/home/pat/shop", "API_TOKEN=q8Zr2kLm90xWv4Tb")
-	sam := machine("/home/sam", "/srv/my app", "/srv/my app", "API_TOKEN=h3Yd7pNc51uEj6Ka")
-	sub := machine("/home/sam", "/srv/app", "/srv/app/web")
+	pat := placesOf("/home/pat", "/home/pat/shop", "/home/pat/shop", "API_TOKEN=q8Zr2kLm90xWv4Tb")
+	sam := placesOf("/home/sam", "/srv/my app", "/srv/my app", "API_TOKEN=h3Yd7pNc51uEj6Ka")
+	sub := placesOf("/home/sam", "/srv/app", "/srv/app/web")
 	tests := []struct {
 		pinned, served string
 		on             *Places
@@ -121,7 +150,8 @@ func TestPlaces(t *testing.T) {
 	}
 	for _, tt := range tests {
 		pinned := serve(t, mcp.Listing{Instructions: tt.pinned}, pat)
-		if drift := Compare(pinned, serve(t, mcp.Listing{Instructions: tt.served}, tt.on)); (len(drift) == 0) != tt.same {
+		drift := Compare(pinned, serve(t, mcp.Listing{Instructions: tt.served}, tt.on))
+		if same := len(drift) == 0; same != tt.same {
 			t.Errorf("%q pinned as %q, then %q: drift %q", tt.pinned, pinned.Listing().Instructions, tt.served, drift)
 		}
 	}
@@ -140,9 +170,11 @@ func TestScriptPins(t *testing.T) {
 	if drift := Compare(pinned, serve(t, wire.Result, nil)); len(drift) > 0 {
 		t.Errorf("drift: %s", drift)
 	}
-	wire.Result.Tools[1] = json.RawMessage(`{"name":"nodesc","description":"Now it has.","inputSchema":{"type":"object"}}`)
+	const described = `{"name":"nodesc","description":"Now it has.","inputSchema":{"type":"object"}}`
+	wire.Result.Tools[1] = json.RawMessage(described)
 	wire.Result.Tools[2] = json.RawMessage(`{"name":"version"}`)
-	if drift := Compare(pinned, serve(t, wire.Result, nil)); drift.String() != "1 tool changed, 1 tool added, 1 tool removed" {
+	drift := Compare(pinned, serve(t, wire.Result, nil))
+	if drift.String() != "1 tool changed, 1 tool added, 1 tool removed" {
 		t.Errorf("drift: %s", drift)
 	}
 	if p, err := Decode([]byte(`{"version": "` + strings.Repeat("a", 64) + `"}`)); err != nil || !p.Script {
@@ -161,7 +193,8 @@ func readFile(t *testing.T, name string) []byte {
 
 func drawListing(t *rapid.T, label string) mcp.Listing {
 	l := mcp.Listing{Instructions: rapid.String().Draw(t, label+" instructions")}
-	for name, description := range rapid.MapOfN(rapid.SampledFrom([]string{"a", "b", "é", "a b"}), rapid.String(), 0, 4).Draw(t, label) {
+	names := rapid.SampledFrom([]string{"a", "b", "é", "a b"})
+	for name, description := range rapid.MapOfN(names, rapid.String(), 0, 4).Draw(t, label) {
 		tool, _ := json.Marshal(map[string]string{"name": name, "description": description})
 		l.Tools = append(l.Tools, tool)
 	}
@@ -170,7 +203,8 @@ func drawListing(t *rapid.T, label string) mcp.Listing {
 
 func TestApprovedDriftIsGone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		pinned, served := serve(t, drawListing(t, "pinned"), nil), drawListing(t, "served")
+		pinned := serve(t, drawListing(t, "pinned"), nil)
+		served := drawListing(t, "served")
 		data, err := pinned.Apply("mail", Compare(pinned, serve(t, served, nil))).Encode()
 		if err != nil {
 			t.Fatal(err)

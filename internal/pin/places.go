@@ -21,10 +21,11 @@ const (
 type Places struct {
 	folders []folder // longest first
 	secrets *secret.Live
-	// fromRoot is set if the server starts in a subfolder. It leaves that subfolder spelled out.
+	// fromRoot is set if the session starts in a subfolder. It holds the places of a session that starts at the root.
 	fromRoot *Places
 }
 
+// A folder is one spelling of a path, and its placeholder.
 type folder struct{ path, mark string }
 
 // PlacesOf returns the places for a server that runs with the environment env.
@@ -42,17 +43,23 @@ func PlacesOf(m *machine.Machine, env []string) *Places {
 
 func (p *Places) add(path, mark string) {
 	resolved, _ := filepath.EvalSymlinks(path)
-	for _, spelling := range []string{path, resolved, filepath.ToSlash(path), strings.ReplaceAll(filepath.ToSlash(path), " ", "%20")} {
-		if f := (folder{spelling, mark}); spelling != "" && filepath.Dir(spelling) != spelling && !slices.Contains(p.folders, f) {
+	slashed := filepath.ToSlash(path)
+	inURL := strings.ReplaceAll(slashed, " ", "%20")
+	for _, spelling := range []string{path, resolved, slashed, inURL} {
+		isFileSystemRoot := filepath.Dir(spelling) == spelling
+		if spelling == "" || isFileSystemRoot {
+			continue
+		}
+		if f := (folder{spelling, mark}); !slices.Contains(p.folders, f) {
 			p.folders = append(p.folders, f)
 		}
 	}
 	slices.SortStableFunc(p.folders, func(a, b folder) int { return cmp.Compare(len(b.path), len(a.path)) })
 }
 
-// abstract puts placeholders in s. Of secrets it takes only this machine's own:
-// a server could hide any words in something that merely looks like a key.
-func (p *Places) abstract(s string) string {
+// withPlaceholders returns s with placeholders for the paths and secrets. It masks only this machine's
+// own secrets, since a server could hide any words in something that merely looks like a key.
+func (p *Places) withPlaceholders(s string) string {
 	if p == nil {
 		return s
 	}
@@ -63,47 +70,46 @@ func (p *Places) abstract(s string) string {
 	return s
 }
 
-// replace leaves alone a longer name, such as /srv/app2 for /srv/app, and the
-// same segments inside another path or a URL.
+// replace puts the folder's placeholder wherever s names the folder.
 func (f folder) replace(s string) string {
 	var out strings.Builder
-	done := 0
-	for at := 0; ; {
-		i := strings.Index(s[at:], f.path)
+	copied, searched := 0, 0 // offsets in s
+	for {
+		i := strings.Index(s[searched:], f.path)
 		if i < 0 {
-			break
+			return out.String() + s[copied:]
 		}
-		start, end := at+i, at+i+len(f.path)
-		at = end
-		rest := strings.TrimPrefix(s[end:], ".") // the full stop of a sentence
-		if start > 0 && (nameByte(s[start-1]) || s[start-1] == '}') || rest != "" && nameByte(rest[0]) {
-			continue
+		start := searched + i
+		end := start + len(f.path)
+		if !endsInPath(s[:start]) && !continuesName(s[end:]) {
+			out.WriteString(s[copied:start] + f.mark)
+			copied = end
 		}
-		out.WriteString(s[done:start] + f.mark)
-		done = end
+		searched = end
 	}
-	if done == 0 {
-		return s
-	}
-	return out.String() + s[done:]
 }
 
-func nameByte(c byte) bool {
-	return c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+// endsInPath reports whether a path that follows this text is only the tail of another path or
+// of a URL, as /srv/app is in https://example.com/srv/app and in {home}/srv/app.
+func endsInPath(before string) bool {
+	if before == "" {
+		return false
+	}
+	last := before[len(before)-1]
+	return isNameByte(last) || last == '}'
+}
+
+// continuesName reports whether this text makes the path before it a longer name, as in
+// /srv/app2 and /srv/app.old. The full stop at the end of a sentence does not.
+func continuesName(after string) bool {
+	after = strings.TrimPrefix(after, ".")
+	return after != "" && isNameByte(after[0])
+}
+
+func isNameByte(c byte) bool {
+	return strings.IndexByte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", c) >= 0
 }
 
 func maskMatches(s string, matches []secret.Match) string {
-	if len(matches) == 0 {
-		return s
-	}
-	slices.SortFunc(matches, func(a, b secret.Match) int { return cmp.Compare(a.Start, b.Start) })
-	var out strings.Builder
-	done := 0
-	for _, m := range matches {
-		if m.Start >= done {
-			out.WriteString(s[done:m.Start] + secretMark)
-		}
-		done = max(done, m.End)
-	}
-	return out.String() + s[done:]
+	return secret.Replace(s, matches, func(secret.Match) string { return secretMark })
 }

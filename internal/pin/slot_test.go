@@ -1,6 +1,8 @@
 package pin
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -8,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
 	"hookpin/internal/claude"
@@ -35,7 +38,7 @@ func TestLoad(t *testing.T) {
 	if err != nil || !strings.Contains(string(data), `"Größe <b>\u200b\ufe0f\u001b"`) {
 		t.Fatalf("%v in\n%s", err, data)
 	}
-	for _, tt := range [][3]string{
+	for _, tt := range []struct{ old, new, wantErr string }{
 		{"\n", "\r\n", ""},
 		{"{\n  \"launch\"", "\ufeff{\"launch\"", ""},
 		{"Größe", "Size", "tool send: its text and its hash disagree"},
@@ -45,24 +48,35 @@ func TestLoad(t *testing.T) {
 		{`"version": 1`, `"version": 2`, "upgrade hookpin"},
 		{`"server": "mail"`, `"server": "Mail"`, `the pin of the server "Mail"`},
 		{`"tools"`, `"tool"`, "unknown key"},
+		{`"server"`, `"Server"`, "unknown key"},
+		{`"server"`, `"server": "mail", "server"`, "twice"},
+		{`"hash"`, `"Hash"`, "its text and its hash disagree"},
+		{`"server"`, `"owner": 5, "server"`, ""},
+		{`"2030-01-31"`, "2030", "not a date"},
 		{"2030-01-31", "soon", "not a date"},
 		{`  "tools"`, "<<<<<<< HEAD\n\"tools\"", "merge conflict"},
 		{string(data), "", "empty"},
 		{string(data), `{"send": "abc"}`, "no version"},
 	} {
-		if err := files.Write(slot.Path, []byte(strings.ReplaceAll(string(data), tt[0], tt[1])), 0o644); err != nil {
+		edited := strings.ReplaceAll(string(data), tt.old, tt.new)
+		if err := files.Write(slot.Path, []byte(edited), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		p, err := slot.Load()
-		if tt[2] == "" && p.Hash() != served.Hash() || tt[2] != "" && (p != nil || err == nil || !strings.Contains(err.Error(), tt[2])) {
-			t.Errorf("with %q: %v", tt[1], err)
+		asExpected := p.Hash() == served.Hash()
+		if tt.wantErr != "" {
+			asExpected = p == nil && err != nil && strings.Contains(err.Error(), tt.wantErr)
+		}
+		if !asExpected {
+			t.Errorf("with %q: %v", tt.new, err)
 		}
 	}
 }
 
 func TestSaveWritesThroughNoForeignLink(t *testing.T) {
 	home := t.TempDir()
-	slot, other := SlotOf(project(t, home, "shop"), "mail", "project"), filepath.Join(home, "notes")
+	slot := SlotOf(project(t, home, "shop"), "mail", "project")
+	other := filepath.Join(home, "notes")
 	_ = files.Write(other, []byte("mine"), 0o644)
 	_ = os.MkdirAll(filepath.Dir(slot.Path), 0o755)
 	if err := os.Symlink(other, slot.Path); err != nil {
@@ -94,7 +108,13 @@ func TestSlotsDoNotClash(t *testing.T) {
 
 func TestFileName(t *testing.T) {
 	for name, want := range map[string]string{
-		"mail": "mail", "My Docs.v2": "My Docs.v2", "../x": "%2E.%2Fx", "plugin:a:b": "plugin%3Aa%3Ab", "nul": "%6Eul", "COM1.x": "%43OM1.x", "a.": "a%2E",
+		"mail":       "mail",
+		"My Docs.v2": "My Docs.v2",
+		"../x":       "%2E.%2Fx",
+		"plugin:a:b": "plugin%3Aa%3Ab",
+		"nul":        "%6Eul",
+		"COM1.x":     "%43OM1.x",
+		"a.":         "a%2E",
 	} {
 		if got := FileName(name); got != want {
 			t.Errorf("FileName(%q) = %q, want %q", name, got, want)
@@ -103,7 +123,9 @@ func TestFileName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a := rapid.String().Draw(t, "a")
 		b := a + rapid.StringN(1, 300, -1).Draw(t, "b")
-		if name := FileName(b); name == FileName(a) || len(name) > 200 || !filepath.IsLocal(name) || strings.ContainsAny(name, `/\:*?"<>|`) {
+		name := FileName(b)
+		isHarmless := len(name) <= 200 && filepath.IsLocal(name) && !strings.ContainsAny(name, `/\:*?"<>|`)
+		if !isHarmless || name == FileName(a) {
 			t.Fatal(name)
 		}
 	})
@@ -111,7 +133,8 @@ func TestFileName(t *testing.T) {
 
 func TestHistory(t *testing.T) {
 	slot := SlotOf(project(t, t.TempDir(), "shop"), "mail", "project")
-	first, second := serve(t, listing(`{"name":"a"}`), nil), serve(t, listing(`{"name":"a"}`, `{"name":"a","title":"x"}`), nil)
+	first := serve(t, listing(`{"name":"a"}`), nil)
+	second := serve(t, listing(`{"name":"a"}`, `{"name":"a","title":"x"}`), nil)
 	now := time.Date(2030, 1, 31, 12, 0, 0, 0, time.Local)
 	record := func(what What, p *Pin, wantEvents int, wantRelayed *Pin) {
 		t.Helper()
@@ -131,7 +154,8 @@ func TestHistory(t *testing.T) {
 	record(Approved, first, 4, nil)
 	record(Relayed, second, 5, second)
 	now = now.AddDate(0, 0, 1)
-	log, _ := os.OpenFile(filepath.Join(slot.historyDir(), "events.jsonl"), os.O_WRONLY|os.O_APPEND, 0)
+	// A killed writer leaves half a line.
+	log, _ := os.OpenFile(slot.eventsPath(), os.O_WRONLY|os.O_APPEND, 0)
 	_, _ = log.WriteString("\n{\"version\":1,\"ti")
 	_ = log.Close()
 	record(Relayed, second, 6, second)
@@ -147,10 +171,22 @@ func TestHistory(t *testing.T) {
 }
 
 func TestDeepLongListIsNotIndented(t *testing.T) {
-	deep := `{"name":"a","x":` + strings.Repeat(`{"a":`, 150) + "[" + strings.Repeat("1,", 1e6) + "1]" + strings.Repeat("}", 151)
+	longList := "[" + strings.Repeat("1,", 1e6) + "1]"
+	deep := `{"name":"a","x":` + strings.Repeat(`{"a":`, 150) + longList + strings.Repeat("}", 151)
 	p := &Pin{Items: []Item{Launch(&machine.Machine{}, claude.Launch{}), {Kind: KindTool, Name: "a", JSON: deep}}}
 	if _, err := p.Encode(); !errors.Is(err, files.ErrTooLarge) {
 		t.Error(err)
+	}
+}
+
+func TestIndentationSizeIsWhatIndentAdds(t *testing.T) {
+	const compact = `{"a":[1,{"b":"[,:{\"","c":[[2,3]]}],"d":null}`
+	var out bytes.Buffer
+	if err := json.Indent(&out, []byte(compact), "", indent); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := indentationSize(gjson.Parse(compact), 0), int64(out.Len()-len(compact)); got != want {
+		t.Errorf("got %d, want %d", got, want)
 	}
 }
 
