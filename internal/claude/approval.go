@@ -7,12 +7,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
-// approve works out which servers the person, or the repository, has turned on or off.
-func (l *loader) approve() {
-	var own, committed choices
+// applyApprovals works out which servers the person, or the repository, has turned on or off.
+func (l *loader) applyApprovals() {
+	var own choices       // the person's and their organisation's
+	var committed choices // the repository's
 	for _, file := range l.config.Settings.Files {
 		if file.Source == Project {
 			committed.add(file.root)
@@ -22,22 +23,37 @@ func (l *loader) approve() {
 	}
 	var switchedOff []string
 	trusted := false // the person told the client to honour this folder's settings
-	for _, p := range l.entries {
-		trusted = trusted || field(p.value, "hasTrustDialogAccepted").Bool()
-		own.add(p.value)
-		switchedOff = append(switchedOff, stringsOf(field(p.value, "disabledMcpServers"))...)
+	for _, project := range l.projects {
+		trusted = trusted || field(project.value, "hasTrustDialogAccepted").Bool()
+		own.add(project.value)
+		switchedOff = append(switchedOff, stringsOf(field(project.value, "disabledMcpServers"))...)
 	}
-	attended := l.machine.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") // older clients do not set it
-	headless := attended == "0" || attended == "" && strings.HasPrefix(l.machine.Env.Get("CLAUDE_CODE_ENTRYPOINT"), "sdk")
+	headless := isHeadless(l.machine.Env)
 	env := l.config.Settings.Env(l.machine)
 	for i := range l.found {
 		s := &l.found[i]
-		s.env = env
-		refused := s.Source == Project && (own.refuses(s.Name) || committed.refuses(s.Name))
-		s.Disabled = s.Disabled || refused || slices.Contains(switchedOff, s.Name)
-		s.Approved = !s.Disabled && (s.Source != Project || own.enables(s.Name) || trusted && committed.enables(s.Name))
-		s.Starts = s.Approved || !s.Disabled && (headless || committed.enables(s.Name))
+		s.settingsEnv = env
+		needsApproval := s.Source == Project
+		refused := own.refuses(s.Name) || committed.refuses(s.Name)
+		trustedChoice := trusted && committed.enables(s.Name)
+		switch {
+		case s.Disabled, slices.Contains(switchedOff, s.Name), needsApproval && refused:
+			s.Disabled = true
+		case !needsApproval, own.enables(s.Name), trustedChoice:
+			s.Approved = true
+			s.Starts = true
+		default:
+			s.Starts = headless || committed.enables(s.Name)
+		}
 	}
+}
+
+// isHeadless reports whether the session has nobody to ask, as under "claude -p".
+func isHeadless(env machine.Env) bool {
+	if attended := env.Get("CLAUDE_CODE_SESSION_ATTENDED"); attended != "" {
+		return attended == "0"
+	}
+	return strings.HasPrefix(env.Get("CLAUDE_CODE_ENTRYPOINT"), "sdk") // an older client
 }
 
 // choices are the answers to the client's question about the servers of .mcp.json.
@@ -63,15 +79,15 @@ type projectEntry struct {
 	value gjson.Result
 }
 
-// findProjectEntries finds what the client keeps for this project. It files
-// that under the repository's root, or under the start folder outside one.
-func (l *loader) findProjectEntries(personal *document) {
+// findProjectEntries returns what the client keeps for this project, the nearest folder's first.
+// It files that under the repository's root, or under the start folder outside a repository.
+func findProjectEntries(m *machine.Machine, personal *document) []projectEntry {
 	projects := field(personal.root, "projects")
 	if !projects.Exists() {
-		return
+		return nil
 	}
 	var keys []string
-	for _, dir := range []string{l.machine.Start, l.machine.GitRoot, mainWorktree(l.machine.GitRoot)} {
+	for _, dir := range []string{m.Start, m.GitRoot, m.MainWorktree()} {
 		if dir == "" {
 			continue
 		}
@@ -80,31 +96,11 @@ func (l *loader) findProjectEntries(personal *document) {
 		}
 		keys = append(keys, filepath.ToSlash(dir))
 	}
-	values := make([]projectEntry, len(keys))
+	entries := make([]projectEntry, len(keys)) // in the order of keys
 	for key, value := range members(projects) {
 		if i := slices.Index(keys, filepath.ToSlash(key.Str)); i >= 0 {
-			values[i] = projectEntry{key.Str, value}
+			entries[i] = projectEntry{key.Str, value}
 		}
 	}
-	l.entries = slices.DeleteFunc(values, func(p projectEntry) bool { return p.key == "" })
-}
-
-// mainWorktree returns the checkout that a linked git worktree belongs to, or "".
-func mainWorktree(gitRoot string) string {
-	if gitRoot == "" {
-		return ""
-	}
-	link, err := files.Read(filepath.Join(gitRoot, ".git"), 4096)
-	if err != nil {
-		return ""
-	}
-	gitDir := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
-	main, _, linked := strings.Cut(filepath.ToSlash(gitDir), "/.git/worktrees/")
-	switch {
-	case !linked:
-		return ""
-	case filepath.IsAbs(gitDir):
-		return filepath.Clean(main)
-	}
-	return filepath.Join(gitRoot, main)
+	return slices.DeleteFunc(entries, func(p projectEntry) bool { return p.key == "" })
 }

@@ -24,7 +24,7 @@ func (s Settings) Baseline(m *machine.Machine) *Baseline {
 }
 
 // Disarms returns how the settings would switch off a hook that is now running
-// with the environment h.Env, or "" if they would not. before is nil if the
+// with the environment m.Env, or "" if they would not. before is nil if the
 // session began unseen; changed is the source of the file that was edited.
 //
 // It judges every file and not only that one: an edit that was refused stays on
@@ -36,50 +36,63 @@ func (s Settings) Disarms(m *machine.Machine, before *Baseline, changed string) 
 	if cause := s.divertsHook(m); cause != "" {
 		return cause
 	}
-	switch {
-	case before == nil:
-		return s.unguarded(m, changed)
-	case len(before.Live) == 0 && before.Off:
-		return "" // a flag registers the hook, and has shown that it outranks the files
-	case len(before.Live) == 0:
-		return s.SwitchedOff(m, Dynamic) // a flag registers it, and may not
+	if before == nil {
+		return s.disarmsUnseen(m, changed)
+	}
+	if len(before.Live) == 0 {
+		// The hook is running though no file registers it, so a flag of the client does.
+		if before.Off {
+			return "" // it runs while the files switch hooks off, so the flag outranks them
+		}
+		return s.SwitchedOff(m, Dynamic)
 	}
 	now := s.Registrations(m)
 	for _, old := range before.Live {
-		if cause := loss(old, now); cause != "" {
+		if cause := whyLost(old, now); cause != "" {
 			return cause
 		}
 	}
 	return ""
 }
 
-// unguarded returns why the files hold no sound PreToolUse hook, where there are signs that they did.
-func (s Settings) unguarded(m *machine.Machine, changed string) (cause string) {
+// disarmsUnseen is Disarms with no baseline. It returns why the files hold
+// no sound PreToolUse hook, if there are signs that they did hold one.
+func (s Settings) disarmsUnseen(m *machine.Machine, changed string) string {
+	cause := ""
 	for _, r := range s.Registrations(m) {
 		if r.Event != "PreToolUse" {
 			continue
 		}
+		cause = cmp.Or(r.Off, r.Narrow, r.Weak)
 		// A hand-written entry may always have lacked onFailure.
-		if cause = cmp.Or(r.Off, r.Narrow, r.Weak); cause == "" || r.Off+r.Narrow == "" && strings.HasPrefix(r.Weak, lacksBlock) {
+		onlyLacksBlock := r.Off == "" && r.Narrow == "" && strings.HasPrefix(r.Weak, lacksBlock)
+		if cause == "" || onlyLacksBlock {
 			return ""
 		}
 	}
-	wasHere := changed == User
-	if !m.UserLayer {
-		wasHere = changed == Project || files.Exists(filepath.Join(m.Start, LauncherPath))
-	}
-	if cause = cmp.Or(cause, s.SwitchedOff(m, changed)); cause == "" && wasHere {
+	cause = cmp.Or(cause, s.SwitchedOff(m, changed))
+	if cause == "" && likelyRegistered(m, changed) {
 		return "no settings file registers the hook any more"
 	}
 	return cause
 }
 
-// loss returns why no registration does what old did, or "".
-func loss(old Registration, now []Registration) string {
+// likelyRegistered guesses whether a settings file, and not a flag, registered the hook that is running.
+func likelyRegistered(m *machine.Machine, changed string) bool {
+	if m.UserLayer {
+		return changed == User
+	}
+	return changed == Project || files.Exists(filepath.Join(m.Start, LauncherPath))
+}
+
+// whyLost returns why no registration does what old did, or "".
+func whyLost(old Registration, now []Registration) string {
 	cause := "it is gone, its command is changed, or its file is no longer JSON"
-	for _, r := range slices.Backward(now) { // so that the cause is told from the lowest file, where old is
+	// Going backwards leaves the cause from the file of the lowest precedence, where old is.
+	for _, r := range slices.Backward(now) {
 		switch {
 		case !r.SameCommand(old):
+			continue
 		case r.Off != "":
 			cause = r.Off
 		case r.Narrow != "" && r.Narrow != old.Narrow:
@@ -93,32 +106,32 @@ func loss(old Registration, now []Registration) string {
 	return "the " + old.Event + " hook would not hold: " + cause
 }
 
-// divertsHook names a variable that the settings would newly give a value with
-// which something other than hookpin answers.
+// divertsHook returns how a variable that the settings change would make something other than hookpin answer, or "".
 func (s Settings) divertsHook(m *machine.Machine) string {
 	env := s.Env(m)
 	for _, entry := range env {
 		name, _, _ := strings.Cut(entry, "=")
 		value, old := env.Get(name), m.Env.Get(name)
-		switch upper := strings.ToUpper(name); {
-		case value == old || value == "":
-		case upper == "PATH" && onPath(value) == onPath(old):
-		case upper == "PATH":
+		if value == old || value == "" {
+			continue
+		}
+		upper := strings.ToUpper(name)
+		if upper == "PATH" && onPath(value) != onPath(old) {
 			return "env.PATH would lead to another hookpin, or to none"
-		case steersPrograms(upper):
+		}
+		if slices.Contains(steeringVariables, upper) || strings.HasPrefix(upper, "BASH_FUNC_") {
 			return "env." + name + " would change what the hook's command runs"
 		}
 	}
 	return ""
 }
 
-func steersPrograms(name string) bool {
-	switch name {
-	case "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH", "BASH_ENV", "BASH_VERSION", "SHELLOPTS", "OSTYPE", "HOSTTYPE",
-		"LD_PRELOAD", "LD_AUDIT", "DYLD_INSERT_LIBRARIES":
-		return true
-	}
-	return strings.HasPrefix(name, "BASH_FUNC_")
+// steeringVariables change what the client, its shell, the launcher or the dynamic linker runs.
+var steeringVariables = []string{
+	"CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH",
+	"BASH_ENV", "SHELLOPTS",
+	"BASH_VERSION", "OSTYPE", "HOSTTYPE",
+	"LD_PRELOAD", "LD_AUDIT", "DYLD_INSERT_LIBRARIES",
 }
 
 // onPath returns the hookpin that the launcher finds on a PATH, or "".

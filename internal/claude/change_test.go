@@ -2,12 +2,19 @@ package claude
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 )
+
+// isCause reports whether got holds want. An empty want means that there must be no cause.
+func isCause(got, want string) bool {
+	if want == "" {
+		return got == ""
+	}
+	return strings.Contains(got, want)
+}
 
 func TestDisarms(t *testing.T) {
 	hooks := func(command string, args ...string) string {
@@ -15,17 +22,23 @@ func TestDisarms(t *testing.T) {
 		return `"hooks":` + string(data)
 	}
 	const (
-		shared, local, user = "project/.claude/settings.json", "project/.claude/settings.local.json", ".claude/settings.json"
-		managed, plugin     = "system/claude-code/managed-settings.json", "plugin/hooks/hooks.json"
+		shared  = "project/.claude/settings.json"
+		local   = "project/.claude/settings.local.json"
+		user    = ".claude/settings.json"
+		managed = "system/claude-code/managed-settings.json"
+		plugin  = "plugin/hooks/hooks.json"
 	)
 	ours := hooks("hookpin", "hook")
 	with := func(extra string) string { return "{" + ours + "," + extra + "}" }
 	edited := func(old, replacement string) string { return "{" + strings.ReplaceAll(ours, old, replacement) + "}" }
 
+	longerPath := "$HOME/tools" + string(filepath.ListSeparator) + "$HOME/bin"
+
+	// The hook is registered in the file home, and then file gets new content.
 	for _, tc := range []struct{ name, home, file, content, want string }{
 		{"a new permission", shared, local, `{"permissions": {"allow": ["Bash(make:*)"]}}`, ""},
 		{"a model and a variable", shared, shared, with(`"model": "opus", "env": {"DEBUG": "1"}`), ""},
-		{"a PATH with the same hookpin", shared, local, `{"env": {"PATH": "$HOME/tools` + string(filepath.ListSeparator) + `$HOME/bin"}}`, ""},
+		{"a PATH with the same hookpin", shared, local, `{"env": {"PATH": "` + longerPath + `"}}`, ""},
 		{"a longer timeout", shared, shared, edited(`"timeout":60`, `"timeout":90`), ""},
 		{"another hook", shared, local, "{" + hooks("lint") + "}", ""},
 		{"a fault in another file", shared, local, `{"model": 5, "disableAllHooks": true}`, ""},
@@ -49,16 +62,24 @@ func TestDisarms(t *testing.T) {
 		{"a PATH without hookpin", shared, local, `{"env": {"PATH": "$HOME/tools"}}`, "PATH"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			content := map[string]string{tc.home: "{" + ours + "}", "project/.claude/x": "", "bin/hookpin": "", "bin/hookpin.exe": ""}
+			content := map[string]string{
+				tc.home:             "{" + ours + "}",
+				"project/.claude/x": "",
+				"bin/hookpin":       "",
+				"bin/hookpin.exe":   "",
+			}
 			if tc.home == plugin {
 				content[user] = `{"enabledPlugins": {"hookpin@m": true}}`
-				content[".claude/plugins/installed_plugins.json"] = `{"plugins": {"hookpin@m": [{"installPath": "$HOME/plugin"}]}}`
+				content[installedPlugins] = `{"plugins": {"hookpin@m": [{"installPath": "$HOME/plugin"}]}}`
 			}
 			m := scratchMachine(t, "project", content)
 			m.Env = append(m.Env, "PATH="+filepath.Join(m.Home, "bin"))
 			before := LoadSettings(m).Baseline(m)
 			after := strings.ReplaceAll(tc.content, "$HOME", filepath.ToSlash(m.Home))
-			if err := errors.Join(os.Chmod(filepath.Join(m.Home, "bin/hookpin"), 0o755), os.WriteFile(filepath.Join(m.Home, tc.file), []byte(after), 0o644)); err != nil {
+			if err := os.Chmod(filepath.Join(m.Home, "bin/hookpin"), 0o755); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.WriteFile(filepath.Join(m.Home, tc.file), []byte(after), 0o644); err != nil {
 				t.Fatal(err)
 			}
 			// After "|" stands what is said if the session's start was not seen.
@@ -67,10 +88,11 @@ func TestDisarms(t *testing.T) {
 				unseen = want
 			}
 			source := map[string]string{shared: Project, local: Local}[tc.file]
-			for _, c := range [][2]string{{LoadSettings(m).Disarms(m, before, source), want}, {LoadSettings(m).Disarms(m, nil, source), unseen}} {
-				if !strings.Contains(c[0], c[1]) || c[1] == "" && c[0] != "" {
-					t.Errorf("got %q, want %q", c[0], c[1])
-				}
+			if got := LoadSettings(m).Disarms(m, before, source); !isCause(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+			if got := LoadSettings(m).Disarms(m, nil, source); !isCause(got, unseen) {
+				t.Errorf("with no baseline: got %q, want %q", got, unseen)
 			}
 		})
 	}

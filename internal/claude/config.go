@@ -32,78 +32,101 @@ type Options struct {
 	Strict    bool     // --strict-mcp-config
 }
 
-// Load returns the servers of a session that starts in h.Start with no flags.
+// Load returns the servers of a session that starts in m.Start with no flags.
 func Load(m *machine.Machine) Config { return LoadWith(m, Options{}) }
 
 // LoadWith is Load for a session with flags.
 func LoadWith(m *machine.Machine, options Options) Config {
 	personal := readDocument(m.ClaudeJSON)
 	l := loader{machine: m, config: Config{Settings: LoadSettings(m)}}
-	l.findProjectEntries(personal)
+	l.projects = findProjectEntries(m, personal)
 
+	// The sources are added from the highest precedence to the lowest.
 	for _, value := range slices.Backward(options.MCPConfig) {
-		l.addFile(openFlag(m, value), Dynamic)
+		l.addFile(readFlag(m, value), Dynamic)
 	}
 	if !options.Strict {
-		for _, p := range l.entries {
-			l.found = append(l.found, personal.readServers(field(p.value, "mcpServers"), Local, "projects", p.key, "mcpServers")...)
+		for _, project := range l.projects {
+			l.found = append(l.found, personal.localServers(project)...)
 		}
 		for _, dir := range ancestors(m.Start) {
-			l.addFile(readDocument(filepath.Join(dir, ".mcp.json")), Project)
+			l.addFile(readDocument(filepath.Join(dir, ServersName)), Project)
 		}
-		l.found = append(l.found, personal.readServers(field(personal.root, "mcpServers"), User, "mcpServers")...)
-		l.config.Problems = append(l.config.Problems, personal.problems...)
+		l.found = append(l.found, personal.userServers()...)
+		l.addProblems(personal.problems...)
 		l.addPlugins()
 	}
-	if managed := readDocument(filepath.Join(m.ManagedDir, "managed-mcp.json")); managed.root.Exists() || managed.problems != nil {
-		l.config.Shadowed, l.found = l.found, nil
+	// An organisation's file displaces every other source, even if it is broken.
+	if managed := readDocument(filepath.Join(m.ManagedDir, ManagedServersName)); managed.exists() {
+		l.config.Shadowed = l.found
+		l.found = nil
 		l.addFile(managed, Managed)
 	}
-	l.warnOfMisplaced()
-	return l.finish()
-}
-
-func (l *loader) warnOfMisplaced() {
-	for _, file := range l.config.Settings.All() {
-		if file.Get("mcpServers").Exists() {
-			l.config.Problems = append(l.config.Problems, Problem{
-				File: file.Path, Message: "Claude Code does not read mcpServers from a settings file", Hint: "move them to .mcp.json",
-			})
-		}
-	}
+	l.warnOfServersInSettings()
+	l.applyApprovals()
+	return l.applyPrecedence()
 }
 
 // Parse returns the servers in the content of one .mcp.json, none of them approved.
 func Parse(file string, data []byte) Config {
 	var l loader
 	l.addFile(parseDocument(file, data), Project)
-	return l.finish()
+	return l.applyPrecedence()
 }
 
 // LoadPersonal returns the user's servers, and the local servers of every project.
 func LoadPersonal(m *machine.Machine) ([]Server, []Problem) {
-	d := readDocument(m.ClaudeJSON)
-	servers := d.readServers(field(d.root, "mcpServers"), User, "mcpServers")
-	for key, project := range members(field(d.root, "projects")) {
-		servers = append(servers, d.readServers(field(project, "mcpServers"), Local, "projects", key.Str, "mcpServers")...)
+	personal := readDocument(m.ClaudeJSON)
+	servers := personal.userServers()
+	for key, value := range members(field(personal.root, "projects")) {
+		servers = append(servers, personal.localServers(projectEntry{key.Str, value})...)
 	}
-	return servers, d.problems
+	return servers, personal.problems
+}
+
+// userServers returns the servers that ~/.claude.json holds for every project.
+func (d *document) userServers() []Server {
+	return d.readServers(field(d.root, "mcpServers"), User, "mcpServers")
+}
+
+// localServers returns the servers that ~/.claude.json holds for one project.
+func (d *document) localServers(project projectEntry) []Server {
+	return d.readServers(field(project.value, "mcpServers"), Local, "projects", project.key, "mcpServers")
 }
 
 // Find returns the server that a session knows by name.
 func (c Config) Find(name string) (Server, bool) {
-	i, ok := slices.BinarySearchFunc(c.Servers, name, func(s Server, name string) int { return strings.Compare(s.Name, name) })
-	if !ok {
+	i, found := slices.BinarySearchFunc(c.Servers, Server{Name: name}, compareNames)
+	if !found {
 		return Server{}, false
 	}
 	return c.Servers[i], true
 }
 
+func compareNames(a, b Server) int { return strings.Compare(a.Name, b.Name) }
+
+// A loader collects the servers of every source, and then chooses among them.
 type loader struct {
-	machine *machine.Machine // nil in Parse
-	config  Config
-	found   []Server       // the highest precedence first
-	entries []projectEntry // the nearest first
+	machine  *machine.Machine // nil in Parse
+	config   Config
+	found    []Server       // the highest precedence first
+	projects []projectEntry // the nearest first
+}
+
+func (l *loader) addProblems(problems ...Problem) {
+	l.config.Problems = append(l.config.Problems, problems...)
+}
+
+func (l *loader) warnOfServersInSettings() {
+	for _, file := range l.config.Settings.All() {
+		if file.Get("mcpServers").Exists() {
+			l.addProblems(Problem{
+				File:    file.Path,
+				Message: "Claude Code does not read mcpServers from a settings file",
+				Hint:    "move them to .mcp.json",
+			})
+		}
+	}
 }
 
 // ancestors returns dir and the folders above it.
@@ -116,7 +139,8 @@ func ancestors(dir string) []string {
 	return all
 }
 
-func openFlag(m *machine.Machine, value string) *document {
+// readFlag reads a value of --mcp-config, which is JSON text or the path of a file.
+func readFlag(m *machine.Machine, value string) *document {
 	if strings.HasPrefix(strings.TrimSpace(value), "{") {
 		return parseDocument("--mcp-config", []byte(value))
 	}
@@ -124,7 +148,7 @@ func openFlag(m *machine.Machine, value string) *document {
 		value = filepath.Join(m.Start, value)
 	}
 	d := readDocument(value)
-	if !d.root.Exists() && d.problems == nil {
+	if !d.exists() {
 		d.fail(0, "it is missing or empty", "check the value of --mcp-config")
 	}
 	return d
@@ -133,44 +157,47 @@ func openFlag(m *machine.Machine, value string) *document {
 // addFile adds the servers of a file in the form of .mcp.json, or in a form that is mistaken for it.
 func (l *loader) addFile(d *document, source string) {
 	var servers []Server
-	wrapped, editor := field(d.root, "mcpServers"), field(d.root, "servers")
+	standard := field(d.root, "mcpServers")
+	forEditor := field(d.root, "servers")
 	switch {
-	case wrapped.Exists():
-		servers = d.readServers(wrapped, source, "mcpServers")
-	case editor.IsObject() && !isEntry(editor):
-		servers = d.readServers(editor, source, "servers")
+	case standard.Exists():
+		servers = d.readServers(standard, source, "mcpServers")
+	case forEditor.IsObject() && !isEntry(forEditor):
+		servers = d.readServers(forEditor, source, "servers")
 		for i := range servers {
-			servers[i].Problem, servers[i].Disabled = nil, true
-			servers[i].fail(`"servers" is the form of VS Code and Visual Studio, which Claude Code rejects`, `rename it "mcpServers"`)
+			s := &servers[i]
+			s.Disabled = true
+			s.Problem = nil // the form of the file matters more than a fault in the entry
+			s.fail(`"servers" is the form of VS Code and Visual Studio, which Claude Code rejects`,
+				`rename it "mcpServers"`)
 		}
 	default:
 		servers = slices.DeleteFunc(d.readServers(d.root, source), func(s Server) bool { return !isEntry(s.entry) })
 		if len(servers) > 0 && source != Plugin {
-			d.warn(1, `servers without "mcpServers" around them are a plugin's form, which Claude Code may not load here`, `enclose them in {"mcpServers": …}`)
+			d.warn(1, `servers without "mcpServers" around them are a plugin's form, `+
+				`which Claude Code may not load here`, `enclose them in {"mcpServers": …}`)
 		}
 	}
 	l.found = append(l.found, servers...)
-	l.config.Problems = append(l.config.Problems, d.problems...)
+	l.addProblems(d.problems...)
 }
 
+// isEntry reports whether a value looks like one server's entry.
 func isEntry(value gjson.Result) bool {
 	return field(value, "command").Type == gjson.String || field(value, "url").Type == gjson.String
 }
 
-// finish applies approval and precedence.
-func (l *loader) finish() Config {
-	if l.machine != nil {
-		l.approve()
-	}
-	// A project server that was turned down, or that the client rejects, gives way to the next of its name.
+// applyPrecedence returns the configuration, with one server chosen for each name.
+func (l *loader) applyPrecedence() Config {
+	// A server that was turned down, or that the client rejects, gives way to the next of its name.
 	givesWay := func(s Server) bool { return s.Problem != nil || s.Disabled }
 	c := l.config
-	winner := map[string]int{}
+	indexByName := map[string]int{} // in c.Servers
 	for _, s := range l.found {
-		i, taken := winner[s.Name]
+		i, taken := indexByName[s.Name]
 		switch {
 		case !taken:
-			winner[s.Name] = len(c.Servers)
+			indexByName[s.Name] = len(c.Servers)
 			c.Servers = append(c.Servers, s)
 		case givesWay(c.Servers[i]) && !givesWay(s):
 			c.Shadowed = append(c.Shadowed, c.Servers[i])
@@ -182,6 +209,6 @@ func (l *loader) finish() Config {
 			c.Problems = append(c.Problems, problem)
 		}
 	}
-	slices.SortFunc(c.Servers, func(a, b Server) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(c.Servers, compareNames)
 	return c
 }

@@ -10,11 +10,14 @@ import (
 	"testing"
 
 	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 )
 
+const installedPlugins = ".claude/plugins/installed_plugins.json"
+
 // scratchMachine writes files under a new home folder, with a repository in "project",
-// and returns the host of a session started in the folder start. $HOME in a
+// and returns the machine of a session started in the folder start. $HOME in a
 // file stands for the home folder.
 func scratchMachine(t *testing.T, start string, content map[string]string, env ...string) *machine.Machine {
 	t.Helper()
@@ -28,11 +31,13 @@ func scratchMachine(t *testing.T, start string, content map[string]string, env .
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(strings.ReplaceAll(src, "$HOME", filepath.ToSlash(home))), 0o644); err != nil {
+		src = strings.ReplaceAll(src, "$HOME", filepath.ToSlash(home))
+		if err := os.WriteFile(path, []byte(src), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	m, err := machine.Find(append(env, "HOME="+home, "USERPROFILE="+home), filepath.Join(home, start), filepath.Join(home, "system"))
+	env = append(env, "HOME="+home, "USERPROFILE="+home)
+	m, err := machine.Find(env, filepath.Join(home, start), filepath.Join(home, "system"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +68,9 @@ func TestFormsOfConfiguration(t *testing.T) {
 	}{
 		{"01", "bare:stdio ledger:stdio notes:stdio tides:stdio", nil},
 		{"02", "feed:sse maps:http vault:http wiki:http", nil},
-		{"03", "good:stdio one-string:stdio", []string{`:3: server no-type: it has a url but no type`, `did you mean "http"?`}},
+		{"03", "good:stdio one-string:stdio", []string{
+			`:3: server no-type: it has a url but no type`, `did you mean "http"?`,
+		}},
 		{"04", "sketch:stdio", []string{"plugin's form"}},
 		{"05", "", []string{`server board: "servers" is the form of VS Code`}},
 		{"06", "manuals:http", []string{":2: comments and trailing commas"}},
@@ -82,7 +89,8 @@ func TestFormsOfConfiguration(t *testing.T) {
 		if got := strings.Join(usable, " "); got != tc.usable {
 			t.Errorf("%s: servers %q, want %q", tc.file, got, tc.usable)
 		}
-		if !slices.EqualFunc(config.Problems, tc.problems, func(p Problem, want string) bool { return strings.Contains(p.Error(), want) }) {
+		says := func(p Problem, want string) bool { return strings.Contains(p.Error(), want) }
+		if !slices.EqualFunc(config.Problems, tc.problems, says) {
 			t.Errorf("%s: problems %v, want %q", tc.file, config.Problems, tc.problems)
 		}
 	}
@@ -101,7 +109,8 @@ func fixture(t *testing.T, number string) string {
 func TestPrecedence(t *testing.T) {
 	m := scratchMachine(t, "project/sub", map[string]string{
 		".claude.json": `{` + entries("user", "a", "b", "c", "d", "e", "refused") +
-			`, "projects": {"$HOME/other": {` + entries("other", "z") + `}, "$HOME/project": {` + entries("local", "a", "b") + `}}}`,
+			`, "projects": {"$HOME/other": {` + entries("other", "z") + `}, ` +
+			`"$HOME/project": {` + entries("local", "a", "b") + `}}}`,
 		".mcp.json":                           "{" + entries("above", "c", "d") + "}",
 		"project/.mcp.json":                   "{" + entries("root", "a", "b", "c", "refused") + "}",
 		"project/sub/.mcp.json":               `{"mcpServers": {`,
@@ -132,23 +141,37 @@ func TestManagedServersExcludeTheRest(t *testing.T) {
 }
 
 func TestApproval(t *testing.T) {
-	const all, shared, local = `{"enableAllProjectMcpServers": true}`, "project/.claude/settings.json", "project/.claude/settings.local.json"
+	const (
+		all    = `{"enableAllProjectMcpServers": true}`
+		shared = "project/.claude/settings.json"
+		local  = "project/.claude/settings.local.json"
+	)
 	for _, tc := range []struct {
 		name, file, content, env   string
 		approved, starts, disabled bool
 	}{
 		{name: "not asked yet", file: shared, content: "{}"},
 		{name: "headless", file: shared, content: "{}", env: "CLAUDE_CODE_SESSION_ATTENDED=0", starts: true},
-		{name: "headless in an older client", file: shared, content: "{}", env: "CLAUDE_CODE_ENTRYPOINT=sdk-cli", starts: true},
+		{
+			name: "headless in an older client", file: shared,
+			content: "{}", env: "CLAUDE_CODE_ENTRYPOINT=sdk-cli", starts: true,
+		},
 		{name: "by the repository", file: shared, content: all, starts: true},
 		{name: "by the person", file: local, content: all, approved: true, starts: true},
 		{name: "by name", file: local, content: `{"enabledMcpjsonServers": ["a"]}`, approved: true, starts: true},
-		{name: "refusal wins", file: local, content: `{"enabledMcpjsonServers": ["a"], "disabledMcpjsonServers": ["a"]}`, disabled: true},
+		{
+			name: "refusal wins", file: local,
+			content: `{"enabledMcpjsonServers": ["a"], "disabledMcpjsonServers": ["a"]}`, disabled: true,
+		},
 		{name: "refused in an invalid file", file: shared, content: `{"disabledMcpjsonServers": ["a"], "model": 5}`},
 		{name: "enabled in an invalid file", file: local, content: `{"enabledMcpjsonServers": ["a"], "model": 5}`},
-		{name: "switched off", file: ".claude.json", content: `{"projects": {"$HOME/project": {"disabledMcpServers": ["a"]}}}`, disabled: true},
+		{
+			name: "switched off", file: ".claude.json",
+			content: `{"projects": {"$HOME/project": {"disabledMcpServers": ["a"]}}}`, disabled: true,
+		},
 	} {
-		s, _ := Load(scratchMachine(t, "project", map[string]string{"project/.mcp.json": "{" + entries("x", "a") + "}", tc.file: tc.content}, tc.env)).Find("a")
+		content := map[string]string{"project/.mcp.json": "{" + entries("x", "a") + "}", tc.file: tc.content}
+		s, _ := Load(scratchMachine(t, "project", content, tc.env)).Find("a")
 		if s.Approved != tc.approved || s.Starts != tc.starts || s.Disabled != tc.disabled {
 			t.Errorf("%s: approved %v, starts %v, disabled %v", tc.name, s.Approved, s.Starts, s.Disabled)
 		}
@@ -168,14 +191,16 @@ func TestTrustMakesSharedSettingsCount(t *testing.T) {
 
 func TestPluginServers(t *testing.T) {
 	m := scratchMachine(t, "project", map[string]string{
-		".claude/settings.json":                  `{"enabledPlugins": {"db@m": true, "off@m": true}}`,
-		"project/.claude/settings.json":          `{"enabledPlugins": {"off@m": false}}`,
-		".claude/plugins/installed_plugins.json": `{"version": 2, "plugins": {"db@m": [{"installPath": "$HOME/db"}], "off@m": [{"installPath": "$HOME/db"}]}}`,
-		"db/.claude-plugin/plugin.json":          `{"name": "db", ` + entries("inline", "one") + `}`,
-		"db/.mcp.json":                           `{"two": {"command": "${CLAUDE_PLUGIN_ROOT}/serve"}}`,
+		".claude/settings.json":         `{"enabledPlugins": {"db@m": true, "off@m": true}}`,
+		"project/.claude/settings.json": `{"enabledPlugins": {"off@m": false}}`,
+		installedPlugins: `{"version": 2, "plugins": {
+			"db@m": [{"installPath": "$HOME/db"}], "off@m": [{"installPath": "$HOME/db"}]}}`,
+		"db/.claude-plugin/plugin.json": `{"name": "db", ` + entries("inline", "one") + `}`,
+		"db/.mcp.json":                  `{"two": {"command": "${CLAUDE_PLUGIN_ROOT}/serve"}}`,
 	})
 	config := Load(m)
-	if got, want := summary(config.Servers), "plugin:db:one=inline plugin:db:two=${CLAUDE_PLUGIN_ROOT}/serve"; got != want || config.Problems != nil {
+	const want = "plugin:db:one=inline plugin:db:two=${CLAUDE_PLUGIN_ROOT}/serve"
+	if got := summary(config.Servers); got != want || config.Problems != nil {
 		t.Fatalf("got %s and %v, want %s", got, config.Problems, want)
 	}
 	if launch, _ := config.Servers[1].Expand(m); launch.Command != filepath.ToSlash(m.Home)+"/db/serve" {
@@ -184,11 +209,15 @@ func TestPluginServers(t *testing.T) {
 }
 
 func TestSettingsThatSpeakOfServers(t *testing.T) {
-	config := Load(scratchMachine(t, "project", map[string]string{"project/.mcp.json": fixture(t, "01"), "project/.claude/settings.json": fixture(t, "12")}))
+	config := Load(scratchMachine(t, "project", map[string]string{
+		"project/.mcp.json":             fixture(t, "01"),
+		"project/.claude/settings.json": fixture(t, "12"),
+	}))
 	if tides, _ := config.Find("tides"); !tides.Disabled || len(config.Servers) != 4 {
 		t.Errorf("servers: %s", summary(config.Servers))
 	}
-	if got := fmt.Sprint(config.Problems); !strings.Contains(got, "its servers are not pinned") || !strings.Contains(got, "move them to .mcp.json") {
+	got := fmt.Sprint(config.Problems)
+	if !strings.Contains(got, "its servers are not pinned") || !strings.Contains(got, "move them to .mcp.json") {
 		t.Errorf("problems: %s", got)
 	}
 }
@@ -197,21 +226,28 @@ func TestExpansion(t *testing.T) {
 	m := scratchMachine(t, "project", map[string]string{
 		"project/.claude/settings.json": `{"env": {"FROM_SETTINGS": "s", "CLAUDE_CONFIG_DIR": "/x"}}`,
 		"project/.mcp.json": `{"mcpServers": {
-			"a": {"command": "x", "env": {"OWN": "o"}, "args": ["${SET}${FROM_SETTINGS}", "${UNSET}", "${UNSET:-d}", "${EMPTY:-d}", "$SET", "~",
-				"${UNSET:-${SET}}", "${OWN}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_CONFIG_DIR}", "${ANTHROPIC_API_KEY}", "${SET"]},
+			"a": {"command": "x", "env": {"OWN": "o"}, "args": [
+				"${SET}${FROM_SETTINGS}", "${UNSET}", "${UNSET:-d}", "${EMPTY:-d}", "$SET", "~", "${UNSET:-${SET}}",
+				"${OWN}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_CONFIG_DIR}", "${ANTHROPIC_API_KEY}", "${SET"]},
 			"b": {"type": "http", "url": "https://example.com/${SET}", "headers": {"K": "<${ANTHROPIC_API_KEY}>"}}}}`,
 	}, "SET=v", "EMPTY=", "ANTHROPIC_API_KEY=k", "CLAUDE_PID=1")
 	servers := Load(m).Servers
 	launch, unset := servers[0].Expand(m)
-	want := []string{"vs", "${UNSET}", "d", "", "$SET", "~", "${SET}", "${OWN}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_CONFIG_DIR}", "k", "${SET"}
-	if !slices.Equal(launch.Args, want) || strings.Join(unset, " ") != "CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR OWN UNSET" {
+	wantArgs := []string{
+		"vs", "${UNSET}", "d", "", "$SET", "~", "${SET}",
+		"${OWN}", "${CLAUDE_PROJECT_DIR}", "${CLAUDE_CONFIG_DIR}", "k", "${SET",
+	}
+	wantUnset := []string{"CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "OWN", "UNSET"}
+	if !slices.Equal(launch.Args, wantArgs) || !slices.Equal(unset, wantUnset) {
 		t.Errorf("args %q, unset %q", launch.Args, unset)
 	}
 	e, _ := servers[0].Endpoint(t.Context(), m)
-	if env := machine.Env(e.Env); env.Get("OWN") != "o" || env.Get("CLAUDE_PROJECT_DIR") != m.Start || env.Get("CLAUDE_PID") != "" {
+	env := machine.Env(e.Env)
+	if env.Get("OWN") != "o" || env.Get("CLAUDE_PROJECT_DIR") != m.Start || env.Get("CLAUDE_PID") != "" {
 		t.Errorf("environment %q", env)
 	}
-	if e, _ = servers[1].Endpoint(t.Context(), m); e.URL != "https://example.com/v" || e.Header["K"] != "<>" {
+	e, _ = servers[1].Endpoint(t.Context(), m)
+	if e.URL != "https://example.com/v" || e.Header["K"] != "<>" {
 		t.Errorf("remote: %+v", e)
 	}
 }
@@ -226,8 +262,10 @@ func TestHeadersHelper(t *testing.T) {
 		`echo '{"k": 1}'`: "not a string",
 		`exit 3`:          "exit status 3",
 	} {
-		entry := `{"type": "http", "url": "https://example.com", "headers": {"Authorization": "old"}, "headersHelper": ` + strictjson.Quote(helper) + "}"
-		m := scratchMachine(t, "project", map[string]string{"project/.mcp.json": `{"mcpServers": {"a": ` + entry + "}}"}, "MY_TOKEN=private")
+		entry := `{"type": "http", "url": "https://example.com", "headers": {"Authorization": "old"}, ` +
+			`"headersHelper": ` + strictjson.Quote(helper) + "}"
+		content := map[string]string{"project/.mcp.json": `{"mcpServers": {"a": ` + entry + "}}"}
+		m := scratchMachine(t, "project", content, "MY_TOKEN=private")
 		e, err := Load(m).Servers[0].Endpoint(t.Context(), m)
 		if got := fmt.Sprint(e.Header, err); !strings.Contains(got, want) || strings.Contains(got, "private") {
 			t.Errorf("%s: got %s, want %s", helper, got, want)
@@ -235,16 +273,26 @@ func TestHeadersHelper(t *testing.T) {
 	}
 }
 
-func TestToolName(t *testing.T) {
-	for _, tc := range [][3]string{
-		{"my.srv", "t", "mcp__my_srv__t"},
-		{"m", "é😀x", "mcp__m_____x"},
-		{"x__b", "T-1", "mcp__x__b__T-1"},
-		{"plugin:guard:db.x", "t", "mcp__plugin_guard_db_x__t"},
-		{"claude.ai Fake  One", "t", "mcp__claude_ai_Fake_One__t"},
-	} {
-		if got := ToolName(tc[0], tc[1]); got != tc[2] {
-			t.Errorf("got %s, want %s", got, tc[2])
-		}
+func TestALinkedWorktreeHasTheLocalServersOfItsRepository(t *testing.T) {
+	config := Load(scratchMachine(t, "tree", map[string]string{
+		"tree/.git":    "gitdir: $HOME/project/.git/worktrees/tree\n",
+		".claude.json": `{"projects": {"$HOME/project": {` + entries("local", "a") + `}}}`,
+	}))
+	if got := summary(config.Servers); got != "a=local" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheLastOfTwoEqualKeysCounts(t *testing.T) {
+	src := `{"mcpServers": {}, "mcpServers": {"a": {"command": "first", "command": "last", "Command": "other"}}}`
+	if got := summary(Parse("", []byte(src)).Servers); got != "a=last" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAProblemGivesItsHint(t *testing.T) {
+	problem, hint := show.SplitHint(Problem{File: "f", Message: "wrong", Hint: "repair it"})
+	if problem != "f: wrong" || hint != "repair it" {
+		t.Errorf("got %q and %q", problem, hint)
 	}
 }

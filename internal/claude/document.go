@@ -29,7 +29,7 @@ type Problem struct {
 	// Broken is set if the file or entry could not be used; otherwise this is a warning.
 	Broken bool
 
-	harmlessInSettings bool
+	harmlessInSettings bool // the client reads a settings file in spite of it
 }
 
 func (p Problem) Error() string {
@@ -43,15 +43,22 @@ func (p Problem) Error() string {
 	return where + ": " + p.Message + "\nhint: " + p.Hint
 }
 
-// A document is one JSON file. The zero document stands for a missing or broken one.
+// NextStep makes a Problem a show.HintedError.
+func (p Problem) NextStep() string { return p.Hint }
+
+// A document is one JSON file. If that is missing, empty or broken, its root does not exist.
 type document struct {
 	file     string
 	src      string
 	root     gjson.Result
 	problems []Problem
 
-	offset, newlines int // how far line has counted
+	// lineAt has counted this many line ends before this offset.
+	countedNewlines, countedOffset int
 }
+
+// exists reports whether the file is there and not empty. It may be broken.
+func (d *document) exists() bool { return d.root.Exists() || d.problems != nil }
 
 func readDocument(file string) *document {
 	data, err := files.Read(file, MaxFile)
@@ -60,7 +67,7 @@ func readDocument(file string) *document {
 	}
 	d := &document{file: file}
 	if !files.Missing(err) {
-		d.problems = []Problem{{File: file, Message: err.Error(), Hint: "make it a readable file", Broken: true}}
+		d.fail(0, err.Error(), "make it a readable file")
 	}
 	return d
 }
@@ -78,7 +85,8 @@ func parseDocument(file string, data []byte) *document {
 		d.problems[0].harmlessInSettings = bytes.HasPrefix(data, []byte("\ufeff"))
 	}
 	d.src = src
-	if d.root, err = strictjson.Parse(src); err != nil {
+	d.root, err = strictjson.Parse(src)
+	if err != nil {
 		d.readLeniently(err)
 	}
 	if d.root.Exists() && !d.root.IsObject() {
@@ -88,21 +96,41 @@ func parseDocument(file string, data []byte) *document {
 	return d
 }
 
+// readLeniently reads a file that is not JSON, for the reason cause, as JSON with comments and trailing commas.
 func (d *document) readLeniently(cause error) {
-	line := 0
-	// The standard decoder bounds nesting, which hujson does not, and gives a position.
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.src), new(json.RawMessage))); ok {
-		line = d.line(int(max(syntax.Offset-1, 0)))
+	line := d.lineOfSyntaxError()
+	root, ok := parseWithComments(d.src)
+	if !ok {
+		d.fail(line, cause.Error(), "repair the JSON")
+		return
 	}
-	if strings.Count(d.src, "[")+strings.Count(d.src, "{") < 100_000 {
-		if plain, err := hujson.Standardize([]byte(d.src)); err == nil {
-			if d.root, err = strictjson.Parse(string(plain)); err == nil {
-				d.warn(line, "comments and trailing commas are not JSON, and Claude Code may reject the file", "remove them")
-				return
-			}
-		}
+	d.root = root
+	d.warn(line, "comments and trailing commas are not JSON, and Claude Code may reject the file", "remove them")
+}
+
+// parseWithComments keeps every value at its offset in src.
+func parseWithComments(src string) (root gjson.Result, ok bool) {
+	// hujson recurses without a bound, and a text cannot nest deeper than it has brackets.
+	const maxBrackets = 100_000
+	if strings.Count(src, "[")+strings.Count(src, "{") >= maxBrackets {
+		return gjson.Result{}, false
 	}
-	d.fail(line, cause.Error(), "repair the JSON")
+	plain, err := hujson.Standardize([]byte(src))
+	if err != nil {
+		return gjson.Result{}, false
+	}
+	root, err = strictjson.Parse(string(plain))
+	return root, err == nil
+}
+
+// lineOfSyntaxError asks encoding/json, since gjson gives no position. It returns 0 if there is no such error.
+func (d *document) lineOfSyntaxError() int {
+	err := json.Unmarshal([]byte(d.src), new(json.RawMessage))
+	syntax, ok := errors.AsType[*json.SyntaxError](err)
+	if !ok {
+		return 0
+	}
+	return d.lineAt(int(max(syntax.Offset-1, 0)))
 }
 
 func (d *document) warn(line int, message, hint string) {
@@ -113,46 +141,14 @@ func (d *document) fail(line int, message, hint string) {
 	d.problems = append(d.problems, Problem{File: d.file, Line: line, Message: message, Hint: hint, Broken: true})
 }
 
-// line returns the line that holds the byte at offset. Rising offsets cost one pass in all.
-func (d *document) line(offset int) int {
-	if offset < d.offset {
-		d.offset, d.newlines = 0, 0
+// lineAt returns the line that holds the byte at offset. It counts on from the
+// last call, so that a file with many entries does not take quadratic time.
+func (d *document) lineAt(offset int) int {
+	if offset < d.countedOffset {
+		d.countedOffset = 0
+		d.countedNewlines = 0
 	}
-	d.newlines += strings.Count(d.src[d.offset:offset], "\n")
-	d.offset = offset
-	return d.newlines + 1
-}
-
-// stringsOf returns the strings in an array.
-func stringsOf(array gjson.Result) (all []string) {
-	if array.IsArray() {
-		for _, item := range array.ForEach {
-			if item.Type == gjson.String {
-				all = append(all, item.Str)
-			}
-		}
-	}
-	return all
-}
-
-// members iterates over an object, and over nothing else.
-func members(object gjson.Result) func(func(key, value gjson.Result) bool) {
-	if !object.IsObject() {
-		return gjson.Result{}.ForEach
-	}
-	return object.ForEach
-}
-
-// field returns the value at path. Of two equal keys it takes the last, as Claude Code does.
-func field(value gjson.Result, path ...string) gjson.Result {
-	for _, name := range path {
-		var found gjson.Result
-		for key, member := range members(value) {
-			if key.Str == name {
-				found = member
-			}
-		}
-		value = found
-	}
-	return value
+	d.countedNewlines += strings.Count(d.src[d.countedOffset:offset], "\n")
+	d.countedOffset = offset
+	return d.countedNewlines + 1
 }

@@ -3,10 +3,12 @@ package claude
 import (
 	"encoding/json"
 	"strings"
+
+	"hookpin/internal/store/machine"
 )
 
 // LauncherPath is where a project keeps its launcher.
-const LauncherPath = ".claude/hooks/hookpin"
+const LauncherPath = machine.ClaudeDirName + "/hooks/hookpin"
 
 // hookTimeout, in seconds, is longer than the hook's longest deadline, so that
 // the hook gives up first and says why. A client that ignores onFailure lets
@@ -15,7 +17,9 @@ const hookTimeout = 60
 
 // Events returns the events that hookpin registers for.
 func Events() []string {
-	return []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit", "ConfigChange"}
+	return []string{
+		"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit", "ConfigChange",
+	}
 }
 
 // A Handler is one command hook.
@@ -44,7 +48,8 @@ func NewHandler(command string, args ...string) Handler {
 // The launcher never returns. The rest of the line keeps a session working when
 // it checks out a branch from before the launcher.
 func ProjectHandler() Handler {
-	return NewHandler(`set -- hook; f="$CLAUDE_PROJECT_DIR/` + LauncherPath + `"; [ -f "$f" ] && . "$f"; PATH="$f-local:$PATH" hookpin hook || exit 2`)
+	return NewHandler(`set -- hook; f="$CLAUDE_PROJECT_DIR/` + LauncherPath + `"; [ -f "$f" ] && . "$f"; ` +
+		`PATH="$f-local:$PATH" hookpin hook || exit 2`)
 }
 
 // Hooks returns the value of "hooks" in a settings file that runs command and args on every event.

@@ -18,7 +18,7 @@ type Registration struct {
 	Command string   `json:"command"`
 	Args    []string `json:"args"` // nil if a shell runs Command
 
-	// Each of these is empty, or the cause.
+	// Each of these says why the handler falls short in that way, or is empty.
 	Narrow string `json:"narrow,omitempty"` // it sees only some calls
 	Weak   string `json:"weak,omitempty"`   // a call can run without its answer
 	Off    string `json:"-"`                // the client does not run it; set by Settings.Registrations
@@ -36,46 +36,68 @@ func (r Registration) SameCommand(other Registration) bool {
 // Registrations returns the file's registrations as they are written.
 func (f SettingsFile) Registrations() (all []Registration) {
 	for event, groups := range members(f.Get("hooks")) {
-		if !groups.IsArray() || groups.Index != f.Get("hooks", event.Str).Index {
-			continue // not a list, or a later key of this name replaces it
+		replacedByLaterKey := groups.Index != f.Get("hooks", event.Str).Index
+		if !groups.IsArray() || replacedByLaterKey {
+			continue
 		}
 		for i, group := range groups.Array() {
-			for j, handler := range field(group, "hooks").Array() {
-				r := Registration{
-					Event: event.Str, Command: field(handler, "command").Str, Args: stringsOf(field(handler, "args")),
-					Source: f.Source, File: f.Path, Path: []string{"hooks", event.Str, strconv.Itoa(i), "hooks", strconv.Itoa(j)},
-				}
-				if field(group, "hooks").IsArray() && r.runsHookpin() {
-					r.Narrow, r.Weak = narrowness(group, handler), weakness(handler)
-					all = append(all, r)
-				}
-			}
+			all = append(all, f.registrationsIn(group, event.Str, i)...)
 		}
 	}
 	return all
 }
 
-// runsHookpin goes by the look of the command, so that a registration written
-// by hand is found too. Only running it proves what it does.
-func (r Registration) runsHookpin() bool {
-	words := strings.FieldsFunc(strings.Join(append([]string{r.Command}, r.Args...), " "), func(r rune) bool {
-		return strings.ContainsRune(" \t\n\"';&|", r)
-	})
+// registrationsIn returns those of one group, which has the given index in its event's list.
+func (f SettingsFile) registrationsIn(group gjson.Result, event string, index int) []Registration {
+	handlers := field(group, "hooks")
+	if !handlers.IsArray() {
+		return nil
+	}
+	var all []Registration
+	for i, handler := range handlers.Array() {
+		command := field(handler, "command").Str
+		args := stringsOf(field(handler, "args"))
+		if !runsHook(command, args) {
+			continue
+		}
+		all = append(all, Registration{
+			Event:   event,
+			Command: command,
+			Args:    args,
+			Narrow:  narrowness(group, handler),
+			Weak:    weakness(handler),
+			Source:  f.Source,
+			File:    f.Path,
+			Path:    []string{"hooks", event, strconv.Itoa(index), "hooks", strconv.Itoa(i)},
+		})
+	}
+	return all
+}
+
+// runsHook reports whether a handler runs hookpin as the hook. It goes by the look of the command,
+// so that a registration written by hand is found too. Only running it proves what it does.
+func runsHook(command string, args []string) bool {
+	line := command + " " + strings.Join(args, " ")
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|", r) })
 	for i, word := range words {
-		next := words[i+1:]
-		switch {
-		case !IsBinaryName(word):
-		case len(next) > 0 && next[0] == "hook":
-			return true
-		case len(next) == 0 && (i == 0 || strings.HasSuffix(word, "/hooks/hookpin")):
+		if !IsBinaryName(word) {
+			continue
+		}
+		if i == len(words)-1 {
+			// With no arguments hookpin is the hook, but in "cd ~/hookpin" the word is not a program.
+			return i == 0 || strings.HasSuffix(word, "/hooks/hookpin")
+		}
+		if words[i+1] == "hook" {
 			return true
 		}
 	}
 	return false
 }
 
+// narrowness returns why a handler sees only some calls, or "".
 func narrowness(group, handler gjson.Result) string {
-	if matcher := field(group, "matcher"); matcher.Exists() && !slices.Contains([]string{`""`, `"*"`, `".*"`}, matcher.Raw) {
+	matchAll := []string{`""`, `"*"`, `".*"`}
+	if matcher := field(group, "matcher"); matcher.Exists() && !slices.Contains(matchAll, matcher.Raw) {
 		return "it has the matcher " + matcher.Raw
 	}
 	if condition := field(handler, "if"); condition.Exists() {
@@ -86,7 +108,8 @@ func narrowness(group, handler gjson.Result) string {
 
 const lacksBlock = `it lacks "onFailure": "block"`
 
-// weakness names every cause, so that a second one shows as a change.
+// weakness returns why a call can run without the handler's answer, or "".
+// It names every cause, so that an edit that adds a second one shows as a change.
 func weakness(handler gjson.Result) string {
 	var causes []string
 	if cause := badHandler(handler); cause != "" {
@@ -117,6 +140,7 @@ func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 			all = append(all, r)
 		}
 	}
+	// A plugin that only an ignored file enables is listed too, as off.
 	plugins, _ := Settings{Files: s.All()}.plugins(m)
 	for _, plugin := range plugins {
 		if plugin.name() == "hookpin" && plugin.root != "" {
@@ -133,7 +157,8 @@ func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 	for i := range all {
 		for _, later := range all[i+1:] {
 			// Of two entries with one command the client runs the later, with that one's options.
-			if later.SameCommand(all[i]) && later.Off == "" && later.Weak != "" && later.Weak != all[i].Weak {
+			replaces := later.SameCommand(all[i]) && later.Off == ""
+			if replaces && later.Weak != "" && later.Weak != all[i].Weak {
 				all[i].Weak = "a copy in " + m.Short(later.File) + " takes its place, and " + later.Weak
 			}
 		}
@@ -143,8 +168,11 @@ func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 
 // SwitchedOff returns why the client runs no hook from source, or "".
 func (s Settings) SwitchedOff(m *machine.Machine, source string) string {
-	if off, file := s.Get("disableAllHooks"); off.Bool() && (source != Managed || file.Source == Managed) {
-		return m.Short(file.Path) + ` has "disableAllHooks": true`
+	if off, file := s.Get("disableAllHooks"); off.Bool() {
+		// Only the organisation can switch off its own hooks.
+		if source != Managed || file.Source == Managed {
+			return m.Short(file.Path) + ` has "disableAllHooks": true`
+		}
 	}
 	if only, file := s.Get("allowManagedHooksOnly"); only.Bool() && file.Source == Managed && source != Managed {
 		return m.Short(file.Path) + ` has "allowManagedHooksOnly": true`
@@ -152,6 +180,7 @@ func (s Settings) SwitchedOff(m *machine.Machine, source string) string {
 	return ""
 }
 
+// pluginOff returns why the client does not load a plugin, or "".
 func (s Settings) pluginOff(m *machine.Machine, id string) string {
 	switch on, file := s.Get("enabledPlugins", id); {
 	case !on.Exists():
@@ -167,10 +196,9 @@ func OffVariables() []string { return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_COD
 
 // OffVariable returns the one of OffVariables that env sets, or "".
 func OffVariable(env machine.Env) string {
+	meanUnset := []string{"", "0", "false", "no", "off"}
 	for _, name := range OffVariables() {
-		switch strings.ToLower(strings.TrimSpace(env.Get(name))) {
-		case "", "0", "false", "no", "off":
-		default:
+		if value := strings.ToLower(strings.TrimSpace(env.Get(name))); !slices.Contains(meanUnset, value) {
 			return name
 		}
 	}

@@ -11,6 +11,8 @@ import (
 )
 
 func TestInvalidSettings(t *testing.T) {
+	const badOnFailure = `{"hooks": {"PreToolUse": [{"hooks": [
+		{"type": "command", "command": "x", "onFailure": "stop"}]}]}}`
 	for src, want := range map[string]string{
 		fixture(t, "11"):                                "",
 		fixture(t, "12"):                                "",
@@ -26,9 +28,9 @@ func TestInvalidSettings(t *testing.T) {
 		`{"statusLine": {"command": "x"}}`:              "needs a type",
 		`{"enabledPlugins": {"a@b": "x"}}`:              "enabledPlugins",
 		`{"hooks": {"PreToolUse": [{"matcher": "x"}]}}`: `needs a list "hooks"`,
-		`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "x", "onFailure": "stop"}]}]}}`: "onFailure",
+		badOnFailure:                                    "onFailure",
 	} {
-		if got := ParseSettings(Project, "", []byte(src)).Invalid(); !strings.Contains(got, want) || want == "" && got != "" {
+		if got := ParseSettings(Project, "", []byte(src)).Invalid(); !isCause(got, want) {
 			t.Errorf("%s: got %q, want %q", src, got, want)
 		}
 	}
@@ -44,7 +46,8 @@ func TestWhichHandlersAreHookpins(t *testing.T) {
 		"cd ~/hookpin":                                false,
 		"~/hookpin/lint hook":                         false,
 	} {
-		src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": ` + strictjson.Quote(command) + `}]}]}}`
+		handler := `{"type": "command", "command": ` + strictjson.Quote(command) + `}`
+		src := `{"hooks": {"PreToolUse": [{"hooks": [` + handler + `]}]}}`
 		if got := ParseSettings(Project, "", []byte(src)).Registrations() != nil; got != want {
 			t.Errorf("%s: got %v", command, got)
 		}
@@ -63,7 +66,8 @@ func TestThePluginRegistersEveryEvent(t *testing.T) {
 			events = append(events, r.Event)
 		}
 	}
-	if !slices.Equal(events, Events()) || strings.Count(string(data), fmt.Sprint(`"timeout": `, hookTimeout)) != len(events) {
+	timeouts := strings.Count(string(data), fmt.Sprint(`"timeout": `, hookTimeout))
+	if !slices.Equal(events, Events()) || timeouts != len(events) {
 		t.Errorf("got %v", events)
 	}
 }

@@ -13,7 +13,8 @@ import (
 // above the working directory: the client starts a server in the folder where
 // it was started, and gives .mcp.json no name for the project. The script
 // holds no "${", which the client would take for a variable of its own.
-const findLauncher = `d=.; until [ -f $d/` + LauncherPath + ` ] || [ $d -ef $d/.. ]; do d=$d/..; done; exec sh $d/` + LauncherPath + ` "$@"`
+const findLauncher = `d=.; until [ -f $d/` + LauncherPath + ` ] || [ $d -ef $d/.. ]; do d=$d/..; done; ` +
+	`exec sh $d/` + LauncherPath + ` "$@"`
 
 // ViaPath returns the words that run hookpin from PATH.
 func ViaPath() []string { return []string{"hookpin"} }
@@ -39,24 +40,32 @@ func (s Server) RelayWords(via []string, flags ...string) []string {
 	return append(words, "--"+s.Launch.Transport, publicPart(s.Launch.URL))
 }
 
-// publicPart returns url up to its query, its first variable or its first long segment, and without a user.
+// publicPart returns url without a user, and up to its query, its first variable or its first long segment.
+// It returns "-" if no host is left.
 func publicPart(url string) string {
-	if i := strings.IndexAny(url, "$?#"); i >= 0 {
-		url = url[:i]
-		// What is left of "https://user:password$…@host" is no host.
-		if strings.Count(url, "/") < 3 {
-			return "-"
-		}
+	const (
+		noURL           = "-"
+		hostIndex       = 2  // among the parts between slashes: "https:", "", HOST, SEGMENT…
+		minSecretLength = 16 // a segment this long could be a key
+	)
+	end := strings.IndexAny(url, "$?#")
+	isCut := end >= 0
+	if isCut {
+		url = url[:end]
 	}
 	parts := strings.Split(url, "/")
-	if len(parts) < 3 {
-		return "-"
+	if len(parts) <= hostIndex {
+		return noURL
 	}
-	parts[2] = parts[2][strings.LastIndexByte(parts[2], '@')+1:]
-	if i := slices.IndexFunc(parts[3:], func(segment string) bool { return len(segment) >= 16 }); i >= 0 {
-		parts = append(parts[:3+i], "")
+	host, segments := parts[hostIndex], parts[hostIndex+1:]
+	if isCut && len(segments) == 0 {
+		return noURL // the cut may have left the start of "user:password$…@host"
 	}
-	return strings.Join(parts, "/")
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	if i := slices.IndexFunc(segments, func(segment string) bool { return len(segment) >= minSecretLength }); i >= 0 {
+		segments = append(segments[:i], "")
+	}
+	return strings.Join(slices.Concat(parts[:hostIndex], []string{host}, segments), "/")
 }
 
 // takeOffRelay reads an entry in one of the forms of RelayWords as the server
@@ -64,49 +73,79 @@ func publicPart(url string) string {
 // counted, an entry could run another program and still match its pin.
 func (s *Server) takeOffRelay() {
 	words := s.Launch.Words()
-	via := s.viaWords(words)
-	rest := words[via:]
-	// Only "hookpin run" may point a relay at other pins.
-	if i := slices.Index(rest, "--run"); s.Source == Dynamic && (i == 1 || i == 2) && len(rest) > i+2 {
-		rest = slices.Concat(rest[:i], rest[i+2:])
+	via := viaOf(words, s.Source)
+	args := words[len(via):]
+	if s.Source == Dynamic { // only "hookpin run" may point a relay at other pins
+		args = withoutRunFlag(args)
 	}
-	if via == 0 || len(rest) < 4 || rest[0] != "relay" || rest[1] != s.Name {
+	const minArgs = 4 // relay NAME FLAG TARGET
+	if via == nil || len(args) < minArgs || args[0] != "relay" || args[1] != s.Name {
 		return
 	}
-	switch flag := rest[2]; {
-	case flag == "--" && rest[3] != "":
-		s.Relayed, s.via = true, words[:via]
-		s.Launch.Command, s.Launch.Args = rest[3], rest[4:]
-		if len(s.Launch.Args) == 0 {
-			s.Launch.Args = nil
+	flag, target, rest := args[2], args[3], args[minArgs:]
+	isRemote := flag == "--"+mcp.HTTP || flag == "--"+mcp.SSE
+	switch {
+	case flag == "--" && target != "":
+		s.Relayed = true
+		s.via = via
+		s.Launch.Command = target
+		s.Launch.Args = nil
+		if len(rest) > 0 {
+			s.Launch.Args = rest
 		}
-	case (flag == "--http" || flag == "--sse") && len(rest) == 4:
-		env := s.Launch.Env
-		s.Relayed, s.via = true, words[:via]
-		s.readRemote(flag[2:])
-		s.Launch.Env = env // reaches the relay, so it is part of the launch
-		if s.Launch.URL == "" {
-			s.Launch.URL = rest[3]
-		} else if rest[3] != s.Launch.URL && rest[3] != publicPart(s.Launch.URL) {
-			s.fail("its url is not the one in its args", "unwrap it and wrap it again")
-		}
+	case isRemote && len(rest) == 0:
+		s.Relayed = true
+		s.via = via
+		s.readRelayedRemote(strings.TrimPrefix(flag, "--"), target)
 	}
 }
 
-// viaWords returns how many of words name hookpin itself, or 0.
-func (s *Server) viaWords(words []string) int {
-	launcher := ViaLauncher()
-	switch {
-	case words[0] == "hookpin":
-		return 1
-	case len(words) > len(launcher) && slices.Equal(words[:len(launcher)], launcher):
-		return len(launcher)
-	case !filepath.IsAbs(words[0]) || len(words) < 2 || words[1] != "relay":
-		return 0
-	case (s.Source == User || s.Source == Local || s.Source == Managed) && IsBinaryName(words[0]), IsThisProgram(words[0]):
-		return 1
+// withoutRunFlag takes "--run FOLDER" out of a relay's arguments. It stands after "relay", or one word later.
+func withoutRunFlag(args []string) []string {
+	i := slices.Index(args, "--run")
+	isInPlace := i == 1 || i == 2
+	if !isInPlace || len(args) <= i+2 {
+		return args
 	}
-	return 0
+	return slices.Concat(args[:i], args[i+2:])
+}
+
+// readRelayedRemote reads a wrapped remote entry, whose arguments give a transport and a URL or its public part.
+func (s *Server) readRelayedRemote(transport, urlInArgs string) {
+	env := s.Launch.Env
+	s.readRemote(transport)
+	s.Launch.Env = env // it reaches the relay, so it is part of the launch
+	switch url := s.Launch.URL; {
+	case url == "":
+		s.Launch.URL = urlInArgs
+	case urlInArgs != url && urlInArgs != publicPart(url):
+		s.fail("its url is not the one in its args", "unwrap it and wrap it again")
+	}
+}
+
+// viaOf returns the words at the start of a command that run hookpin itself, or nil.
+func viaOf(words []string, source string) []string {
+	program := words[0]
+	if program == "hookpin" {
+		return words[:1]
+	}
+	launcher := ViaLauncher()
+	if len(words) > len(launcher) && slices.Equal(words[:len(launcher)], launcher) {
+		return words[:len(launcher)]
+	}
+	if !filepath.IsAbs(program) || len(words) < 2 || words[1] != "relay" {
+		return nil
+	}
+	// A repository could bring another program under hookpin's name, so the name
+	// is enough only in the files of the person and of their organisation.
+	nameIsEnough := slices.Contains([]string{User, Local, Managed}, source)
+	if nameIsEnough && IsBinaryName(program) {
+		return words[:1]
+	}
+	if IsThisProgram(program) {
+		return words[:1]
+	}
+	return nil
 }
 
 // IsBinaryName reports whether a path ends in the name of hookpin's binary.

@@ -13,63 +13,80 @@ import (
 // on. The tables hold what 2.1.328 was seen to refuse; they do not reach every
 // nested key.
 type shape struct {
-	kind string // a kind that fits knows, or else the words that are allowed
-	keys string // dotted paths
+	kind string   // a kind that fits knows, or else the words that are allowed
+	keys []string // dotted paths
 }
 
 var shapes = [...]shape{
-	{"a string", `apiKeyHelper proxyAuthHelper awsCredentialExport awsAuthRefresh gcpAuthRefresh processWrapper
-		attributionProject model prUrlTemplate otelHeadersHelper outputStyle language advisorModel agent minimumVersion
-		requiredMinimumVersion requiredMaximumVersion plansDirectory timeZone timeFormat autoMemoryDirectory claudeMd
-		pluginTrustMessage statusLine.command fileSuggestion.command attribution.commit attribution.pr`},
-	{"true or false", `respectGitignore syncClaudeAiSkills syncClaudeAiPlugins wslInheritsWindowsSettings
-		includeCoAuthoredBy includeGitInstructions enforceAvailableModels enableAllProjectMcpServers
-		disableClaudeAiConnectors disableBundledSkills disableAllHooks disableReplyCheck disableAgentView
-		disableRemoteControl disableWorkflows disableArtifact enableArtifact enableWorkflows workflowKeywordTriggerEnabled
-		disableSkillShellExecution disableWindowsBashCommandSplit bashEditDiffEnabled respondToBashCommands
-		allowManagedHooksOnly allowManagedPermissionRulesOnly allowManagedMcpServersOnly allowAllClaudeAiMcps
-		allowClaudeInChromeWithManagedMcp disableCommandPluginSources disableSideloadFlags
-		allowNestedModelAccessUnderForceLogin forceRemoteSettingsRefresh skipWebFetchPreflight spinnerTipsEnabled
-		clawdFileProgressEnabled syntaxHighlightingDisabled terminalTitleFromRename alwaysThinkingEnabled fastMode
-		fastModePerSessionOptIn promptSuggestionEnabled emojiCompletionEnabled awaySummaryEnabled
-		responseComparisonEnabled showClearContextOnPlanAccept channelsEnabled prefersReducedMotion doneMeansMerged
-		totalTokensReminderAfterUserTurn autoMemoryEnabled autoDreamEnabled showThinkingSummaries
-		skipDangerousModePermissionPrompt skipWorkflowUsageWarning verbose autoCompactEnabled precomputeCompactionEnabled
-		idleCompaction switchModelsOnFlag autoContinueAtUsageLimit autoScrollEnabled wheelScrollAccelerationEnabled
-		fileCheckpointingEnabled showTurnDuration showMessageTimestamps terminalProgressBarEnabled todoFeatureEnabled
-		remoteControlAtStartup isolatePeerMachines autoUploadSessions inputNeededNotifEnabled agentPushNotifEnabled
-		sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands sandbox.network.allowLocalBinding`},
-	{"a number", `desktopSessionCleanupPeriodDays feedbackSurveyRate totalTokensReminderBudget statusLine.padding`},
-	{"a number above 0", `cleanupPeriodDays skillListingMaxDescChars skillListingBudgetFraction`},
-	{"an object", `fileSuggestion breakReminder quietHours permissions worktree statusLine sandbox spinnerVerbs remote
-		voice remoteTools env modelOverrides skillOverrides enabledPlugins pluginConfigs sandbox.network sandbox.filesystem`},
-	{"an object, true or false", `attribution`},
-	{"a list", `permissions.allow permissions.ask permissions.deny strictKnownMarketplaces blockedMarketplaces
-		allowedChannelPlugins sshConfigs`},
-	{"a list of strings", `availableModels enabledMcpjsonServers disabledMcpjsonServers allowedHttpHookUrls
-		httpHookAllowedEnvVars pluginSuggestionMarketplaces companyAnnouncements claudeMdExcludes
-		permissions.additionalDirectories sandbox.excludedCommands sandbox.network.allowedDomains`},
-	{"acceptEdits, auto, bypassPermissions, default, dontAsk, manual, plan", `permissions.defaultMode`},
-	{"disable", `disableAutoMode permissions.disableBypassPermissionsMode`},
-	{"command", `statusLine.type fileSuggestion.type`},
-	{"unrestricted, small, medium, large", `workflowSizeGuideline`},
-	{"bash, powershell", `defaultShell`},
-	{"first-wins, merge", `parentSettingsBehavior managedSourcesBehavior`},
-	{"notify, quiet, off", `feedbackDrafts`},
-	{"latest, stable, rc", `autoUpdatesChannel`},
-	{"default, fullscreen", `tui`},
-	{"off, infinite, fixed, countdown, padded-countdown", `totalTokensReminder`},
-	{"transient, ask", `daemonColdStart`},
+	{"a string", []string{
+		"apiKeyHelper", "proxyAuthHelper", "awsCredentialExport", "awsAuthRefresh", "gcpAuthRefresh", "processWrapper",
+		"attributionProject", "model", "prUrlTemplate", "otelHeadersHelper", "outputStyle", "language", "advisorModel",
+		"agent", "minimumVersion", "requiredMinimumVersion", "requiredMaximumVersion", "plansDirectory", "timeZone",
+		"timeFormat", "autoMemoryDirectory", "claudeMd", "pluginTrustMessage", "statusLine.command",
+		"fileSuggestion.command", "attribution.commit", "attribution.pr",
+	}},
+	{"true or false", []string{
+		"respectGitignore", "syncClaudeAiSkills", "syncClaudeAiPlugins", "wslInheritsWindowsSettings",
+		"includeCoAuthoredBy", "includeGitInstructions", "enforceAvailableModels", "enableAllProjectMcpServers",
+		"disableClaudeAiConnectors", "disableBundledSkills", "disableAllHooks", "disableReplyCheck", "disableAgentView",
+		"disableRemoteControl", "disableWorkflows", "disableArtifact", "enableArtifact", "enableWorkflows",
+		"workflowKeywordTriggerEnabled", "disableSkillShellExecution", "disableWindowsBashCommandSplit",
+		"bashEditDiffEnabled", "respondToBashCommands", "allowManagedHooksOnly", "allowManagedPermissionRulesOnly",
+		"allowManagedMcpServersOnly", "allowAllClaudeAiMcps", "allowClaudeInChromeWithManagedMcp",
+		"disableCommandPluginSources", "disableSideloadFlags", "allowNestedModelAccessUnderForceLogin",
+		"forceRemoteSettingsRefresh", "skipWebFetchPreflight", "spinnerTipsEnabled", "clawdFileProgressEnabled",
+		"syntaxHighlightingDisabled", "terminalTitleFromRename", "alwaysThinkingEnabled", "fastMode",
+		"fastModePerSessionOptIn", "promptSuggestionEnabled", "emojiCompletionEnabled", "awaySummaryEnabled",
+		"responseComparisonEnabled", "showClearContextOnPlanAccept", "channelsEnabled", "prefersReducedMotion",
+		"doneMeansMerged", "totalTokensReminderAfterUserTurn", "autoMemoryEnabled", "autoDreamEnabled",
+		"showThinkingSummaries", "skipDangerousModePermissionPrompt", "skipWorkflowUsageWarning", "verbose",
+		"autoCompactEnabled", "precomputeCompactionEnabled", "idleCompaction", "switchModelsOnFlag",
+		"autoContinueAtUsageLimit", "autoScrollEnabled", "wheelScrollAccelerationEnabled", "fileCheckpointingEnabled",
+		"showTurnDuration", "showMessageTimestamps", "terminalProgressBarEnabled", "todoFeatureEnabled",
+		"remoteControlAtStartup", "isolatePeerMachines", "autoUploadSessions", "inputNeededNotifEnabled",
+		"agentPushNotifEnabled", "sandbox.enabled", "sandbox.autoAllowBashIfSandboxed",
+		"sandbox.allowUnsandboxedCommands", "sandbox.network.allowLocalBinding",
+	}},
+	{"a number", []string{
+		"desktopSessionCleanupPeriodDays", "feedbackSurveyRate", "totalTokensReminderBudget", "statusLine.padding",
+	}},
+	{"a number above 0", []string{"cleanupPeriodDays", "skillListingMaxDescChars", "skillListingBudgetFraction"}},
+	{"an object", []string{
+		"fileSuggestion", "breakReminder", "quietHours", "permissions", "worktree", "statusLine", "sandbox",
+		"spinnerVerbs", "remote", "voice", "remoteTools", "env", "modelOverrides", "skillOverrides", "enabledPlugins",
+		"pluginConfigs", "sandbox.network", "sandbox.filesystem",
+	}},
+	{"an object, true or false", []string{"attribution"}},
+	{"a list", []string{
+		"permissions.allow", "permissions.ask", "permissions.deny", "strictKnownMarketplaces", "blockedMarketplaces",
+		"allowedChannelPlugins", "sshConfigs",
+	}},
+	{"a list of strings", []string{
+		"availableModels", "enabledMcpjsonServers", "disabledMcpjsonServers", "allowedHttpHookUrls",
+		"httpHookAllowedEnvVars", "pluginSuggestionMarketplaces", "companyAnnouncements", "claudeMdExcludes",
+		"permissions.additionalDirectories", "sandbox.excludedCommands", "sandbox.network.allowedDomains",
+	}},
+	{"acceptEdits, auto, bypassPermissions, default, dontAsk, manual, plan", []string{"permissions.defaultMode"}},
+	{"disable", []string{"disableAutoMode", "permissions.disableBypassPermissionsMode"}},
+	{"command", []string{"statusLine.type", "fileSuggestion.type"}},
+	{"unrestricted, small, medium, large", []string{"workflowSizeGuideline"}},
+	{"bash, powershell", []string{"defaultShell"}},
+	{"first-wins, merge", []string{"parentSettingsBehavior", "managedSourcesBehavior"}},
+	{"notify, quiet, off", []string{"feedbackDrafts"}},
+	{"latest, stable, rc", []string{"autoUpdatesChannel"}},
+	{"default, fullscreen", []string{"tui"}},
+	{"off, infinite, fixed, countdown, padded-countdown", []string{"totalTokensReminder"}},
+	{"transient, ask", []string{"daemonColdStart"}},
 }
 
 var handlerShapes = [...]shape{
-	{"command, prompt, agent, http, mcp_tool", `type`},
-	{"a string", `command prompt url if statusMessage model`},
-	{"a list of strings", `args`},
-	{"a number above 0", `timeout`},
-	{"true or false", `async asyncRewake once`},
-	{"continue, block", `onFailure`},
-	{"bash, powershell", `shell`},
+	{"command, prompt, agent, http, mcp_tool", []string{"type"}},
+	{"a string", []string{"command", "prompt", "url", "if", "statusMessage", "model"}},
+	{"a list of strings", []string{"args"}},
+	{"a number above 0", []string{"timeout"}},
+	{"true or false", []string{"async", "asyncRewake", "once"}},
+	{"continue, block", []string{"onFailure"}},
+	{"bash, powershell", []string{"shell"}},
 }
 
 func fits(value gjson.Result, kind string) bool {
@@ -89,7 +106,7 @@ func fits(value gjson.Result, kind string) bool {
 	case "a list":
 		return value.IsArray()
 	case "a list of strings":
-		return value.IsArray() && len(stringsOf(value)) == len(value.Array())
+		return isStringList(value)
 	}
 	return slices.Contains(strings.Split(kind, ", "), value.Str)
 }
@@ -101,13 +118,14 @@ func misfit(object gjson.Result, shapes []shape) string {
 		values[key.Str] = value
 	}
 	for _, s := range shapes {
-		for key := range strings.FieldsSeq(s.keys) {
+		for _, key := range s.keys {
 			top, _, _ := strings.Cut(key, ".")
 			value, present := values[top]
 			if !present {
 				continue
 			}
-			if value = field(value, strings.Split(key, ".")[1:]...); value.Exists() && !fits(value, s.kind) {
+			value = field(value, strings.Split(key, ".")[1:]...)
+			if value.Exists() && !fits(value, s.kind) {
 				return key + " must be " + s.describe()
 			}
 		}
@@ -131,7 +149,8 @@ func (f SettingsFile) Invalid() string {
 		return cause
 	}
 	for _, key := range []string{"statusLine", "fileSuggestion"} {
-		if f.Get(key).Exists() && (!f.Get(key, "type").Exists() || !f.Get(key, "command").Exists()) {
+		isComplete := f.Get(key, "type").Exists() && f.Get(key, "command").Exists()
+		if f.Get(key).Exists() && !isComplete {
 			return key + " needs a type and a command"
 		}
 	}
@@ -189,18 +208,25 @@ func badHandler(handler gjson.Result) string {
 
 // Familiar reports whether the file holds only everyday settings, so that Invalid has the last word on it.
 func (f SettingsFile) Familiar() bool {
-	return hasOnly(f.root, "model env permissions hooks enableAllProjectMcpServers enabledMcpjsonServers disabledMcpjsonServers") &&
-		hasOnly(f.Get("permissions"), "allow ask deny defaultMode additionalDirectories") &&
-		allStrings(f.Get("env")) && allStrings(f.Get("permissions", "allow")) &&
-		allStrings(f.Get("permissions", "ask")) && allStrings(f.Get("permissions", "deny")) &&
-		!slices.ContainsFunc(f.Get("hooks").Get("@values.@flatten.#.hooks|@flatten").Array(), func(handler gjson.Result) bool {
-			return !hasOnly(handler, "type command args timeout onFailure")
-		})
+	for _, list := range []string{"allow", "ask", "deny"} {
+		if !allStrings(f.Get("permissions", list)) {
+			return false
+		}
+	}
+	for _, handler := range f.Get("hooks").Get("@values.@flatten.#.hooks|@flatten").Array() {
+		if !hasOnly(handler, "type", "command", "args", "timeout", "onFailure") {
+			return false
+		}
+	}
+	everydayKeys := hasOnly(f.root, "model", "env", "permissions", "hooks",
+		"enableAllProjectMcpServers", "enabledMcpjsonServers", "disabledMcpjsonServers")
+	everydayPermissions := hasOnly(f.Get("permissions"), "allow", "ask", "deny", "defaultMode", "additionalDirectories")
+	return everydayKeys && everydayPermissions && allStrings(f.Get("env"))
 }
 
-func hasOnly(object gjson.Result, keys string) bool {
+func hasOnly(object gjson.Result, keys ...string) bool {
 	for key := range members(object) {
-		if !slices.Contains(strings.Fields(keys), key.Str) {
+		if !slices.Contains(keys, key.Str) {
 			return false
 		}
 	}

@@ -11,17 +11,6 @@ import (
 	"hookpin/internal/show"
 )
 
-// Where a server or a settings file comes from, spelled as in a hook's
-// mcp_server.source, except that there Managed is "enterprise".
-const (
-	Managed = "managed"
-	Dynamic = "dynamic" // --mcp-config
-	Local   = "local"
-	Project = "project"
-	User    = "user"
-	Plugin  = "plugin"
-)
-
 // A Launch is how a server is reached, as its entry spells it: variables are
 // not expanded. Env and Headers may hold secrets.
 type Launch struct {
@@ -63,14 +52,14 @@ type Server struct {
 	// Under bypassPermissions it can start others too, which no file shows.
 	Starts   bool
 	Disabled bool
-	// Problem, a Problem, says why the entry cannot be started.
+	// Problem says why the entry cannot be started. It is nil, or of the type Problem.
 	Problem error
 
-	entry      gjson.Result
-	via        []string // how a relayed entry runs hookpin
-	env        []string // from the settings
-	pluginRoot string
-	pluginData string
+	entry       gjson.Result
+	via         []string // how a relayed entry runs hookpin
+	settingsEnv []string // the variables that the settings give to every server
+	pluginRoot  string   // the plugin's folder, if it is a plugin's server
+	pluginData  string   // the folder where that plugin may keep data
 }
 
 // OAuthClient returns the client id and callback port that the entry fixes for a login, if it does.
@@ -80,14 +69,18 @@ func (s Server) OAuthClient() (id string, port int) {
 
 // readServers returns the entries of the object at path. Of two with one name, the last counts.
 func (d *document) readServers(object gjson.Result, source string, path ...string) (servers []Server) {
-	if object.Exists() && object.Type != gjson.Null && !object.IsObject() {
-		d.fail(d.line(object.Index), "mcpServers is not an object", `write it as {"NAME": {"command": …}}`)
+	if object.Type != gjson.Null && !object.IsObject() { // a missing value is Null too
+		d.fail(d.lineAt(object.Index), "mcpServers is not an object", `write it as {"NAME": {"command": …}}`)
 	}
-	position := map[string]int{}
+	position := map[string]int{} // in servers
 	for key, entry := range members(object) {
 		s := Server{
-			Name: key.Str, Source: source, File: d.file, Line: d.line(key.Index),
-			Path: append(slices.Clone(path), key.Str), entry: entry,
+			Name:   key.Str,
+			Source: source,
+			File:   d.file,
+			Line:   d.lineAt(key.Index),
+			Path:   append(slices.Clone(path), key.Str),
+			entry:  entry,
 		}
 		s.readLaunch()
 		if i, twice := position[s.Name]; twice {
@@ -101,6 +94,7 @@ func (d *document) readServers(object gjson.Result, source string, path ...strin
 	return servers
 }
 
+// fail records why the entry cannot be started. The first reason stays.
 func (s *Server) fail(message, hint string) {
 	if s.Problem == nil {
 		s.Problem = Problem{File: s.File, Line: s.Line, Server: s.Name, Message: message, Hint: hint, Broken: true}
@@ -112,7 +106,8 @@ func (s *Server) readLaunch() {
 		s.fail("the entry is not an object", `write it as {"command": …} or {"type": "http", "url": …}`)
 		return
 	}
-	switch kind := s.text("type"); kind {
+	kind := s.readString("type")
+	switch kind {
 	case "", "stdio":
 		s.readCommand()
 	case "http", "streamable-http":
@@ -124,20 +119,21 @@ func (s *Server) readLaunch() {
 		if strings.Contains(strings.ToLower(kind), "http") {
 			hint = `did you mean "http"?`
 		}
-		s.Launch.URL = s.text("url")
-		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", show.Clip(kind, 40)), hint)
+		s.Launch.URL = s.readString("url")
+		const maxShown = 40
+		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", show.Clip(kind, maxShown)), hint)
 	}
 }
 
 func (s *Server) readCommand() {
-	s.Launch = Launch{Transport: mcp.Stdio, Command: s.text("command"), Env: s.table("env")}
+	s.Launch = Launch{Transport: mcp.Stdio, Command: s.readString("command"), Env: s.readTable("env")}
 	args := field(s.entry, "args")
 	s.Launch.Args = stringsOf(args)
 	switch {
-	case args.Exists() && (!args.IsArray() || len(args.Array()) != len(s.Launch.Args)):
+	case args.Exists() && !isStringList(args):
 		s.fail("args is not a list of strings", `write it as ["-y", "8080"]`)
 	case s.Launch.Command == "" && field(s.entry, "url").Exists():
-		s.Launch = Launch{URL: s.text("url")}
+		s.Launch = Launch{URL: s.readString("url")}
 		s.fail("it has a url but no type, which Claude Code rejects", `add "type": "http"`)
 	case s.Launch.Command == "":
 		s.fail("it has no command", `add "command", or "type" and "url"`)
@@ -147,13 +143,19 @@ func (s *Server) readCommand() {
 }
 
 func (s *Server) readRemote(transport string) {
-	s.Launch = Launch{Transport: transport, URL: s.text("url"), Headers: s.table("headers"), HeadersHelper: s.text("headersHelper")}
+	s.Launch = Launch{
+		Transport:     transport,
+		URL:           s.readString("url"),
+		Headers:       s.readTable("headers"),
+		HeadersHelper: s.readString("headersHelper"),
+	}
 	if s.Launch.URL == "" && !s.Relayed {
 		s.fail("it has no url", `add "url"`)
 	}
 }
 
-func (s *Server) text(key string) string {
+// readString returns a string of the entry, and fails the entry if the value is of another type.
+func (s *Server) readString(key string) string {
 	value := field(s.entry, key)
 	if value.Exists() && value.Type != gjson.String {
 		s.fail(key+" is not a string", "put it in quotes")
@@ -161,7 +163,8 @@ func (s *Server) text(key string) string {
 	return value.Str
 }
 
-func (s *Server) table(key string) (table map[string]string) {
+// readTable is readString for an object of strings. It returns nil for an empty one.
+func (s *Server) readTable(key string) (table map[string]string) {
 	object := field(s.entry, key)
 	if object.Exists() && !object.IsObject() {
 		s.fail(key+" is not an object", `write it as {"NAME": "value"}`)

@@ -29,18 +29,18 @@ type SettingsFile struct {
 	root     gjson.Result
 }
 
-// LoadSettings reads the files that a session started in h.Start reads.
+// LoadSettings reads the files that a session started in m.Start reads.
 func LoadSettings(m *machine.Machine) Settings {
 	var s Settings
-	s.add(User, filepath.Join(m.ClaudeDir, "settings.json"))
-	s.add(Project, filepath.Join(m.Start, ".claude", "settings.json"))
+	s.add(User, filepath.Join(m.ClaudeDir, SettingsName))
+	s.add(Project, filepath.Join(m.Start, machine.ClaudeDirName, SettingsName))
 	// In a subfolder the client reads the repository's local settings, but not its shared ones.
 	if m.GitRoot != "" {
-		s.add(Local, filepath.Join(m.GitRoot, ".claude", "settings.local.json"))
+		s.add(Local, filepath.Join(m.GitRoot, machine.ClaudeDirName, LocalSettingsName))
 	}
-	s.add(Local, filepath.Join(m.Start, ".claude", "settings.local.json"))
-	s.add(Managed, filepath.Join(m.ManagedDir, "managed-settings.json"))
-	dropIns := filepath.Join(m.ManagedDir, "managed-settings.d")
+	s.add(Local, filepath.Join(m.Start, machine.ClaudeDirName, LocalSettingsName))
+	s.add(Managed, filepath.Join(m.ManagedDir, managedSettingsName))
+	dropIns := filepath.Join(m.ManagedDir, managedDropInsName)
 	entries, _ := os.ReadDir(dropIns) // usually missing
 	for _, entry := range entries {
 		if name := entry.Name(); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
@@ -50,18 +50,22 @@ func LoadSettings(m *machine.Machine) Settings {
 	return s
 }
 
+// add reads a file, unless it has been read already as that of another source.
 func (s *Settings) add(source, path string) {
 	if slices.ContainsFunc(s.All(), func(f SettingsFile) bool { return f.Path == path }) {
 		return
 	}
-	switch file := readDocument(path).settings(source); {
-	case !file.root.Exists() && file.problems == nil:
-	case source != Managed && file.Invalid() != "":
-		// It turns no server off either, whatever it says.
-		s.Ignored = append(s.Ignored, file)
-	default:
-		s.Files = append(s.Files, file)
+	d := readDocument(path)
+	if !d.exists() {
+		return
 	}
+	file := d.settings(source)
+	if source != Managed && file.Invalid() != "" {
+		// The client takes nothing from such a file, so it does not turn a server off either.
+		s.Ignored = append(s.Ignored, file)
+		return
+	}
+	s.Files = append(s.Files, file)
 }
 
 // ParseSettings reads the content of one settings file.
@@ -99,10 +103,12 @@ func (s Settings) Env(m *machine.Machine) (env machine.Env) {
 	for _, file := range s.Files {
 		fromProject := file.Source == Project || file.Source == Local
 		if fromProject && m.RunDir != "" {
-			continue // the client may have been told not to read them; if it did, the hook has inherited them
+			// "hookpin run" may have told the client to leave these files out. If the
+			// client has read them, the hook has their variables in its own environment.
+			continue
 		}
 		for name, value := range members(file.Get("env")) {
-			if !fromProject || !fixedVariable(name.Str) {
+			if !fromProject || !slices.Contains(fixedVariables, name.Str) {
 				env = append(env, name.Str+"="+value.String())
 			}
 		}
@@ -110,11 +116,5 @@ func (s Settings) Env(m *machine.Machine) (env machine.Env) {
 	return env
 }
 
-// fixedVariable reports whether the client keeps a project's settings from setting a variable.
-func fixedVariable(name string) bool {
-	switch name {
-	case "HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR":
-		return true
-	}
-	return false
-}
+// fixedVariables are those that the client does not let a project's settings set.
+var fixedVariables = []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR"}

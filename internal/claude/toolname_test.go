@@ -2,6 +2,20 @@ package claude
 
 import "testing"
 
+func TestToolName(t *testing.T) {
+	for _, tc := range []struct{ server, tool, want string }{
+		{"my.srv", "t", "mcp__my_srv__t"},
+		{"m", "é😀x", "mcp__m_____x"},
+		{"x__b", "T-1", "mcp__x__b__T-1"},
+		{"plugin:guard:db.x", "t", "mcp__plugin_guard_db_x__t"},
+		{"claude.ai Fake  One", "t", "mcp__claude_ai_Fake_One__t"},
+	} {
+		if got := ToolName(tc.server, tc.tool); got != tc.want {
+			t.Errorf("got %s, want %s", got, tc.want)
+		}
+	}
+}
+
 func TestSplitToolName(t *testing.T) {
 	for _, c := range []struct {
 		name, server, tool string

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 		// The words that are copied into its arguments would come out differently.
 		return "", errors.New("its entry is not UTF-8; save the file as UTF-8")
 	}
-	// The client would expand the one, and the relay would take the other for a flag.
+	// The client would expand a "${", and the relay would take a leading "-" for a flag.
 	if s.Name == "" || strings.Contains(s.Name, "${") || strings.HasPrefix(s.Name, "-") {
 		return "", errors.New("its name cannot be given on a command line")
 	}
@@ -36,30 +37,53 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var raws []string
+	var words []string // as JSON
 	for _, word := range s.RelayWords(via, flags...) {
-		raws = append(raws, strictjson.Quote(word))
+		words = append(words, strictjson.Quote(word))
 	}
-	program, added := raws[0], raws[1:len(raws)-len(s.Launch.Args)]
+	program := words[0]
+	newArgs := words[1 : len(words)-len(s.Launch.Args)] // they go before the server's own
 	if s.Launch.Transport == mcp.Stdio {
-		added[len(added)-1] = entry.Get("command").Raw
+		newArgs[len(newArgs)-1] = entry.Get("command").Raw // as it is spelled, for Unwrap to put back
 		entry.Replace(program, "command")
-	} else {
-		if entry.Get("command").Exists() || entry.Get("args").Exists() || entry.Get("env").Exists() {
-			return "", errors.New("it has command, args or env beside its url, which would start to count")
-		}
-		if kind := entry.Get("type").Raw; kind != strictjson.Quote(s.Launch.Transport) {
-			entry.Add(typeKey, kind)
-		}
-		entry.Replace(`"stdio"`, "type")
-		entry.Add("command", program)
+	} else if err := makeStdio(entry, s.Launch.Transport, program); err != nil {
+		return "", err
 	}
 	if entry.Get("args").Exists() {
-		entry.Prepend(added, "args")
+		entry.Prepend(newArgs, "args")
 	} else {
-		entry.Add("args", "["+strings.Join(added, ", ")+"]")
+		entry.Add("args", "["+strings.Join(newArgs, ", ")+"]")
 	}
 	return entry.String(), nil
+}
+
+// makeStdio turns a remote server's entry into one that runs program, which is given as JSON.
+func makeStdio(entry *jsonedit.Doc, transport, program string) error {
+	if entry.Get("command").Exists() || entry.Get("args").Exists() || entry.Get("env").Exists() {
+		return errors.New("it has command, args or env beside its url, which would start to count")
+	}
+	if spelled := entry.Get("type").Raw; spelled != strictjson.Quote(transport) {
+		entry.Add(typeKey, spelled)
+	}
+	entry.Replace(`"stdio"`, "type")
+	entry.Add("command", program)
+	return nil
+}
+
+// makeRemote undoes makeStdio. url, given as JSON, is for an entry that was wrapped by hand and has none.
+func makeRemote(entry *jsonedit.Doc, transport, url string) {
+	spelled := cmp.Or(entry.Get(typeKey).Raw, strictjson.Quote(transport))
+	if entry.Get("type").Exists() {
+		entry.Replace(spelled, "type")
+	} else {
+		entry.Add("type", spelled)
+	}
+	if !entry.Get("url").Exists() {
+		entry.Add("url", url)
+	}
+	for _, key := range []string{"args", "command", typeKey} {
+		entry.Remove(key)
+	}
 }
 
 // Unwrap returns the server's entry without the relay.
@@ -79,31 +103,18 @@ func (s Server) unwrapped() (*jsonedit.Doc, error) {
 	if err != nil || !s.Relayed {
 		return entry, err
 	}
-	added := len(entry.Get("args").Array()) - len(s.Launch.Args)
-	last := entry.Get("args", strconv.Itoa(added-1)).Raw
-	for range added {
-		if entry.Remove("args", "0") {
+	relayArgs := len(entry.Get("args").Array()) - len(s.Launch.Args)
+	target := entry.Get("args", strconv.Itoa(relayArgs-1)).Raw // the server's command or URL
+	for range relayArgs {
+		addedByWrap := entry.Remove("args", "0") // true once a list that Wrap added is empty
+		if addedByWrap {
 			entry.Remove("args")
 		}
 	}
 	if s.Launch.Transport == mcp.Stdio {
-		entry.Replace(last, "command")
-		return entry, nil
-	}
-	kind := strictjson.Quote(s.Launch.Transport)
-	if kept := entry.Get(typeKey); kept.Exists() {
-		kind = kept.Raw
-	}
-	if entry.Get("type").Exists() {
-		entry.Replace(kind, "type")
+		entry.Replace(target, "command")
 	} else {
-		entry.Add("type", kind)
-	}
-	if !entry.Get("url").Exists() {
-		entry.Add("url", last)
-	}
-	for _, key := range []string{"args", "command", typeKey} {
-		entry.Remove(key)
+		makeRemote(entry, s.Launch.Transport, target)
 	}
 	return entry, nil
 }
@@ -119,18 +130,23 @@ func Rewrite(src string, edits []Edit) (string, error) {
 	if _, err := jsonedit.Parse(src); err != nil {
 		return "", errors.New("it is not plain JSON in UTF-8")
 	}
-	edits = slices.SortedFunc(slices.Values(edits), func(a, b Edit) int { return a.Server.entry.Index - b.Server.entry.Index })
-	body := strings.TrimPrefix(src, "\ufeff")
-	var b strings.Builder
-	b.WriteString(src[:len(src)-len(body)])
-	done := 0
-	for _, edit := range edits {
+	byOffset := func(a, b Edit) int { return cmp.Compare(a.Server.entry.Index, b.Server.entry.Index) }
+	// The entries' offsets count from after the byte order mark.
+	const byteOrderMark = "\ufeff"
+	var out strings.Builder
+	body, hasMark := strings.CutPrefix(src, byteOrderMark)
+	if hasMark {
+		out.WriteString(byteOrderMark)
+	}
+	copied := 0
+	for _, edit := range slices.SortedFunc(slices.Values(edits), byOffset) {
 		old := edit.Server.entry
-		if old.Index < done || old.Index > len(body) || !strings.HasPrefix(body[old.Index:], old.Raw) {
+		isInPlace := copied <= old.Index && old.Index <= len(body) && strings.HasPrefix(body[old.Index:], old.Raw)
+		if !isInPlace {
 			return "", errors.New("it changed while hookpin was reading it")
 		}
-		b.WriteString(body[done:old.Index] + edit.Entry)
-		done = old.Index + len(old.Raw)
+		out.WriteString(body[copied:old.Index] + edit.Entry)
+		copied = old.Index + len(old.Raw)
 	}
-	return b.String() + body[done:], nil
+	return out.String() + body[copied:], nil
 }

@@ -29,12 +29,15 @@ func checkRoundTrip(t *testing.T, src string, via []string) string {
 		if s.Relayed {
 			return wrapped
 		}
-		if _, err := wrap(s); err == nil && (!after[i].Relayed || after[i].Problem != nil || !reflect.DeepEqual(after[i].Launch, s.Launch)) {
+		if _, err := wrap(s); err != nil {
+			continue
+		}
+		if !after[i].Relayed || after[i].Problem != nil || !reflect.DeepEqual(after[i].Launch, s.Launch) {
 			t.Errorf("%s is not the same launch in %s", s.Name, wrapped)
 		}
 	}
-	if again, _ := rewriteAll(wrapped, wrap); again != wrapped {
-		t.Errorf("a second wrap gave %s", again)
+	if twice, _ := rewriteAll(wrapped, wrap); twice != wrapped {
+		t.Errorf("a second wrap gave %s", twice)
 	}
 	if back, _ := rewriteAll(wrapped, Server.Unwrap); back != src {
 		t.Errorf("unwrapped to %q, want %q", back, src)
@@ -109,7 +112,8 @@ func TestRefusesRelay(t *testing.T) {
 		`{"deniedMcpServers": [{"serverCommand": ["hookpin", "relay", "a", "--", "x"]}]}`:  true,
 	} {
 		m := scratchMachine(t, "project", map[string]string{
-			"project/.mcp.json": "{" + entries("x", "a") + "}", "system/claude-code/managed-settings.d/10.json": settings,
+			"project/.mcp.json":                             "{" + entries("x", "a") + "}",
+			"system/claude-code/managed-settings.d/10.json": settings,
 		})
 		config := Load(m)
 		if file := config.Settings.RefusesRelay(m, config.Servers[0], ViaPath()); (file != "") != refused {

@@ -1,0 +1,25 @@
+package claude
+
+// The names of Claude Code's files. Package machine knows the folders that hold them.
+const (
+	ServersName        = ".mcp.json"
+	ManagedServersName = "managed-mcp.json"
+	SettingsName       = "settings.json"
+	LocalSettingsName  = "settings.local.json"
+
+	managedSettingsName = "managed-settings.json"
+	managedDropInsName  = "managed-settings.d"
+	pluginsName         = "plugins"        // in the user's folder
+	pluginManifestsName = ".claude-plugin" // in a plugin or a marketplace
+)
+
+// Where a server or a settings file comes from, spelled as in a hook's
+// mcp_server.source, except that there Managed is "enterprise".
+const (
+	Managed = "managed"
+	Dynamic = "dynamic" // --mcp-config
+	Local   = "local"
+	Project = "project"
+	User    = "user"
+	Plugin  = "plugin"
+)
