@@ -41,16 +41,32 @@ func (e *exam) checkPolicy(userLayer bool) {
 	e.checkServers(layers)
 }
 
+// checkPermissions warns of a rule that denies every MCP tool, where some of them are meant to be allowed.
 func (e *exam) checkPermissions(layers policy.Layers) {
-	allowlist := slices.ContainsFunc(layers, func(l policy.Layer) bool {
-		return l.Policy.Tools != nil && len(l.Policy.Tools.Allow)+len(l.Policy.Tools.Approve) > 0
-	}) || slices.ContainsFunc(e.config.Settings.Strings("permissions", "allow"), func(rule string) bool { return strings.HasPrefix(rule, "mcp__") })
+	if !policyAllowsTools(layers) && !settingsAllowMCPTools(e.config.Settings) {
+		return
+	}
 	for _, file := range e.config.Settings.Files {
 		for _, rule := range file.Get("permissions", "deny").Array() {
-			if allowlist && rule.Str == "mcp__*" {
+			if rule.Str == "mcp__*" {
 				e.add(Warn, "permissions", "take it out: [tools] in the policy is the allowlist",
-					`permissions.deny in %s has "mcp__*", which removes the allowed tools too`, e.machine.Short(file.Path))
+					`permissions.deny in %s has "mcp__*", which removes the allowed tools too`,
+					e.machine.Short(file.Path))
 			}
 		}
 	}
+}
+
+// policyAllowsTools reports whether any layer's [tools] table allows or approves a tool.
+func policyAllowsTools(layers policy.Layers) bool {
+	return slices.ContainsFunc(layers.Rules(), func(r policy.LayerRule) bool {
+		listsTools := len(r.Allow) > 0 || len(r.Approve) > 0
+		return r.Kind == "tools" && listsTools
+	})
+}
+
+func settingsAllowMCPTools(settings claude.Settings) bool {
+	return slices.ContainsFunc(settings.Strings("permissions", "allow"), func(rule string) bool {
+		return strings.HasPrefix(rule, "mcp__")
+	})
 }
