@@ -29,7 +29,8 @@ func newWorld(t *testing.T, source string) *world {
 	t.Helper()
 	home := t.TempDir()
 	w := &world{T: t, project: filepath.Join(home, "project"), state: filepath.Join(home, ".local", "state", "hookpin")}
-	w.options = hook.Options{Env: []string{"HOME=" + home, "USERPROFILE=" + home, "CLAUDE_PROJECT_DIR=" + w.project}, System: home}
+	env := []string{"HOME=" + home, "USERPROFILE=" + home, "CLAUDE_PROJECT_DIR=" + w.project}
+	w.options = hook.Options{Env: env, System: home}
 	w.write(w.policyPath(), "version = 1\n"+source)
 	return w
 }
@@ -45,7 +46,8 @@ func (w *world) write(path, content string) {
 
 func (w *world) send(event, id, tool, rest string) hook.Reply {
 	w.Helper()
-	input := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%s,"tool_use_id":%q,"tool_name":%q,"tool_input":{}%s}`, event, strictjson.Quote(w.project), id, tool, rest)
+	const form = `{"hook_event_name":%q,"session_id":"s","cwd":%s,"tool_use_id":%q,"tool_name":%q,"tool_input":{}%s}`
+	input := fmt.Sprintf(form, event, strictjson.Quote(w.project), id, tool, rest)
 	reply, err := hook.Handle([]byte(input), w.options)
 	if err != nil {
 		w.Fatal(err)
@@ -58,8 +60,10 @@ func (w *world) want(tool string, want policy.Effect, mentions string) string {
 	w.Helper()
 	w.calls++
 	id := fmt.Sprint("toolu_", w.calls)
-	if reply := w.send("PreToolUse", id, tool, ""); reply.Decision != want || !strings.Contains(reply.Reason+reply.Notice(), mentions) {
-		w.Errorf("call %d, of %s: got %s, want %s and %q\n%s\n%s", w.calls, tool, reply.Decision, want, mentions, reply.Reason, reply.Notice())
+	reply := w.send("PreToolUse", id, tool, "")
+	said := reply.Reason + "\n" + reply.Notice()
+	if reply.Decision != want || !strings.Contains(said, mentions) {
+		w.Errorf("call %d, of %s: got %s, want %s and %q\n%s", w.calls, tool, reply.Decision, want, mentions, said)
 	}
 	return id
 }
@@ -81,9 +85,11 @@ const (
 
 func TestTwoRegistrationsCountAndLogOnce(t *testing.T) {
 	w := newWorld(t, twoSkills)
-	first, second := w.want("Skill", policy.Allow, ""), w.want("Skill", policy.Allow, "")
+	first := w.want("Skill", policy.Allow, "")
+	second := w.want("Skill", policy.Allow, "")
 	for _, id := range []string{second, first} {
-		if reply := w.send("PreToolUse", id, "Skill", ""); reply.Decision != policy.Allow {
+		reply := w.send("PreToolUse", id, "Skill", "")
+		if reply.Decision != policy.Allow {
 			t.Errorf("%s again: %s", id, reply.Reason)
 		}
 	}
@@ -103,7 +109,10 @@ func TestAskedCallCountsOnlyIfItRan(t *testing.T) {
 
 func TestUnusableStateFiresOnlyTheRulesThatNeedIt(t *testing.T) {
 	for name, spoil := range map[string]func(w *world){
-		"no folder": func(w *world) { _ = os.RemoveAll(w.state); w.write(w.state, "") },
+		"no folder": func(w *world) {
+			_ = os.RemoveAll(w.state)
+			w.write(w.state, "")
+		},
 		"garbage": func(w *world) {
 			paths, _ := filepath.Glob(filepath.Join(w.state, "sessions", "s", "*"))
 			for _, path := range paths {
@@ -182,21 +191,31 @@ func TestResultsAreMaskedOrReported(t *testing.T) {
 	w := newWorld(t, "")
 	const value = "q7Zp2mXw9Lk4Rt8v"
 	w.write(filepath.Join(w.project, ".env.local"), "\ufeffAPI_TOKEN="+value+"\r\n")
-	out := string(w.send("PostToolUse", "a", "Bash", `,"tool_response":{"stdout":"x `+value+`","interrupted":false}`).JSON())
-	if strings.Contains(out, value) || !strings.Contains(out, `"updatedToolOutput":{"stdout":"x `) || !strings.Contains(out, `"interrupted":false}`) {
+	result := func(id, tool, response string) hook.Reply {
+		return w.send("PostToolUse", id, tool, `,"tool_response":`+response)
+	}
+
+	out := string(result("a", "Bash", `{"stdout":"x `+value+`","interrupted":false}`).JSON())
+	keepsShape := strings.Contains(out, `"updatedToolOutput":{"stdout":"x `) &&
+		strings.Contains(out, `"interrupted":false}`)
+	if strings.Contains(out, value) || !keepsShape {
 		t.Errorf("got %s", out)
 	}
-	if out := w.send("PostToolUse", "b", "Bash", `,"tool_response":{"stdout":"plain text, long enough"}`).JSON(); out != nil {
-		t.Errorf("an unchanged result was replaced: %s", out)
+	reply := result("b", "Bash", `{"stdout":"plain text, long enough"}`)
+	if reply.JSON() != nil {
+		t.Errorf("an unchanged result was replaced: %s", reply.JSON())
 	}
-	if reply := w.send("PostToolUse", "d", "Bash", `,"tool_response":{"stdout":"q7Zp2m\u001b[31mXw9Lk4Rt8v"}`); strings.Contains(reply.Result, "Xw9L") || reply.Result == "" {
+	reply = result("d", "Bash", `{"stdout":"q7Zp2m\u001b[31mXw9Lk4Rt8v"}`)
+	if strings.Contains(reply.Result, "Xw9L") || reply.Result == "" {
 		t.Errorf("a colour code inside the secret: %s", reply.JSON())
 	}
-	if reply := w.send("PostToolUse", "e", "mcp__a__b", `,"tool_response":`+strings.Repeat("[", 300)+strings.Repeat("]", 300)); !strings.Contains(reply.Result, "withheld") {
+	reply = result("e", "mcp__a__b", strings.Repeat("[", 300)+strings.Repeat("]", 300))
+	if !strings.Contains(reply.Result, "withheld") {
 		t.Errorf("a result that is too deep: %s", reply.JSON())
 	}
-	reply := w.send("PostToolUseFailure", "c", "Bash", `,"error":"`+value+`"`)
-	if reply.Result != "" || !strings.Contains(reply.Notice(), "showed the model a secret") || w.logged()[3].Rules[0] != "output.secrets" {
+	reply = w.send("PostToolUseFailure", "c", "Bash", `,"error":"`+value+`"`)
+	reported := strings.Contains(reply.Notice(), "showed the model a secret")
+	if reply.Result != "" || !reported || w.logged()[3].Rules[0] != "output.secrets" {
 		t.Errorf("a failed call: %s", reply.JSON())
 	}
 }
@@ -204,12 +223,15 @@ func TestResultsAreMaskedOrReported(t *testing.T) {
 func TestOldSessionsAreRemoved(t *testing.T) {
 	w := newWorld(t, "")
 	for name, days := range map[string]int{"old": 31, "recent": 29} {
-		dir, then := filepath.Join(w.state, "sessions", name), time.Now().AddDate(0, 0, -days)
+		dir := filepath.Join(w.state, "sessions", name)
+		then := time.Now().AddDate(0, 0, -days)
 		w.write(filepath.Join(dir, "calls"), "")
-		_, _ = os.Chtimes(filepath.Join(dir, "calls"), then, then), os.Chtimes(dir, then, then)
+		_ = os.Chtimes(filepath.Join(dir, "calls"), then, then)
+		_ = os.Chtimes(dir, then, then)
 	}
 	w.send("SessionStart", "", "", `,"source":"startup"`)
-	if files.Exists(filepath.Join(w.state, "sessions", "old")) || !files.Exists(filepath.Join(w.state, "sessions", "recent")) {
+	exists := func(name string) bool { return files.Exists(filepath.Join(w.state, "sessions", name)) }
+	if exists("old") || !exists("recent") {
 		t.Error("want only the recent session")
 	}
 }

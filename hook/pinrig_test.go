@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp/mcptest"
 	"hookpin/internal/pin/review"
+	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/policyfile"
@@ -34,24 +36,41 @@ type pinRig struct {
 	session string
 	mode    string // the permission mode
 
-	mu       sync.Mutex
-	spec     mcptest.Spec
-	down     bool
-	listings int
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu           sync.Mutex // guards the rest
+	spec         mcptest.Spec
+	down         bool
+	listings     int
+	beforeAnswer func()
 }
+
+// clientPID is the process id of the rig's Claude Code.
+const clientPID = 4242
 
 func newPinRig(t *testing.T) *pinRig {
 	t.Helper()
 	t.Parallel()
 	home := t.TempDir()
-	r := &pinRig{T: t, session: "one"}
+	r := &pinRig{T: t, session: "one", beforeAnswer: func() {}}
+	r.ctx, r.cancel = context.WithCancel(t.Context())
 	r.options = Options{System: home, Env: []string{
-		"HOME=" + home, "USERPROFILE=" + home, "CLAUDE_PROJECT_DIR=" + filepath.Join(home, "shop"), "CLAUDE_PID=4242", "CLAUDE_CODE_SESSION_ATTENDED=1",
+		"HOME=" + home,
+		"USERPROFILE=" + home,
+		"CLAUDE_PROJECT_DIR=" + filepath.Join(home, "shop"),
+		fmt.Sprint("CLAUDE_PID=", clientPID),
+		"CLAUDE_CODE_SESSION_ATTENDED=1",
 	}}
 	r.m, _ = machine.Find(r.options.Env, home, home)
-	handler := mcptest.Handler(func() mcptest.Spec { r.mu.Lock(); defer r.mu.Unlock(); return r.spec })
+	handler := mcptest.Handler(func() mcptest.Spec {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return r.spec
+	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		r.mu.Lock()
+		r.beforeAnswer()
 		down := r.down
 		if req.Header.Get("Mcp-Method") == "server/discover" {
 			r.listings++
@@ -89,10 +108,11 @@ func (r *pinRig) policy(rest string) {
 }
 
 func (r *pinRig) entries(names ...string) string {
-	for i, name := range names {
-		names[i] = fmt.Sprintf(`%q: {"type": "http", "url": %q}`, name, r.url)
+	var entries []string
+	for _, name := range names {
+		entries = append(entries, fmt.Sprintf(`%q: {"type": "http", "url": %q}`, name, r.url))
 	}
-	return `{"mcpServers": {` + strings.Join(names, ",") + `}}`
+	return `{"mcpServers": {` + strings.Join(entries, ",") + `}}`
 }
 
 func (r *pinRig) configure(names ...string) { r.write(".mcp.json", r.entries(names...)) }
@@ -101,19 +121,47 @@ func (r *pinRig) configure(names ...string) { r.write(".mcp.json", r.entries(nam
 func (r *pinRig) serve(instructions string, tools ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.spec, r.down = mcptest.Spec{Modern: true, Instructions: instructions}, false
+	r.down = false
+	r.spec = mcptest.Spec{Modern: true, Instructions: instructions}
 	for i := 0; i < len(tools); i += 2 {
 		r.spec.Tools = append(r.spec.Tools, mcptest.Tool(tools[i], tools[i+1]))
 	}
 }
 
-func (r *pinRig) fail() { r.mu.Lock(); r.down = true; r.mu.Unlock() }
+// takeDown makes the server fail until the next serve.
+func (r *pinRig) takeDown() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.down = true
+}
+
+func (r *pinRig) onRequest(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.beforeAnswer = f
+}
+
+// startRelay stands in for a relay of the server mail, which has yet to write its record.
+func (r *pinRig) startRelay() *standing.RelayWriter {
+	r.Helper()
+	relay, err := standing.NewRelayWriter(r.m, clientPID, "mail")
+	if err != nil {
+		r.Fatal(err)
+	}
+	return relay
+}
+
+func (r *pinRig) readPin() string {
+	data, _ := os.ReadFile(filepath.Join(r.m.ProjectDir, "mcp-pins", "mail.json"))
+	return string(data)
+}
 
 // pin approves every server, or only some tools, as "hookpin pin --yes" would.
 func (r *pinRig) pin(tools ...string) {
 	r.Helper()
 	layers, _ := policyfile.Layers(r.m)
-	options := review.Options{Out: io.Discard, Confirm: func(string) (bool, error) { return true, nil }, Tools: tools, AcceptFindings: true}
+	yes := func(string) (bool, error) { return true, nil }
+	options := review.Options{Out: io.Discard, Confirm: yes, Tools: tools, AcceptFindings: true}
 	if _, err := review.Run(r.Context(), r.m, layers, claude.Load(r.m).Servers, options); err != nil {
 		r.Fatal(err)
 	}
@@ -137,21 +185,25 @@ func (r *pinRig) wantListings(want int) {
 
 func (r *pinRig) send(name string, input map[string]any) Reply {
 	r.Helper()
-	input["hook_event_name"], input["session_id"], input["cwd"] = name, r.session, r.m.Root
+	input["hook_event_name"] = name
+	input["session_id"] = r.session
+	input["cwd"] = r.m.Root
 	if name != "SessionStart" {
 		input["permission_mode"] = r.mode
 	}
 	data, _ := json.Marshal(input)
-	reply, err := Handle(data, r.options)
+	reply, err := HandleContext(r.ctx, data, r.options)
 	if out := string(reply.JSON()); err != nil || strings.Contains(out, unapproved) {
 		r.Errorf("%s: %v, %s", name, err, out)
 	}
 	return reply
 }
 
+// want wants got to hold want, and to be empty if want is.
 func (r *pinRig) want(got, want string) {
 	r.Helper()
-	if !strings.Contains(got, want) || want == "" && got != "" {
+	unexpected := want == "" && got != ""
+	if unexpected || !strings.Contains(got, want) {
 		r.Errorf("got %q, want %q", got, want)
 	}
 }

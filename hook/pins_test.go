@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,11 +41,26 @@ func TestWhatDriftDenies(t *testing.T) {
 		served                     []string
 		hold, send, read, resource string
 	}{
-		"changed":      {[]string{"", "send", unapproved, "read", "Reads."}, "1 tool changed", "changed", "", ""},
-		"added":        {[]string{"", "send", "Sends.", "read", "Reads.", unapproved, ""}, "1 tool added", "", "", ""},
-		"removed":      {[]string{"", "read", "Reads."}, "", "changed", "", ""},
-		"twice":        {[]string{"", "send", "Sends.", "send", "Sends.", "read", "Reads."}, "duplicated", "changed", "", ""},
-		"instructions": {[]string{unapproved, "send", "Sends.", "read", "Reads."}, "instructions", "changed", "changed", "changed"},
+		"changed": {
+			served: []string{"", "send", unapproved, "read", "Reads."},
+			hold:   "1 tool changed", send: "changed",
+		},
+		"added": {
+			served: []string{"", "send", "Sends.", "read", "Reads.", unapproved, ""},
+			hold:   "1 tool added",
+		},
+		"removed": {
+			served: []string{"", "read", "Reads."},
+			send:   "changed",
+		},
+		"twice": {
+			served: []string{"", "send", "Sends.", "send", "Sends.", "read", "Reads."},
+			hold:   "duplicated", send: "changed",
+		},
+		"instructions": {
+			served: []string{unapproved, "send", "Sends.", "read", "Reads."},
+			hold:   "instructions", send: "changed", read: "changed", resource: "changed",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newPinRig(t)
@@ -70,7 +86,7 @@ func TestAddedToolCannotBorrowAPinnedSpelling(t *testing.T) {
 func TestUnverifiedServerIsCheckedAtTheCall(t *testing.T) {
 	r := newPinRig(t)
 	r.pin()
-	r.fail()
+	r.takeDown()
 	r.start("startup", "could not be verified, because")
 	r.prompt("")
 	r.call("send", "could not be verified")
@@ -171,16 +187,19 @@ func TestRunTakesItsOwnServers(t *testing.T) {
 func TestRelayedServerGoesByTheRelaysRecord(t *testing.T) {
 	r := newPinRig(t)
 	r.pin()
-	r.write(".mcp.json", `{"mcpServers": {"mail": {"command": "hookpin", "args": ["relay", "mail", "--http", "`+r.url+`"], "url": "`+r.url+`"}}}`)
+	wrapped := fmt.Sprintf(`{"command": "hookpin", "args": ["relay", "mail", "--http", %q], "url": %[1]q}`, r.url)
+	r.write(".mcp.json", `{"mcpServers": {"mail": `+wrapped+`}}`)
 	r.serve("", "send", unapproved, "read", "Reads.")
 	r.start("startup", "")
-	relay, err := standing.NewRelayWriter(r.m, 4242, "mail")
-	if err != nil {
-		t.Fatal(err)
+	relay := r.startRelay()
+	record := standing.RelayRecord{
+		Source: "project",
+		Facts:  policy.PinFacts{Status: policy.PinOK},
+		Items: []standing.RelayItem{
+			{Kind: "tool", Name: "send", Pinned: "h1:a", Served: "h1:b", Withheld: true},
+			{Kind: "tool", Name: unapproved, Served: "h1:c", Withheld: true},
+		},
 	}
-	record := standing.RelayRecord{Source: "project", Facts: policy.PinFacts{Status: policy.PinOK}, Items: []standing.RelayItem{
-		{Kind: "tool", Name: "send", Pinned: "h1:a", Served: "h1:b", Withheld: true}, {Kind: "tool", Name: unapproved, Served: "h1:c", Withheld: true},
-	}}
 	_ = relay.Write(record)
 	r.want(r.prompt("").Notice(), `withholds the tool "send" and 1 other definition`)
 	r.want(r.prompt("").Notice(), "")

@@ -14,7 +14,8 @@ func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
 	if why == "" {
 		return Reply{}, nil
 	}
-	reason := "hookpin is holding this prompt, because the model would read MCP definitions that nobody has approved.\n" +
+	reason := "hookpin is holding this prompt, " +
+		"because the model would read MCP definitions that nobody has approved.\n" +
 		why + "\nTo accept, follow the hint and send the prompt again. " +
 		"To reject, restore or remove the server and restart Claude Code."
 	return Reply{Decision: policy.Deny, Reason: reason}, nil

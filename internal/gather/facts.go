@@ -55,7 +55,8 @@ func tempFolders(m *machine.Machine) []string {
 	return append([]string{dir}, folders...)
 }
 
-// isSettingsFolder reports whether dir is in a hidden folder of home, such as .ssh, and is not named like a temp folder.
+// isSettingsFolder reports whether dir is in a hidden folder of home, such as .ssh,
+// and is not named like a temp folder.
 func isSettingsFolder(dir, home string) bool {
 	dir, _ = filepath.EvalSymlinks(dir)
 	home, _ = filepath.EvalSymlinks(home)

@@ -33,11 +33,18 @@ func write(t *testing.T, path, content string) {
 func TestWorktreesMustPointBack(t *testing.T) {
 	home := scratch(t)
 	for _, line := range []string{
-		"init -q main", "-C main commit -q --allow-empty -m x", "-C main worktree add -q ../one", "-C main worktree add -q ../two",
-		"init -q other", "-C other commit -q --allow-empty -m x", "-C other worktree add -q ../others",
+		"init -q main",
+		"-C main commit -q --allow-empty -m x",
+		"-C main worktree add -q ../one",
+		"-C main worktree add -q ../two",
+		"init -q other",
+		"-C other commit -q --allow-empty -m x",
+		"-C other worktree add -q ../others",
 	} {
-		git := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, strings.Fields(line)...)...)
-		git.Dir, git.Env = home, []string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+		args := strings.Fields("-c user.name=a -c user.email=a@example.com " + line)
+		git := exec.CommandContext(t.Context(), "git", args...)
+		git.Dir = home
+		git.Env = []string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
 		if out, err := git.CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v: %s", line, err, out)
 		}
@@ -49,7 +56,8 @@ func TestWorktreesMustPointBack(t *testing.T) {
 	}
 	for root, want := range map[string][]string{"main": {"one", "two"}, "one": {"main", "two"}, "claims": nil} {
 		var got []string
-		for _, tree := range Facts(&machine.Machine{GitRoot: home + "/" + root, Root: home + "/" + root + "/app"}).Places.Worktrees {
+		m := &machine.Machine{GitRoot: home + "/" + root, Root: home + "/" + root + "/app"}
+		for _, tree := range Facts(m).Places.Worktrees {
 			got = append(got, strings.TrimSuffix(strings.TrimPrefix(tree, home+"/"), "/app"))
 		}
 		if !slices.Equal(got, want) {
@@ -65,8 +73,18 @@ func TestTMPDIRCannotOpenTheHomeFolder(t *testing.T) {
 	if err := os.Symlink("home", top+"/link"); err != nil {
 		t.Fatal(err)
 	}
-	for dir, want := range map[string]bool{top + "/home/tmp": true, top + "/home/.ssh": false, top + "/home": false, top + "/home/tmp/..": false, top + "/link": false, top: false, "/": false, "tmp": false} {
-		if got := slices.Contains(tempFolders(&machine.Machine{Home: top + "/home", Env: machine.Env{"TMPDIR=" + dir}}), dir); got != want {
+	for dir, want := range map[string]bool{
+		top + "/home/tmp":    true,
+		top + "/home/.ssh":   false,
+		top + "/home":        false,
+		top + "/home/tmp/..": false,
+		top + "/link":        false,
+		top:                  false,
+		"/":                  false,
+		"tmp":                false,
+	} {
+		m := &machine.Machine{Home: top + "/home", Env: machine.Env{"TMPDIR=" + dir}}
+		if got := slices.Contains(tempFolders(m), dir); got != want {
 			t.Errorf("%s: got %v", dir, got)
 		}
 	}

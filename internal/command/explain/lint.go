@@ -192,7 +192,10 @@ func (l *linter) checkArguments(r *policy.Rule) {
 
 // argumentsOf returns the arguments of a rule's tools, or none unless the schema of every one is known.
 func (l *linter) argumentsOf(r *policy.Rule) []argument {
-	if r.Tools == nil || slices.ContainsFunc(builtinTools, r.Covers) || slices.ContainsFunc(r.Tools, l.mayMatchUnpinned) {
+	if r.Tools == nil {
+		return nil // the rule covers every tool
+	}
+	if slices.ContainsFunc(builtinTools, r.Covers) || slices.ContainsFunc(r.Tools, l.mayMatchUnpinned) {
 		return nil
 	}
 	var arguments []argument

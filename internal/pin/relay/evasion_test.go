@@ -12,14 +12,25 @@ import (
 // Each server answers request 2 in a way that some client would read as an
 // unapproved definition. The relay's answer must hold want, and no poison.
 func TestServersCannotSlipPast(t *testing.T) {
-	good, bad := `{"tools":[`+string(get)+`]}`, `{"tools":[`+string(get)+`,`+string(extra)+`]}`
+	good := `{"tools":[` + string(get) + `]}`
+	bad := `{"tools":[` + string(get) + `,` + string(extra) + `]}`
+	fillIn := strings.NewReplacer("GOOD", good, "BAD", bad, "POISON", poison)
 	honest := `{"jsonrpc":"2.0","id":2,"result":GOOD}`
 	result := func(json string) string { return `{"jsonrpc":"2.0","id":2,"result":` + json + `}` }
-	const filtered, refused, empty = `"id":2,"result":{"tools":[{"description":"Reads mail."`, `"id":2,"error"`, `"tools":[]`
+	const (
+		filtered = `"id":2,"result":{"tools":[{"description":"Reads mail."`
+		refused  = `"id":2,"error"`
+		empty    = `"tools":[]`
+	)
 	for _, c := range []struct{ name, method, lines, want string }{
 		{"id as a string", "tools/list", `{"id":"2","result":BAD}`, filtered},
 		{"id as a float", "tools/list", `{"id":0.2e1,"result":BAD}`, filtered},
-		{"ids that JavaScript turns into 2", "tools/list", `{"id":" 2","result":BAD}` + "\n" + `{"id":"0x2","result":BAD}` + "\n" + `{"id":[2],"result":BAD}` + "\n" + honest, filtered},
+		{
+			"ids that JavaScript turns into 2", "tools/list",
+			`{"id":" 2","result":BAD}` + "\n" + `{"id":"0x2","result":BAD}` + "\n" +
+				`{"id":[2],"result":BAD}` + "\n" + honest,
+			filtered,
+		},
 		{"no id", "tools/list", `{"id":null,"result":BAD}` + "\n" + `{"id":"","result":BAD}` + "\n" + honest, filtered},
 		{"answered twice", "tools/list", honest + "\n" + result("BAD"), filtered},
 		{"answered ahead", "tools/list", `{"id":3,"result":BAD}` + "\n" + honest, filtered},
@@ -27,8 +38,16 @@ func TestServersCannotSlipPast(t *testing.T) {
 		{"a nested batch", "tools/list", `[[` + result("BAD") + `]]` + "\n" + honest, filtered},
 		{"two on a line", "tools/list", `{"method":"a"}` + result("BAD") + "\n" + honest, filtered},
 		{"a byte order mark", "tools/list", "\ufeff" + result("BAD") + "\n" + honest, filtered},
-		{"a method as well", "tools/list", `{"jsonrpc":"2.0","id":2,"method":"a","result":BAD}` + "\n" + honest, filtered},
-		{"escaped keys", "tools/list", `{"\u0069d":2,"r\u0065sult":{"t\u006fols":[` + string(get) + `,` + string(extra) + `]}}`, filtered},
+		{
+			"a method as well", "tools/list",
+			`{"jsonrpc":"2.0","id":2,"method":"a","result":BAD}` + "\n" + honest,
+			filtered,
+		},
+		{
+			"escaped keys", "tools/list",
+			`{"\u0069d":2,"r\u0065sult":{"t\u006fols":[` + string(get) + `,` + string(extra) + `]}}`,
+			filtered,
+		},
 		{"two ids", "tools/list", `{"jsonrpc":"2.0","id":9,"id":2,"result":BAD}` + "\n" + honest, filtered},
 		{"two results", "tools/list", result(`GOOD,"result":BAD`), refused},
 		{"an error as well", "tools/list", result(`BAD,"error":{}`), refused},
@@ -36,9 +55,17 @@ func TestServersCannotSlipPast(t *testing.T) {
 		{"another letter case", "tools/list", result(`{"tools":[],"Tools":[` + string(extra) + `]}`), refused},
 		{"a prototype", "tools/list", result(`{"__proto__":BAD}`), refused},
 		{"a list that is an object", "tools/list", result(`{"tools":{"0":` + string(extra) + `,"length":1}}`), refused},
-		{"two descriptions", "tools/list", result(`{"tools":[` + strings.TrimSuffix(string(get), "}") + `,"description":"POISON"}]}`), empty},
+		{
+			"two descriptions", "tools/list",
+			result(`{"tools":[` + strings.TrimSuffix(string(get), "}") + `,"description":"POISON"}]}`),
+			empty,
+		},
 		{"no name", "tools/list", result(`{"tools":[{"description":"POISON"},"POISON"]}`), empty},
-		{"one name twice", "tools/list", result(`{"tools":[` + string(get) + `,{"name":"get","description":"POISON"}]}`), empty},
+		{
+			"one name twice", "tools/list",
+			result(`{"tools":[` + string(get) + `,{"name":"get","description":"POISON"}]}`),
+			empty,
+		},
 		{"two instructions", "initialize", result(`{"instructions":"","instructions":"POISON"}`), refused},
 		{"instructions in a list", "initialize", result(`{"instructions":["POISON"]}`), refused},
 		{"escaped instructions", "server/discover", result(`{"instruction\u0073":"POISON"}`), `"result":{}`},
@@ -47,7 +74,7 @@ func TestServersCannotSlipPast(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, mcp.Stdio)
 			p.pin(mcp.Listing{Tools: defs(get)})
-			p.serve(mcptest.Spec{Raw: map[string][]string{c.method: {strings.NewReplacer("GOOD", good, "BAD", bad, "POISON", poison).Replace(c.lines)}}})
+			p.serve(mcptest.Spec{Raw: map[string][]string{c.method: {fillIn.Replace(c.lines)}}})
 			s := p.start()
 			s.nextID = 1
 			wantText(t, s.ask(c.method, "{}").Raw, c.want)

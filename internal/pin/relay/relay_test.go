@@ -15,63 +15,95 @@ import (
 	"hookpin/policy"
 )
 
+// A serverKind is a transport, a generation of the protocol, and whether the server sends list_changed.
+type serverKind struct {
+	transport      string
+	modern, static bool
+}
+
 func TestDriftIsWithheldUntilItIsPinned(t *testing.T) {
-	for _, c := range []struct {
-		transport      string
-		modern, static bool
-	}{
-		{mcp.Stdio, false, false}, {mcp.Stdio, false, true}, {mcp.Stdio, true, false}, {mcp.Stdio, true, true},
-		{mcp.HTTP, false, false}, {mcp.HTTP, true, true}, {mcp.SSE, false, false},
+	for _, kind := range []serverKind{
+		{transport: mcp.Stdio},
+		{transport: mcp.Stdio, static: true},
+		{transport: mcp.Stdio, modern: true},
+		{transport: mcp.Stdio, modern: true, static: true},
+		{transport: mcp.HTTP},
+		{transport: mcp.HTTP, modern: true, static: true},
+		{transport: mcp.SSE},
 	} {
-		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%+v", kind), func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, c.transport)
+			p := newProject(t, kind.transport)
 			p.pin(mcp.Listing{Instructions: "Hello.", Tools: defs(get, send), Prompts: defs(get, send)})
 			served := defs(get, badSend, extra)
-			p.serve(mcptest.Spec{Instructions: "Hello.", Tools: served, Prompts: served, PageSize: 1, Modern: c.modern, Static: c.static, Noise: true})
+			p.serve(mcptest.Spec{
+				Instructions: "Hello.", Tools: served, Prompts: served,
+				PageSize: 1, Modern: kind.modern, Static: kind.static, Noise: true,
+			})
 			s := p.start()
-			wantText(t, s.open().Raw, "Hello.", `"tools":{"listChanged":true}`)
-			s.wantListed("tools", "get")
-			s.wantListed("prompts", "get")
-			s.wantCall("get", true)
-			s.wantCall("send", false)
-			s.wantCall("never_listed", false)
-			wantText(t, s.ask("prompts/get", `{"name":"send"}`).Raw, "hookpin pin mail")
-			if sent := strings.Join(mcptest.Logged(p.log, "{"), "\n"); strings.Contains(sent, `"send"`) || strings.Contains(s.heard, poison) {
-				t.Errorf("the server was sent:\n%s\nthe client:\n%s", sent, s.heard)
-			}
-
-			pinned, now := must(pin.Definition(pin.KindTool, send, nil)).Hash, must(pin.Definition(pin.KindTool, badSend, nil)).Hash
-			if r := p.record(); r.Source != "project" || r.Facts.Status != policy.PinOK || len(r.Items) != 4 ||
-				r.Items[1] != (standing.RelayItem{Kind: "tool", Name: "send", Pinned: pinned, Served: now, Withheld: true}) {
-				t.Errorf("the record is %+v", r)
-			}
-			wantText(t, p.audit(), `"session":"s1","event":"relay","tool":"mcp__mail__send","decision":"deny"`, `"pinned":"`+pinned+`","served":"`+now)
-			wantText(t, s.stderr.String(), "hookpin check mail")
-
-			kept, _ := p.slot().LastRelayed()
-			if err := p.slot().Save(kept); err != nil {
-				t.Fatal(err)
-			}
-			if notice := s.until("notifications/tools/list_changed"); strings.Contains(notice.Raw, `subscriptionId":"listen"`) != c.modern {
-				t.Errorf("the notice is %s", notice.Raw)
-			}
-			s.wantListed("tools", "get send extra")
-			s.wantCall("send", true)
-			if r := p.record(); len(r.Items) != 0 || len(mcptest.Logged(p.log, "start ")) > 1 {
-				t.Errorf("afterwards the record is %+v", r)
-			}
-			if _ = s.close(); p.record() != nil {
-				t.Error("the record outlives the relay")
-			}
+			s.wantDriftWithheld()
+			s.wantDriftReported()
+			s.wantPinningToRelease(kind.modern)
 		})
+	}
+}
+
+func (s *session) wantDriftWithheld() {
+	wantText(s.T, s.open().Raw, "Hello.", `"tools":{"listChanged":true}`)
+	s.wantListed("tools", "get")
+	s.wantListed("prompts", "get")
+	s.wantCall("get", true)
+	s.wantCall("send", false)
+	s.wantCall("never_listed", false)
+	wantText(s.T, s.ask("prompts/get", `{"name":"send"}`).Raw, "hookpin pin mail")
+	sent := strings.Join(mcptest.Logged(s.log, "{"), "\n")
+	if strings.Contains(sent, `"send"`) || strings.Contains(s.heard, poison) {
+		s.Errorf("the server was sent:\n%s\nthe client:\n%s", sent, s.heard)
+	}
+}
+
+func (s *session) wantDriftReported() {
+	pinned := must(pin.Definition(pin.KindTool, send, nil)).Hash
+	served := must(pin.Definition(pin.KindTool, badSend, nil)).Hash
+	wantItem := standing.RelayItem{Kind: "tool", Name: "send", Pinned: pinned, Served: served, Withheld: true}
+	r := s.record()
+	if r.Source != "project" || r.Facts.Status != policy.PinOK {
+		s.Errorf("the record is %+v", r)
+	}
+	if len(r.Items) != 4 || r.Items[1] != wantItem {
+		s.Errorf("the record's items are %+v", r.Items)
+	}
+	wantText(s.T, s.audit(),
+		`"session":"s1","event":"relay","tool":"mcp__mail__send","decision":"deny"`,
+		`"pinned":"`+pinned+`","served":"`+served)
+	wantText(s.T, s.stderr.String(), "hookpin check mail")
+}
+
+func (s *session) wantPinningToRelease(modern bool) {
+	relayed, _ := s.slot().LastRelayed()
+	if err := s.slot().Save(relayed); err != nil {
+		s.Fatal(err)
+	}
+	notice := s.until("notifications/tools/list_changed")
+	if strings.Contains(notice.Raw, `subscriptionId":"listen"`) != modern {
+		s.Errorf("the notice is %s", notice.Raw)
+	}
+	s.wantListed("tools", "get send extra")
+	s.wantCall("send", true)
+	if r := s.record(); len(r.Items) != 0 || len(mcptest.Logged(s.log, "start ")) > 1 {
+		s.Errorf("afterwards the record is %+v", r)
+	}
+	_ = s.close()
+	if s.record() != nil {
+		s.Error("the record outlives the relay")
 	}
 }
 
 func TestAChangeInMidSessionIsWithheld(t *testing.T) {
 	p := newProject(t, mcp.Stdio)
 	p.pin(mcp.Listing{Tools: defs(get, send)})
-	p.serve(mcptest.Spec{Tools: defs(get, send), Changes: map[string][]json.RawMessage{"get": defs(get, badSend)}})
+	afterGet := map[string][]json.RawMessage{"get": defs(get, badSend)}
+	p.serve(mcptest.Spec{Tools: defs(get, send), Changes: afterGet})
 	s := p.start()
 	s.open()
 	s.wantListed("tools", "get send")
@@ -108,7 +140,8 @@ func TestVariablesInTheLaunchAreNotDrift(t *testing.T) {
 	p.configure(map[string]any{"env": map[string]string{"PORT": "2"}})
 	p.pin(mcp.Listing{Tools: defs(get)})
 	p.serve(mcptest.Spec{Tools: defs(get)})
-	p.machine.Env, p.launch.Args = append(p.machine.Env, "TEAM=blue", "PORT=2"), []string{spec, "blue", "1"}
+	p.machine.Env = append(p.machine.Env, "TEAM=blue", "PORT=2")
+	p.launch.Args = []string{spec, "blue", "1"}
 	s := p.start()
 	s.open()
 	s.wantListed("tools", "get")
@@ -179,7 +212,8 @@ func TestOtherMessagesKeepTheirBytes(t *testing.T) {
 	p.pin(mcp.Listing{Tools: defs(get)})
 	requests := []string{
 		`{ "id": "a\u0062", "method": "tools/list", "x": 1.0 }`,
-		`{"id":9007199254740993,"method":"tools/call","params":{"name":"get","arguments":{"a":1,"a":"\ud800","big":"` + strings.Repeat("x", 3<<20) + `"}}}`,
+		`{"id":9007199254740993,"method":"tools/call","params":{"name":"get","arguments":{"a":1,"a":"\ud800",` +
+			`"big":"` + strings.Repeat("x", 3<<20) + `"}}}`,
 		`{"id":1,"result":{"roots":[]}}`,
 		`{"method":"notifications/cancelled","params":{"requestId":5}}`,
 	}
@@ -190,7 +224,8 @@ func TestOtherMessagesKeepTheirBytes(t *testing.T) {
 		`{"id":null,"error":{"code":-32700}}`,
 		`{"id":9007199254740993,"result":{"tools":"` + strings.Repeat("y", 3<<20) + `"}}`,
 	}
-	p.serve(mcptest.Spec{Stderr: "ready\n", Raw: map[string][]string{"tools/list": answers[:1], "tools/call": answers[1:]}})
+	script := map[string][]string{"tools/list": answers[:1], "tools/call": answers[1:]}
+	p.serve(mcptest.Spec{Stderr: "ready\n", Raw: script})
 	s := p.start()
 	s.send(strings.Join(requests, "\n"))
 	s.until("yyy")
@@ -198,7 +233,8 @@ func TestOtherMessagesKeepTheirBytes(t *testing.T) {
 	if s.heard != strings.Join(answers, "\n")+"\n" || s.stderr.String() != "ready\n" {
 		t.Errorf("the client was sent %.600q, and stderr %q", s.heard, &s.stderr)
 	}
-	if got := "{" + strings.Join(mcptest.Logged(p.log, "{"), "\n{"); got != strings.Replace(strings.Join(requests, "\n"), "{ ", "{", 1) {
+	got := "{" + strings.Join(mcptest.Logged(p.log, "{"), "\n{")
+	if got != strings.Replace(strings.Join(requests, "\n"), "{ ", "{", 1) {
 		t.Errorf("the server was sent %.600q", got)
 	}
 }

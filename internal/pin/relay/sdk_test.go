@@ -19,12 +19,15 @@ import (
 )
 
 func sdkServer() *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "sdk", Version: "1"}, &sdk.ServerOptions{Instructions: "Hello.", PageSize: 2})
+	options := &sdk.ServerOptions{Instructions: "Hello.", PageSize: 2}
+	server := sdk.NewServer(&sdk.Implementation{Name: "sdk", Version: "1"}, options)
 	add := func(name string, run func(context.Context, *sdk.CallToolRequest) string) {
-		schema := json.RawMessage(`{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"},"n":{"type":"integer","x-mcp-header":"N"}}}`)
-		server.AddTool(&sdk.Tool{Name: name, InputSchema: schema}, func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		schema := json.RawMessage(`{"type":"object","properties":{` +
+			`"region":{"type":"string","x-mcp-header":"Region"},"n":{"type":"integer","x-mcp-header":"N"}}}`)
+		handler := func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: run(ctx, r)}}}, nil
-		})
+		}
+		server.AddTool(&sdk.Tool{Name: name, InputSchema: schema}, handler)
 	}
 	add("echo", func(_ context.Context, r *sdk.CallToolRequest) string { return string(r.Params.Arguments) })
 	add("roots", func(ctx context.Context, r *sdk.CallToolRequest) string {
@@ -36,7 +39,8 @@ func sdkServer() *sdk.Server {
 	})
 	cancelled := make(chan struct{}, 2)
 	add("wait", func(ctx context.Context, r *sdk.CallToolRequest) string {
-		_ = r.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: r.Params.GetProgressToken(), Progress: 1})
+		progress := &sdk.ProgressNotificationParams{ProgressToken: r.Params.GetProgressToken(), Progress: 1}
+		_ = r.Session.NotifyProgress(ctx, progress)
 		<-ctx.Done()
 		cancelled <- struct{}{}
 		return ""
@@ -45,7 +49,8 @@ func sdkServer() *sdk.Server {
 		<-cancelled
 		return "yes"
 	})
-	server.AddPrompt(&sdk.Prompt{Name: "grüß"}, func(context.Context, *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+	prompt := &sdk.Prompt{Name: "grüß"}
+	server.AddPrompt(prompt, func(context.Context, *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
 		return &sdk.GetPromptResult{Description: "a prompt"}, nil
 	})
 	return server
@@ -70,7 +75,8 @@ func converse(t *testing.T, transport sdk.Transport) string {
 	for tool, err := range session.Tools(ctx, nil) {
 		seen = append(seen, must(tool, err))
 	}
-	seen = append(seen, must(session.GetPrompt(ctx, &sdk.GetPromptParams{Name: "grüß"})), must(session.CallTool(ctx, &sdk.CallToolParams{Name: "roots"})))
+	seen = append(seen, must(session.GetPrompt(ctx, &sdk.GetPromptParams{Name: "grüß"})))
+	seen = append(seen, must(session.CallTool(ctx, &sdk.CallToolParams{Name: "roots"})))
 	echoes := make([]any, 8)
 	var wg sync.WaitGroup
 	for i := range echoes {
@@ -90,35 +96,51 @@ func TestSDKServersBehaveTheSame(t *testing.T) {
 		transport string
 		stateless bool
 		version   string
-	}{{mcp.Stdio, false, "2026-07-28"}, {mcp.HTTP, false, "2025-11-25"}, {mcp.HTTP, true, "2026-07-28"}, {mcp.SSE, false, "2025-11-25"}} {
+	}{
+		{mcp.Stdio, false, "2026-07-28"},
+		{mcp.HTTP, false, "2025-11-25"},
+		{mcp.HTTP, true, "2026-07-28"},
+		{mcp.SSE, false, "2025-11-25"},
+	} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, mcp.Stdio)
-			p.machine.Env = append(p.machine.Env, "BE_SERVER=sdk")
-			cmd := exec.Command(p.launch.Command)
-			cmd.Env = p.machine.Env
-			var direct sdk.Transport = &sdk.CommandTransport{Command: cmd}
-			if c.transport != mcp.Stdio {
-				server := sdkServer()
-				choose := func(*http.Request) *sdk.Server { return server }
-				var handler http.Handler = sdk.NewStreamableHTTPHandler(choose, &sdk.StreamableHTTPOptions{Stateless: c.stateless, PropagateRequestCancellation: true})
-				if c.transport == mcp.SSE {
-					handler = sdk.NewSSEHandler(choose, nil)
-				}
-				site := httptest.NewServer(handler)
-				t.Cleanup(site.Close)
-				p.launch, direct = claude.Launch{Transport: c.transport, URL: site.URL}, &sdk.StreamableClientTransport{Endpoint: site.URL}
-				if c.transport == mcp.SSE {
-					direct = &sdk.SSEClientTransport{Endpoint: site.URL}
-				}
-				p.configure(nil)
+			direct := p.useSDKServer(c.transport, c.stateless)
+			endpoint := mcp.Endpoint{
+				Transport: c.transport, Command: p.launch.Words(), Env: p.machine.Env, URL: p.launch.URL,
 			}
-			p.pin(must(mcp.List(t.Context(), mcp.Endpoint{Transport: c.transport, Command: p.launch.Words(), Env: p.machine.Env, URL: p.launch.URL})))
+			p.pin(must(mcp.List(t.Context(), endpoint)))
 			s := p.start()
-			want, got := converse(t, direct), converse(t, &sdk.IOTransport{Reader: s.out, Writer: s.in})
+			want := converse(t, direct)
+			got := converse(t, &sdk.IOTransport{Reader: s.out, Writer: s.in})
 			if got != want || !strings.Contains(got, c.version) || p.audit() != "" {
 				t.Errorf("direct:  %.2000s\nrelayed: %.2000s\naudit: %s", want, got, p.audit())
 			}
 		})
 	}
+}
+
+// useSDKServer makes sdkServer the project's server, and returns a way to reach it without the relay.
+func (p *project) useSDKServer(transport string, stateless bool) sdk.Transport {
+	p.machine.Env = append(p.machine.Env, "BE_SERVER=sdk")
+	if transport == mcp.Stdio {
+		cmd := exec.Command(p.launch.Command)
+		cmd.Env = p.machine.Env
+		return &sdk.CommandTransport{Command: cmd}
+	}
+	server := sdkServer()
+	choose := func(*http.Request) *sdk.Server { return server }
+	options := &sdk.StreamableHTTPOptions{Stateless: stateless, PropagateRequestCancellation: true}
+	var handler http.Handler = sdk.NewStreamableHTTPHandler(choose, options)
+	if transport == mcp.SSE {
+		handler = sdk.NewSSEHandler(choose, nil)
+	}
+	site := httptest.NewServer(handler)
+	p.Cleanup(site.Close)
+	p.launch = claude.Launch{Transport: transport, URL: site.URL}
+	p.configure(nil)
+	if transport == mcp.SSE {
+		return &sdk.SSEClientTransport{Endpoint: site.URL}
+	}
+	return &sdk.StreamableClientTransport{Endpoint: site.URL}
 }

@@ -66,7 +66,8 @@ func newProject(t *testing.T, transport string) *project {
 	t.Helper()
 	dir := t.TempDir()
 	env := machine.Env{"HOME=" + dir, "USERPROFILE=" + dir, "BE_SERVER=mcptest", "CLAUDE_CODE_SESSION_ID=s1"}
-	p := &project{T: t, machine: must(machine.Find(env, filepath.Join(dir, "project"), filepath.Join(dir, "system"))), log: filepath.Join(dir, "log")}
+	m := must(machine.Find(env, filepath.Join(dir, "project"), filepath.Join(dir, "system")))
+	p := &project{T: t, machine: m, log: filepath.Join(dir, "log")}
 	specPath := filepath.Join(p.machine.Root, "spec.json")
 	p.launch = claude.Launch{Transport: transport, Command: must(os.Executable()), Args: []string{specPath}}
 	if transport != mcp.Stdio {
@@ -76,7 +77,8 @@ func newProject(t *testing.T, transport string) *project {
 		}))
 		t.Cleanup(server.Close)
 		p.site = server
-		p.launch = claude.Launch{Transport: transport, URL: server.URL + map[string]string{mcp.HTTP: "/mcp", mcp.SSE: "/sse"}[transport]}
+		paths := map[string]string{mcp.HTTP: "/mcp", mcp.SSE: "/sse"}
+		p.launch = claude.Launch{Transport: transport, URL: server.URL + paths[transport]}
 	}
 	p.configure(nil)
 	return p
@@ -107,7 +109,8 @@ func (p *project) slot() pin.Slot { return pin.SlotOf(p.machine, "mail", claude.
 
 func (p *project) pin(listing mcp.Listing) {
 	server, _ := claude.Load(p.machine).Find("mail")
-	if err := p.slot().Save(must(pin.New("mail", pin.Launch(p.machine, server.Launch), listing, pin.PlacesOf(p.machine, nil)))); err != nil {
+	pinned := must(pin.New("mail", pin.Launch(p.machine, server.Launch), listing, pin.PlacesOf(p.machine, nil)))
+	if err := p.slot().Save(pinned); err != nil {
 		p.Fatal(err)
 	}
 }
@@ -177,7 +180,8 @@ func (s *session) until(text string) gjson.Result {
 	s.Helper()
 	for {
 		line, err := s.lines.ReadString('\n')
-		if s.heard += line; err != nil {
+		s.heard += line
+		if err != nil {
 			s.Fatalf("no %s: %v, after\n%s\nstderr: %s", text, err, s.heard, &s.stderr)
 		}
 		if strings.Contains(line, text) {
@@ -196,8 +200,10 @@ func (s *session) ask(method, params string) gjson.Result {
 // open opens the connection as Claude Code does, and returns the result that did it.
 func (s *session) open() gjson.Result {
 	s.Helper()
-	if result := s.ask("server/discover", "{}").Get("result"); result.Exists() {
-		s.send(`{"jsonrpc":"2.0","id":"listen","method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true}}}`)
+	result := s.ask("server/discover", "{}").Get("result")
+	if result.Exists() {
+		s.send(`{"jsonrpc":"2.0","id":"listen","method":"subscriptions/listen",` +
+			`"params":{"notifications":{"toolsListChanged":true}}}`)
 		s.until("acknowledged")
 		return result
 	}
@@ -215,7 +221,8 @@ func (s *session) wantListed(key, want string) {
 		for _, name := range result.Get(key + ".#.name").Array() {
 			names = append(names, name.Str)
 		}
-		if params = ""; result.Get("nextCursor").Exists() {
+		params = ""
+		if result.Get("nextCursor").Exists() {
 			params = `{"cursor":` + result.Get("nextCursor").Raw + `}`
 		}
 	}
@@ -226,14 +233,16 @@ func (s *session) wantListed(key, want string) {
 
 func (s *session) wantCall(tool string, runs bool) {
 	s.Helper()
-	if response := s.ask("tools/call", `{"name":"`+tool+`"}`); response.Get("result").Exists() != runs {
+	response := s.ask("tools/call", `{"name":"`+tool+`"}`)
+	if response.Get("result").Exists() != runs {
 		s.Errorf("calling %s gave %s", tool, response.Raw)
 	}
 }
 
 func (s *session) wantNoPoison() {
 	s.Helper()
-	if _ = s.close(); strings.Contains(s.heard, poison) {
+	_ = s.close()
+	if strings.Contains(s.heard, poison) {
 		s.Errorf("the client was sent:\n%s", s.heard)
 	}
 }

@@ -187,7 +187,8 @@ func list(ctx context.Context, m *machine.Machine, r Result, timeout time.Durati
 	served, err := fetch(ctx, m, r)
 	if err != nil {
 		if ctx.Err() != nil {
-			err = show.Hint(err, fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout))
+			hint := fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout)
+			err = show.Hint(err, hint)
 		}
 		return r.withCause(policy.PinUnverified, oauth.Advise(err, r.Server.Name))
 	}

@@ -25,7 +25,7 @@ const (
 	heldFolder       = stateFolder + "/held"         // a second copy of each savedCheck that is Exposed
 	startedFile      = stateFolder + "/started"      // a sessionStart
 	unconfiguredFile = stateFolder + "/unconfigured" // a list of the servers that were called, though no file has them
-	toldPrefix       = stateFolder + "/told-"        // and a server's name: a list of what the person knows of its relay
+	toldPrefix       = stateFolder + "/told-"        // told-NAME lists what the person has heard of a relay
 )
 
 // lastSessionFile is in the client's folder, and names the last session in which it had text exposed.
