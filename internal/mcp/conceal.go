@@ -3,10 +3,11 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"hookpin/internal/parse/secret"
 	"net/url"
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/secret"
 )
 
 // minConcealed is the length of the shortest text that Conceal takes for a secret.

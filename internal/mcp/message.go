@@ -122,9 +122,6 @@ const (
 	CodeInternal  = -32603
 )
 
-// Quote is strictjson.Quote.
-func Quote(s string) string { return strictjson.Quote(s) }
-
 // Notification returns a message that asks for no response. params is JSON.
 func Notification(method, params string) string {
 	return `{"jsonrpc":"2.0","method":` + strictjson.Quote(method) + `,"params":` + params + `}`
