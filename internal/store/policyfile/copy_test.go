@@ -24,7 +24,7 @@ func isStrict(layers policy.Layers) bool {
 	if len(layers) != 1 || layers[0].Policy == nil {
 		return false
 	}
-	return !layers[0].Policy.Audit && layers[0].Policy.Tools != nil
+	return !layers[0].Policy.Audit && layers.ToolEffect("Skill") == policy.Deny
 }
 
 func scratchMachine(t *testing.T) *machine.Machine {

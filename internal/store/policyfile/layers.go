@@ -56,13 +56,6 @@ func ForSession(m *machine.Machine, session *sessions.Session) (layers policy.La
 	return layers, root, faults(layers)
 }
 
-// SessionLayers is ForSession, but writes the root to m.Root.
-func SessionLayers(m *machine.Machine, session *sessions.Session) (policy.Layers, error) {
-	layers, root, err := ForSession(m, session)
-	m.Root = root
-	return layers, err
-}
-
 // faults joins the errors of the broken layers.
 func faults(layers policy.Layers) error {
 	var errs []error
