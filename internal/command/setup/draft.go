@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/store/machine"
 )
 
-// oldList is the file of tool names that the bash and jq hook reads.
-const oldList = ".claude/hooks/mcp-approved-tools.txt"
+// approvedList is a file of tool names, one a line, that a project may have from a hand-written hook.
+const approvedList = machine.ClaudeDirName + "/hooks/mcp-approved-tools.txt"
 
 // maxNamed is how many of a server's tools are listed by name. Past it a glob
 // is as safe, since the pin fixes what the glob can match, and far shorter.
@@ -17,11 +18,12 @@ const maxNamed = 15
 
 // A draft is a project's first policy. It asks where it is unsure, and denies nothing by itself.
 type draft struct {
-	servers  [][]tool
-	skip     []string
+	servers  [][]tool // the tools of each pinned server
+	skip     []string // the servers to skip
 	unlisted []string // servers that could be skipped
 	folders  []string // the additional directories of Claude Code's settings
-	oldList  bool
+
+	hasApprovedList bool
 }
 
 const draftHead = `# The hookpin policy of this project. "hookpin test" checks it.
@@ -42,52 +44,69 @@ ask = [
 reason = "It can destroy work that nothing brings back."
 `
 
+// String returns the policy file.
 func (d draft) String() string {
-	return draftHead + d.toolsTable() + skipTable(d.skip, d.unlisted) + destructiveRule + d.pathRules() + d.mailRules() + d.flowRule()
+	return draftHead + d.toolsTable() + skipTable(d.skip, d.unlisted) + destructiveRule +
+		d.writesRule() + d.gitRule() + d.mailRules() + d.flowRule()
 }
 
 func (d draft) toolsTable() string {
-	var asked []string
-	unpinned := ""
-	for _, name := range d.skip {
-		asked, unpinned = append(asked, everyTool(name)), ", or have no pin"
+	var allowed, asked []string
+	for _, server := range d.skip {
+		asked = append(asked, everyTool(server))
 	}
-	if d.oldList {
-		return "\n[tools]\nallow_file = " + strictjson.Quote(oldList) + "\n" + key("ask", asked)
+	if d.hasApprovedList {
+		return "\n[tools]\nallow_file = " + strictjson.Quote(approvedList) + "\n" + optionalList("ask", asked)
 	}
-	var allowed []string
 	for _, tools := range d.servers {
-		kept := names(tools, func(t tool) bool { return !t.destroys })
-		if len(kept) > maxNamed {
-			kept = []string{everyTool(tools[0].server)}
+		harmless := namesOf(tools, func(t tool) bool { return !t.destroys })
+		if len(harmless) > maxNamed {
+			harmless = []string{everyTool(tools[0].server)}
 		}
-		allowed = append(allowed, kept...)
-		asked = append(asked, names(tools, func(t tool) bool { return t.destroys })...)
+		allowed = append(allowed, harmless...)
+		asked = append(asked, namesOf(tools, func(t tool) bool { return t.destroys })...)
 	}
-	table := "\n[tools]\n# No objection; Claude Code's own prompts still apply. A glob admits only tools that are pinned.\n" + keyEvenIfEmpty("allow", allowed)
+	table := `
+[tools]
+# No objection; Claude Code's own prompts still apply. A glob admits only tools that are pinned.
+` + tomlList("allow", allowed)
 	if asked != nil {
-		table += "# These look hard to undo" + unpinned + ". Asking wins over allowing.\n" + key("ask", asked)
+		why := "These look hard to undo"
+		if len(d.skip) > 0 {
+			why += ", or have no pin"
+		}
+		table += "# " + why + ". Asking wins over allowing.\n" + tomlList("ask", asked)
 	}
-	return table + "# Any other MCP tool, such as one of a teammate's own servers. \"deny\" is stricter.\nunlisted = \"ask\"\n"
+	return table + `# Any other MCP tool, such as one of a teammate's own servers. "deny" is stricter.
+unlisted = "ask"
+`
 }
 
-// skipTable returns [pins] with the servers to skip, and suggests the others.
+// skipTable returns [pins] with the servers to skip. If there are none, it suggests the others in a comment.
 func skipTable(skip, others []string) string {
 	switch {
 	case skip != nil:
-		return "\n[pins]\n# These could not be listed, so nothing checks their definitions.\n" + key("skip", literally(skip))
+		return `
+[pins]
+# These could not be listed, so nothing checks their definitions.
+` + tomlList("skip", globsForNames(skip))
 	case others != nil:
-		return "\n# These could not be listed. To use them with nothing checking their definitions:\n# [pins]\n# " +
-			strings.ReplaceAll(strings.TrimSpace(key("skip", literally(others))), "\n", "\n# ") + "\n"
+		comment := "\n# These could not be listed. To use them with nothing checking their definitions:\n"
+		for line := range strings.Lines("[pins]\n" + tomlList("skip", globsForNames(others))) {
+			comment += "# " + line
+		}
+		return comment
 	}
 	return ""
 }
 
-// literally returns globs that match little more than names: a server called "*" must not stand for all.
-func literally(names []string) (globs []string) {
+// globsForNames puts "?" for each character that is special in a glob or cannot be shown.
+// Otherwise a server called "*" would stand for all.
+func globsForNames(names []string) (globs []string) {
+	const del = 0x7f
 	for _, name := range names {
 		globs = append(globs, strings.Map(func(r rune) rune {
-			if r < ' ' || r == 0x7f || strings.ContainsRune(`*[]{}!\`, r) {
+			if r < ' ' || r == del || strings.ContainsRune(`*[]{}!\`, r) {
 				return '?'
 			}
 			return r
@@ -96,97 +115,132 @@ func literally(names []string) (globs []string) {
 	return globs
 }
 
-func (d draft) pathRules() (rules string) {
-	if d.folders != nil {
-		rules = "\n# The additionalDirectories of .claude/settings.json.\n[path.writes]\n" + key("allow", d.folders)
+func (d draft) writesRule() string {
+	if d.folders == nil {
+		return ""
 	}
-	if tools := d.names(func(t tool) bool { return t.writesFiles }); tools != nil {
-		rules += "\n# These take paths, which the built-in rule path.mcp keeps inside the project.\n[path.git]\n" + key("tools", tools) +
-			"ask = [\"./.git\"]\nreason = \"A change in .git can lose history or run a command.\"\n"
-	}
-	return rules
+	return `
+# The additionalDirectories of .claude/settings.json.
+[path.writes]
+` + tomlList("allow", d.folders)
 }
 
-func (d draft) mailRules() string {
-	tools := d.names(func(t tool) bool { return t.mails })
+func (d draft) gitRule() string {
+	tools := d.patterns(func(t tool) bool { return t.writesFiles })
 	if tools == nil {
 		return ""
 	}
-	return "\n[recipient.known]\n" + key("tools", tools) +
-		"allow = [] # add your own domain, as in \"*@example.com\"\nunlisted = \"ask\"\nreason = \"A person confirms who gets mail.\"\n" +
-		"\n[size.mail]\n" + key("tools", tools) + "max = \"64KiB\"\neffect = \"ask\"\n"
+	return `
+# These take paths, which the built-in rule path.mcp keeps inside the project.
+[path.git]
+` + tomlList("tools", tools) + `ask = ["./.git"]
+reason = "A change in .git can lose history or run a command."
+`
+}
+
+func (d draft) mailRules() string {
+	tools := d.patterns(func(t tool) bool { return t.mails })
+	if tools == nil {
+		return ""
+	}
+	return `
+[recipient.known]
+` + tomlList("tools", tools) + `allow = [] # add your own domain, as in "*@example.com"
+unlisted = "ask"
+reason = "A person confirms who gets mail."
+
+[size.mail]
+` + tomlList("tools", tools) + `max = "64KiB"
+effect = "ask"
+`
 }
 
 func (d draft) flowRule() string {
-	private := d.names(func(t tool) bool { return t.Private })
-	untrusted := d.names(func(t tool) bool { return t.Untrusted })
-	outbound := d.names(func(t tool) bool { return t.Outbound && !t.browses })
+	private := d.patterns(func(t tool) bool { return t.Private })
+	untrusted := d.patterns(func(t tool) bool { return t.Untrusted })
+	outbound := d.patterns(func(t tool) bool { return t.Outbound && !t.browses })
 	if private == nil || untrusted == nil || outbound == nil {
 		return ""
 	}
-	return "\n# Asks before sending, once a session has read both private data and an outsider's text.\n[flow.leak]\n" +
-		key("private", private) + key("untrusted", untrusted) + key("outbound", outbound)
+	return `
+# Asks before sending, once a session has read both private data and an outsider's text.
+[flow.leak]
+` + tomlList("private", private) + tomlList("untrusted", untrusted) + tomlList("outbound", outbound)
 }
 
-// names returns patterns for the tools of every server that match.
-func (d draft) names(match func(tool) bool) (all []string) {
+// patterns returns names and globs that cover the matching tools of every server.
+func (d draft) patterns(match func(tool) bool) (all []string) {
 	for _, tools := range d.servers {
-		all = append(all, globs(tools, match)...)
+		all = append(all, patternsOf(tools, match)...)
 	}
 	return all
 }
 
-// globs is names, but where three or more tools start with the same words and all of them match, one glob stands for them.
-func globs(tools []tool, match func(tool) bool) []string {
-	count, mixed := map[string]int{}, map[string]bool{}
+// patternsOf is namesOf, but where several tools start with the same words
+// and all of them match, one glob stands for them.
+func patternsOf(tools []tool, match func(tool) bool) (patterns []string) {
+	const minToolsPerGlob = 3
+	toolsWithStem := map[string]int{}
+	coversOthers := map[string]bool{} // a tool that does not match has the stem
 	for _, t := range tools {
 		for _, stem := range t.stems() {
-			count[stem]++
-			mixed[stem] = mixed[stem] || !match(t)
+			toolsWithStem[stem]++
+			coversOthers[stem] = coversOthers[stem] || !match(t)
 		}
 	}
-	tools = slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return !match(t) })
-	for i, t := range tools {
-		if n := slices.IndexFunc(t.stems(), func(stem string) bool { return count[stem] >= 3 && !mixed[stem] }); n >= 0 {
-			tools[i].name = t.stems()[n] + "*"
+	makesGlob := func(stem string) bool { return toolsWithStem[stem] >= minToolsPerGlob && !coversOthers[stem] }
+	for _, t := range tools {
+		if !match(t) {
+			continue
 		}
+		pattern := t.name
+		stems := t.stems()
+		if i := slices.IndexFunc(stems, makesGlob); i >= 0 {
+			pattern = stems[i] + "*"
+		}
+		patterns = append(patterns, pattern)
 	}
-	return names(tools, func(tool) bool { return true })
+	slices.Sort(patterns)
+	return slices.Compact(patterns)
 }
 
-func names(tools []tool, match func(tool) bool) (all []string) {
+// namesOf returns the sorted names of the tools that match.
+func namesOf(tools []tool, match func(tool) bool) (names []string) {
 	for _, t := range tools {
 		if match(t) {
-			all = append(all, t.name)
+			names = append(names, t.name)
 		}
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-// key returns a TOML key with a list of strings, or nothing for an empty list.
-func key(name string, entries []string) string {
+// optionalList is tomlList, but returns nothing for an empty list.
+func optionalList(key string, entries []string) string {
 	if entries == nil {
 		return ""
 	}
-	return keyEvenIfEmpty(name, entries)
+	return tomlList(key, entries)
 }
 
-func keyEvenIfEmpty(name string, entries []string) string {
+// tomlList returns a TOML key with a list of strings, on several lines if it is long.
+func tomlList(key string, entries []string) string {
 	const width = 110
 	var quoted []string
 	for _, entry := range entries {
 		quoted = append(quoted, strictjson.Quote(entry)) // TOML reads JSON's escapes
 	}
-	if line := fmt.Sprintf("%s = [%s]\n", name, strings.Join(quoted, ", ")); len(line) <= width {
+	if line := fmt.Sprintf("%s = [%s]\n", key, strings.Join(quoted, ", ")); len(line) <= width {
 		return line
 	}
-	lines := []string{name + " = [", " "}
+	var lines []string
 	for _, entry := range quoted {
-		if last := lines[len(lines)-1]; last != " " && len(last)+len(entry)+2 > width {
-			lines = append(lines, " ")
+		item := " " + entry + ","
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(item) <= width {
+			lines[last] += item
+		} else {
+			lines = append(lines, " "+item)
 		}
-		lines[len(lines)-1] += " " + entry + ","
 	}
-	return strings.Join(lines, "\n") + "\n]\n"
+	return key + " = [\n" + strings.Join(lines, "\n") + "\n]\n"
 }

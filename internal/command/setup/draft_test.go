@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
@@ -13,13 +12,16 @@ import (
 	"hookpin/policy"
 )
 
-// pinned returns the tools of a server, each given as a name, a description and one argument.
-func pinned(t *testing.T, server string, tools ...[3]string) []tool {
+// A listedTool is a tool with one argument.
+type listedTool struct{ name, description, argument string }
+
+// pinned returns what the draft knows of a server's tools.
+func pinned(t *testing.T, server string, tools ...listedTool) []tool {
 	t.Helper()
+	const form = `{"name": %q, "description": %q, "inputSchema": {"properties": {"input": {"properties": {%q: {}}}}}}`
 	var listing mcp.Listing
 	for _, tool := range tools {
-		listing.Tools = append(listing.Tools, json.RawMessage(fmt.Sprintf(
-			`{"name": %q, "description": %q, "inputSchema": {"properties": {"input": {"properties": {%q: {}}}}}}`, tool[0], tool[1], tool[2])))
+		listing.Tools = append(listing.Tools, fmt.Appendf(nil, form, tool.name, tool.description, tool.argument))
 	}
 	p, err := pin.New(server, pin.Item{}, listing, nil)
 	if err != nil {
@@ -30,9 +32,18 @@ func pinned(t *testing.T, server string, tools ...[3]string) []tool {
 
 func TestDraft(t *testing.T) {
 	d := draft{skip: []string{"*", "a\"\n[tools]\x7f"}, servers: [][]tool{
-		pinned(t, "my.mail", [3]string{"read_email", "Reads an email from the inbox.", "id"}, [3]string{"sendEmail", "Sends an email.", "to"}),
-		pinned(t, "graph", [3]string{"create_relation", "Links two nodes.", "to"}, [3]string{"drop_table", "", "name"}, [3]string{"list_deleted", "", "to"}),
-		pinned(t, "fs", [3]string{"write_a", "", "path"}, [3]string{"write_b", "", "path"}, [3]string{"write_c", "", "path"}, [3]string{"stat\"]", "", "path"}),
+		pinned(t, "my.mail",
+			listedTool{"read_email", "Reads an email from the inbox.", "id"},
+			listedTool{"sendEmail", "Sends an email.", "to"}),
+		pinned(t, "graph",
+			listedTool{"create_relation", "Links two nodes.", "to"},
+			listedTool{"drop_table", "", "name"},
+			listedTool{"list_deleted", "", "to"}),
+		pinned(t, "fs",
+			listedTool{"write_a", "", "path"},
+			listedTool{"write_b", "", "path"},
+			listedTool{"write_c", "", "path"},
+			listedTool{"stat\"]", "", "path"}),
 	}}
 	p, err := policy.Parse("draft", d.String(), nil)
 	if err != nil {

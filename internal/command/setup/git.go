@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,24 +16,32 @@ import (
 // IgnoredHint says how to repair what Ignored finds.
 const IgnoredHint = `"git check-ignore -v FILE" names the rule; narrow it, or commit the files with "git add -f"`
 
+const gitTimeout = 5 * time.Second
+
 // Ignored returns the files that a clone needs and git would leave out. Without git it returns none.
 func Ignored(ctx context.Context, m *machine.Machine) []string {
 	if m.GitRoot == "" {
 		return nil
 	}
-	paths := []string{".claude/settings.json", ".claude/" + machine.PolicyName, claude.LauncherPath}
+	paths := []string{
+		path.Join(machine.ClaudeDirName, claude.SettingsName),
+		path.Join(machine.ClaudeDirName, machine.PolicyName),
+		claude.LauncherPath,
+	}
 	for _, dir := range []string{filepath.Join(m.ProjectDir, machine.PinsName), VendorDir(m)} {
-		entries, _ := os.ReadDir(dir)
+		entries, _ := os.ReadDir(dir) // either folder may be missing
 		for _, entry := range entries {
 			if !strings.HasPrefix(entry.Name(), ".") {
 				paths = append(paths, m.Short(filepath.Join(dir, entry.Name())))
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
+	// core.fsmonitor could name a program for git to run.
 	cmd := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin")
-	cmd.Dir, cmd.Stdin = m.Root, strings.NewReader(strings.Join(paths, "\x00"))
+	cmd.Dir = m.Root
+	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
 	output, err := cmd.Output()
 	if err != nil {
 		return nil // also when nothing is ignored

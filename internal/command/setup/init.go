@@ -36,8 +36,8 @@ type installer struct {
 	InitOptions
 	machine  *machine.Machine
 	layers   policy.Layers
-	outcomes []review.Outcome
-	skip     []string // the servers that the person chose not to pin
+	outcomes []review.Outcome // by server name
+	skip     []string         // the servers that the person chose not to pin
 }
 
 // Init pins the servers that have no pin, and then writes the policy, the
@@ -46,17 +46,17 @@ type installer struct {
 func Init(ctx context.Context, m *machine.Machine, o InitOptions) (left []review.State, err error) {
 	in := installer{InitOptions: o, machine: atRoot(m)}
 	in.machine.UserLayer = o.User
-	if in.layers, err = policyfile.Layers(in.machine); err != nil {
+	in.layers, err = policyfile.Layers(in.machine)
+	if err != nil {
 		return nil, err
 	}
 	build := in.planProject
 	if o.User {
 		build = in.planUser
 	}
-	// What would stop the plan should do so before the person has read a review.
-	trial := plan{machine: in.machine}
-	if build(&trial); trial.err != nil {
-		return nil, trial.err
+	// Plan once without applying it, so that a failure shows before the person has read a review.
+	if _, err := newPlan(in.machine, build); err != nil {
+		return nil, err
 	}
 	if err := in.review(ctx); err != nil {
 		return nil, err
@@ -77,52 +77,69 @@ func Init(ctx context.Context, m *machine.Machine, o InitOptions) (left []review
 
 func (in *installer) sayHowItStands(ctx context.Context, changed bool) {
 	if ignored := Ignored(ctx, in.machine); ignored != nil && !in.User {
-		fmt.Fprintf(in.Out, "note: git ignores %s, so a clone would not be guarded\nhint: %s\n", show.Line(strings.Join(ignored, ", ")), IgnoredHint)
+		fmt.Fprintf(in.Out, "note: git ignores %s, so a clone would not be guarded\nhint: %s\n",
+			show.Line(strings.Join(ignored, ", ")), IgnoredHint)
 	}
-	switch off := claude.LoadSettings(in.machine).SwitchedOff(in.machine, claude.Project); {
-	case off != "":
-		fmt.Fprintf(in.Out, "hookpin is set up, but it is off here: Claude Code will not run the hook while %s.\n", show.Line(off))
+	const proof = `"hookpin doctor" proves that it is on.`
+	whyOff := claude.LoadSettings(in.machine).SwitchedOff(in.machine, claude.Project)
+	switch {
+	case whyOff != "":
+		fmt.Fprintf(in.Out, "hookpin is set up, but it is off here: Claude Code will not run the hook while %s.\n",
+			show.Line(whyOff))
 	case changed && in.User:
-		fmt.Fprintln(in.Out, `hookpin is set up for every project. Restart Claude Code; "hookpin doctor" proves that it is on.`)
+		fmt.Fprintln(in.Out, "hookpin is set up for every project. Restart Claude Code;", proof)
 	case changed:
-		fmt.Fprintln(in.Out, "hookpin is set up. Read .claude/hookpin.toml, commit the changes, and restart Claude Code.\n"+`"hookpin doctor" proves that it is on.`)
+		fmt.Fprintln(in.Out,
+			"hookpin is set up. Read .claude/hookpin.toml, commit the changes, and restart Claude Code.")
+		fmt.Fprintln(in.Out, proof)
 	}
 }
 
-// review leaves a server that has a pin alone: "init --yes" in a fresh clone must not approve a change.
-func (in *installer) review(ctx context.Context) (err error) {
-	var session, fresh []claude.Server
+// review has the person review each server that has no pin. It leaves the
+// others alone, since "init --yes" in a fresh clone must not approve a change.
+func (in *installer) review(ctx context.Context) error {
+	var session, toReview []claude.Server
 	for _, s := range claude.Load(in.machine).Servers {
-		if s.Disabled || in.User && (s.Source == claude.Project || s.Source == claude.Local) {
+		onlyInProject := s.Source == claude.Project || s.Source == claude.Local
+		outOfScope := in.User && onlyInProject
+		if s.Disabled || outOfScope {
 			continue
 		}
 		session = append(session, s)
-		switch pinned, _ := pin.SlotOf(in.machine, s.Name, s.Source).Load(); {
+		pinned, _ := pin.SlotOf(in.machine, s.Name, s.Source).Load() // a broken pin is reviewed like a missing one
+		switch {
 		case pinned != nil:
 			in.outcomes = append(in.outcomes, review.Outcome{Server: s, State: review.Unchanged, Pin: pinned})
-		case in.DryRun && s.Problem != nil: // the plan notes it
-		case in.DryRun:
-			fmt.Fprintf(in.Out, "%s has no pin. A real run would ask to start it, show its definitions, and add its tools to the policy.\n", show.Line(s.Name))
-		default:
-			fresh = append(fresh, s)
+		case !in.DryRun:
+			toReview = append(toReview, s)
+		case s.Problem == nil: // the plan has a note for one with a problem
+			fmt.Fprintf(in.Out, "%s has no pin. A real run would ask to start it, show its definitions, "+
+				"and add its tools to the policy.\n", show.Line(s.Name))
 		}
 	}
-	reviewed, err := review.Run(ctx, in.machine, in.layers, fresh, review.Options{
-		Out: in.Out, Style: in.Style, Confirm: in.Confirm, Progress: in.Progress, Session: session, AcceptFindings: in.AcceptFindings,
+	reviewed, err := review.Run(ctx, in.machine, in.layers, toReview, review.Options{
+		Out:            in.Out,
+		Style:          in.Style,
+		Confirm:        in.Confirm,
+		Progress:       in.Progress,
+		Session:        session,
+		AcceptFindings: in.AcceptFindings,
 	})
 	in.outcomes = append(in.outcomes, reviewed...)
 	slices.SortFunc(in.outcomes, func(a, b review.Outcome) int { return strings.Compare(a.Server.Name, b.Server.Name) })
 	return err
 }
 
-// unpinned returns the servers that are neither pinned nor skipped.
+// unpinned returns the servers that are neither pinned nor skipped. One that the policy forbids counts as unpinned.
 func (in *installer) unpinned() []review.Outcome {
 	return slices.DeleteFunc(slices.Clone(in.outcomes), func(o review.Outcome) bool {
-		return o.Pin != nil && o.State != review.Forbidden || o.State == review.Skipped || slices.Contains(in.skip, o.Server.Name)
+		pinned := o.Pin != nil && o.State != review.Forbidden
+		skipped := o.State == review.Skipped || slices.Contains(in.skip, o.Server.Name)
+		return pinned || skipped
 	})
 }
 
-// unlisted returns the project's servers that [pins] skip would bring back.
+// unlisted returns the project's servers that could not be listed, and that [pins] skip would make usable.
 func (in *installer) unlisted() (names []string) {
 	for _, o := range in.unpinned() {
 		if o.State == review.Unlisted && o.Server.Source == claude.Project && o.Server.Problem == nil {
@@ -132,6 +149,7 @@ func (in *installer) unlisted() (names []string) {
 	return names
 }
 
+// offerSkip asks whether to skip each server that could not be listed. It does not edit a [pins] table that is there.
 func (in *installer) offerSkip() error {
 	hasTable := slices.ContainsFunc(in.layers, func(l policy.Layer) bool {
 		return l.Scope == policy.Project && l.Policy != nil && l.Policy.Pins != nil
@@ -140,7 +158,8 @@ func (in *installer) offerSkip() error {
 		return nil
 	}
 	for _, name := range in.unlisted() {
-		yes, err := in.Confirm(fmt.Sprintf("%s could not be listed. Add it to [pins] skip, so that the model reads its definitions unchecked?", show.Line(name)))
+		yes, err := in.Confirm(show.Line(name) +
+			" could not be listed. Add it to [pins] skip, so that the model reads its definitions unchecked?")
 		if err != nil {
 			return err
 		}
@@ -151,27 +170,36 @@ func (in *installer) offerSkip() error {
 	return nil
 }
 
-func notAtHome(m *machine.Machine) error {
-	if m.Root == m.Home || m.ProjectDir == m.ClaudeDir {
-		return show.Hint(errors.New("this is your home folder, not a project"), "run this in a project, or add --user")
-	}
-	return nil
+// atRoot returns m for a session that starts at the project root, which is where the client reads the hooks.
+func atRoot(m *machine.Machine) *machine.Machine {
+	moved := *m
+	moved.Start = m.Root
+	return &moved
 }
 
-// planProject registers the hook last: until then nothing is enforced, and from then on all that it needs is there.
+// needProject fails the plan in the home folder, whose .claude holds the user's own settings.
+func (p *plan) needProject() {
+	if m := p.machine; m.Root == m.Home || m.ProjectDir == m.ClaudeDir {
+		err := errors.New("this is your home folder, not a project")
+		p.fail(show.Hint(err, "run this in a project, or add --user"))
+	}
+}
+
+// planProject registers the hook last, so that all that the hook needs is there once it starts to run.
 func (in *installer) planProject(p *plan) {
 	m := in.machine
-	p.fail(notAtHome(m))
+	p.needProject()
 	config := claude.Load(m)
 	p.noteProblems(config)
 	if in.Vendor {
 		p.vendor(in.Release)
 	}
 	via := p.addLauncher(in.Vendor)
-	relayed := p.wrap(config.Settings, in.toWrap(config, func(s claude.Server) bool { return inProject(m, s) }), via, nil)
+	servers := in.toWrap(config, func(s claude.Server) bool { return inProject(m, s) })
+	relayed := p.wrap(config.Settings, servers, via, nil)
 	in.planLeftOut(p, relayed)
 	in.planPolicy(p, config.Settings)
-	p.register(filepath.Join(m.ProjectDir, "settings.json"), claude.ProjectHandler())
+	p.register(filepath.Join(m.ProjectDir, claude.SettingsName), claude.ProjectHandler())
 
 	if m.GitRoot != "" && m.GitRoot != m.Root {
 		p.note("this folder is not the repository's root: the hooks load only when Claude Code starts here")
@@ -183,45 +211,64 @@ func (in *installer) planUser(p *plan) {
 	config := claude.Load(m)
 	binary := p.addUserBinary()
 	if path := filepath.Join(m.ConfigDir, machine.PolicyName); p.read(path) == nil {
-		p.add(change{path: path, after: []byte(policy.DefaultUser), mode: 0o644, lines: linesOf(policy.DefaultUser)})
+		p.createPolicy(path, policy.DefaultUser)
 	}
-	// An unpinned server stays direct: the user policy lets it work, and asks.
-	p.wrap(config.Settings, in.toWrap(config, func(s claude.Server) bool {
+	// An unpinned server stays direct. The user policy asks about its calls, but the relay would serve none of it.
+	servers := in.toWrap(config, func(s claude.Server) bool {
 		return s.Source == claude.User && pin.SlotOf(m, s.Name, s.Source).Stamp() != ""
-	}), nil, []string{binary})
-	p.register(filepath.Join(m.ClaudeDir, "settings.json"), claude.NewHandler(binary, "hook", "--user"))
+	})
+	p.wrap(config.Settings, servers, nil, []string{binary})
+	p.register(filepath.Join(m.ClaudeDir, claude.SettingsName), claude.NewHandler(binary, "hook", "--user"))
 }
 
 // toWrap returns the servers to put behind the relay, and those already behind it, whose form may have to change.
-func (in *installer) toWrap(config claude.Config, ours func(claude.Server) bool) []claude.Server {
-	return slices.DeleteFunc(slices.Clone(config.Servers), func(s claude.Server) bool {
-		skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(policy.Server{Name: s.Name, Source: s.Source})
-		return !ours(s) || !s.Relayed && (in.NoRelay || skipped || !wrappedByDefault(s))
-	})
+func (in *installer) toWrap(config claude.Config, inScope func(claude.Server) bool) []claude.Server {
+	var servers []claude.Server
+	for _, s := range config.Servers {
+		if !inScope(s) {
+			continue
+		}
+		skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(policyServer(s))
+		wanted := wrappedByDefault(s) && !in.NoRelay && !skipped
+		if wanted || s.Relayed {
+			servers = append(servers, s)
+		}
+	}
+	return servers
+}
+
+func policyServer(s claude.Server) policy.Server {
+	return policy.Server{Name: s.Name, Source: s.Source}
 }
 
 // planLeftOut keeps the servers without a pin from holding every prompt.
 func (in *installer) planLeftOut(p *plan, relayed []claude.Server) {
 	var off []string
 	for _, o := range in.unpinned() {
-		s, name := o.Server, show.Line(o.Server.Name)
+		s := o.Server
+		forbidden := o.State == review.Forbidden
+		denied := forbidden || in.layers.PinEffect(policyServer(s), policy.PinUnpinned) == policy.Deny
+		if s.Problem != nil || !denied {
+			continue
+		}
+		name := show.Line(s.Name)
 		repair := "run: " + pin.SlotOf(in.machine, s.Name, s.Source).Command("pin")
 		if slices.Contains(in.unlisted(), s.Name) {
 			repair = "add it to [pins] skip, or repair it and " + repair
 		}
-		denied := in.layers.PinEffect(policy.Server{Name: s.Name, Source: s.Source}, policy.PinUnpinned) == policy.Deny
+		isRelayed := slices.ContainsFunc(relayed, func(r claude.Server) bool { return r.Name == s.Name })
 		switch {
-		case s.Problem != nil || !denied && o.State != review.Forbidden:
 		case s.Source != claude.Project:
 			p.note("%s has no pin, so its calls are denied. To use it, %s", name, repair)
-		case o.State != review.Forbidden && slices.ContainsFunc(relayed, func(r claude.Server) bool { return r.Name == s.Name }):
+		case isRelayed && !forbidden:
 			p.note("%s has no pin, so the relay serves nothing of it. To use it, %s", name, repair)
 		default:
 			off = append(off, s.Name)
-			p.note("%s is switched off for you. To use it, take it out of disabledMcpjsonServers; then %s", name, repair)
+			p.note("%s is switched off for you. To use it, take it out of disabledMcpjsonServers; then %s",
+				name, repair)
 		}
 	}
 	if off != nil {
-		p.switchOff(filepath.Join(in.machine.ProjectDir, "settings.local.json"), off)
+		p.switchOff(filepath.Join(in.machine.ProjectDir, claude.LocalSettingsName), off)
 	}
 }

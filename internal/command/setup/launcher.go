@@ -21,6 +21,7 @@ import (
 var launcher string
 
 const (
+	// launcherMark tells the launcher of any version from another file of its name.
 	launcherMark = "# The hookpin launcher."
 	// keepLineFeeds stops git's autocrlf from making the launcher unreadable to sh.
 	keepLineFeeds = "/hookpin text eol=lf\n"
@@ -49,7 +50,7 @@ func extension(goos string) string {
 	return ""
 }
 
-// onPath returns the hookpin that PATH leads to, or "".
+// onPath returns the hookpin binary that PATH leads to, or "". A launcher does not count.
 func onPath() string {
 	path, err := exec.LookPath("hookpin")
 	if err != nil || strings.HasSuffix(filepath.ToSlash(path), claude.LauncherPath) {
@@ -58,8 +59,8 @@ func onPath() string {
 	return path
 }
 
-// self returns the content of the running binary.
-func (p *plan) self() []byte {
+// runningBinary returns the content of the running binary.
+func (p *plan) runningBinary() []byte {
 	path, err := os.Executable()
 	p.fail(err)
 	return p.read(path)
@@ -69,34 +70,42 @@ func (p *plan) self() []byte {
 // It returns the words with which an entry of .mcp.json runs hookpin.
 func (p *plan) addLauncher(vendoring bool) (via []string) {
 	m := p.machine
-	via = claude.ViaPath()
-	vendored := vendoring || files.Exists(VendorDir(m))
-	if vendored {
-		via = claude.ViaLauncher()
-	}
 	local := copyIn(m.ProjectDir)
-	if files.Exists(local) || onPath() == "" && !vendoring && !files.Exists(filepath.Join(VendorDir(m), thisPlatform())) {
+	vendoredForThisPlatform := vendoring || files.Exists(filepath.Join(VendorDir(m), thisPlatform()))
+	findsBinary := vendoredForThisPlatform || onPath() != ""
+	needsCopy := !findsBinary || files.Exists(local) // a copy that is there is refreshed
+	if needsCopy {
 		p.addCopy(local)
-		via = claude.ViaLauncher()
 	}
 
-	attributes := filepath.Join(filepath.Dir(Launcher(m)), ".gitattributes")
+	attributes := launcherAttributes(m)
 	if old := p.read(attributes); !bytes.Contains(old, []byte(strings.TrimSpace(keepLineFeeds))) {
-		// Going first needs no line end added to what is there.
-		p.put(attributes, slices.Concat([]byte(keepLineFeeds), old), 0o644, "keeps git from changing the launcher's line ends")
+		// The line goes first, since the file's last line may have no line end.
+		content := slices.Concat([]byte(keepLineFeeds), old)
+		p.put(attributes, content, plainMode, "keeps git from changing the launcher's line ends")
 	}
 	if old := p.read(Launcher(m)); old != nil && !bytes.Contains(old, []byte(launcherMark)) {
-		p.fail(show.Hint(fmt.Errorf("%s is not hookpin's launcher", claude.LauncherPath), "move it away, and run this again"))
+		err := fmt.Errorf("%s is not hookpin's launcher", claude.LauncherPath)
+		p.fail(show.Hint(err, "move it away, and run this again"))
 	}
-	// This file too may have been checked out with other line ends.
+	// hookpin may have been built from a checkout with Windows line ends.
 	script := strings.ReplaceAll(launcher, "\r\n", "\n")
-	p.put(Launcher(m), []byte(script), 0o755, "the launcher: runs hookpin, or blocks and says how to install it")
-	return via
+	p.put(Launcher(m), []byte(script), programMode, "the launcher: runs hookpin, or blocks and says how to install it")
+
+	if needsCopy || vendoring || files.Exists(VendorDir(m)) {
+		return claude.ViaLauncher()
+	}
+	return claude.ViaPath()
+}
+
+// launcherAttributes returns the .gitattributes beside the launcher, which may also hold other people's lines.
+func launcherAttributes(m *machine.Machine) string {
+	return filepath.Join(filepath.Dir(Launcher(m)), ".gitattributes")
 }
 
 func (p *plan) addCopy(path string) {
-	p.put(filepath.Join(filepath.Dir(path), ".gitignore"), []byte("*\n"), 0o644, "keeps the copy out of git")
-	p.put(path, p.self(), 0o755, "a copy of this binary, for use without hookpin on PATH")
+	p.put(filepath.Join(filepath.Dir(path), ".gitignore"), []byte("*\n"), plainMode, "keeps the copy out of git")
+	p.put(path, p.runningBinary(), programMode, "a copy of this binary, for use without hookpin on PATH")
 }
 
 // addUserBinary returns the absolute path by which the user's own files run
@@ -113,23 +122,29 @@ func (p *plan) addUserBinary() string {
 
 func (p *plan) removeCopy(claudeDir string) {
 	local := copyIn(claudeDir)
-	p.put(local, nil, 0, "the copy of the binary")
-	p.put(filepath.Join(filepath.Dir(local), ".gitignore"), nil, 0, "kept the copy out of git")
+	p.remove(local, "the copy of the binary")
+	p.remove(filepath.Join(filepath.Dir(local), ".gitignore"), "kept the copy out of git")
 }
 
 func (p *plan) removeLauncher() {
 	m := p.machine
 	if bytes.Contains(p.read(Launcher(m)), []byte(launcherMark)) {
-		p.put(Launcher(m), nil, 0, "the launcher")
+		p.remove(Launcher(m), "the launcher")
 	}
-	attributes := filepath.Join(filepath.Dir(Launcher(m)), ".gitattributes")
+	attributes := launcherAttributes(m)
 	for _, line := range []string{keepLineFeeds, strings.Replace(keepLineFeeds, "\n", "\r\n", 1)} {
-		if before, after, found := bytes.Cut(p.read(attributes), []byte(line)); found {
-			p.put(attributes, slices.Concat(before, after), 0o644, "the launcher's line")
+		before, after, found := bytes.Cut(p.read(attributes), []byte(line))
+		if !found {
+			continue
+		}
+		if rest := slices.Concat(before, after); len(rest) > 0 {
+			p.put(attributes, rest, plainMode, "the launcher's line")
+		} else {
+			p.remove(attributes, "the launcher's line")
 		}
 	}
 	p.removeCopy(m.ProjectDir)
 	for _, name := range append(binaryNames(), checksumsName, ".gitattributes", ".gitignore") {
-		p.put(filepath.Join(VendorDir(m), name), nil, 0, "vendored")
+		p.remove(filepath.Join(VendorDir(m), name), "vendored")
 	}
 }

@@ -34,6 +34,14 @@ type Options struct {
 // ErrDeclined is returned when the person says no to a plan.
 var ErrDeclined = errors.New("declined")
 
+// The modes of new files.
+const (
+	plainMode   fs.FileMode = 0o644
+	programMode fs.FileMode = 0o755
+	privateMode fs.FileMode = 0o600
+	runBit      fs.FileMode = 0o100
+)
+
 // A change replaces, creates or removes one file.
 type change struct {
 	path          string
@@ -51,10 +59,23 @@ type plan struct {
 	err     error // the first failure; the plan is then never applied
 }
 
+// newPlan returns the plan that build makes, or its first failure.
+func newPlan(m *machine.Machine, build func(*plan)) (*plan, error) {
+	p := &plan{machine: m}
+	build(p)
+	return p, p.err
+}
+
+// fail records err, unless that is nil or the plan has failed already.
 func (p *plan) fail(err error) {
 	if p.err == nil {
 		p.err = err
 	}
+}
+
+// failIn is fail for a fault in a file.
+func (p *plan) failIn(path string, fault error, hint string) {
+	p.fail(show.Hint(fmt.Errorf("%s: %w", p.machine.Short(path), fault), hint))
 }
 
 func (p *plan) note(format string, args ...any) {
@@ -76,29 +97,54 @@ func (p *plan) read(path string) []byte {
 	return data
 }
 
+// add plans a change, unless it would leave the file as it is.
 func (p *plan) add(c change) {
-	if !same(c.before, c.after) {
+	if !sameContent(c.before, c.after) {
 		p.changes = append(p.changes, c)
 	}
 }
 
-func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+// sameContent tells an empty file from a missing one, which is nil.
+func sameContent(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
 
-// put plans a file that is hookpin's alone. Nil content removes it.
+// put plans a file that is hookpin's alone. about says what it is for.
 func (p *plan) put(path string, content []byte, mode fs.FileMode, about string) {
-	// A link that came with a repository could lead to any file of the person's.
-	dir := filepath.Dir(path)
-	if content != nil && isLink(path) || strings.HasPrefix(filepath.Base(dir), "hookpin-") && isLink(dir) {
-		p.fail(show.Hint(fmt.Errorf("%s lies behind a symbolic link", p.machine.Short(path)), "remove the link, and run this again"))
+	if isLink(path) || inLinkedFolder(path) {
+		p.refuseLink(path)
 		return
 	}
 	c := change{path: path, before: p.read(path), after: content, mode: mode, lines: []string{about}}
-	info, err := os.Stat(path)
-	if err == nil && content != nil && mode&^info.Mode()&0o100 != 0 && runtime.GOOS != "windows" {
-		p.changes = append(p.changes, c) // its run bit was lost
+	if mode&runBit != 0 && lacksRunBit(path) {
+		p.changes = append(p.changes, c) // even if its content is right
 		return
 	}
 	p.add(c)
+}
+
+// remove plans the removal of a file that is hookpin's alone. If it is a link, only the link goes.
+func (p *plan) remove(path, about string) {
+	if inLinkedFolder(path) {
+		p.refuseLink(path)
+		return
+	}
+	p.add(change{path: path, before: p.read(path), lines: []string{about}})
+}
+
+// refuseLink fails the plan, since a link that came with a repository could lead to any file of the person's.
+func (p *plan) refuseLink(path string) {
+	err := fmt.Errorf("%s lies behind a symbolic link", p.machine.Short(path))
+	p.fail(show.Hint(err, "remove the link, and run this again"))
+}
+
+// inLinkedFolder reports whether path lies in hookpin-bin or hookpin-local, and that folder is a link.
+func inLinkedFolder(path string) bool {
+	dir := filepath.Dir(path)
+	return strings.HasPrefix(filepath.Base(dir), "hookpin-") && isLink(dir)
+}
+
+func lacksRunBit(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&runBit == 0 && runtime.GOOS != "windows"
 }
 
 func isLink(path string) bool {
@@ -127,9 +173,9 @@ func (p *plan) describe(style show.Style) string {
 
 // carryOut shows the plan that build makes, asks, and applies it. It reports whether any file changed.
 func carryOut(m *machine.Machine, o Options, build func(*plan)) (changed bool, err error) {
-	p := &plan{machine: m}
-	if build(p); p.err != nil {
-		return false, p.err
+	p, err := newPlan(m, build)
+	if err != nil {
+		return false, err
 	}
 	fmt.Fprint(o.Out, p.describe(o.Style))
 	for _, note := range p.notes {
@@ -152,9 +198,9 @@ func carryOut(m *machine.Machine, o Options, build func(*plan)) (changed bool, e
 		return false, ErrDeclined
 	}
 	// A running Claude Code may have rewritten its files while the person was reading.
-	fresh := &plan{machine: m}
-	if build(fresh); fresh.err != nil {
-		return false, fresh.err
+	fresh, err := newPlan(m, build)
+	if err != nil {
+		return false, err
 	}
 	if fresh.describe(show.Style{}) != p.describe(show.Style{}) {
 		return false, show.Hint(errors.New("the files changed while hookpin was waiting"), "run this again")
@@ -176,25 +222,33 @@ func (c change) apply() error {
 	switch {
 	case err != nil:
 		return err
-	case !same(now, c.before):
+	case !sameContent(now, c.before):
 		return fmt.Errorf("%s changed while hookpin was working", c.path)
 	case c.after == nil:
 		return removeWithFolders(c.path)
 	}
 	files.RemoveUnfinished(filepath.Dir(c.path)) // of an earlier run, or they would be committed
-	if err := files.Write(c.path, c.after, c.mode); err != nil || c.mode&0o100 == 0 {
+	if err := files.Write(c.path, c.after, c.mode); err != nil {
 		return err
 	}
-	return os.Chmod(c.path, c.mode)
+	if c.mode&runBit != 0 {
+		return os.Chmod(c.path, c.mode) // a file that was there has kept its old mode
+	}
+	return nil
 }
 
-// removeWithFolders removes a file, and then hookpin's folders above it if they are empty.
+// removeWithFolders removes a file, and then the folders above it, such as hookpin-bin and hooks, if they are empty.
 func removeWithFolders(path string) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
-	for dir := filepath.Dir(path); !isLink(dir) && strings.HasPrefix(filepath.Base(dir), "hook") && os.Remove(dir) == nil; {
-		dir = filepath.Dir(dir)
+	for dir := filepath.Dir(path); strings.HasPrefix(filepath.Base(dir), "hook"); dir = filepath.Dir(dir) {
+		if isLink(dir) {
+			break
+		}
+		if err := os.Remove(dir); err != nil {
+			break // it holds something else
+		}
 	}
 	return nil
 }

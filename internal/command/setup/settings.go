@@ -10,77 +10,100 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/jsonedit"
 	"hookpin/internal/parse/strictjson"
-	"hookpin/internal/show"
 )
 
-// editSettings plans what edit does to a settings file. edit returns the lines
-// that describe it, and whether hookpin's entries were all that the file held.
-func (p *plan) editSettings(path string, edit func(*jsonedit.Doc) (lines []string, vacant bool)) {
-	before := p.read(path)
-	doc, err := jsonedit.Parse(string(before))
-	if strings.Trim(strings.TrimPrefix(string(before), "\ufeff"), " \t\r\n") == "" {
-		doc = jsonedit.New(string(before))
-	} else if err != nil {
-		cause := cmp.Or(claude.ParseSettings("", path, before).Invalid(), err.Error())
-		p.fail(show.Hint(fmt.Errorf("%s: %s", p.machine.Short(path), cause), "make it plain JSON in UTF-8, and run this again"))
-		return
-	}
-	lines, vacant := edit(doc)
-	if lines == nil {
-		return
-	}
-	after := doc.String()
-	if before != nil && len(before) == 0 {
-		after += "\n" // A blank last line tells a file that was empty from one that was not there.
-	}
-	c := change{path: path, before: before, after: []byte(after), mode: 0o644, lines: lines}
-	if vacant {
-		if c.after = c.after[:strings.IndexByte(after, '{')]; len(c.after) == 0 && !strings.HasSuffix(after, "\n\n") {
-			c.after = nil
-		}
-	}
-	p.add(c)
+// A settingsFile is one that a plan is editing.
+type settingsFile struct {
+	*jsonedit.Doc
+	path   string
+	before []byte // nil if there is no file
 }
 
-// loads reports whether Claude Code would load doc, and fails the plan if not.
-func (p *plan) loads(path string, doc *jsonedit.Doc) bool {
-	cause := claude.ParseSettings("", path, []byte(doc.String())).Invalid()
-	if cause != "" {
-		p.fail(show.Hint(fmt.Errorf("%s: %s", p.machine.Short(path), cause), "repair that first: Claude Code would ignore the whole file, with what hookpin adds"))
+// openSettings returns a settings file to edit, or fails the plan and returns nil.
+func (p *plan) openSettings(path string) *settingsFile {
+	file := &settingsFile{path: path, before: p.read(path)}
+	src := string(file.before)
+	if isBlank := strings.Trim(strings.TrimPrefix(src, "\ufeff"), " \t\r\n") == ""; isBlank {
+		file.Doc = jsonedit.New(src)
+		return file
 	}
-	return cause == ""
+	doc, err := jsonedit.Parse(src)
+	if err != nil {
+		cause := cmp.Or(claude.ParseSettings("", path, file.before).Invalid(), err.Error())
+		p.failIn(path, errors.New(cause), "make it plain JSON in UTF-8, and run this again")
+		return nil
+	}
+	file.Doc = doc
+	return file
 }
 
-func registrations(doc *jsonedit.Doc) []claude.Registration {
-	return claude.ParseSettings("", "", []byte(doc.String())).Registrations()
+// openValidSettings is openSettings for a file that Claude Code must also be willing to load.
+func (p *plan) openValidSettings(path string) *settingsFile {
+	file := p.openSettings(path)
+	if file == nil {
+		return nil
+	}
+	if cause := file.parsed().Invalid(); cause != "" {
+		const hint = "repair that first: Claude Code would ignore the whole file, with what hookpin adds"
+		p.failIn(path, errors.New(cause), hint)
+		return nil
+	}
+	return file
+}
+
+// parsed returns the file, with the edits so far, as Claude Code would read it.
+func (f *settingsFile) parsed() claude.SettingsFile {
+	return claude.ParseSettings("", f.path, []byte(f.String()))
+}
+
+// change returns the edits so far, with the lines that describe them.
+func (f *settingsFile) change(lines []string) change {
+	after := f.String()
+	if wasEmpty := f.before != nil && len(f.before) == 0; wasEmpty {
+		after += "\n" // for contentBeforeInit
+	}
+	return change{path: f.path, before: f.before, after: []byte(after), mode: plainMode, lines: lines}
+}
+
+// contentBeforeInit returns what a file held before hookpin wrote its whole object: white space, or
+// nil if there was no file. An empty file and a missing one are told apart by a blank last line.
+func contentBeforeInit(content string) []byte {
+	lead, _, _ := strings.Cut(content, "{")
+	if lead == "" && !strings.HasSuffix(content, "\n\n") {
+		return nil
+	}
+	return []byte(lead)
 }
 
 // register plans handler for every event, in place of any other registration of hookpin in the file.
 func (p *plan) register(path string, handler claude.Handler) {
-	p.editSettings(path, func(doc *jsonedit.Doc) (lines []string, _ bool) {
-		if !p.loads(path, doc) {
-			return nil, false
+	file := p.openValidSettings(path)
+	if file == nil {
+		return
+	}
+	var lines, added []string
+	for _, event := range claude.Events() {
+		want := claude.Registration{Event: event, Command: handler.Command, Args: handler.Args}
+		isWanted := func(r claude.Registration) bool { return r.SameCommand(want) && r.Narrow == "" && r.Weak == "" }
+		earlier := slices.DeleteFunc(file.parsed().Registrations(), func(r claude.Registration) bool {
+			return r.Event != event
+		})
+		if slices.ContainsFunc(earlier, isWanted) {
+			continue
 		}
-		var events []string
-		for _, event := range claude.Events() {
-			want := claude.Registration{Event: event, Command: handler.Command, Args: handler.Args}
-			isWanted := func(r claude.Registration) bool { return r.SameCommand(want) && r.Narrow == "" && r.Weak == "" }
-			if slices.ContainsFunc(registrations(doc), isWanted) {
-				continue
-			}
-			if removed, _ := removeRegistrations(doc, event); removed {
-				lines = append(lines, "take out the earlier registration of hookpin for "+event)
-			}
-			if err := addItem(doc, `{"hooks":[`+handler.JSON()+`]}`, "hooks", event); err != nil {
-				p.fail(show.Hint(fmt.Errorf("%s: %w", p.machine.Short(path), err), "repair that, and run this again"))
-			}
-			events = append(events, event)
+		if len(earlier) > 0 {
+			removeRegistrations(file.Doc, earlier)
+			lines = append(lines, "take out the earlier registration of hookpin for "+event)
 		}
-		if events != nil {
-			lines = append(lines, "add this hook for "+strings.Join(events, ", ")+":", handler.JSON())
+		if err := addItem(file.Doc, `{"hooks":[`+handler.JSON()+`]}`, "hooks", event); err != nil {
+			p.failIn(path, err, "repair that, and run this again")
 		}
-		return lines, false
-	})
+		added = append(added, event)
+	}
+	if added != nil {
+		lines = append(lines, "add this hook for "+strings.Join(added, ", ")+":", handler.JSON())
+		p.add(file.change(lines))
+	}
 }
 
 // addItem appends raw to the array at path, adding the array and the objects on the way if they are missing.
@@ -89,6 +112,7 @@ func addItem(doc *jsonedit.Doc, raw string, path ...string) error {
 		doc.Add("", raw, path...)
 		return nil
 	}
+	// Go up the path, wrapping raw in each missing container, to the first one that is there.
 	raw = "[" + raw + "]"
 	for n := len(path) - 1; !doc.Get(path[:n+1]...).Exists(); n-- {
 		if doc.Get(path[:n]...).IsObject() {
@@ -105,44 +129,61 @@ func (p *plan) unregister(path string) {
 	if !strings.Contains(string(p.read(path)), "hookpin") {
 		return // whatever else is wrong with the file is not in the way
 	}
-	p.editSettings(path, func(doc *jsonedit.Doc) ([]string, bool) {
-		removed, vacant := removeRegistrations(doc, "")
-		if !removed {
-			return nil, false
-		}
-		return []string{"take out hookpin's hooks"}, vacant
-	})
+	file := p.openSettings(path)
+	if file == nil {
+		return
+	}
+	registrations := file.parsed().Registrations()
+	if registrations == nil {
+		return
+	}
+	nothingLeft := removeRegistrations(file.Doc, registrations)
+	c := file.change([]string{"take out hookpin's hooks"})
+	if nothingLeft {
+		c.after = contentBeforeInit(file.String())
+	}
+	p.add(c)
 }
 
-// removeRegistrations removes those for one event, or for all if it is "", and the containers that were added for them.
-func removeRegistrations(doc *jsonedit.Doc, event string) (removed, vacant bool) {
-	// From the end, so that the remaining paths stay true.
-	for _, r := range slices.Backward(registrations(doc)) {
-		if event != "" && r.Event != event {
-			continue
-		}
-		removed = true
-		group := r.Path[:3]
-		switch {
-		case len(doc.Get(r.Path[:4]...).Array()) > 1:
+// removeRegistrations removes them, and the containers that were added for
+// them. It reports whether those include the file's outermost object.
+func removeRegistrations(doc *jsonedit.Doc, registrations []claude.Registration) (nothingLeft bool) {
+	// From the end, so that the indexes in the remaining paths stay true.
+	for _, r := range slices.Backward(registrations) {
+		// The path is hooks, EVENT, GROUP, hooks, HANDLER.
+		handlers, group := r.Path[:4], r.Path[:3]
+		if len(doc.Get(handlers...).Array()) > 1 {
 			doc.Remove(r.Path...)
-		case doc.Remove(group...) && doc.Remove(group[:2]...) && doc.Remove(group[:1]...):
-			vacant = true
+		} else {
+			nothingLeft = removeWithContainers(doc, group)
 		}
 	}
-	return removed, vacant
+	return nothingLeft
+}
+
+// removeWithContainers removes the value at path, and then each container above it that was
+// added for it and is now empty. It reports whether the outermost object is such a container.
+func removeWithContainers(doc *jsonedit.Doc, path []string) bool {
+	for n := len(path); n > 0; n-- {
+		containerCanGo := doc.Remove(path[:n]...)
+		if !containerCanGo {
+			return false
+		}
+	}
+	return true
 }
 
 // switchOff plans to turn project servers off in the person's own settings.
 func (p *plan) switchOff(path string, names []string) {
-	p.editSettings(path, func(doc *jsonedit.Doc) (lines []string, _ bool) {
-		if !p.loads(path, doc) {
-			return nil, false
-		}
-		for _, name := range names {
-			p.fail(addItem(doc, strictjson.Quote(name), "disabledMcpjsonServers"))
-			lines = append(lines, fmt.Sprintf("add %q to disabledMcpjsonServers: without a pin it would hold every prompt", name))
-		}
-		return lines, false
-	})
+	file := p.openValidSettings(path)
+	if file == nil {
+		return
+	}
+	const described = "add %q to disabledMcpjsonServers: without a pin it would hold every prompt"
+	var lines []string
+	for _, name := range names {
+		p.fail(addItem(file.Doc, strictjson.Quote(name), "disabledMcpjsonServers"))
+		lines = append(lines, fmt.Sprintf(described, name))
+	}
+	p.add(file.change(lines))
 }

@@ -34,13 +34,23 @@ func write(t *testing.T, path, content string) {
 	}
 }
 
+// carry applies a plan, and reports whether that changed anything.
 func carry(t *testing.T, m *machine.Machine, build func(*plan)) bool {
 	t.Helper()
-	changed, err := carryOut(m, Options{Out: io.Discard, Confirm: func(string) (bool, error) { return true, nil }}, build)
+	sayYes := func(string) (bool, error) { return true, nil }
+	changed, err := carryOut(m, Options{Out: io.Discard, Confirm: sayYes}, build)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return changed
+}
+
+// changesOnce applies a plan twice, and reports whether only the first time changed anything.
+func changesOnce(t *testing.T, m *machine.Machine, build func(*plan)) bool {
+	t.Helper()
+	first := carry(t, m, build)
+	second := carry(t, m, build)
+	return first && !second
 }
 
 func TestUnregisterRestoresTheBytes(t *testing.T) {
@@ -50,13 +60,14 @@ func TestUnregisterRestoresTheBytes(t *testing.T) {
 	}
 	for _, src := range []string{
 		string(existing), "\ufeff" + strings.ReplaceAll(string(existing), "\n", "\r\n"),
-		"", "{}", "{ }\n", "{\n}\n", "\n", `{"model":"opus"}`, `{"hooks": {}}`, "{\n  \"hooks\": {\n    \"PreToolUse\": [\n    ]\n  }\n}\n",
+		"", "{}", "{ }\n", "{\n}\n", "\n", `{"model":"opus"}`, `{"hooks": {}}`,
+		"{\n  \"hooks\": {\n    \"PreToolUse\": [\n    ]\n  }\n}\n",
 	} {
 		m := newProject(t)
 		path := filepath.Join(m.ProjectDir, "settings.json")
 		write(t, path, src)
 		register := func(p *plan) { p.register(path, claude.ProjectHandler()) }
-		if !carry(t, m, register) || carry(t, m, register) {
+		if !changesOnce(t, m, register) {
 			t.Errorf("%q: want a change the first time only", src)
 		}
 		if live := claude.LoadSettings(m).Baseline(m).Live; len(live) != len(claude.Events()) {
@@ -87,8 +98,10 @@ func TestAnEditWhileThePersonReadsIsKept(t *testing.T) {
 		write(t, path, `{"model": "sonnet"}`)
 		return true, nil
 	}
-	_, err := carryOut(m, Options{Out: io.Discard, Confirm: confirm}, func(p *plan) { p.register(path, claude.ProjectHandler()) })
-	if got, _ := os.ReadFile(path); err != nil || !strings.Contains(string(got), "sonnet") || !strings.Contains(string(got), "PreToolUse") {
+	register := func(p *plan) { p.register(path, claude.ProjectHandler()) }
+	_, err := carryOut(m, Options{Out: io.Discard, Confirm: confirm}, register)
+	got, _ := os.ReadFile(path)
+	if err != nil || !strings.Contains(string(got), "sonnet") || !strings.Contains(string(got), "PreToolUse") {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -100,28 +113,43 @@ func TestEveryPrefixOfInitIsSafe(t *testing.T) {
 		write(t, filepath.Join(m.Root, ".mcp.json"), `{"mcpServers": {"a": {"command": "x"}}}`)
 		write(t, filepath.Join(m.Home, "bin", "hookpin"+extension(runtime.GOOS)), "")
 		t.Setenv("PATH", filepath.Join(m.Home, "bin"))
-		in, p := installer{machine: m}, plan{machine: m}
-		if in.planProject(&p); n == len(p.changes) {
+		in := installer{machine: m}
+		p := plan{machine: m}
+		in.planProject(&p)
+		if n == len(p.changes) {
 			return
 		}
 		p.changes = p.changes[:n]
-		if err := errors.Join(p.err, p.apply()); err != nil || len(claude.LoadSettings(m).Baseline(m).Live) > 0 {
+		err := errors.Join(p.err, p.apply())
+		if err != nil || len(claude.LoadSettings(m).Baseline(m).Live) > 0 {
 			t.Fatalf("after %d changes the hook is on: %v", n, err)
 		}
-		if !carry(t, m, in.planProject) || carry(t, m, in.planProject) {
+		if !changesOnce(t, m, in.planProject) {
 			t.Errorf("after %d changes, one more run does not finish", n)
 		}
 	}
 }
 
+func TestAFolderWithALongerNameIsNotTheProject(t *testing.T) {
+	m := newProject(t)
+	if !isProjectFile(m, filepath.Join(m.Root, "sub", ".mcp.json")) {
+		t.Error("a file in a subfolder is not the project's")
+	}
+	if isProjectFile(m, filepath.Join(m.Root+"2", ".mcp.json")) {
+		t.Error("a neighbour's file is the project's")
+	}
+}
+
 func TestVendorChecksTheRelease(t *testing.T) {
 	m := newProject(t)
-	release, other := filepath.Join(m.Home, "dist"), binaryName("windows", "arm64")
+	release := filepath.Join(m.Home, "dist")
+	other := binaryName("windows", "arm64")
 	write(t, filepath.Join(release, thisPlatform()), "this")
 	write(t, filepath.Join(release, other), "other")
-	write(t, filepath.Join(release, checksumsName), checksum([]byte("this"))+"  "+thisPlatform()+"\r\n"+checksum([]byte("other"))+" *"+other+"\r\n")
+	write(t, filepath.Join(release, checksumsName),
+		checksum([]byte("this"))+"  "+thisPlatform()+"\r\n"+checksum([]byte("other"))+" *"+other+"\r\n")
 	vendor := func(p *plan) { p.vendor(release) }
-	if !carry(t, m, vendor) || carry(t, m, vendor) || CheckVendored(m) != nil {
+	if !changesOnce(t, m, vendor) || CheckVendored(m) != nil {
 		t.Fatal("want one change, and sound checksums")
 	}
 	write(t, filepath.Join(VendorDir(m), other), "damaged")
@@ -140,7 +168,9 @@ func TestLauncher(t *testing.T) {
 		t.Skip("the stand-ins for the binary are scripts")
 	}
 	const hooks = ".claude/hooks/"
-	vendored, local, elsewhere := hooks+"hookpin-bin/"+thisPlatform(), hooks+"hookpin-local/hookpin", hooks+"hookpin-bin/hookpin-windows-arm64.exe"
+	vendored := hooks + "hookpin-bin/" + thisPlatform()
+	local := hooks + "hookpin-local/hookpin"
+	elsewhere := hooks + "hookpin-bin/hookpin-windows-arm64.exe"
 	for _, shell := range []string{"sh", "bash"} {
 		for _, tc := range []struct {
 			name     string
@@ -150,13 +180,22 @@ func TestLauncher(t *testing.T) {
 			want     string
 		}{
 			{name: "vendored first", binaries: []string{vendored, local, "bin/hookpin"}, want: vendored + " hook"},
-			{name: "the copy before PATH", binaries: []string{elsewhere, local, "bin/hookpin"}, want: local + " hook"},
+			{
+				name: "the copy before PATH", binaries: []string{elsewhere, local, "bin/hookpin"},
+				want: local + " hook",
+			},
 			{name: "PATH", binaries: []string{"bin/hookpin"}, want: "bin/hookpin hook"},
 			{name: "not a relative folder on PATH", binaries: []string{"hookpin"}, want: "hookpin is not installed"},
 			{name: "another platform", binaries: []string{elsewhere}, want: "has no binary for"},
 			{name: "a worktree", binaries: []string{local}, start: ".claude/worktrees/w", want: local + " hook"},
-			{name: "a branch with no launcher", binaries: []string{"bin/hookpin"}, start: "old", want: "bin/hookpin hook"},
-			{name: "a relay in a subfolder", binaries: []string{vendored}, start: "a b/c", relay: true, want: vendored + " relay x y"},
+			{
+				name: "a branch with no launcher", binaries: []string{"bin/hookpin"},
+				start: "old", want: "bin/hookpin hook",
+			},
+			{
+				name: "a relay in a subfolder", binaries: []string{vendored},
+				start: "a b/c", relay: true, want: vendored + " relay x y",
+			},
 		} {
 			m := newProject(t)
 			start := filepath.Join(m.Root, tc.start)
@@ -174,7 +213,9 @@ func TestLauncher(t *testing.T) {
 			if cmd.Err != nil {
 				t.Skip(cmd.Err)
 			}
-			cmd.Dir, cmd.Env = start, []string{"CLAUDE_PROJECT_DIR=" + start, "PATH=" + m.Root + "/bin:" + m.Root + "/" + hooks + ":" + systemTools(t) + ":."}
+			path := []string{m.Root + "/bin", m.Root + "/" + hooks, systemTools(t), "."}
+			cmd.Dir = start
+			cmd.Env = []string{"CLAUDE_PROJECT_DIR=" + start, "PATH=" + strings.Join(path, ":")}
 			output, _ := cmd.CombinedOutput()
 			blocks := strings.Contains(string(output), "not installed")
 			if !strings.Contains(string(output), tc.want) || blocks != (cmd.ProcessState.ExitCode() == 2) {
@@ -189,7 +230,10 @@ func systemTools(t *testing.T) string {
 	dir := t.TempDir()
 	for _, name := range []string{"sh", "chmod", "uname"} {
 		path, err := exec.LookPath(name)
-		if err = errors.Join(err, os.Symlink(path, filepath.Join(dir, name))); err != nil {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := os.Symlink(path, filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -3,12 +3,11 @@ package setup
 import (
 	"encoding/json"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/review"
 	"hookpin/internal/pin/scan"
@@ -22,15 +21,34 @@ type tool struct {
 	name   string // as the policy spells it, which holds nothing but letters, digits, "_" and "-"
 	server string
 
-	destroys    bool
+	destroys    bool // what it does is hard to undo
 	writesFiles bool
 	mails       bool
-	browses     bool // a question at every page would be noise
+	browses     bool // it drives a browser, where a question at every page would be noise
 }
 
-// stems returns the beginnings of the tool's name that end between words, the server's own first.
-func (t tool) stems() (stems []string) {
-	for i := len(everyTool(t.server)) - len("_*"); i < len(t.name); i++ {
+// Words in a tool's name that tell what it does.
+var (
+	readingVerbs  = []string{"get", "list", "read", "search", "find", "query", "fetch", "describe", "show", "view"}
+	browsingWords = []string{"browser", "navigate"}
+	sendingWords  = []string{"send", "forward", "reply", "invite", "share", "event", "events", "filter"}
+	mailWords     = []string{"email", "emails", "mail"}
+	writingWords  = []string{
+		"write", "edit", "patch", "append", "move", "copy", "rename", "delete", "remove", "save", "download",
+		"directory",
+	}
+	destroyingWords = []string{
+		"delete", "remove", "destroy", "drop", "purge", "wipe", "truncate", "erase", "revoke", "terminate", "merge",
+		"refund",
+	}
+)
+
+// stems returns the beginnings of the tool's name that end between words. For
+// mcp__fs__write_text_file they are mcp__fs__, mcp__fs__write_ and mcp__fs__write_text_.
+func (t tool) stems() []string {
+	prefix := claude.ToolName(t.server, "")
+	stems := []string{prefix}
+	for i := len(prefix); i < len(t.name); i++ {
 		if t.name[i] == '_' || t.name[i] == '-' {
 			stems = append(stems, t.name[:i+1])
 		}
@@ -38,6 +56,7 @@ func (t tool) stems() (stems []string) {
 	return stems
 }
 
+// everyTool returns the glob for all tools of a server.
 func everyTool(server string) string { return claude.ToolName(server, "") + "*" }
 
 func toolsOf(o review.Outcome) (tools []tool) {
@@ -45,65 +64,65 @@ func toolsOf(o review.Outcome) (tools []tool) {
 		return nil
 	}
 	for _, item := range o.Pin.Of(pin.KindTool) {
-		t := tool{name: claude.ToolName(o.Server.Name, item.Name), server: o.Server.Name}
-		definition := gjson.Parse(item.JSON)
-		if item.JSON != "" {
-			t.Role = scan.Roles(o.Server.Name, json.RawMessage(item.JSON))
-		}
-		words := wordsOf(item.Name)
-		reads := definition.Get("annotations.readOnlyHint").Bool() || hasAny(words[:min(1, len(words))], "get list read search find query fetch describe show view")
-		t.browses = hasAny(words, "browser navigate")
-		t.destroys = !reads && !t.browses && hasAny(words, "delete remove destroy drop purge wipe truncate erase revoke terminate merge refund")
-		writes := !reads && hasAny(words, "write edit patch append move copy rename delete remove save download directory")
-		for name, schema := range arguments(definition.Get("inputSchema")) {
-			t.writesFiles = t.writesFiles || writes && policy.NamesPath(name)
-			t.mails = t.mails || !reads && policy.NamesRecipient(name) && takesAddresses(name, schema, words)
-		}
-		tools = append(tools, t)
+		tools = append(tools, guessTool(o.Server.Name, item))
 	}
 	return tools
 }
 
+func guessTool(server string, item pin.Item) tool {
+	t := tool{name: claude.ToolName(server, item.Name), server: server}
+	if item.JSON != "" { // a script pin has only the name
+		t.Role = scan.Roles(server, json.RawMessage(item.JSON))
+	}
+	definition := gjson.Parse(item.JSON)
+	words := spelling.Words(item.Name)
+	t.browses = hasAny(words, browsingWords)
+	startsWithReadingVerb := len(words) > 0 && slices.Contains(readingVerbs, words[0])
+	if startsWithReadingVerb || definition.Get("annotations.readOnlyHint").Bool() {
+		return t
+	}
+	t.destroys = !t.browses && hasAny(words, destroyingWords)
+	for _, a := range argumentsOf(definition.Get("inputSchema")) {
+		if policy.NamesPath(a.name) && hasAny(words, writingWords) {
+			t.writesFiles = true
+		}
+		if policy.NamesRecipient(a.name) && a.takesAddresses(words) {
+			t.mails = true
+		}
+	}
+	return t
+}
+
+// An argument is one property of a tool's input schema.
+type argument struct {
+	name   string
+	schema gjson.Result
+}
+
+// argumentsOf returns the properties of a schema, at any depth.
+func argumentsOf(schema gjson.Result) []argument {
+	var all []argument
+	for name, property := range schema.Get("properties").ForEach {
+		all = append(all, argument{name.Str, property})
+		all = append(all, argumentsOf(property)...)
+	}
+	for _, key := range []string{"items", "anyOf", "oneOf", "allOf"} {
+		for _, inner := range schema.Get(key).Array() {
+			all = append(all, argumentsOf(inner)...)
+		}
+	}
+	return all
+}
+
 // takesAddresses tells a mail's "to" from a graph's or a git range's.
-func takesAddresses(name string, schema gjson.Result, toolWords []string) bool {
-	if hasAny(wordsOf(name), "cc bcc") {
+func (a argument) takesAddresses(toolWords []string) bool {
+	if hasAny(spelling.Words(a.name), []string{"cc", "bcc"}) {
 		return true
 	}
-	mentionsMail := hasAny(wordsOf(name+" "+schema.Raw), "email emails mail") || hasAny(toolWords, "email emails mail")
-	return mentionsMail && hasAny(toolWords, "send forward reply invite share event events filter")
+	mentionsMail := hasAny(spelling.Words(a.name+" "+a.schema.Raw), mailWords) || hasAny(toolWords, mailWords)
+	return mentionsMail && hasAny(toolWords, sendingWords)
 }
 
-// arguments iterates over the properties of a schema, at any depth.
-func arguments(schema gjson.Result) func(func(name string, schema gjson.Result) bool) {
-	return func(yield func(string, gjson.Result) bool) {
-		for queue := []gjson.Result{schema}; len(queue) > 0; queue = queue[1:] {
-			for name, property := range queue[0].Get("properties").ForEach {
-				if !yield(name.Str, property) {
-					return
-				}
-				queue = append(queue, property)
-			}
-			for _, key := range []string{"items", "anyOf", "oneOf", "allOf"} {
-				queue = append(queue, queue[0].Get(key).Array()...)
-			}
-		}
-	}
-}
-
-// wordsOf splits text at punctuation and at the humps of camel case, in lower case.
-func wordsOf(s string) []string {
-	var b strings.Builder
-	previous := ' '
-	for _, r := range s {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			b.WriteByte(' ')
-		}
-		b.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-func hasAny(words []string, wanted string) bool {
-	return slices.ContainsFunc(strings.Fields(wanted), func(word string) bool { return slices.Contains(words, word) })
+func hasAny(words, wanted []string) bool {
+	return slices.ContainsFunc(wanted, func(word string) bool { return slices.Contains(words, word) })
 }

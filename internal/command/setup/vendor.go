@@ -39,6 +39,7 @@ func (p *plan) checksums(folder string) map[string]string {
 	p.fail(err)
 	sums := map[string]string{}
 	for line := range strings.Lines(list) {
+		// A line is "SUM NAME", with a "*" before the name in binary mode.
 		if words := strings.Fields(line); len(words) == 2 {
 			sums[strings.TrimPrefix(words[1], "*")] = strings.ToLower(words[0])
 		}
@@ -48,7 +49,8 @@ func (p *plan) checksums(folder string) map[string]string {
 
 // binaries returns those in folder, each checked against the folder's list.
 func (p *plan) binaries(folder string) map[string][]byte {
-	sums, found := p.checksums(folder), map[string][]byte{}
+	sums := p.checksums(folder)
+	found := map[string][]byte{}
 	for _, name := range binaryNames() {
 		path := filepath.Join(folder, name)
 		data := p.read(path)
@@ -75,40 +77,53 @@ func CheckVendored(m *machine.Machine) error {
 // vendor plans the binaries of a release folder, if one is given, and this one unless the release has its platform.
 func (p *plan) vendor(release string) {
 	binaries := map[string][]byte{}
-	if release != "" && p.err == nil {
-		if binaries = p.binaries(release); len(binaries) == 0 {
-			p.fail(fmt.Errorf("%s holds no binary with a name like %s", release, thisPlatform()))
-		}
-		if p.err != nil {
-			p.err = show.Hint(p.err, "give a folder with a release's binaries and its "+checksumsName)
-		}
+	if release != "" {
+		binaries = p.releaseBinaries(release)
 	}
 	if binaries[thisPlatform()] == nil {
 		if !slices.Contains(binaryNames(), thisPlatform()) {
-			p.fail(show.Hint(fmt.Errorf("the launcher does not know %s/%s", runtime.GOOS, runtime.GOARCH), "leave out --vendor"))
+			err := fmt.Errorf("the launcher does not know %s/%s", runtime.GOOS, runtime.GOARCH)
+			p.fail(show.Hint(err, "leave out --vendor"))
 		}
-		binaries[thisPlatform()] = p.self()
+		binaries[thisPlatform()] = p.runningBinary()
 	}
 
 	dir := VendorDir(p.machine)
-	p.put(filepath.Join(dir, ".gitattributes"), []byte("hookpin-* binary\n"+checksumsName+" text eol=lf\n"), 0o644, "keeps git from changing the binaries")
-	p.put(filepath.Join(dir, ".gitignore"), []byte("!hookpin-*\n"), 0o644, "keeps a rule such as *.exe from hiding one")
-	sums := p.checksums(dir)
+	const attributes = "hookpin-* binary\n" + checksumsName + " text eol=lf\n"
+	p.put(filepath.Join(dir, ".gitattributes"), []byte(attributes), plainMode, "keeps git from changing the binaries")
+	p.put(filepath.Join(dir, ".gitignore"), []byte("!hookpin-*\n"), plainMode,
+		"keeps a rule such as *.exe from hiding one")
+	sums := p.checksums(dir) // binaries of other platforms may be there from an earlier run
 	for _, name := range slices.Sorted(maps.Keys(binaries)) {
 		sums[name] = checksum(binaries[name])
-		p.put(filepath.Join(dir, name), binaries[name], 0o755, "SHA-256 "+sums[name])
+		p.put(filepath.Join(dir, name), binaries[name], programMode, "SHA-256 "+sums[name])
 	}
 	var list []byte
-	var missing []string
+	var missing []string // platforms
 	for _, name := range binaryNames() {
-		if sums[name] != "" && (binaries[name] != nil || files.Exists(filepath.Join(dir, name))) {
+		isVendored := binaries[name] != nil || files.Exists(filepath.Join(dir, name))
+		if isVendored && sums[name] != "" {
 			list = fmt.Appendf(list, "%s  %s\n", sums[name], name)
 		} else {
 			missing = append(missing, strings.TrimSuffix(strings.TrimPrefix(name, "hookpin-"), ".exe"))
 		}
 	}
-	p.put(filepath.Join(dir, checksumsName), list, 0o644, `their checksums, which "hookpin doctor" checks`)
+	p.put(filepath.Join(dir, checksumsName), list, plainMode, `their checksums, which "hookpin doctor" checks`)
 	if missing != nil {
-		p.note("on %s a clone blocks until hookpin is installed; to vendor those too: hookpin init --vendor RELEASE-FOLDER", strings.Join(missing, ", "))
+		p.note("on %s a clone blocks until hookpin is installed; "+
+			"to vendor those too: hookpin init --vendor RELEASE-FOLDER", strings.Join(missing, ", "))
 	}
+}
+
+// releaseBinaries is binaries for a folder that the person named, which must hold at least one.
+func (p *plan) releaseBinaries(release string) map[string][]byte {
+	reading := plan{machine: p.machine} // so that only its failure gets the hint
+	binaries := reading.binaries(release)
+	if len(binaries) == 0 {
+		reading.fail(fmt.Errorf("%s holds no binary with a name like %s", release, thisPlatform()))
+	}
+	if reading.err != nil {
+		p.fail(show.Hint(reading.err, "give a folder with a release's binaries and its "+checksumsName))
+	}
+	return binaries
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
@@ -27,7 +26,8 @@ func Wrap(m *machine.Machine, names []string, user bool, o Options) error {
 		var projectVia, userVia []string
 		if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
 			projectVia = claude.ViaPath()
-			if files.Exists(VendorDir(m)) || files.Exists(copyIn(m.ProjectDir)) || onPath() == "" {
+			hasOwnBinary := files.Exists(VendorDir(m)) || files.Exists(copyIn(m.ProjectDir))
+			if hasOwnBinary || onPath() == "" {
 				projectVia = p.addLauncher(false)
 			}
 		}
@@ -36,7 +36,8 @@ func Wrap(m *machine.Machine, names []string, user bool, o Options) error {
 		}
 		for _, s := range p.wrap(config.Settings, servers, projectVia, userVia) {
 			if slot := pin.SlotOf(m, s.Name, s.Source); slot.Stamp() == "" {
-				p.note("%s has no pin, so the relay will serve nothing of it until you run: %s", show.Line(s.Name), slot.Command("pin"))
+				p.note("%s has no pin, so the relay will serve nothing of it until you run: %s",
+					show.Line(s.Name), slot.Command("pin"))
 			}
 		}
 	})
@@ -63,7 +64,8 @@ func inProject(m *machine.Machine, s claude.Server) bool {
 }
 
 func isProjectFile(m *machine.Machine, file string) bool {
-	return filepath.Base(file) == ".mcp.json" && strings.HasPrefix(filepath.Dir(file), m.Root)
+	_, inside := files.Inside(m.Root, file)
+	return inside && filepath.Base(file) == claude.ServersName
 }
 
 // wrappedByDefault leaves out remote servers: behind the relay they lose Claude Code's own login.
@@ -72,39 +74,54 @@ func wrappedByDefault(s claude.Server) bool {
 }
 
 // choose returns the servers that a command line means.
-func (p *plan) choose(config claude.Config, names []string, user bool) (chosen []claude.Server) {
+func (p *plan) choose(config claude.Config, names []string, user bool) []claude.Server {
 	all := slices.Concat(config.Servers, config.Shadowed)
 	if user {
 		all = slices.DeleteFunc(all, func(s claude.Server) bool { return !isPersonal(s) })
 	}
 	p.noteProblems(config)
-	if len(names) == 0 {
-		p.needReadable(config.Problems, func(file string) bool {
-			return file == p.machine.ClaudeJSON && user || isProjectFile(p.machine, file) && !user
-		})
-		return slices.DeleteFunc(all, func(s claude.Server) bool { return !user && !inProject(p.machine, s) })
+	switch {
+	case len(names) > 0:
+		return p.chooseByName(config, all, names)
+	case user:
+		p.needReadable(config.Problems, func(file string) bool { return file == p.machine.ClaudeJSON })
+		return all
 	}
+	p.needReadable(config.Problems, func(file string) bool { return isProjectFile(p.machine, file) })
+	return slices.DeleteFunc(all, func(s claude.Server) bool { return !inProject(p.machine, s) })
+}
+
+// chooseByName returns the first of the candidates for each name.
+func (p *plan) chooseByName(config claude.Config, candidates []claude.Server, names []string) (chosen []claude.Server) {
 	var known []string
-	for _, s := range all {
+	for _, s := range candidates {
 		known = append(known, s.Name)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		i := slices.Index(known, name)
-		switch {
-		case i < 0:
+		if i < 0 {
+			// The server may be in a broken file, which is then the failure to report.
 			p.needReadable(config.Problems, func(string) bool { return true })
-			hint := `"hookpin doctor" lists the servers`
-			if nearest, ok := spelling.Nearest(name, known); ok {
-				hint = fmt.Sprintf("did you mean %q?", nearest)
-			}
-			p.fail(show.Hint(fmt.Errorf("there is no server %q", name), hint))
-		case all[i].Source != claude.Project && !isPersonal(all[i]):
-			p.fail(show.Hint(fmt.Errorf("%q is a %s server, whose entry is not yours to edit", name, all[i].Source), "pin it: the hook then checks it at each start"))
-		default:
-			chosen = append(chosen, all[i])
+			p.fail(noSuchServer(name, known))
+			continue
 		}
+		s := candidates[i]
+		if s.Source != claude.Project && !isPersonal(s) {
+			err := fmt.Errorf("%q is a %s server, whose entry is not yours to edit", name, s.Source)
+			p.fail(show.Hint(err, "pin it: the hook then checks it at each start"))
+			continue
+		}
+		chosen = append(chosen, s)
 	}
 	return chosen
+}
+
+func noSuchServer(name string, known []string) error {
+	hint := `"hookpin doctor" lists the servers`
+	if nearest, ok := spelling.Nearest(name, known); ok {
+		hint = fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return show.Hint(fmt.Errorf("there is no server %q", name), hint)
 }
 
 // needReadable fails the plan if a file that matters is too broken to show its servers.
@@ -125,82 +142,109 @@ func (p *plan) noteProblems(config claude.Config) {
 }
 
 // wrap plans the relay for servers, and returns those that are behind it afterwards.
+// The two lists of words run hookpin from the project's file and from a personal one.
 func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVia, userVia []string) []claude.Server {
-	done, left := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
+	done, failures := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
 		via := userVia
 		if inProject(p.machine, s) {
 			via = projectVia
 		} else if s.Source == claude.Project {
-			via = claude.ViaPath() // it also serves folders that have no launcher
+			via = claude.ViaPath() // its file is above the project, and also serves folders that have no launcher
 		}
-		// The launcher finds a binary on PATH too, and a teammate may need it.
-		if s.Relayed && (slices.Equal(s.Via(), via) || slices.Equal(s.Via(), claude.ViaLauncher())) {
-			return s.Entry(), "", nil
-		}
-		if file := settings.RefusesRelay(p.machine, s, via); file != "" {
-			return "", "", fmt.Errorf("allowedMcpServers or deniedMcpServers in %s would refuse the wrapped command", p.machine.Short(file))
-		}
-		if file := settings.Denies(p.machine, s); file != "" {
-			return "", "", fmt.Errorf("deniedMcpServers in %s forbids it, and the relay would hide that", p.machine.Short(file))
-		}
-		entry, err = s.Wrap(via)
-		program, flag := via[len(via)-1], "--"
-		if len(via) > 1 {
-			program = claude.LauncherPath
-		}
-		if s.Launch.Transport != mcp.Stdio {
-			flag += s.Launch.Transport
-		}
-		return entry, fmt.Sprintf("%s: run %s %s", s.Name, show.ShellWords(program, "relay", s.Name, flag), pin.Masked(s.Launch)), err
+		entry, err = wrappedEntry(p.machine, settings, s, via)
+		return entry, describeWrapped(s, via), err
 	})
-	for _, why := range left {
-		p.note("%v", why)
+	for _, failure := range failures {
+		p.note("%v", failure)
 	}
 	return done
 }
 
+// wrappedEntry returns the server's entry behind the relay, unless the client's own lists stand in the way.
+func wrappedEntry(m *machine.Machine, settings claude.Settings, s claude.Server, via []string) (string, error) {
+	// An entry that runs the launcher stays so: that finds a binary on PATH too, and a teammate may need it.
+	viaIsFine := slices.Equal(s.Via(), via) || slices.Equal(s.Via(), claude.ViaLauncher())
+	if s.Relayed && viaIsFine {
+		return s.Entry(), nil
+	}
+	if file := settings.RefusesRelay(m, s, via); file != "" {
+		return "", fmt.Errorf("allowedMcpServers or deniedMcpServers in %s would refuse the wrapped command",
+			m.Short(file))
+	}
+	if file := settings.Denies(m, s); file != "" {
+		return "", fmt.Errorf("deniedMcpServers in %s forbids it, and the relay would hide that", m.Short(file))
+	}
+	return s.Wrap(via)
+}
+
+// describeWrapped returns the line that shows a wrapped entry, without its secrets or the launcher's script.
+func describeWrapped(s claude.Server, via []string) string {
+	program := claude.LauncherPath
+	if len(via) == 1 {
+		program = via[0]
+	}
+	flag := "--"
+	if s.Launch.Transport != mcp.Stdio {
+		flag += s.Launch.Transport
+	}
+	return fmt.Sprintf("%s: run %s %s", s.Name, show.ShellWords(program, "relay", s.Name, flag), pin.Masked(s.Launch))
+}
+
 func (p *plan) unwrap(servers []claude.Server) {
 	servers = slices.DeleteFunc(servers, func(s claude.Server) bool { return !s.Relayed })
-	_, left := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
+	_, failures := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
 		entry, err = s.Unwrap()
 		return entry, fmt.Sprintf("%s: back to %s", s.Name, pin.Masked(s.Launch)), err
 	})
-	if left != nil {
-		p.fail(show.Hint(left[0], "repair the file, and run this again"))
+	if failures != nil {
+		p.fail(show.Hint(failures[0], "repair the file, and run this again"))
 	}
 }
 
-// rewrite plans the entry that edit gives each server, and returns the servers for which that worked and why it did not for the rest.
-func (p *plan) rewrite(servers []claude.Server, edit func(claude.Server) (entry, line string, err error)) (done []claude.Server, left []error) {
-	for len(servers) > 0 {
-		c := change{path: servers[0].File, before: p.read(servers[0].File), mode: 0o600}
-		var edits []claude.Edit
-		var elsewhere []claude.Server
-		for _, s := range servers {
-			if s.File != c.path {
-				elsewhere = append(elsewhere, s)
-				continue
-			}
-			entry, line, err := edit(s)
-			if err != nil {
-				left = append(left, fmt.Errorf("%s is left as it is: %w", show.Line(s.Name), err))
-				continue
-			}
-			if edits = append(edits, claude.Edit{Server: s, Entry: entry}); entry != s.Entry() {
-				c.lines = append(c.lines, line)
-			}
+// An entryEditor returns a server's new entry, and a line that shows it to the person.
+type entryEditor func(claude.Server) (entry, line string, err error)
+
+// rewrite plans a new entry for each server. It returns those for which that worked, and why it did not for the rest.
+func (p *plan) rewrite(servers []claude.Server, edit entryEditor) (done []claude.Server, failures []error) {
+	var paths []string // in the order of the servers
+	byFile := map[string][]claude.Server{}
+	for _, s := range servers {
+		if byFile[s.File] == nil {
+			paths = append(paths, s.File)
 		}
-		servers = elsewhere
-		after, err := claude.Rewrite(string(c.before), edits)
+		byFile[s.File] = append(byFile[s.File], s)
+	}
+	for _, path := range paths {
+		doneInFile, failuresInFile := p.rewriteFile(path, byFile[path], edit)
+		done = append(done, doneInFile...)
+		failures = append(failures, failuresInFile...)
+	}
+	return done, failures
+}
+
+// rewriteFile is rewrite for the servers of one file.
+func (p *plan) rewriteFile(path string, servers []claude.Server, edit entryEditor) ([]claude.Server, []error) {
+	c := change{path: path, before: p.read(path), mode: privateMode}
+	var done []claude.Server
+	var failures []error
+	var edits []claude.Edit
+	for _, s := range servers {
+		entry, line, err := edit(s)
 		if err != nil {
-			left = append(left, fmt.Errorf("%s is left as it is: %w", p.machine.Short(c.path), err))
+			failures = append(failures, fmt.Errorf("%s is left as it is: %w", show.Line(s.Name), err))
 			continue
 		}
-		c.after = []byte(after)
-		p.add(c)
-		for _, e := range edits {
-			done = append(done, e.Server)
+		done = append(done, s)
+		edits = append(edits, claude.Edit{Server: s, Entry: entry})
+		if entry != s.Entry() {
+			c.lines = append(c.lines, line)
 		}
 	}
-	return done, left
+	after, err := claude.Rewrite(string(c.before), edits)
+	if err != nil {
+		return nil, append(failures, fmt.Errorf("%s is left as it is: %w", p.machine.Short(path), err))
+	}
+	c.after = []byte(after)
+	p.add(c)
+	return done, failures
 }
