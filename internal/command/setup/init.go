@@ -11,6 +11,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/review"
+	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/policyfile"
@@ -228,7 +229,7 @@ func (in *installer) toWrap(config claude.Config, inScope func(claude.Server) bo
 		if !inScope(s) {
 			continue
 		}
-		skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(policyServer(s))
+		skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(standing.Identity(s))
 		wanted := wrappedByDefault(s) && !in.NoRelay && !skipped
 		if wanted || s.Relayed {
 			servers = append(servers, s)
@@ -237,17 +238,14 @@ func (in *installer) toWrap(config claude.Config, inScope func(claude.Server) bo
 	return servers
 }
 
-func policyServer(s claude.Server) policy.Server {
-	return policy.Server{Name: s.Name, Source: s.Source}
-}
-
 // planLeftOut keeps the servers without a pin from holding every prompt.
 func (in *installer) planLeftOut(p *plan, relayed []claude.Server) {
 	var off []string
 	for _, o := range in.unpinned() {
 		s := o.Server
 		forbidden := o.State == review.Forbidden
-		denied := forbidden || in.layers.PinEffect(policyServer(s), policy.PinUnpinned) == policy.Deny
+		decision := in.layers.DecideServer(standing.Identity(s), policy.PinFacts{Status: policy.PinUnpinned})
+		denied := forbidden || decision.Pins == policy.Deny
 		if s.Problem != nil || !denied {
 			continue
 		}
