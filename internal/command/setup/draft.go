@@ -91,11 +91,11 @@ func skipTable(skip, others []string) string {
 # These could not be listed, so nothing checks their definitions.
 ` + tomlList("skip", globsForNames(skip))
 	case others != nil:
-		comment := "\n# These could not be listed. To use them with nothing checking their definitions:\n"
-		for line := range strings.Lines("[pins]\n" + tomlList("skip", globsForNames(others))) {
-			comment += "# " + line
-		}
-		return comment
+		skipLines := linesOf(tomlList("skip", globsForNames(others)))
+		return `
+# These could not be listed. To use them with nothing checking their definitions:
+# [pins]
+# ` + strings.Join(skipLines, "\n# ") + "\n"
 	}
 	return ""
 }
