@@ -29,7 +29,7 @@ func buildInstallers(stage string) error {
 	if wanted, err := regexp.MatchString(selected, "TestInstall"); !wanted {
 		return err
 	}
-	checkout, err := filepath.Abs("..")
+	checkout, err := filepath.Abs("../..")
 	if err != nil {
 		return err
 	}

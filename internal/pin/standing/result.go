@@ -7,7 +7,6 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
 	"hookpin/internal/pin"
-	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
@@ -80,7 +79,7 @@ func (r Result) withDrift(status policy.PinStatus, drift pin.Drift) Result {
 // withCause returns the result for a server that could not be compared with its pin.
 func (r Result) withCause(status policy.PinStatus, cause error) Result {
 	r.Facts.Status = status
-	r.Facts.Detail = mcp.Cause(withoutHint{cause})
+	r.Facts.Detail, _ = mcp.SplitCause(cause)
 	r.Served = nil
 	r.Drift = nil
 	r.Cause = cause
@@ -111,16 +110,6 @@ func (r Result) withServed(served *pin.Pin) Result {
 func (r Result) servedAsPinned() Result {
 	r.Served = r.Pinned
 	return r.withDrift(policy.PinOK, nil)
-}
-
-// withoutHint is an error whose message leaves out the hint.
-type withoutHint struct{ cause error }
-
-func (e withoutHint) Unwrap() error { return e.cause }
-
-func (e withoutHint) Error() string {
-	problem, _ := show.SplitHint(e.cause)
-	return problem
 }
 
 // Overdue reports whether the pin's review date has passed.

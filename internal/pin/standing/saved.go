@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/mcp"
 	"hookpin/internal/pin"
-	"hookpin/internal/show"
 	"hookpin/policy"
 )
 
@@ -82,7 +82,7 @@ func newSavedCheck(r Result) savedCheck {
 			c.Unapproved = []string{r.Launch.Hash}
 		}
 	case policy.PinUnverified, policy.PinBroken:
-		_, c.Hint = show.SplitHint(r.Cause)
+		_, c.Hint = mcp.SplitCause(r.Cause)
 	}
 	return c
 }
