@@ -4,80 +4,63 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
-)
-
-// Past any of these limits a script is unreadable.
-const (
-	maxScript  = 4 << 20
-	maxLines   = 200_000 // a semicolon ends one too
-	maxNesting = 200
-
-	// The budget of work, in steps of about one word each.
-	baseSteps    = 500_000
-	stepsPerByte = 8
-	maxSteps     = 4_000_000
-	bytesPerStep = 64
 )
 
 // analyzer is an interpreter that runs nothing and takes every branch.
 type analyzer struct {
-	Analysis
+	Analysis // what has been found so far
 	state
-	env Env
+	env  Env
+	disk disk
 
-	steps    int // left in the budget
-	depth    int
-	shell    int    // how many shells deep the running code is
-	source   string // the text of the running code
-	embedded value  // what the holes in source stand for
+	steps int // left in the budget; see budget.go
+	depth int // how deeply the running code is nested
 
-	stdin   *value   // nil if nothing is piped or redirected
-	merged  bool     // standard error goes where standard output does
-	wrapper *Command // the command that runs the present one
-	loop    *scope
-	call    *scope
-	last    value // $_
-	traps   []value
-	passes  int  // how often the enclosing for loops repeat the running code
-	inner   bool // the running code is only glimpsed
-	left    bool // this way through the script has ended
-	tested  bool // the last command was a test, which may well fail
-	guarded bool // the script looks at whether the running command fails
-	altered bool // the script changed how programs are found or loaded
-	busy    bool // a program has run, and may have made any folder
+	// Where the running code is.
+	source      string   // its text
+	sourceValue value    // its text as a value, which tells where any holes in it came from
+	shellDepth  int      // how many shells, as from bash -c, stand between it and the script
+	wrapper     *Command // the command that runs it, such as sudo
+	loop        *scope   // the innermost loop
+	call        *scope   // the innermost function call
+	passes      int      // how often the enclosing for loops repeat it
+	glimpsing   bool     // it is inside a program or a script file; see glimpse
 
-	// Bash runs the substitution in the text a[$(cmd)] wherever it takes that
-	// text for a number or a name. A script that does both is unreadable.
-	subscript, evaluates bool
+	// How the running code is connected.
+	stdin          *value  // nil if nothing is piped or redirected
+	stderrToStdout bool    // as after 2>&1
+	socket         *Target // the last /dev/tcp that was opened
+	failureChecked bool    // the script looks at whether the running command fails
 
-	disk     disk
-	socket   *Target // the last /dev/tcp that was opened
-	programs map[string]*spec
-	matchers map[string]func(string) bool
-	reported map[string]bool
+	// What has happened so far.
+	lastArg     value   // $_
+	traps       []value // the handlers that trap has set
+	branchEnded bool    // this branch has left by exit, return, break or continue
+	lastWasTest bool    // the last command was a test, so it may well have failed
+	altered     bool    // the script changed how programs are found or what they load
+	programRan  bool    // a program has run, and may have made any folder
+
+	// Bash runs cmd when it evaluates the text a[$(cmd)] as a number or as a
+	// variable's name. A script with both such a text and such a use is unreadable.
+	holdsSubscriptCommand bool
+	evaluatesText         bool
+
+	specs    map[string]*spec             // the lines of the table that have been parsed, by program
+	matchers map[string]func(string) bool // the globs that have been compiled
+	reported map[string]bool              // a key for each command, file and target in Analysis
 }
 
 // Analyze reports what script may do when bash runs it in env.
 func Analyze(script string, env Env) Analysis {
-	if len(script) > maxScript || strings.Count(script, "\n")+strings.Count(script, ";") > maxLines {
-		return Analysis{Unreadable: []string{fmt.Sprintf("the script is longer than %d MiB or %d lines", maxScript>>20, maxLines)}}
+	lines := strings.Count(script, "\n") + strings.Count(script, ";")
+	if len(script) > maxScriptBytes || lines > maxLines {
+		why := fmt.Sprintf("the script is longer than %d MiB or %d lines", maxScriptMiB, maxLines)
+		return Analysis{Unreadable: []string{why}}
 	}
-	a := &analyzer{
-		state:    state{vars: map[string]variable{}, picks: &picks{}},
-		env:      env,
-		steps:    min(baseSteps+stepsPerByte*len(script), maxSteps),
-		passes:   1,
-		last:     unknown(),
-		programs: map[string]*spec{},
-		reported: map[string]bool{},
-	}
-	a.set(keyCwd, bind(literal(env.Cwd)))
-	a.set(keyParams, bind())
-	a.script(literal(script))
+	a := newAnalyzer(env, min(baseSteps+stepsPerScriptByte*len(script), maxSteps))
+	a.runScript(literal(script))
 	a.runTraps(0)
-	if a.subscript && a.evaluates {
+	if a.holdsSubscriptCommand && a.evaluatesText {
 		a.unreadable("an array subscript holds a command, which bash may run")
 	}
 	if a.steps < 0 {
@@ -86,6 +69,24 @@ func Analyze(script string, env Env) Analysis {
 	return a.Analysis
 }
 
+func newAnalyzer(env Env, steps int) *analyzer {
+	a := &analyzer{
+		state:    state{vars: map[string]variable{}, choices: &choices{}},
+		env:      env,
+		disk:     newDisk(),
+		steps:    steps,
+		passes:   1,
+		lastArg:  unknown(),
+		specs:    map[string]*spec{},
+		matchers: map[string]func(string) bool{},
+		reported: map[string]bool{},
+	}
+	a.set(keyCwd, bind(literal(env.Cwd)))
+	a.set(keyParams, bind())
+	return a
+}
+
+// unreadable records a reason why the analysis may be incomplete.
 func (a *analyzer) unreadable(why string) {
 	const maxReasons = 5
 	if len(a.Unreadable) < maxReasons && !slices.Contains(a.Unreadable, why) {
@@ -93,98 +94,50 @@ func (a *analyzer) unreadable(why string) {
 	}
 }
 
-// spend takes steps from the budget and reports whether work may go on.
-func (a *analyzer) spend(steps int) bool {
-	a.steps -= steps
-	return a.steps >= 0
-}
-
-func (a *analyzer) spendOn(text string) bool { return a.spend(1 + len(text)/bytesPerStep) }
-
-// nested runs code one level deeper, if the limits allow it.
-func (a *analyzer) nested(code func()) {
-	if a.depth > maxNesting {
-		a.unreadable(fmt.Sprintf("the script is nested more than %d deep", maxNesting))
-	} else if a.spend(1) {
-		a.depth++
-		code()
-		a.depth--
+// reportCommand adds c to the analysis, unless it is there already.
+func (a *analyzer) reportCommand(c *Command) {
+	key := "c" + c.path + " " + c.String()
+	if c.Network || c.altered {
+		key += fmt.Sprint(c.altered, c.Targets, c.Texts, c.Vars, c.WholeEnv)
+	}
+	if c.wrapper != nil {
+		key += " in " + c.wrapper.String()
+	}
+	if a.markReported(key) {
+		a.Commands = append(a.Commands, *c)
 	}
 }
 
-// isNew reports whether key has not been reported before.
-func (a *analyzer) isNew(key string) bool {
-	if !a.spendOn(key) || a.reported[key] {
+// reportFile adds f to the analysis, unless it is there already.
+func (a *analyzer) reportFile(f File) {
+	// A plain file is told from others by its access and path alone.
+	key := "f" + string(rune(f.Access)) + f.Path
+	if f.Tree || f.Entry || f.Named || f.Unknown {
+		key = fmt.Sprint(f)
+	}
+	if a.markReported(key) {
+		a.Files = append(a.Files, f)
+	}
+}
+
+// reportTarget records that c contacts t, which makes c a network command.
+func (a *analyzer) reportTarget(c *Command, t Target) {
+	c.Network = true
+	c.Targets = append(c.Targets, t)
+	if a.markReported("t" + t.URL) {
+		a.Targets = append(a.Targets, t)
+	}
+}
+
+// markReported remembers key, and reports whether it is new. Once the budget is
+// used up, nothing is new.
+func (a *analyzer) markReported(key string) (isNew bool) {
+	if !a.spendOn(key) {
+		return false
+	}
+	if a.reported[key] {
 		return false
 	}
 	a.reported[key] = true
 	return true
-}
-
-// script runs text in the present shell. A hole in it is taken for part of a
-// word, as in bash -c "cd $dir && make".
-func (a *analyzer) script(text value) {
-	if strings.TrimSpace(text.text) == hole {
-		if text.from == nil || !text.from.setup {
-			a.unreadable("a shell runs text that cannot be seen")
-		}
-		return
-	}
-	a.altered = a.altered || !text.known() // the hole may hold more commands
-	// The parser takes a carriage return for a space and bash for a letter, so
-	// the two disagree on where comments, lines and heredocs end.
-	if strings.Contains(text.text, "\r") {
-		if strings.Contains(text.text, "\r#") || strings.Contains(text.text, "\\\r\n") {
-			a.unreadable("the script has a carriage return where it changes the meaning")
-		}
-		a.subshell(func() { a.script(text.with(strings.ReplaceAll(text.text, "\r", "\u240d"))) })
-	}
-	if strings.Contains(text.text, "\x00") {
-		a.unreadable("the script has a NUL byte")
-	}
-	stmts, parsed := a.parse(text.text)
-	source, embedded := a.source, a.embedded
-	a.source, a.embedded = parsed, text
-	a.stmts(stmts)
-	a.source, a.embedded = source, embedded
-}
-
-// glimpse follows code that is inside a program or a script file, as far as it
-// can. Such code passes unseen as a rule, so nothing in it makes the call
-// unreadable, and it leaves half of the budget to what comes after it.
-func (a *analyzer) glimpse(code func()) {
-	if !a.spend(1) {
-		return
-	}
-	reasons, subscript, inner, kept := a.Unreadable, a.subscript, a.inner, a.steps/2
-	a.steps, a.inner = a.steps-kept, true
-	code()
-	a.Unreadable, a.subscript, a.inner, a.steps = reasons, subscript, inner, max(a.steps, 0)+kept
-}
-
-// child runs text in a new shell. The first of params is its $0.
-func (a *analyzer) child(text value, params []value) {
-	a.subshell(func() {
-		a.shell++
-		a.set(keyOption+"errexit", nil)
-		if len(params) > 0 {
-			a.set("0", &binding{items: params[:1], shell: a.shell})
-			params = params[1:]
-		}
-		a.set(keyParams, bind(params...))
-		traps := len(a.traps)
-		a.script(text)
-		a.runTraps(traps)
-		a.shell--
-	})
-}
-
-func (a *analyzer) spell(n syntax.Node) string { return a.between(n.Pos(), n.End()) }
-
-func (a *analyzer) between(from, to syntax.Pos) string {
-	start, end := int(from.Offset()), int(to.Offset())
-	if start > end || end > len(a.source) {
-		return ""
-	}
-	return a.source[start:end]
 }

@@ -22,70 +22,112 @@ import (
 // of such a name and N a number that is new each time. Nothing removes a file,
 // and no path leads out of the scratch folder.
 var (
+	// actions are the statements that hold no others.
 	actions = []string{
-		"P", "P W", "P > W", "echo a >> W", "P 2> W", ": >| W", "P &> W", "P <> W", "touch W", "echo a | tee W", "cp $SEED W",
+		"P", "P W", "P > W", "echo a >> W", "P 2> W", ": >| W", "P &> W", "P <> W", "touch W", "echo a | tee W",
+		"cp $SEED W",
 		"mkdir -p W", "dd if=$SEED of=W", "sort -o W $SEED", "exec 4> W", "sed -n p $SEED > W", "tar cf W -T /dev/null",
-		"env A=b P", "command P", "timeout 9 P", "nice -n 1 P", "echo a | xargs P", "echo F | xargs touch", "echo F | xargs -I{} touch {}.x",
-		"find $SEED -exec P {} \\;", "vN=P; $vN", "aN=(P a); \"${aN[@]}\"", "\\P", "'P'", "{P,a}", "$(echo P)", "${none:-P}", "eval 'P > F'",
-		"bash -c 'P > $1' _ W", "sh <<< P", "echo P | sh", "trap P EXIT", "cd sub", "cd sub && touch W", "pushd sub; touch W; popd", "cd -",
-		"x=F", "x+=F", "y=$x", "touch ${x:-F}", "touch \"${y:=F}\"", "unset x", "export x", "set -- F F; shift; touch \"$@\"",
-		"read -r x <<< F", "printf -v y %s F", "ln -s sub lN; touch lN/F", "exit", "return", "break", "continue", "false",
-		"cat <<E\n$(P) `P`\nE", "cat <<'E'\nP\nE", "cat <<-E\n\t${none:-$(P)}\n\tE", "echo \"${none:-'$(P)'}\"", "echo a #$(P)", "echo a\r#;P",
-		": $(( $(P) + 1 ))", "[[ $(P) ]]", "z='a[$(P)]'; : $((z))", ": ${HOME#$(P)}", ": ${HOME/a/$(P)}", ": ${HOME:$(P)0}", "a[$(P)0]=b",
-		"declare z=$(P)", "case $(P) in $(P)) ;; esac", "echo $'\\'' ; P #'", "echo \"`echo \\\"a\\\"; P`\"", "echo `echo \\`P\\``", "P <(P) >(P)",
-		"{ echo P >&2; } 2>&1 | sh", "echo P >/dev/stdout | sh", "echo P 1>&2 |& sh", "cat <<E\nE \nP\nE", "cat <<E\na\\\nE\nP\nE", "cat <<\\E\na\\\nE\nP",
-		"cat <<E\n\\\nE\nP\nE", "cat <<E\nE\\\n\nP\nE", "cat <<\"E\"E\nE\nEE\nP", "cat <<E; P\n'$(P)'\nE", "cat <<E\n${none:-'$(P)'}\nE", ": # a\\\nP", "echo a\\\n#;P",
-		"echo ${none:-a #$(P)}", "echo \"${HOME#'$(P)'}\"", "echo \"${HOME/a/'$(P)'}\"", "echo ${none:-<(P)}", ": $[$(P)0]", "((P) )", ": $((P) )", "echo $\"$(P)\"",
-		"[[ a =~ ($(P)) ]]", "[[ a == @($(P)) ]]", ": `: #`; P", ": $(: #)\nP)", ": \"${none:-\"$(P)\"}\"", ": ${none:?$(P)}", ": {a,$(P)}", "echo a$'\\0'#;P",
-		"b=([$(P)0]=a)", "let \"b[\\$(P)0]\"", "declare -i n; n='b[$(P)]'", "unset 'SEED[$(P)]'", "read 'b[$(P)]' <<< a", "test -v 'b[$(P)]'", "declare -a 'b=($(P))'",
-		"exec {fd}> W", "P >& W", "a=b > W", "builtin eval P", "source /dev/stdin <<< P", "shopt -s expand_aliases; alias aN=P\naN", "compgen -C P a", "mapfile -C P -c 1 b <<< a",
+		"env A=b P", "command P", "timeout 9 P", "nice -n 1 P", "echo a | xargs P", "echo F | xargs touch",
+		"echo F | xargs -I{} touch {}.x",
+		"find $SEED -exec P {} \\;", "vN=P; $vN", "aN=(P a); \"${aN[@]}\"", "\\P", "'P'", "{P,a}", "$(echo P)",
+		"${none:-P}", "eval 'P > F'",
+		"bash -c 'P > $1' _ W", "sh <<< P", "echo P | sh", "trap P EXIT", "cd sub", "cd sub && touch W",
+		"pushd sub; touch W; popd", "cd -",
+		"x=F", "x+=F", "y=$x", "touch ${x:-F}", "touch \"${y:=F}\"", "unset x", "export x",
+		"set -- F F; shift; touch \"$@\"",
+		"read -r x <<< F", "printf -v y %s F", "ln -s sub lN; touch lN/F", "exit", "return", "break", "continue",
+		"false",
+		"cat <<E\n$(P) `P`\nE", "cat <<'E'\nP\nE", "cat <<-E\n\t${none:-$(P)}\n\tE", "echo \"${none:-'$(P)'}\"",
+		"echo a #$(P)", "echo a\r#;P",
+		": $(( $(P) + 1 ))", "[[ $(P) ]]", "z='a[$(P)]'; : $((z))", ": ${HOME#$(P)}", ": ${HOME/a/$(P)}",
+		": ${HOME:$(P)0}", "a[$(P)0]=b",
+		"declare z=$(P)", "case $(P) in $(P)) ;; esac", "echo $'\\'' ; P #'", "echo \"`echo \\\"a\\\"; P`\"",
+		"echo `echo \\`P\\``", "P <(P) >(P)",
+		"{ echo P >&2; } 2>&1 | sh", "echo P >/dev/stdout | sh", "echo P 1>&2 |& sh", "cat <<E\nE \nP\nE",
+		"cat <<E\na\\\nE\nP\nE", "cat <<\\E\na\\\nE\nP",
+		"cat <<E\n\\\nE\nP\nE", "cat <<E\nE\\\n\nP\nE", "cat <<\"E\"E\nE\nEE\nP", "cat <<E; P\n'$(P)'\nE",
+		"cat <<E\n${none:-'$(P)'}\nE", ": # a\\\nP", "echo a\\\n#;P",
+		"echo ${none:-a #$(P)}", "echo \"${HOME#'$(P)'}\"", "echo \"${HOME/a/'$(P)'}\"", "echo ${none:-<(P)}",
+		": $[$(P)0]", "((P) )", ": $((P) )", "echo $\"$(P)\"",
+		"[[ a =~ ($(P)) ]]", "[[ a == @($(P)) ]]", ": `: #`; P", ": $(: #)\nP)", ": \"${none:-\"$(P)\"}\"",
+		": ${none:?$(P)}", ": {a,$(P)}", "echo a$'\\0'#;P",
+		"b=([$(P)0]=a)", "let \"b[\\$(P)0]\"", "declare -i n; n='b[$(P)]'", "unset 'SEED[$(P)]'",
+		"read 'b[$(P)]' <<< a", "test -v 'b[$(P)]'", "declare -a 'b=($(P))'",
+		"exec {fd}> W", "P >& W", "a=b > W", "builtin eval P", "source /dev/stdin <<< P",
+		"shopt -s expand_aliases; alias aN=P\naN", "compgen -C P a", "mapfile -C P -c 1 b <<< a",
 		"BASH_ENV='$(P)' bash -c :", "compgen -W '$(P)' a", "jobs -x P",
 	}
+	// compounds are the statements that do.
 	compounds = []string{
-		"S\nS", "S\nS\nS", "{ S\n} && { S\n}", "{ S\n} || { S\n}", "( S\n)", "{ S\n} | { S\n}", ": \"$( S\n)\"", "{ S\n} > W", "! { S\n}", "time { S\n}",
+		"S\nS", "S\nS\nS", "{ S\n} && { S\n}", "{ S\n} || { S\n}", "( S\n)", "{ S\n} | { S\n}", ": \"$( S\n)\"",
+		"{ S\n} > W", "! { S\n}", "time { S\n}",
 		"if P; then S\nelse S\nfi", "if ! P; then S\nelif P; then S\nfi", "case a in b) S\n;; a) S\n;& *) S\n;; esac",
-		"for x in F F; do S\ndone", "for ((iN=0; iN<2; iN++)); do S\ndone", "echo F | while read -r x; do S\ndone", "fN() { S\n}; fN W", "fN() { local x=F; S\n}; fN",
+		"for x in F F; do S\ndone", "for ((iN=0; iN<2; iN++)); do S\ndone", "echo F | while read -r x; do S\ndone",
+		"fN() { S\n}; fN W", "fN() { local x=F; S\n}; fN",
 	}
+	// spellings are what W stands for.
 	spellings = []string{
-		"F", "'F'", "\"F\"", "./F", "sub/../F", "F\\ a", "~/F", "$HOME/F", "\"$PWD\"/F", "$(echo F)", "`echo F`", "$'\\x61'F", "F{1..1}", "${none-F}",
+		"F", "'F'", "\"F\"", "./F", "sub/../F", "F\\ a", "~/F", "$HOME/F", "\"$PWD\"/F", "$(echo F)", "`echo F`",
+		"$'\\x61'F", "F{1..1}", "${none-F}",
 		"${PWD%/}/F", "$(basename a/F)", "\"$(pwd)/F\"", "F${x:-}",
 	}
+	// probes are what P stands for.
 	probes = []string{"p1", "p2", "p3", "p4", "p5", "p6"}
 )
 
+// generator makes a script from the forms.
 type generator struct {
 	*rapid.T
-	count int
+	count int // makes each name and number new
+}
+
+// generate fills in form, nesting compound statements up to depth.
+func generate(t *rapid.T, form string, depth int) string {
+	return (&generator{T: t}).fill(form, depth)
+}
+
+func (g *generator) nextNumber() int {
+	g.count++
+	return g.count
 }
 
 func (g *generator) fill(form string, depth int) string {
+	isCapital := func(i int) bool { return i >= 0 && i < len(form) && 'A' <= form[i] && form[i] <= 'Z' }
+	number := g.nextNumber()
 	var b strings.Builder
-	g.count++
-	n := g.count
 	for i, c := range form {
-		isUpper := func(j int) bool { return j >= 0 && j < len(form) && 'A' <= form[j] && form[j] <= 'Z' }
 		switch {
-		case isUpper(i-1) || isUpper(i+1):
+		case isCapital(i-1) || isCapital(i+1): // a word such as HOME
 			b.WriteRune(c)
-		case c == 'S' && depth > 0 && rapid.Bool().Draw(g.T, "nest"):
-			b.WriteString(g.fill(rapid.SampledFrom(compounds).Draw(g.T, "compound"), depth-1))
 		case c == 'S':
-			b.WriteString(g.fill(rapid.SampledFrom(actions).Draw(g.T, "action"), 0))
+			b.WriteString(g.statement(depth))
 		case c == 'W':
-			b.WriteString(g.fill(rapid.SampledFrom(spellings).Draw(g.T, "spelling"), 0))
+			b.WriteString(g.fillOneOf(spellings, "spelling", 0))
 		case c == 'P':
-			g.count++
-			b.WriteString(probes[g.count%len(probes)])
+			b.WriteString(probes[g.nextNumber()%len(probes)])
 		case c == 'F':
-			g.count++
-			fmt.Fprint(&b, "f", g.count)
+			fmt.Fprint(&b, "f", g.nextNumber())
 		case c == 'N':
-			fmt.Fprint(&b, n)
+			fmt.Fprint(&b, number)
 		default:
 			b.WriteRune(c)
 		}
 	}
 	return b.String()
+}
+
+func (g *generator) statement(depth int) string {
+	if depth > 0 {
+		nests := rapid.Bool().Draw(g.T, "nest")
+		if nests {
+			return g.fillOneOf(compounds, "compound", depth-1)
+		}
+	}
+	return g.fillOneOf(actions, "action", 0)
+}
+
+func (g *generator) fillOneOf(forms []string, label string, depth int) string {
+	return g.fill(rapid.SampledFrom(forms).Draw(g.T, label), depth)
 }
 
 // TestAgainstBash runs generated scripts in bash. Every program that ran and
@@ -97,23 +139,27 @@ func TestAgainstBash(t *testing.T) {
 	}
 	bin := t.TempDir()
 	for _, name := range probes {
-		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\necho "+name+" >> \"$LOG\"\n"), 0o755); err != nil {
+		probe := "#!/bin/sh\necho " + name + " >> \"$LOG\"\n"
+		if err := os.WriteFile(filepath.Join(bin, name), []byte(probe), 0o755); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		_ = seed.Value.Set("1") // the same scripts on every run, unless a seed is given
 	}
-	var read, total int
+	// Every action is tried once, before the random scripts.
 	for _, form := range actions {
-		script := rapid.Custom(func(rt *rapid.T) string { return (&generator{T: rt}).fill(form+"\nS\nwait", 0) }).Example(1)
+		script := rapid.Custom(func(rt *rapid.T) string { return generate(rt, form+"\nS\nwait", 0) }).Example(1)
 		compareWithBash(t, bash, bin, t.TempDir(), script)
 	}
 	if t.Failed() {
 		return
 	}
+	var read, total int
 	rapid.Check(t, func(rt *rapid.T) {
-		if total++; compareWithBash(rt, bash, bin, t.TempDir(), (&generator{T: rt}).fill("S\nS\nS\nwait", 3)) {
+		total++
+		readable := compareWithBash(rt, bash, bin, t.TempDir(), generate(rt, "S\nS\nS\nwait", 3))
+		if readable {
 			read++
 		}
 	})
@@ -128,7 +174,12 @@ func compareWithBash(t rapid.TB, bash, bin, scratch, script string) bool {
 	if err := os.MkdirAll(home+strings.Repeat("/sub", 8), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	vars := map[string]string{"HOME": home, "PATH": bin + ":/usr/bin:/bin", "LOG": scratch + "/log", "SEED": bin + "/p1"}
+	vars := map[string]string{
+		"HOME": home,
+		"PATH": bin + ":/usr/bin:/bin",
+		"LOG":  scratch + "/log",
+		"SEED": bin + "/p1",
+	}
 	analysis := Analyze(script, realEnv(home, vars))
 	if len(analysis.Unreadable) > 0 {
 		return false
@@ -141,7 +192,9 @@ func compareWithBash(t rapid.TB, bash, bin, scratch, script string) bool {
 		}
 	}
 	_ = filepath.WalkDir(home, func(name string, d fs.DirEntry, _ error) error {
-		if name != home && d.Name() != "sub" && !slices.ContainsFunc(analysis.Files, func(f File) bool { return writes(f, name) }) {
+		wasThere := name == home || d.Name() == "sub"
+		reported := slices.ContainsFunc(analysis.Files, func(f File) bool { return writes(f, name) })
+		if !wasThere && !reported {
 			t.Errorf("%s was written unreported in %q\nreported: %s", name, script, summary(analysis))
 		}
 		return nil
@@ -170,8 +223,14 @@ func runBash(bash, script, home string, vars map[string]string) {
 func realEnv(home string, vars map[string]string) Env {
 	return Env{
 		Cwd: home, Home: home,
-		Lookup: func(name string) (string, bool) { text, ok := vars[name]; return text, ok },
-		IsDir:  func(name string) bool { info, err := os.Stat(name); return err == nil && info.IsDir() },
+		Lookup: func(name string) (string, bool) {
+			text, ok := vars[name]
+			return text, ok
+		},
+		IsDir: func(name string) bool {
+			info, err := os.Stat(name)
+			return err == nil && info.IsDir()
+		},
 	}
 }
 
@@ -180,28 +239,34 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(form, "git push -f")
 	}
 	for _, script := range []string{
-		`sed '/[/]/{s|a|b|w c;:d;e f}'`, `awk '/a/{print $1/2 > "b" ENVIRON["c"]; "d" | getline}'`, `python -c 'a("""b""", f"{open(\"c\")}")'`,
-		`find . -regex '.*\.\(a\|b?\)' -delete`, `m[a.b]=c; ls *.d(.) *.(e|f)`,
+		`sed '/[/]/{s|a|b|w c;:d;e f}'`,
+		`awk '/a/{print $1/2 > "b" ENVIRON["c"]; "d" | getline}'`,
+		`python -c 'a("""b""", f"{open(\"c\")}")'`,
+		`find . -regex '.*\.\(a\|b?\)' -delete`,
+		`m[a.b]=c; ls *.d(.) *.(e|f)`,
 	} {
 		f.Add(script, "a")
 	}
 	for e := range entries(table) {
-		name, _, _ := strings.Cut(e.names, " ")
+		name, _, _ := strings.Cut(e.heading, " ")
 		f.Add(name+` -c a -o=b --c "$d" e:f *`, name+" -c a*")
 	}
 	f.Fuzz(func(t *testing.T, script, pattern string) {
 		analysis := Analyze(script, testEnv())
 		for _, file := range analysis.Files {
-			if !file.Unknown && (!isAbsolute(file.Path) || strings.Contains(file.Path, hole)) {
+			isWhole := isAbsolute(file.Path) && !strings.Contains(file.Path, hole)
+			if !file.Unknown && !isWhole {
 				t.Errorf("the known path %q is not absolute", file.Path)
 			}
 		}
-		if p, err := ParsePattern(pattern); err == nil {
-			p.Covers(p)
-			for _, c := range analysis.Commands {
-				if p.Approves(c) && c.wrapper == nil && p.Match(c) != Yes {
-					t.Errorf("%q approves %s without matching it", pattern, c)
-				}
+		p, err := ParsePattern(pattern)
+		if err != nil {
+			return
+		}
+		p.Covers(p) // it must not panic
+		for _, c := range analysis.Commands {
+			if p.Approves(c) && c.wrapper == nil && p.Match(c) != Yes {
+				t.Errorf("%q approves %s without matching it", pattern, c)
 			}
 		}
 	})

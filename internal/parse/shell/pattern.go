@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Match is how surely a pattern fits a command.
@@ -23,7 +22,7 @@ const (
 // be globs.
 type Pattern struct {
 	program string // as spelled
-	rest    string // split only once a command has that program
+	rest    string // split into words only for a command that has that program
 }
 
 // ParsePattern checks an entry of a command rule.
@@ -39,42 +38,67 @@ func ParsePattern(s string) (Pattern, error) {
 		return p, errors.New("the command is empty")
 	case s[0] == '-' || strings.ContainsAny(p.program, `="'`):
 		return p, errors.New("a command starts with the name of a program")
-	case strings.HasSuffix(s, ":*") && !strings.Contains(s, "run ") || strings.HasPrefix(s, "Bash("):
+	case isPermissionSyntax(s):
 		return p, errors.New(`write a command as its plain words, such as "git push"; further arguments always match`)
-	case !strings.ContainsAny(s, "\"'|&;<>[\n"):
-		return p, nil
+	}
+	return p, checkPatternWords(s)
+}
+
+// isPermissionSyntax reports whether s is spelled as one of Claude Code's own
+// permissions: Bash(ls) or git push:*. In `npm run test:*`, that ending is a glob.
+func isPermissionSyntax(s string) bool {
+	endsInWildcard := strings.HasSuffix(s, ":*") && !strings.Contains(s, "run ")
+	return endsInWildcard || strings.HasPrefix(s, "Bash(")
+}
+
+func checkPatternWords(s string) error {
+	// Only these characters can be at fault. Not splitting an entry that has none
+	// cuts ParsePattern from 3,800 instructions to 800.
+	if !strings.ContainsAny(s, "\"'|&;<>[\n") {
+		return nil
 	}
 	words, closed := splitPattern(s)
 	if !closed {
-		return p, errors.New("a quote is not closed")
+		return errors.New("a quote is not closed")
 	}
 	for _, word := range words {
-		if word != "" && strings.Trim(word, "|&;<>") == "" || strings.Contains(s, "\n") {
-			return p, errors.New("an entry is one command, without pipes, lists or redirections")
+		isOperator := word != "" && strings.Trim(word, "|&;<>") == ""
+		if isOperator || strings.Contains(s, "\n") {
+			return errors.New("an entry is one command, without pipes, lists or redirections")
 		}
-		if strings.Contains(word, "[") && compileGlob(word, true) == nil {
-			return p, errors.New("a [ does not start a valid set of characters")
+		if strings.Contains(word, "[") && compileGlob(word, matchWhole) == nil {
+			return errors.New("a [ does not start a valid set of characters")
 		}
 	}
-	return p, nil
+	return nil
 }
 
+// splitPattern splits s at blanks outside quotes, and reports whether every quote is closed.
 func splitPattern(s string) (words []string, closed bool) {
 	var word []byte
-	var quote byte
+	var openQuote byte // 0 outside quotes
 	for _, c := range []byte(s + " ") {
+		isQuote := c == '"' || c == '\''
+		isBlank := c == ' ' || c == '\t'
 		switch {
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case c == quote:
-			quote = 0
-		case quote != 0 || c != ' ' && c != '\t':
+		case isQuote && openQuote == 0:
+			openQuote = c
+		case c == openQuote:
+			openQuote = 0
+		case !isBlank || openQuote != 0:
 			word = append(word, c)
 		case word != nil:
-			words, word = append(words, string(word)), nil
+			words = append(words, string(word))
+			word = nil
 		}
 	}
-	return words, quote == 0
+	return words, openQuote == 0
+}
+
+// words returns the words after the program.
+func (p Pattern) words() []string {
+	words, _ := splitPattern(p.rest)
+	return words
 }
 
 // Program returns the program's base name, or "" if it is a glob.
@@ -85,18 +109,21 @@ func (p Pattern) Program() string {
 	return ""
 }
 
-func fits(glob, s string) bool { return glob == s || hasWildcard(glob) && matcher(glob)(s) }
+func (p Pattern) fitsProgram(name string) bool { return fits(ProgramName(p.program), name) }
 
 // Match reports whether c may be what p forbids. In doubt about which word is
 // an option's value, it says yes.
 func (p Pattern) Match(c Command) Match {
-	if name := ProgramName(p.program); !fits(name, c.Program) && name != strings.TrimRight(c.Program, "0123456789.") {
+	name := ProgramName(p.program)
+	unversioned := strings.TrimRight(c.Program, "0123456789.") // python3.12 is python
+	if !fits(name, c.Program) && name != unversioned {
 		return No
 	}
-	switch words, _ := splitPattern(p.rest); {
-	case c.has(words, comparison{}):
+	words := p.words()
+	switch {
+	case comparison{command: &c}.hasAll(words):
 		return Yes
-	case c.has(words, comparison{unknownFits: true}):
+	case comparison{command: &c, unknownFits: true}.hasAll(words):
 		return Maybe
 	}
 	return No
@@ -105,8 +132,9 @@ func (p Pattern) Match(c Command) Match {
 // Allows reports whether c surely is what p permits. An entry that spells out a
 // wrapped command, such as "uv run pytest", permits that command too.
 func (p Pattern) Allows(c Command) bool {
-	words, _ := splitPattern(p.rest)
-	if fits(ProgramName(p.program), c.Program) && c.has(words, comparison{strict: true}) {
+	words := p.words()
+	surely := comparison{command: &c, strict: true}
+	if p.fitsProgram(c.Program) && surely.hasAll(words) {
 		return true
 	}
 	return c.wrapper != nil && slices.Contains(words, c.path) && p.Allows(*c.wrapper)
@@ -115,122 +143,27 @@ func (p Pattern) Allows(c Command) bool {
 // Approves is Allows for a command that runs without a prompt: the name must
 // also mean the usual program, with nothing else loaded into it.
 func (p Pattern) Approves(c Command) bool {
-	if c.altered || !p.Allows(c) || slices.ContainsFunc(c.args, func(x arg) bool { return x.role == "setting" && !strings.Contains(p.rest, x.text) }) {
+	// A setting, as in git -c core.pager=x, can make a program run anything.
+	isUnlistedSetting := func(x arg) bool { return x.role == roleSetting && !strings.Contains(p.rest, x.text) }
+	if c.altered || !p.Allows(c) || slices.ContainsFunc(c.args, isUnlistedSetting) {
 		return false
 	}
-	if strings.Contains(p.program, "/") && fits(ProgramName(p.program), c.Program) {
-		return fits(path.Clean(p.program), path.Clean(c.path)) && strings.Contains(c.path, "/")
+	// An entry with a path, such as ./test.sh, approves only the program at that path.
+	if strings.Contains(p.program, "/") && p.fitsProgram(c.Program) {
+		return strings.Contains(c.path, "/") && fits(path.Clean(p.program), path.Clean(c.path))
 	}
 	return isInstalled(c.path)
 }
 
 // Covers reports whether p matches every command that q does.
 func (p Pattern) Covers(q Pattern) bool {
-	if !fits(ProgramName(p.program), ProgramName(q.program)) {
+	program := ProgramName(q.program)
+	if !p.fitsProgram(program) {
 		return false
 	}
-	words, _ := splitPattern(q.rest)
-	a := analyzer{steps: baseSteps, programs: map[string]*spec{}}
-	s, args := a.sortArgs(a.spec(ProgramName(q.program)), literals(words))
-	words, _ = splitPattern(p.rest)
-	return Command{args: args, traits: s.traits}.has(words, comparison{strict: true})
-}
-
-type comparison struct {
-	strict      bool // doubt counts against a match
-	unknownFits bool
-}
-
-func (how comparison) fits(glob string, v value) bool {
-	return fits(glob, v.text) || how.unknownFits && !v.known() && fits(quoteGlob(strings.SplitN(v.text, hole, 2)[0])+"*", glob) ||
-		strings.Contains(glob+v.text, "/") && v.text != "" && fits(path.Clean(glob), path.Clean(v.text))
-}
-
-// has reports whether c has all of a pattern's words.
-func (c Command) has(words []string, how comparison) bool {
-	next, leading := 0, true
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if len(word) > 1 && word[0] == '-' && word != "--" {
-			leading = false
-			if i+1 < len(words) && c.hasOption(word+"="+words[i+1], how) {
-				i++
-			} else if !c.hasOption(word, how) {
-				return false
-			}
-			continue
-		}
-		if word == "--" {
-			continue
-		}
-		leading = leading && (how.strict || isSubcommand(word))
-		if next = c.operandAfter(next, word, leading, how); next < 0 {
-			return word == "*" && i == len(words)-1
-		}
-	}
-	return true
-}
-
-func isSubcommand(word string) bool {
-	return word != "" && 'a' <= word[0] && word[0] <= 'z' && !strings.ContainsAny(word, "/.")
-}
-
-// operandAfter finds the operand word from args[start], and returns the index
-// after it, or -1. A subcommand must be the next operand: git stash push is not git push.
-func (c Command) operandAfter(start int, word string, subcommand bool, how comparison) int {
-	for i := start; i < len(c.args); i++ {
-		x := c.args[i]
-		switch {
-		case x.kind == isOption, x.kind == isValue && x.role != "cmd":
-		case how.fits(word, x.value):
-			if how.strict && subcommand && x.kind == isEither && slices.ContainsFunc(c.args[i+1:], func(y arg) bool { return y.kind == isOperand && isSubcommand(y.text) }) {
-				return -1
-			}
-			return i + 1
-		case how.strict && subcommand:
-			return -1
-		case subcommand && x.kind == isOperand && x.role != "remove" && x.role != "read" && x.role != "write" && !strings.HasPrefix(x.text, "+"):
-			return -1
-		}
-	}
-	return -1
-}
-
-// hasOption reports whether c has the option word, or every letter of it.
-func (c Command) hasOption(word string, how comparison) bool {
-	name, want, hasValue := strings.Cut(word, "=")
-	for i, x := range c.args {
-		if how.unknownFits && x.kind >= isOperand && strings.HasPrefix(x.text, hole) {
-			return true
-		}
-		if !c.isCalled(x, name, how) {
-			continue
-		}
-		if !hasValue || i+1 < len(c.args) && c.args[i+1].kind != isOption && c.args[i+1].kind != isOperand && how.fits(want, c.args[i+1].value) {
-			return true
-		}
-	}
-	if hasValue || utf8.RuneCountInString(name) <= 2 || name[1] == '-' || c.traits&wholeWords != 0 || hasWildcard(name) {
-		return !hasValue && slices.ContainsFunc(c.Args, func(w Word) bool { return !how.strict && hasWildcard(name) && fits(name, w.Text) })
-	}
-	for _, letter := range name[1:] {
-		if !c.hasOption("-"+string(letter), how) {
-			return false
-		}
-	}
-	return true
-}
-
-func (c Command) isCalled(x arg, name string, how comparison) bool {
-	// After a wrapper's command or an interpreter's script, options are plain words.
-	if x.role == "rest" || x.role == "args" {
-		return fits(name, x.text)
-	}
-	if x.kind != isOption {
-		return false
-	}
-	if c.traits&wholeWords != 0 && fits(strings.TrimLeft(name, "-"), strings.TrimLeft(x.text, "-")) {
-		return true
-	}
-	return fits(name, x.text) || hasName(x.names, name, "|") || !how.strict && c.traits&abbreviates != 0 && abbreviation(x.text, name)
+	// Take q for a command, and see whether p surely matches that.
+	a := analyzer{steps: baseSteps, specs: map[string]*spec{}}
+	s, args := a.sortArgs(a.specOf(program), literals(q.words()))
+	surely := comparison{command: &Command{args: args, traits: s.traits}, strict: true}
+	return surely.hasAll(p.words())
 }

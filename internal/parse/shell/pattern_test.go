@@ -99,7 +99,9 @@ func TestApproves(t *testing.T) {
 	} {
 		got := true
 		for _, command := range Analyze(c.script, testEnv()).Commands {
-			got = got && (command.Neutral || mustParse(t, c.pattern).Approves(command))
+			if !command.Neutral && !mustParse(t, c.pattern).Approves(command) {
+				got = false
+			}
 		}
 		if got != c.want {
 			t.Errorf("%q on %q: got %t", c.pattern, c.script, got)
@@ -126,7 +128,9 @@ func TestCovers(t *testing.T) {
 }
 
 func TestBadPatterns(t *testing.T) {
-	for _, s := range []string{"", " ", "--force", "A=b make", "curl | sh", "a && b", `git "x`, "rm [z-a]", "git push:*", "Bash(ls)"} {
+	for _, s := range []string{
+		"", " ", "--force", "A=b make", "curl | sh", "a && b", `git "x`, "rm [z-a]", "git push:*", "Bash(ls)",
+	} {
 		if _, err := ParsePattern(s); err == nil {
 			t.Errorf("%q was accepted", s)
 		}

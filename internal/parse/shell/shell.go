@@ -7,9 +7,21 @@
 // An operand that depends on something unseen is reported as unknown, and a
 // script whose commands cannot be told as unreadable; neither is left out.
 //
-// To read it, follow one command: stmt.go takes the branches, expand.go turns
-// words into values, call.go finds what is run, args.go sorts its arguments by
-// the table, and invocation.go reports what each of them touches.
+// The files fall into four groups:
+//
+//   - bash_*.go is the language: statements, words, variables and builtins.
+//   - program_*.go is what a program does with its arguments, whichever shell
+//     starts it. It begins at runProgram, with words that are already expanded.
+//     It calls back into bash_*.go for variables, for builtins, and for shell
+//     text that a program runs.
+//   - pattern*.go compares a reported command with an entry of a command rule.
+//   - The rest is what the first two share: values that may be partly unknown,
+//     the state and its branches, the disk, and the budget of work.
+//
+// To read it, follow one command. bash_statement.go takes the branches,
+// bash_word.go turns words into values, and bash_call.go finds what is run. Then
+// program_args.go gives each argument a role from the table, and program_run.go
+// reports what the program touches.
 package shell
 
 import "strings"
@@ -55,10 +67,10 @@ type Command struct {
 	Vars     []string // environment variables whose values may reach it
 	WholeEnv bool     // the whole environment may reach it
 
-	path    string   // the program as spelled
+	path    string   // the program as the script spells it
 	args    []arg    // Args, sorted into options and operands
 	traits  trait    // from the program's line in the table
-	altered bool     // the script changed what this name runs or loads
+	altered bool     // the script changed what this name runs or loads, as by setting PATH
 	wrapper *Command // the command that runs this one
 }
 
@@ -68,7 +80,8 @@ func (c Command) String() string {
 	b.WriteString(c.Program)
 	for _, w := range c.Args {
 		b.WriteByte(' ')
-		if w.Known && (w.Text == "" || strings.ContainsAny(w.Text, " \t\n'\"")) {
+		needsQuotes := w.Text == "" || strings.ContainsAny(w.Text, " \t\n'\"")
+		if w.Known && needsQuotes {
 			b.WriteString("'" + strings.ReplaceAll(w.Text, "'", `'\''`) + "'")
 		} else {
 			b.WriteString(w.Text)
@@ -107,6 +120,6 @@ type File struct {
 
 // Target is a place on the network.
 type Target struct {
-	URL     string // scheme://host/…, also for bare hosts and scp's spelling; if Unknown, as the script spells it
+	URL     string // scheme://host/…, also for a bare host or host:path; if Unknown, as the script spells it
 	Unknown bool
 }

@@ -1,0 +1,218 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// builtin follows the builtins that change the shell itself, and ignores any other
+// name. What a builtin does with files is in the table, like any program's.
+func (a *analyzer) builtin(argv []value) {
+	name := argv[0].text
+	flags, args := splitFlags(argv[1:])
+	switch name {
+	case "cd", "pushd", "popd":
+		a.changeFolder(name, flags, args)
+	case "export", "local", "declare", "typeset", "readonly":
+		a.declare(argv, nil)
+	case "eval":
+		a.runScript(joinValues(args, " "))
+	case "trap":
+		if len(args) > 1 && args[0].text != "-" {
+			a.setTrap(args[0])
+		}
+	case "alias":
+		a.defineAliases(args)
+	case "set":
+		a.setOptionsAndParams(argv[1:])
+	case "shopt":
+		if flags.has('s') {
+			for _, option := range args {
+				a.set(keyOption+option.text, bind())
+			}
+		}
+	case "shift":
+		a.shift(args)
+	case "unset":
+		a.unsetNames(flags, args)
+	case "let":
+		a.evaluatesText = true
+	case "test", "[":
+		if slices.ContainsFunc(argv, func(v value) bool { return v.text == "-v" }) {
+			a.evaluatesText = true
+		}
+	case "compgen":
+		if hasSubstitution(joinValues(args, " ").text) {
+			a.unreadable("compgen runs the commands in its words")
+		}
+	case "hash", "enable":
+		if flags.has('p') || flags.has('f') {
+			a.unreadable(name + " gives a program another name")
+		}
+	case "exit":
+		a.branchEnded = true
+	case "return":
+		a.leave(a.call)
+	case "break", "continue":
+		a.leaveLoop(name, args)
+	}
+}
+
+// flagLetters is the letters of a builtin's options: "rx" for -r -x.
+type flagLetters string
+
+func (f flagLetters) has(letter rune) bool { return strings.ContainsRune(string(f), letter) }
+
+// splitFlags returns a builtin's leading options, and what follows them.
+func splitFlags(args []value) (flagLetters, []value) {
+	var letters strings.Builder
+	for len(args) > 0 && isDashed(args[0].text) {
+		flag := args[0].text
+		args = args[1:]
+		if flag == "--" {
+			break
+		}
+		letters.WriteString(flag[1:])
+	}
+	return flagLetters(letters.String()), args
+}
+
+// countArgument returns the number in `shift 2` or `break 2`. It is 1 if it is
+// left out, and 0 if it is not a number.
+func countArgument(args []value) int {
+	if len(args) == 0 {
+		return 1
+	}
+	n, _ := strconv.Atoi(args[0].text)
+	return n
+}
+
+func (a *analyzer) defineAliases(args []value) {
+	for _, definition := range args {
+		if name, text, ok := strings.Cut(definition.text, "="); ok {
+			a.set(keyAlias+name, bind(definition.withText(text)))
+		}
+	}
+}
+
+// setTrap follows a handler where it is set, since it may run at any time from
+// then on. runTraps follows it again with the variables that are set later.
+func (a *analyzer) setTrap(handler value) {
+	a.subshell(func() {
+		a.unset(keyOutput)
+		a.runScript(handler)
+	})
+	a.traps = append(a.traps, handler)
+}
+
+// runTraps follows the handlers of a shell that ends, which are a.traps[from:].
+func (a *analyzer) runTraps(from int) {
+	for _, handler := range a.traps[from:] {
+		a.subshell(func() { a.runScript(handler) })
+	}
+	a.traps = a.traps[:from]
+}
+
+// setOptionsAndParams follows the builtin set.
+func (a *analyzer) setOptionsAndParams(args []value) {
+	if len(args) == 0 {
+		a.print(wholeEnvironment())
+	}
+	for i := 0; i < len(args); i++ {
+		word := args[i].text
+		var onOrOff *binding
+		switch {
+		case word == "--":
+			a.set(keyParams, bind(args[i+1:]...))
+			return
+		case strings.HasPrefix(word, "-"):
+			onOrOff = bind()
+		case strings.HasPrefix(word, "+"):
+			// The options are switched off.
+		default:
+			a.set(keyParams, bind(args[i:]...))
+			return
+		}
+		flags := flagLetters(word)
+		if flags.has('e') {
+			a.set(keyOption+"errexit", onOrOff)
+		}
+		if flags.has('a') {
+			a.set(keyOption+"allexport", onOrOff)
+		}
+		if flags.has('o') && i+1 < len(args) {
+			i++
+			a.set(keyOption+args[i].text, onOrOff)
+		}
+	}
+}
+
+func (a *analyzer) shift(args []value) {
+	params := a.pick(keyParams).items
+	if n := countArgument(args); n > 0 && n <= len(params) {
+		a.set(keyParams, bind(params[n:]...))
+	}
+}
+
+// unsetNames follows the builtin unset.
+func (a *analyzer) unsetNames(flags flagLetters, names []value) {
+	a.evaluatesText = true
+	onlyFunctions := flags.has('f')
+	for _, name := range names {
+		if !syntax.ValidName(name.text) {
+			continue
+		}
+		if onlyFunctions || !a.isSet(name.text) {
+			a.unset(keyFunction + name.text)
+		}
+		if !onlyFunctions {
+			// Without any binding, the name would have its inherited value again.
+			a.assign(name.text, bind(literal("")))
+		}
+	}
+}
+
+// readInto follows read and mapfile, which set names from any one line of the
+// input, or an array from all of it.
+func (a *analyzer) readInto(names []value, asArray bool) {
+	a.evaluatesText = true
+	if len(names) == 0 {
+		names = []value{literal("REPLY"), literal("MAPFILE")}
+	}
+	input := a.input()
+	lines := strings.Split(strings.TrimSuffix(input.text, "\n"), "\n")
+	if len(lines) > maxBindings {
+		lines = append(lines[:maxBindings-1], hole)
+	}
+	separators := a.separators()
+	line := lines[a.choose(len(lines))]
+	words := input.withText(line).split(separators)
+	for i, name := range names {
+		if !syntax.ValidName(name.text) {
+			continue
+		}
+		var b *binding
+		switch {
+		case asArray && input.text != hole:
+			b = &binding{sparse: true, items: input.split(separators + "\n")}
+		case i >= len(words):
+			b = bind(input.withText(hole))
+		case i == len(names)-1: // the last name gets the rest of the line
+			b = bind(joinValues(words[i:], " "))
+		default:
+			b = bind(words[i])
+		}
+		a.assign(name.text, b)
+	}
+}
+
+// printfInto follows printf -v name.
+func (a *analyzer) printfInto(name string, args []value) {
+	a.evaluatesText = true
+	if syntax.ValidName(name) {
+		a.assign(name, bind(a.printf(args)))
+	}
+}

@@ -1,0 +1,199 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"hookpin/internal/parse/spelling"
+)
+
+const (
+	stdinDescriptor = iota
+	stdoutDescriptor
+	stderrDescriptor
+)
+
+// sink is where a redirection sends output. The zero sink discards it.
+type sink struct {
+	path     string  // a file
+	existing value   // what the file holds already, after >>
+	socket   *Target // or else a connection
+}
+
+// redirected runs code with redirections in force.
+func (a *analyzer) redirected(redirections []*syntax.Redirect, code func()) {
+	outerStdin := a.stdin
+	outerStderr := a.stderrToStdout
+	var stdout *sink
+	for _, r := range redirections {
+		to := a.redirect(r)
+		if to != nil && appliesTo(r, stdoutDescriptor) {
+			stdout = to
+		}
+	}
+	if stdout == nil {
+		code()
+	} else {
+		a.writeTo(stdout, a.captureAll(code))
+	}
+	a.stdin = outerStdin
+	a.stderrToStdout = outerStderr
+}
+
+// appliesTo reports whether r is for the descriptor that its operator has by default.
+func appliesTo(r *syntax.Redirect, byDefault int) bool {
+	return r.N == nil || r.N.Value == strconv.Itoa(byDefault)
+}
+
+// writeTo sends what was printed to a sink. If branches printed different things, it is unknown.
+func (a *analyzer) writeTo(to *sink, printed variable) {
+	content := printed[0].first()
+	for _, b := range printed[1:] {
+		content = unknownFrom(content.asOrigin().and(b.first().asOrigin()))
+	}
+	switch {
+	case to.socket != nil:
+		a.sendThroughSocket(*to.socket, content)
+	case len(to.existing.text) > maxOutput:
+		a.disk.contents[to.path] = unknownFrom(to.existing.asOrigin().and(content.asOrigin()))
+	case to.path != "":
+		a.disk.contents[to.path] = joinValues([]value{to.existing, content}, "")
+	}
+}
+
+// redirect follows one redirection, and returns where it sends output, if it does.
+func (a *analyzer) redirect(r *syntax.Redirect) *sink {
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		a.redirectInput(r, a.heredoc(r))
+		return nil
+	case syntax.WordHdoc:
+		text := a.expandString(r.Word)
+		if text.text != hole {
+			text.text += "\n"
+		}
+		a.redirectInput(r, text)
+		return nil
+	}
+
+	reads := r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut
+	var to *sink
+	for _, word := range a.expandWords(r.Word) {
+		descriptor, isDescriptor := parseDescriptor(word.text)
+		switch {
+		case r.Op == syntax.DplIn:
+			a.redirectInput(r, unknown())
+		case r.Op == syntax.DplOut && isDescriptor:
+			to = a.redirectToDescriptor(r, descriptor)
+		case spelling.HasPrefix(word.text, "/dev/tcp/", "/dev/udp/"):
+			to = a.openSocket(word)
+			if reads {
+				a.redirectInput(r, unknown())
+			}
+		case reads:
+			a.redirectInput(r, a.content(word))
+			a.touch(word, File{Access: Read})
+			if r.Op == syntax.RdrInOut {
+				a.touch(word, File{Access: Write})
+			}
+		case word.text == "/dev/stdout":
+			to = a.redirectToDescriptor(r, stdoutDescriptor)
+		case word.text == "/dev/stderr":
+			to = a.redirectToDescriptor(r, stderrDescriptor)
+		default:
+			to = &sink{path: a.cleanPath(word)}
+			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+				to.existing = a.content(word)
+			}
+			a.touch(word, File{Access: Write})
+		}
+	}
+	return to
+}
+
+// redirectInput makes v the standard input, unless r is for another descriptor.
+func (a *analyzer) redirectInput(r *syntax.Redirect, v value) {
+	if appliesTo(r, stdinDescriptor) {
+		a.stdin = &v
+	}
+}
+
+// parseDescriptor reads the word after >&, and reports whether it is a descriptor
+// and not a file. A dash or an unknown word is a descriptor without a number.
+func parseDescriptor(word string) (descriptor int, ok bool) {
+	descriptor, err := strconv.Atoi(strings.TrimSuffix(word, "-"))
+	return descriptor, err == nil || word == "-" || word == hole
+}
+
+// redirectToDescriptor follows >&descriptor. It returns nil if the output may still be captured.
+func (a *analyzer) redirectToDescriptor(r *syntax.Redirect, descriptor int) *sink {
+	switch descriptor {
+	case stdoutDescriptor:
+		if r.N != nil && r.N.Value == "2" {
+			a.stderrToStdout = true
+		}
+	case stderrDescriptor:
+		if !a.stderrToStdout {
+			return &sink{}
+		}
+	default: // any other is taken for the last socket that was opened
+		if a.socket != nil {
+			return &sink{socket: a.socket}
+		}
+	}
+	return nil
+}
+
+// openSocket follows a redirection to /dev/tcp/host/port or /dev/udp/host/port.
+func (a *analyzer) openSocket(name value) *sink {
+	protocol, address, _ := strings.Cut(strings.TrimPrefix(name.text, "/dev/"), "/")
+	host, port, _ := strings.Cut(address, "/")
+	target := newTarget(name.withText(host+":"+port), protocol)
+	a.socket = &target
+	a.sendThroughSocket(target, name)
+	return &sink{socket: &target}
+}
+
+// sendThroughSocket reports the shell itself as a command that sends data to target.
+func (a *analyzer) sendThroughSocket(target Target, data value) {
+	c := &Command{
+		Program: "bash",
+		Args:    []Word{{Text: target.URL, Known: !target.Unknown}},
+		altered: true, // so that no entry approves it
+	}
+	a.reportTarget(c, target)
+	a.recordSent(c, data.asOrigin())
+	a.reportCommand(c)
+}
+
+// heredoc returns the text of <<DELIMITER.
+func (a *analyzer) heredoc(r *syntax.Redirect) value {
+	if r.Hdoc == nil {
+		return value{}
+	}
+	delimiter := r.Word.Lit() // empty if any of it is in quotes
+	if isQuoted := delimiter == "" || strings.Contains(delimiter, `\`); isQuoted {
+		return a.fromSource(r.Hdoc.Lit()) // nothing in the body is expanded
+	}
+	if a.continuedLineEnds(a.sourceBetween(r.Word.End(), r.Hdoc.End()), delimiter) {
+		a.unreadable("a continued line ends a heredoc")
+	}
+	return a.expandStringIn(r.Hdoc, inHeredoc)
+}
+
+// continuedLineEnds reports whether bash would end a heredoc before the parser does.
+// Bash joins continued lines before it looks for the delimiter, and the parser does not.
+func (a *analyzer) continuedLineEnds(body, delimiter string) bool {
+	const continuation = "\\\n"
+	if !strings.Contains(body, continuation) {
+		return false
+	}
+	if !a.spendOn(body) {
+		return false
+	}
+	body = strings.ReplaceAll(body, "\t", "") // <<- drops leading tabs
+	body = strings.ReplaceAll(body, continuation, "")
+	return strings.Contains(body, "\n"+delimiter+"\n")
+}

@@ -1,0 +1,209 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/spelling"
+	"hookpin/internal/parse/weburl"
+)
+
+// followArgument reports what the program does with x, unless it runs x.
+func (r *invocation) followArgument(x arg) {
+	v := x.value
+	if x.mayBeOperand() && r.isOnAnotherMachine(v.text) {
+		r.contactRemote(v)
+		return
+	}
+	// In `git clone --new-option value URL`, an option that the table lacks shifts
+	// the URL to the place of the new folder.
+	isNewFolder := x.mayBeOperand() && x.role == roleMkdir
+	if isNewFolder && r.has(traitNetwork) && strings.Contains(v.text, "://") {
+		x.role = roleURL
+	}
+
+	switch x.role {
+	case roleRead:
+		if x.mayBeOperand() {
+			r.readOperand(v)
+		} else {
+			r.readFile(v)
+		}
+	case roleWrite:
+		r.touchPath(v, File{Access: Write})
+	case roleEdit:
+		r.touchPath(v, File{Access: Read | Write})
+	case roleList:
+		r.touchPath(v, File{Access: List})
+	case roleUse:
+		r.touchPath(v, File{Access: Use})
+	case roleSource, roleProgram:
+		if r.has(traitSameShell) { // source .env loads the file, and does not show it
+			r.touchPath(v, File{Access: Use})
+		} else {
+			r.touchPath(v, File{Access: Read})
+		}
+	case roleRemove:
+		r.touchPath(v, File{Access: Write, Tree: r.has(traitTree), Entry: true})
+		r.disk.folders[r.cleanPath(v)] = false
+	case roleMove:
+		r.touchPath(v, File{Access: Read, Tree: true})
+		r.touchPath(v, File{Access: Write, Tree: true, Entry: true})
+	case roleAlter:
+		r.alter(v)
+	case roleMkdir:
+		r.touchPath(v, File{Access: Write})
+		r.makeFolders(r.cleanPath(v))
+	case roleBase:
+		r.changeBase(v.text)
+	case roleGuess, roleLoose, roleArgs, rolePackage:
+		r.guessArgument(x)
+	case roleURL, roleHost, roleRemote, roleRepo:
+		r.followAddress(x)
+	default:
+		r.followStructured(x)
+	}
+}
+
+// touchPath counts v among the program's paths, and touches it unless it is
+// the dash that stands for standard input or output.
+func (r *invocation) touchPath(v value, how File) {
+	r.paths++
+	if v.text != "-" {
+		r.touch(v, how)
+	}
+}
+
+// readOperand reads one of the things that the program works on, in the way that its traits say.
+func (r *invocation) readOperand(v value) {
+	var how File
+	if r.has(traitTree) {
+		how = r.filter
+	}
+	how.Access = Read
+	if r.has(traitNamesOnly) {
+		how.Access = List
+	}
+	r.filesRead = r.filesRead.and(r.content(v).asOrigin())
+	r.touchPath(v, how)
+	if r.has(traitEdits) {
+		// A formatter changes only files of its own language, so not the whole tree.
+		r.touchPath(v, File{Access: Write})
+	}
+}
+
+// readFile reads one file that the program needs on the side, as with grep -f.
+// It does not count among the paths, so grep -r still searches the working folder.
+func (r *invocation) readFile(v value) {
+	r.filesRead = r.filesRead.and(r.content(v).asOrigin())
+	if v.text != "-" {
+		r.touch(v, File{Access: Read})
+	}
+}
+
+// alter reports changing a file, or files of unknown names in a folder.
+//
+// That is ordinary work in the folder where the script started, in the temp folder,
+// in a folder above either, and on what a search found. There it is not taken to hit
+// whatever is protected underneath.
+func (r *invocation) alter(v value) {
+	v.found = slices.Clone(v.found)
+	for i := range v.found {
+		v.found[i].Tree = false
+	}
+	dir := r.cleanPath(v)
+	_, holdsStart := fspath.Inside(dir, r.env.Cwd)
+	_, holdsTemp := fspath.Inside(dir, r.env.Temp)
+	isOrdinary := v.text == "." || holdsStart || holdsTemp || dir == "/tmp"
+	r.touch(v, File{Access: Write, Tree: !isOrdinary})
+}
+
+// makeFolders records that dir and the folders above it exist.
+func (a *analyzer) makeFolders(dir string) {
+	for ; len(dir) > len("/"); dir = parent(dir) {
+		if !a.spendOn(dir) {
+			return
+		}
+		a.disk.folders[dir] = true
+	}
+}
+
+// changeBase follows tar's -C, which starts from any earlier -C.
+func (r *invocation) changeBase(dir string) {
+	if r.base == "" || isAbsolute(dir) {
+		r.base = dir
+		return
+	}
+	if r.spendOn(r.base) {
+		r.base += "/" + dir
+	}
+}
+
+// guessArgument reads an argument that the table knows nothing about, if it looks like a path.
+func (r *invocation) guessArgument(x arg) {
+	switch {
+	case r.namesEnvironmentFile(x):
+		// The program loads the file, and does not show it.
+	case x.role == roleLoose || strings.HasPrefix(x.text, "-"):
+		r.guessPath(x.value, needsDotOrSlash)
+	default:
+		r.guessPath(x.value, anyPlainName)
+	}
+}
+
+// namesEnvironmentFile reports whether x is the value of something like --env-file or ENV_FILE=.
+func (r *invocation) namesEnvironmentFile(x arg) bool {
+	mentionsEnv := func(name string) bool { return strings.Contains(strings.ToLower(name), "env") }
+	if name, _, attached := strings.Cut(r.wordOf(x), "="); attached {
+		return mentionsEnv(name)
+	}
+	before := r.wordBefore(x)
+	awaitsValue := strings.HasPrefix(before, "-") && !strings.Contains(before, "=")
+	return awaitsValue && mentionsEnv(before)
+}
+
+// guessing says which words guessPath takes for paths.
+type guessing uint8
+
+const (
+	needsDotOrSlash guessing = iota
+	anyPlainName
+)
+
+// guessPath reads v if it looks like a path on this machine. The path may be
+// spelled key=path, @path or file://path.
+func (r *invocation) guessPath(v value, accept guessing) {
+	if key, rest, ok := strings.Cut(v.text, "="); ok && !strings.Contains(key, "/") {
+		v = r.expandHome(v.withText(rest))
+		accept = needsDotOrSlash
+	}
+	name := strings.TrimPrefix(v.text, "@")
+	if file, ok := weburl.FilePath(name, false); ok {
+		name = file
+	}
+	wasFoundOnDisk := len(v.found) > 0
+	if wasFoundOnDisk || r.looksLikePath(name, v.known(), accept) {
+		r.readFile(v.withText(name))
+	}
+}
+
+func (r *invocation) looksLikePath(name string, known bool, accept guessing) bool {
+	const maxPathBytes = 1024
+	if spelling.Contains(name, "://", "\n") || len(name) > maxPathBytes {
+		return false
+	}
+	if rest, ok := strings.CutPrefix(name, "/"); ok && r.env.IsDir != nil {
+		top, _, _ := strings.Cut(rest, "/")
+		if !r.isDir("/" + top) {
+			return false // a route such as /api/users
+		}
+	}
+	if strings.Contains(name, " ") && !r.isDir(parent(r.absolute(name))) {
+		return false // a sentence with a slash in it
+	}
+	if !known && !strings.Contains(name, "/") {
+		return false
+	}
+	return accept == anyPlainName || strings.ContainsAny(name, "./")
+}

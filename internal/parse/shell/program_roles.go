@@ -1,0 +1,158 @@
+package shell
+
+// These are the words that programs.txt may use. docs/shell.md explains each
+// role and trait, and a test checks that the table uses no others.
+
+// role is what a program does with one argument.
+type role string
+
+// Data.
+const (
+	roleText  role = "text"
+	roleRest  role = "rest"  // data that also ends the options
+	roleValue role = "value" // a value that is set
+	roleName  role = "name"  // a variable that is set
+)
+
+// Paths; see program_files.go and program_copy.go.
+const (
+	roleRead   role = "read"
+	roleWrite  role = "write"
+	roleEdit   role = "edit"  // read and written
+	roleAlter  role = "alter" // changed in place, as by chmod
+	roleList   role = "list"
+	roleUse    role = "use"
+	roleRemove role = "remove"
+	roleMove   role = "move"
+	roleMkdir  role = "mkdir"
+	roleLink   role = "link"  // what a link points to
+	roleDest   role = "dest"  // where the other operands are copied to
+	roleInto   role = "into"  // the same, but always a folder
+	roleGuess  role = "guess" // read, if it looks like a path
+	roleLoose  role = "loose" // the same, but only with a dot or a slash in it
+	roleArgs   role = "args"  // a guess that also ends the options
+	roleCd     role = "cd"    // the folder that the program runs in
+	roleBase   role = "base"  // the folder that its later operands start from
+)
+
+// Filters on the names in a folder; see program_filter.go.
+const (
+	roleInclude   role = "include"
+	roleExclude   role = "exclude"
+	roleRegex     role = "regex"
+	roleExtension role = "extension"
+	roleGlob      role = "glob" // ripgrep's --glob
+	roleType      role = "type" // ripgrep's --type
+)
+
+// Places on the network; see program_network.go.
+const (
+	roleURL    role = "url"
+	roleHost   role = "host"
+	roleRemote role = "remote" // a URL, if it looks like one
+	roleRepo   role = "repo"   // the same, or host:path
+	roleVia    role = "via"    // it sends the request somewhere that the URL does not say
+)
+
+// Things that are run; see program_delegate.go.
+const (
+	roleCmd     role = "cmd"     // a command, with the arguments after it
+	roleMarker  role = "marker"  // what xargs -I replaces
+	roleScript  role = "script"  // shell text
+	roleLine    role = "line"    // shell text, with the arguments after it
+	roleParam   role = "param"   // a parameter of shell text
+	roleSource  role = "source"  // a shell's script file
+	roleProgram role = "program" // an interpreter's script file
+	rolePackage role = "package" // the source that go run builds
+	roleSetting role = "setting" // the key=value of git -c
+	roleFind    role = "find"    // find's whole expression
+)
+
+// Arguments in a syntax of their program's own; see program_structured.go and program_sed.go.
+const (
+	roleCode     role = "code"
+	roleSed      role = "sed"
+	roleAwk      role = "awk"
+	roleSQL      role = "sql"
+	roleManifest role = "manifest" // a file that lists files to be read
+	roleStore    role = "store"    // a file of settings
+	roleQuery    role = "query"    // yq's query, or a file
+	roleRef      role = "ref"      // git checkout's branch, or a path
+	roleRev      role = "rev"      // git show's revision:path
+	roleData     role = "data"     // curl's @file
+	roleMount    role = "mount"    // docker's source:target
+	roleSocket   role = "socket"   // socat's TCP:host:port
+)
+
+// trait is a set of facts about a program.
+type trait uint32
+
+const (
+	traitNeutral trait = 1 << iota // it only steers other commands
+	traitNetwork                   // it talks to other machines
+	traitTest                      // it is expected to fail at times
+
+	traitLongOptions // it has options like -name, and no clusters like -xvf
+	traitAbbreviates // it takes --har for --hard
+	traitDashless    // its first word may be options without a dash: tar czf
+	traitKeyValues   // its options look like if=x
+
+	traitTree          // it goes through folders
+	traitDefaultsToDot // without a path, it takes the working folder
+	traitSkipsHidden   // it leaves out names that start with a dot
+	traitEdits         // it also writes what it reads
+	traitNamesOnly     // it shows names, and no content
+	traitWritesHere    // it writes in its working folder
+
+	traitRemotePaths   // it takes host:path
+	traitSlashContents // it copies the contents of x/, and not x
+	traitMirrors       // it deletes what the source lacks
+	traitOnto          // it copies onto its destination, never into it
+	traitSymbolic      // its links are symbolic
+
+	traitSameShell       // it runs its command in the shell itself
+	traitEachInput       // it runs its command on the words of its input
+	traitRunsAfterDashes // it runs what follows --
+	traitPassesNames     // it prints file names that it is given, as sort does
+)
+
+// traitNames spells the traits as the table does.
+var traitNames = []struct {
+	name  string
+	trait trait
+}{
+	{"neutral", traitNeutral},
+	{"net", traitNetwork},
+	{"test", traitTest},
+	{"words", traitLongOptions},
+	{"abbrev", traitAbbreviates},
+	{"dashless", traitDashless},
+	{"keys", traitKeyValues},
+	{"tree", traitTree},
+	{"dot", traitDefaultsToDot},
+	{"visible", traitSkipsHidden},
+	{"edit", traitEdits},
+	{"names", traitNamesOnly},
+	{"here", traitWritesHere},
+	{"scp", traitRemotePaths},
+	{"slash", traitSlashContents},
+	{"mirror", traitMirrors},
+	{"onto", traitOnto},
+	{"symbolic", traitSymbolic},
+	{"same", traitSameShell},
+	{"each", traitEachInput},
+	{"dashes", traitRunsAfterDashes},
+	{"pass", traitPassesNames},
+}
+
+// parseTrait returns the trait called name, or 0 if there is none.
+func parseTrait(name string) trait {
+	for _, t := range traitNames {
+		if t.name == name {
+			return t.trait
+		}
+	}
+	return 0
+}
+
+func (t trait) has(other trait) bool { return t&other != 0 }

@@ -1,0 +1,222 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"hookpin/internal/show"
+)
+
+// runProgram follows a program or a builtin, whose name is argv[0].
+func (a *analyzer) runProgram(argv []value) {
+	s, c := a.identify(argv)
+	r := invocation{analyzer: a, spec: s, cmd: c, argv: argv}
+	r.followInItsFolder()
+
+	if strings.Contains(argv[0].text, "/") {
+		a.touch(argv[0], File{Access: Use})
+		a.runIfWrittenHere(argv[0], func(script value) { a.runInNewShell(script, argv) })
+	} else {
+		a.builtin(argv)
+	}
+
+	a.lastWasTest = s.traits.has(traitTest)
+	// A program that only steers, or whose output the table knows, makes no folder unseen.
+	if !s.traits.has(traitNeutral) && s.prints == "" {
+		a.programRan = true
+	}
+}
+
+// ProgramName returns the name under which a program is looked up: its base name,
+// in lower case and without .exe. macOS and Windows run git for GIT or git.exe.
+func ProgramName(spelled string) string {
+	name := spelled[strings.LastIndexAny(spelled, `/\`)+1:]
+	return strings.TrimSuffix(strings.ToLower(name), ".exe")
+}
+
+// identify returns the table's line for argv, and argv as a command.
+func (a *analyzer) identify(argv []value) (*spec, *Command) {
+	name := argv[0].text
+	if strings.Contains(name, "/") {
+		name = a.absolute(name) // it may be a link that the script made
+	}
+	name = ProgramName(name)
+	if i := strings.IndexByte(name, '@'); i > 0 && a.wrapper != nil { // npx prettier@3
+		name = name[:i]
+	}
+	if strings.Contains(name, hole) {
+		const maxShown = 80
+		a.unreadable("the program " + show.Clip(argv[0].word().Text, maxShown) + " is computed when the script runs")
+		name = starForHoles(name)
+	}
+	s, args := a.sortArgs(a.specOf(name), argv[1:])
+	c := a.newCommand(argv, s.traits)
+	c.Program = cmp.Or(s.program, name)
+	c.args = args
+	return s, c
+}
+
+func (a *analyzer) newCommand(argv []value, traits trait) *Command {
+	spelled := argv[0].text
+	words := make([]Word, len(argv)-1)
+	for i, v := range argv[1:] {
+		words[i] = v.word()
+	}
+	return &Command{
+		Program: spelled,
+		Args:    words,
+		Neutral: traits.has(traitNeutral) && isInstalled(spelled) && !a.altered,
+		path:    spelled,
+		traits:  traits,
+		altered: a.altered,
+		wrapper: a.wrapper,
+	}
+}
+
+var systemFolders = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}
+
+// isInstalled reports whether a program is found on PATH or in the system's own folders.
+func isInstalled(spelled string) bool {
+	dir, _ := path.Split(spelled)
+	return dir == "" || slices.Contains(systemFolders, dir)
+}
+
+// invocation is one run of a program, being followed.
+type invocation struct {
+	*analyzer
+	spec *spec
+	cmd  *Command
+	argv []value
+
+	filter     File    // how options narrow a folder that is read whole
+	base       string  // the folder that operands are relative to, after tar's -C
+	filesRead  *origin // what is in the files that it reads
+	paths      int     // how many arguments were paths, not counting those that an option reads
+	runsOthers bool    // it runs other commands, which print for it
+}
+
+func (r *invocation) has(t trait) bool { return r.spec.traits.has(t) }
+
+func (r *invocation) hasOption(name string) bool {
+	return slices.ContainsFunc(r.cmd.args, func(x arg) bool { return slices.Contains(x.names, name) })
+}
+
+// withRole returns the arguments that have one of roles.
+func (r *invocation) withRole(roles ...role) []value {
+	var values []value
+	for _, x := range r.cmd.args {
+		if slices.Contains(roles, x.role) {
+			values = append(values, x.value)
+		}
+	}
+	return values
+}
+
+func (r *invocation) operands() []value {
+	var values []value
+	for _, x := range r.cmd.args {
+		if x.mayBeOperand() {
+			values = append(values, x.value)
+		}
+	}
+	return values
+}
+
+// wordBefore returns the word before the one that x came from. Before the first
+// argument stands the program. An arg's index does not count the program, and argv does.
+func (r *invocation) wordBefore(x arg) string { return r.argv[x.index].text }
+
+// wordOf returns the whole word that x came from.
+func (r *invocation) wordOf(x arg) string { return r.argv[min(x.index+1, len(r.argv)-1)].text }
+
+// wordsAfter returns the words after the one that x came from.
+func (r *invocation) wordsAfter(x arg) []value { return r.argv[min(x.index+2, len(r.argv)):] }
+
+// followInItsFolder follows the program in the folder that an option such as git -C names.
+func (r *invocation) followInItsFolder() {
+	dirs := r.withRole(roleCd)
+	if len(dirs) == 0 {
+		r.follow()
+		return
+	}
+	r.subshell(func() {
+		const logical = false
+		for _, dir := range dirs {
+			r.enter(r.expandHome(dir), logical)
+		}
+		r.follow()
+	})
+}
+
+// follow reports the program and what it touches, then what it runs and prints.
+func (r *invocation) follow() {
+	r.cmd.Network = r.has(traitNetwork)
+	r.cmd.altered = r.altered
+	r.filter = r.folderFilter()
+
+	for _, x := range r.cmd.args {
+		x.value = r.asProgramSeesIt(x)
+		r.followArgument(x)
+	}
+	r.followCopies()
+	r.followSed(joinValues(r.withRole(roleSed), "\n"))
+	if r.defaultsToWorkingFolder() {
+		lastRole := r.spec.operands[len(r.spec.operands)-1]
+		r.followArgument(arg{value: literal("."), kind: kindOperand, role: lastRole})
+	}
+	if r.has(traitWritesHere) {
+		r.alter(literal(cmp.Or(r.base, ".")))
+	}
+	if r.cmd.Network {
+		r.contactProxies()
+		r.recordSent(r.cmd, r.received())
+	}
+	r.reportCommand(r.cmd)
+
+	r.followWhatItRuns()
+	r.followOutput()
+}
+
+// asProgramSeesIt returns the value of x after what the program itself does to it.
+func (r *invocation) asProgramSeesIt(x arg) value {
+	if x.implied {
+		return r.expandTableWord(x.text)
+	}
+	if x.kind == kindValue {
+		return r.expandHome(x.value)
+	}
+	startsFromBase := r.base != "" && x.role != roleText && !isAbsolute(x.text)
+	if !startsFromBase {
+		return x.value
+	}
+	if !r.spendOn(r.base) {
+		return x.value
+	}
+	return x.withText(r.base + "/" + x.text)
+}
+
+// expandHome expands a ~ that the shell leaves alone, as in --key=~/x. Many programs do.
+func (a *analyzer) expandHome(v value) value {
+	if strings.HasPrefix(v.text, "~/") {
+		return v.withText(a.env.Home + v.text[1:])
+	}
+	return v
+}
+
+// defaultsToWorkingFolder reports whether the program takes "." for want of a path.
+func (r *invocation) defaultsToWorkingFolder() bool {
+	// Searchers like rg, which are those that skip hidden names, search a pipe if they have one.
+	searchesInput := r.stdin != nil && r.has(traitSkipsHidden)
+	return r.has(traitDefaultsToDot) && r.paths == 0 && !searchesInput
+}
+
+// received returns the origin of everything that the program is handed.
+func (r *invocation) received() *origin {
+	from := r.filesRead
+	for _, v := range r.argv[1:] {
+		from = from.and(v.asOrigin())
+	}
+	return from.and(r.input().asOrigin())
+}

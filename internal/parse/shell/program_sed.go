@@ -1,0 +1,104 @@
+package shell
+
+import "strings"
+
+// followSed follows the few commands of a sed script that name a file or run a
+// command. Addresses, patterns and inserted text are data, and are skipped.
+func (r *invocation) followSed(script value) {
+	for rest := script.text; rest != ""; {
+		if !r.spend(1) {
+			return
+		}
+		command := rest[0]
+		rest = rest[1:]
+		if rest == "" && command != 'e' { // only e does anything without an operand
+			return
+		}
+		switch command {
+		case '/': // the address /regex/
+			rest = skipRegex(rest, '/')
+		case '\\': // the address \,regex,
+			rest = skipRegex(rest[1:], rest[0])
+		case 's', 'y':
+			rest = skipSubstitution(command, rest)
+		case 'a', 'i', 'c', '#': // text to insert, or a comment
+			rest = skipText(rest, '\n')
+		case ':', 'b', 't', 'T': // a label
+			rest = strings.TrimLeftFunc(rest, func(c rune) bool { return c != ';' && c != '\n' })
+		case 'r', 'R', 'w', 'W', 'e':
+			operand, nextLines, _ := strings.Cut(rest, "\n")
+			r.followSedCommand(command, script.withText(strings.TrimSpace(operand)))
+			rest = nextLines
+		}
+	}
+}
+
+// skipSubstitution returns what follows the /from/to/flags of sed's s or y. It
+// leaves the flags w and e, which are then read as the commands that they act like.
+func skipSubstitution(command byte, s string) string {
+	delimiter, rest := s[0], s[1:]
+	if command == 's' {
+		rest = skipRegex(rest, delimiter)
+	} else {
+		rest = skipText(rest, delimiter)
+	}
+	rest = skipText(rest, delimiter)
+	return strings.TrimLeft(rest, "gpiImM0123456789")
+}
+
+func (r *invocation) followSedCommand(command byte, operand value) {
+	switch command {
+	case 'r', 'R':
+		r.touch(operand, File{Access: Read})
+	case 'w', 'W':
+		r.touch(operand, File{Access: Write})
+	case 'e':
+		if runsEditedLine(operand.text) {
+			operand = unknown()
+		}
+		r.runInNewShell(operand, nil)
+	}
+}
+
+// runsEditedLine reports whether sed's e has no command after it, and so runs the
+// line being edited. What follows it may be more flags or commands, as in s/a/b/eg.
+func runsEditedLine(after string) bool {
+	if after == "" {
+		return true
+	}
+	return strings.ContainsAny(after[:1], ";}gp") && !strings.Contains(after, " ")
+}
+
+// skipText returns what follows the first unescaped end in s.
+func skipText(s string, end byte) string {
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case end:
+			return s[i+1:]
+		case '\\':
+			i++
+		}
+	}
+	return ""
+}
+
+// skipRegex is skipText for a regular expression, where the / in [/] ends nothing.
+func skipRegex(s string, end byte) string {
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case end:
+			return s[i+1:]
+		case '\\':
+			i++
+		case '[':
+			// The first character of a set does not close it, even if it is a ].
+			afterFirst := min(i+len("[x"), len(s))
+			length := strings.IndexByte(s[afterFirst:], ']')
+			if length < 0 {
+				return ""
+			}
+			i = afterFirst + length
+		}
+	}
+	return ""
+}

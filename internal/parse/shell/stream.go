@@ -1,0 +1,68 @@
+package shell
+
+import "slices"
+
+// maxOutput is how many bytes are kept of what several commands print into one
+// pipe or file. Longer output is unknown, and only its origin is kept.
+const maxOutput = 4096
+
+// print adds v to the output that is being captured, if any.
+func (a *analyzer) print(v value) {
+	if !a.isSet(keyOutput) {
+		return
+	}
+	var outputs variable
+	for _, b := range a.get(keyOutput) {
+		longer := appendOutput(b.first(), v)
+		a.spend(len(longer.found) + len(longer.text)/outputBytesPerStep)
+		outputs = outputs.union(variable{bind(longer)})
+	}
+	a.set(keyOutput, outputs...)
+}
+
+func appendOutput(old, more value) value {
+	sum := value{from: old.from.and(more.from), found: slices.Concat(old.found, more.found)}
+	bothUnknown := old.text == hole && more.text == hole
+	switch {
+	case old.text == "" || bothUnknown:
+		sum.text = more.text
+	case len(old.text)+len(more.text) > maxOutput:
+		sum.text = hole
+		sum.from = old.asOrigin().and(more.asOrigin())
+	default:
+		sum.text = old.text + more.text
+	}
+	return sum
+}
+
+// captureAll runs code and returns what it printed, with a binding for each branch.
+func (a *analyzer) captureAll(code func()) variable {
+	outer := a.get(keyOutput)
+	a.set(keyOutput, bind(value{}))
+	code()
+	printed := a.get(keyOutput)
+	a.set(keyOutput, outer...)
+	return printed
+}
+
+// capture runs code and chooses one of the things that it may have printed.
+func (a *analyzer) capture(code func()) value {
+	printed := a.captureAll(code)
+	return printed[a.choose(len(printed))].first()
+}
+
+// input returns what the running command reads from its standard input.
+func (a *analyzer) input() value {
+	if a.stdin == nil {
+		return unknown()
+	}
+	return *a.stdin
+}
+
+// withStdin runs code with v as its standard input.
+func (a *analyzer) withStdin(v value, code func()) {
+	outer := a.stdin
+	a.stdin = &v
+	code()
+	a.stdin = outer
+}

@@ -1,0 +1,94 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"strings"
+)
+
+// touch reports that the script touches the path v. Every field of how but the
+// path is passed on to the report.
+func (a *analyzer) touch(v value, how File) {
+	if v.text == "" || isStream(v.text) {
+		return
+	}
+	if v.text == hole && len(v.found) > 0 {
+		a.touchFound(v.found, how)
+		return
+	}
+
+	name := a.absolute(v.text)
+	dir, base := path.Split(v.text)
+	if strings.Trim(base, ".") == "" {
+		how.Entry = false // link/ and link/. name the folder behind the link
+	}
+	if how.Entry && len(a.disk.links) > 0 && !strings.HasPrefix(v.text, hole) {
+		// rm removes a link and not its target, so only the folder is resolved.
+		name = inFolder(a.absolute(cmp.Or(dir, ".")), base)
+	}
+	if how.Access&Write != 0 {
+		a.forgetContent(path.Clean(name))
+	}
+
+	if strings.Contains(name, hole) {
+		if !how.Named {
+			a.reportFile(File{Path: v.word().Text, Unknown: true, Access: how.Access})
+		}
+		if how.Access&Read != 0 {
+			a.guessCredentials(name)
+		}
+		if strings.HasPrefix(name, hole) {
+			return // not even its top folder is known
+		}
+	}
+	how.Path = starForHoles(name)
+	a.reportFile(how)
+}
+
+// forgetContent makes unknown what the script wrote to a file earlier. The file
+// may still hold some of that, so its origin stays.
+func (a *analyzer) forgetContent(name string) {
+	if old, ok := a.disk.contents[name]; ok {
+		a.disk.contents[name] = unknownFrom(old.asOrigin())
+	}
+}
+
+// guessCredentials reports the credentials that a partly known name may be.
+func (a *analyzer) guessCredentials(name string) {
+	guess := func(name string) {
+		a.reportFile(File{Path: starForHoles(name), Access: Read, Named: true})
+	}
+	if rest, ok := strings.CutPrefix(name, hole); ok {
+		// In $dir/.ssh/id, the unknown folder may be the home folder.
+		if strings.HasPrefix(rest, "/.") {
+			guess(a.env.Home + rest)
+		}
+		// $dir/.env is a credential in any folder, so one under the working folder will do.
+		dir := a.cwd()
+		if !isAbsolute(dir) {
+			dir = a.env.Cwd
+		}
+		name = dir + "/" + name
+		guess(name)
+	}
+	// In .env$suffix, the unknown part may be empty.
+	if base := path.Base(name); base != hole && strings.Contains(base, hole) {
+		guess(path.Dir(name) + "/" + strings.ReplaceAll(base, hole, ""))
+	}
+}
+
+// touchFound reports touching the files that a search turned up.
+func (a *analyzer) touchFound(found []File, how File) {
+	for _, f := range found {
+		if !f.Tree {
+			a.touch(literal(f.Path+"/"+hole), File{Access: how.Access, Named: how.Named})
+			continue
+		}
+		f.Access = how.Access
+		f.Named = how.Named
+		if f.Include == nil {
+			f.Include = how.Include
+		}
+		a.touch(literal(f.Path), f)
+	}
+}
