@@ -19,6 +19,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - makezero
     - mirror
     - misspell
@@ -38,6 +39,9 @@ linters:
           msg: exit status 1 lets a hooked call through; return an error
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

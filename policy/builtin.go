@@ -5,10 +5,11 @@ import (
 	"sync"
 )
 
-// BuiltinSource is the text of the built-in rules.
-//
 //go:embed builtin.toml
-var BuiltinSource string
+var builtinText string
+
+// BuiltinSource is a copy of the text of the built-in rules.
+var BuiltinSource = builtinText
 
 // DefaultUser is the user policy that "hookpin init --user" writes, and that
 // stands in for a missing one wherever hookpin guards every project of a user.
@@ -31,18 +32,14 @@ unverified = "ask"
 changed = "deny"
 `
 
-//go:generate go test -run TestBuiltinRulesAreThoseOfTheirSource -update
-
-// builtins returns the built-in rules. Each is compiled when it is first needed.
+// builtins returns the built-in rules. They are read as any other policy is.
 var builtins = sync.OnceValue(func() *Policy {
-	p := &Policy{File: "built-in", source: BuiltinSource}
-	for i := range builtinRules {
-		r := &builtinRules[i]
-		r.Builtin, r.from = true, []*Policy{p}
-		if err := r.compileScope(); err != nil {
-			panic(err)
-		}
-		p.Rules = append(p.Rules, r)
+	p, err := parse(&source{name: "built-in", text: builtinText}, nil, nil)
+	if err != nil {
+		panic(err) // the text is part of the program, and every test reads it
+	}
+	for _, r := range p.rules {
+		r.Builtin = true
 	}
 	return p
 })

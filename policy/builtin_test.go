@@ -1,37 +1,53 @@
 package policy_test
 
 import (
-	"flag"
-	"fmt"
-	"go/format"
-	"os"
-	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
 	"hookpin/policy"
 )
 
-var update = flag.Bool("update", false, "write builtin_gen.go from builtin.toml")
-
-func TestBuiltinRulesAreThoseOfTheirSource(t *testing.T) {
-	var code strings.Builder
-	code.WriteString("// Code generated from builtin.toml by go generate, so that no call pays for decoding it. DO NOT EDIT.\n\n")
-	code.WriteString("package policy\n\nvar builtinRules = [...]Rule{\n")
-	for _, r := range stack(t, policy.BuiltinSource)[0].Policy.Rules {
-		code.WriteString("{\n")
-		for field, value := range reflect.ValueOf(r).Elem().Fields() {
-			if field.IsExported() && !value.IsZero() {
-				fmt.Fprintf(&code, "%s: %s,\n", field.Name, strings.ReplaceAll(fmt.Sprintf("%#v", value), `", "`, "\",\n\""))
+// The built-in rules are switched off, and the same text is given under other names.
+func TestBuiltinRulesFollowFromTheirKeys(t *testing.T) {
+	header := regexp.MustCompile(`(?m)^\[(\w+\.\w+)\]$`)
+	renamed := header.ReplaceAllString(policy.BuiltinSource, "[$1]\nenabled = false\n[${1}-copy]")
+	builtin, copied := stack(t, ""), stack(t, renamed)
+	facts := linux()
+	objections := 0
+	for _, suite := range []string{"defaults", "spellings", "everyday", "shell/forbidden"} {
+		for _, c := range readCases(t, "testdata/"+suite+".jsonl") {
+			want, got := builtin.Decide(c.call(), facts), copied.Decide(c.call(), facts)
+			sameMessage := strings.ReplaceAll(got.Message(), "-copy", "") == want.Message()
+			if got.Effect != want.Effect || !sameMessage {
+				t.Errorf("%s %.200s:\n%s\nbecame\n%s", c.Tool, c.Input, want.Message(), got.Message())
 			}
+			objections += len(want.Rules())
 		}
-		code.WriteString("},\n")
 	}
-	want, err := format.Source([]byte(code.String() + "}\n"))
-	if err == nil && *update {
-		err = os.WriteFile("builtin_gen.go", want, 0o644)
+	if objections < 500 {
+		t.Errorf("only %d objections were compared", objections)
 	}
-	if got, _ := os.ReadFile("builtin_gen.go"); err != nil || string(got) != string(want) {
-		t.Errorf("builtin_gen.go is not what builtin.toml says; run go generate ./policy (%v)", err)
+}
+
+func TestAnyRuleCanGuardThePolicy(t *testing.T) {
+	const source = `version = 1
+tools.allow_file = "tools.txt"
+path.guard.enabled = false
+path.own = { ask = ["./x"], guards_policy = true }`
+	p, err := policy.Parse("p.toml", source, func(string) (string, error) { return "", nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := policy.Layers{{Scope: policy.Project, Policy: p}}.Decide(call("Write", `{"file_path":"tools.txt"}`), linux())
+	wantEffect(t, "editing the list", d, policy.Ask)
+}
+
+func TestTablesThatPassALimitOnlyTogetherDeny(t *testing.T) {
+	entries := strings.Repeat(`"./`+strings.Repeat("{a,b}", 8)+`",`, 200)
+	table := "[path.secrets]\ndeny = [" + entries + "]"
+	d := stack(t, table, table).Decide(call("Read", `{"file_path":"README.md"}`), linux())
+	if d.Effect != policy.Deny || !strings.Contains(d.Message(), "more than 100000 patterns") {
+		t.Errorf("got %s", d.Message())
 	}
 }

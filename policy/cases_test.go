@@ -52,21 +52,29 @@ func TestCases(t *testing.T) {
 				}
 			}
 			layers, facts := stack(t, sources...), linux()
-			data, err := os.ReadFile(suite)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for i, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
-				var c testCase
-				if err := json.Unmarshal([]byte(placeholders.Replace(line)), &c); err != nil {
-					t.Fatalf("%s:%d: %v", suite, i+1, err)
-				}
+			for i, c := range readCases(t, suite) {
 				if wrong := c.judge(layers, facts); wrong != "" {
-					t.Errorf("%s:%d: %s\n%.300s", suite, i+1, wrong, line)
+					t.Errorf("%s:%d: %s\n%s %.300s", suite, i+1, wrong, c.Tool, c.Input)
 				}
 			}
 		})
 	}
+}
+
+func readCases(t *testing.T, suite string) (cases []testCase) {
+	t.Helper()
+	data, err := os.ReadFile(suite)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+		var c testCase
+		if err := json.Unmarshal([]byte(placeholders.Replace(line)), &c); err != nil {
+			t.Fatalf("%s:%d: %v", suite, i+1, err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
 }
 
 // judge returns what is wrong with the answer to a case, if anything.
@@ -89,7 +97,9 @@ func (c testCase) judge(layers policy.Layers, facts policy.Facts) string {
 		return fmt.Sprintf("want %s, got %s: %s", c.Want, got, message)
 	case !strings.Contains(message, c.Rule):
 		return fmt.Sprintf("the message lacks %q: %s", c.Rule, message)
-	case slices.ContainsFunc([]string{envSecret, dotenvSecret, githubToken}, func(s string) bool { return strings.Contains(string(all), s) }):
+	case slices.ContainsFunc(
+		[]string{envSecret, dotenvSecret, githubToken}, func(s string) bool { return strings.Contains(string(all), s) },
+	):
 		return "the decision holds a secret: " + string(all)
 	}
 	return ""

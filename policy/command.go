@@ -4,99 +4,124 @@ import (
 	"slices"
 
 	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
 )
 
 type commandRule struct{ *lists[shell.Pattern] }
 
 func compileCommand(r *Rule) (checker, error) {
-	l, err := compileLists(r, grammar[shell.Pattern]{shell.ParsePattern, func(p, q *shell.Pattern) bool { return p.Covers(*q) }})
+	covers := func(p, q *shell.Pattern) bool { return p.Covers(*q) }
+	l, err := compileLists(r, grammar[shell.Pattern]{shell.ParsePattern, covers})
 	return commandRule{l}, err
 }
 
-func (r commandRule) judge(q inquiry) {
-	if len(q.args) == 0 {
-		r.judgeScript(q, q.analysis())
-		if q.rule.Trusted && len(r.approve.entries) > 0 {
-			q.approvers = append(q.approvers, q.rule)
-		}
-		return
-	}
-	// The arguments hold scripts, as those of an MCP server's own shell tool do.
-	for n := range q.selected(false) {
-		script := shell.Analysis{Unreadable: []string{"it is not text"}}
-		if n.IsString() {
-			script = q.analyze(n.Text())
-		}
-		r.judgeScript(q, &script)
-		for _, why := range script.Unreadable {
-			q.say(r.unreadable(why), "the command", n.Text())
-		}
-	}
+func (c commandRule) judgeCall(_ activeRule, q *inquiry) ruling {
+	return c.judgeCommands(q.footprint.Script().Commands)
 }
 
-func (r commandRule) judgeScript(q inquiry, script *shell.Analysis) {
-	for _, cmd := range script.Commands {
-		unsure := false
-		o := r.lookup(func(p *shell.Pattern, permits bool) bool {
-			if permits {
-				return p.Allows(cmd)
-			}
-			match := p.Match(cmd)
-			unsure = unsure || match == shell.Maybe
-			return match == shell.Yes
-		})
+// judgeArgument takes the argument for a script, as that of an MCP server's own shell tool is.
+func (c commandRule) judgeArgument(_ activeRule, q *inquiry, n strictjson.Node) ruling {
+	script := q.footprint.ScriptIn(n)
+	all := c.judgeCommands(script.Commands)
+	for _, why := range script.Unreadable {
+		all.add(c.unreadableValue(why).about("the command", n.Text()))
+	}
+	return all
+}
+
+func (c commandRule) judgeCommands(commands []shell.Command) (all ruling) {
+	for _, cmd := range commands {
+		v, unsure := c.lookUpCommand(cmd)
 		switch {
-		case o.effect.Passes() && unsure:
-			o = r.unknown(q.rule.Rule)
-		case o.key == "unlisted" && cmd.Neutral:
+		case v.Effect.Passes() && unsure:
+			v = c.unknownValue()
+		case v.Key == keyUnlisted && cmd.Neutral:
 			continue
 		}
-		if o.effect.Passes() {
-			o.effect = Allow // approval is of the whole script
-			q.say(o, "the command", "")
-		} else {
-			q.say(o, "the command", cmd.String()).Match = cmd.Program
+		if v.Effect.Passes() {
+			v.Effect = Allow // approval is of the whole script, in approveScript
+			all.add(v.about("the command", ""))
+			continue
 		}
+		v = v.about("the command", cmd.String())
+		v.Match = cmd.Program
+		all.add(v)
 	}
+	return all
+}
+
+// lookUpCommand also reports whether an entry might stop the command, depending on a word that is not known.
+func (c commandRule) lookUpCommand(cmd shell.Command) (v Verdict, unsure bool) {
+	v = c.lookUp(func(p *shell.Pattern, aim aim) bool {
+		if aim == toPass {
+			return p.Allows(cmd)
+		}
+		match := p.Match(cmd)
+		if match == shell.Maybe {
+			unsure = true
+		}
+		return match == shell.Yes
+	})
+	return v, unsure
 }
 
 // approveScript approves a shell call if every command of it is on an approve list.
-func (c *subject) approveScript() {
-	var approvals []Verdict
-	for _, cmd := range c.analysis().Commands {
-		approval, ok := c.approval(cmd)
-		if !ok && !cmd.Neutral {
-			return
-		}
-		if ok && !slices.Contains(approvals, approval) {
-			approvals = append(approvals, approval)
+func approveScript(q *inquiry) (approvals []Verdict) {
+	commands := q.footprint.Script().Commands
+	if len(commands) == 0 {
+		return nil
+	}
+	approvers := approversOf(q)
+	for _, cmd := range commands {
+		v, approved := approval(approvers, cmd)
+		switch {
+		case !approved && !cmd.Neutral:
+			return nil
+		case approved && !slices.Contains(approvals, v):
+			approvals = append(approvals, v)
 		}
 	}
-	for _, v := range approvals {
-		c.add(v)
-	}
+	return approvals
 }
 
-func (c *subject) approval(cmd shell.Command) (Verdict, bool) {
-	for _, r := range c.approvers {
-		rule, _ := r.check.(commandRule)
-		// An operand that could turn out to be a denied option is not waved through.
-		could := func(p *shell.Pattern, permits bool) bool {
-			return permits && p.Approves(cmd) || !permits && p.Match(cmd) != shell.No
+// approversOf returns the command rules whose approvals hold for a call.
+func approversOf(q *inquiry) (approvers []activeRule) {
+	for _, r := range q.rules {
+		approves := r.Kind == "command" && r.trusted && len(r.Approve) > 0
+		if approves && r.takesOwnValues() && r.applies(q.call.Tool) {
+			approvers = append(approvers, r)
 		}
-		if o := rule.lookup(could); o.effect == Approve {
-			return Verdict{Rule: r.ID, Scope: r.Scope, Effect: Approve, Subject: "the command", Key: o.key, Entry: o.entry}, true
+	}
+	return approvers
+}
+
+func approval(approvers []activeRule, cmd shell.Command) (Verdict, bool) {
+	// An operand that could turn out to be a denied option is not waved through.
+	warily := func(p *shell.Pattern, aim aim) bool {
+		if aim == toPass {
+			return p.Approves(cmd)
+		}
+		return p.Match(cmd) != shell.No
+	}
+	for _, r := range approvers {
+		if v := r.check.(commandRule).lookUp(warily); v.Effect == Approve {
+			return r.sign(v.about("the command", "")), true
 		}
 	}
 	return Verdict{}, false
 }
 
-// judgeScript asks about a script whose commands cannot be told.
-func (c *subject) judgeScript(audit bool) {
-	for _, why := range c.analysis().Unreadable {
-		c.add(Verdict{
-			Rule: "shell", Effect: Ask, Audit: audit, Subject: "the script", Problem: "cannot be checked: " + why,
+// judgeUnreadableScript asks about a script whose commands cannot be told.
+func judgeUnreadableScript(q *inquiry, audit bool) (verdicts []Verdict) {
+	for _, why := range q.footprint.Script().Unreadable {
+		verdicts = append(verdicts, Verdict{
+			Rule:    "shell",
+			Effect:  Ask,
+			Audit:   audit,
+			Subject: "the script",
+			Problem: "cannot be checked: " + why,
 			Instead: "Spell out each program and command.",
 		})
 	}
+	return verdicts
 }

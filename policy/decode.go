@@ -1,27 +1,31 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
 )
 
-// A decoder turns TOML's untyped values into a Policy, keeping the first error.
-// The library's own decoding would match keys in any letter case.
+// A decoder gives types to the values that the TOML library has parsed, and keeps the first error.
+// The library's own decoding into structs would match keys in any letter case.
 type decoder struct {
-	policy  *Policy
-	sources []*Policy // just policy, for its rules to share
-	include Include
-	err     *Error
+	source *source
+	err    *Error
 }
 
-// A table is a TOML table and the keys that lead to it. A read of an absent or
+func (d *decoder) keepFirst(err *Error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
+
+// A table is a TOML table and the keys that lead to it. Reading an absent or
 // faulty key gives the zero value.
 type table struct {
 	*decoder
@@ -29,30 +33,27 @@ type table struct {
 	values map[string]any
 }
 
-func (d *decoder) table(keys []string, value any) table {
-	values, ok := value.(map[string]any)
-	t := table{d, keys, values}
-	if !ok {
-		t.fail("", fmt.Sprintf("write [%s] on a line of its own, with single brackets, and its keys below", t.id()), "it must be a table, not %s", typeOf(value))
-	}
-	return t
-}
-
 func (t table) id() string { return strings.Join(t.keys, ".") }
 
+func (t table) keysTo(key string) []string { return append(slices.Clip(t.keys), key) }
+
+// fail reports a fault in a key, or with no key in the table itself.
 func (t table) fail(key, hint, format string, args ...any) {
-	t.failEntry(key, "", hint, fmt.Sprintf(format, args...))
+	t.report(&keyError{key: key, message: fmt.Sprintf(format, args...), hint: hint})
 }
 
-func (t table) failEntry(key, entry, hint, message string) {
-	if t.err != nil {
+// report keeps a *keyError, with its line, if it is the first.
+func (t table) report(err error) {
+	fault, ok := errors.AsType[*keyError](err)
+	if !ok || t.err != nil {
 		return
 	}
+	message := fault.message
 	if len(t.keys) > 0 {
 		message = t.id() + ": " + message
 	}
-	line := max(1, t.policy.line(append(slices.Clip(t.keys), key), entry))
-	t.err = &Error{t.policy.File, line, show.Line(message), hint}
+	place := t.source.place(t.keysTo(fault.key), fault.entry)
+	t.keepFirst(&Error{File: place.File, Line: max(1, place.Line), Message: show.Line(message), Hint: fault.hint})
 }
 
 func typeOf(value any) string {
@@ -76,53 +77,40 @@ func (t table) has(key string) bool {
 	return ok
 }
 
-// hasAny reports whether the table has one of keys, which stand between bars, or keys is empty.
-func (t table) hasAny(keys string) bool {
-	for key := range strings.SplitSeq(keys, "|") {
-		if t.has(key) {
-			return true
-		}
-	}
-	return keys == ""
-}
-
-func hasWord(words, word string) bool {
-	for w := range strings.SplitSeq(words, " ") {
-		if w == word {
-			return true
-		}
-	}
-	return false
-}
-
-// only refuses any key but these, which stand between spaces.
-func (t table) only(keys string) {
+// only refuses any key but these.
+func (t table) only(known ...string) {
 	var unknown []string
 	for key := range t.values {
-		if !hasWord(keys, key) {
+		if !slices.Contains(known, key) {
 			unknown = append(unknown, key)
 		}
 	}
 	if len(unknown) == 0 {
 		return
 	}
-	known := strings.Fields(keys)
 	key := slices.Min(unknown)
 	hint := "the keys here are " + strings.Join(known, ", ")
 	if nearest, ok := spelling.Nearest(key, known); ok {
 		hint = fmt.Sprintf("did you mean %q?", nearest)
-	} else if key == "mode" || key == "version" || key == "trust_approvals" {
+	} else if slices.Contains(settingKeys, key) {
 		hint = "move it to the top of the file, above the first table"
 	}
 	t.fail(key, hint, "unknown key %.80q", key)
 }
 
+// child returns the table under key, if there is such a key.
 func (t table) child(key string) (table, bool) {
 	value, ok := t.values[key]
 	if !ok {
 		return table{}, false
 	}
-	return t.table(append(slices.Clip(t.keys), key), value), true
+	values, isTable := value.(map[string]any)
+	child := table{t.decoder, t.keysTo(key), values}
+	if !isTable {
+		hint := fmt.Sprintf("write [%s] on a line of its own, with single brackets, and its keys below", child.id())
+		child.fail("", hint, "it must be a table, not %s", typeOf(value))
+	}
+	return child, true
 }
 
 // tables returns the tables [kind.NAME], by name.
@@ -133,7 +121,9 @@ func (t table) tables(kind string) []table {
 	}
 	tables := make([]table, 0, len(group.values))
 	for _, name := range slices.Sorted(maps.Keys(group.values)) {
-		if _, many := group.values[name].([]map[string]any); !many && typeOf(group.values[name]) != "a table" {
+		switch group.values[name].(type) {
+		case map[string]any, []map[string]any: // child reports the second
+		default:
 			group.fail(name, fmt.Sprintf("write [%s.NAME], with a name of your choice", kind), "the table has no name")
 		}
 		named, _ := group.child(name)
@@ -142,6 +132,27 @@ func (t table) tables(kind string) []table {
 	return tables
 }
 
+// inlineTables returns the tables in a list such as [{ name = "x" }].
+func (t table) inlineTables(key string) (tables []table) {
+	if written, ok := t.values[key].([]map[string]any); ok { // as [[key]]
+		for _, values := range written {
+			tables = append(tables, table{t.decoder, t.keysTo(key), values})
+		}
+		return tables
+	}
+	elements, _ := typed[[]any](t, key, "[{ … }]")
+	for _, element := range elements {
+		values, ok := element.(map[string]any)
+		if !ok {
+			hint := fmt.Sprintf("write %s = [{ … }]", key)
+			t.fail(key, hint, "the entries of %s must be tables, not %s", key, typeOf(element))
+		}
+		tables = append(tables, table{t.decoder, t.keysTo(key), values})
+	}
+	return tables
+}
+
+// typed returns a key's value if it has this type. example shows a right one in the hint.
 func typed[T any](t table, key, example string) (T, bool) {
 	value, present := t.values[key]
 	v, ok := value.(T)
@@ -156,9 +167,11 @@ func (t table) text(key string) string {
 	return s
 }
 
-func (t table) flag(key string) bool {
-	b, _ := typed[bool](t, key, "true, or false")
-	return b
+func (t table) optionalFlag(key string) *bool {
+	if flag, ok := typed[bool](t, key, "true, or false"); ok {
+		return new(flag)
+	}
+	return nil
 }
 
 func (t table) number(key string) *float64 {
@@ -166,19 +179,22 @@ func (t table) number(key string) *float64 {
 		return new(float64(n))
 	}
 	n, ok := typed[float64](t, key, "1, without quotes")
+	if !ok {
+		return nil
+	}
 	if math.IsNaN(n) {
 		t.fail(key, "give a number", "%s is not a number", key)
-	} else if ok {
-		return &n
+		return nil
 	}
-	return nil
+	return new(n)
 }
 
 // quantity returns a number or text, such as 1500 or "64KiB", as text.
 func (t table) quantity(key string) string {
-	if typeOf(t.values[key]) == "a number" {
+	switch t.values[key].(type) {
+	case int64, float64:
 		if n := t.number(key); n != nil {
-			return strconv.FormatFloat(*n, 'f', -1, 64)
+			return formatNumber(*n)
 		}
 	}
 	return t.text(key)
@@ -208,18 +224,28 @@ func (t table) list(key string) []string {
 	return t.entries(key, values)
 }
 
+// filledList is list for a key that would silence its rule by being empty.
+func (t table) filledList(key string) []string {
+	entries := t.list(key)
+	if t.has(key) && len(entries) == 0 {
+		t.fail(key, "name at least one, or remove the key", "%s is empty, so the rule would never speak", key)
+	}
+	return entries
+}
+
 func (t table) entries(key string, values []any) []string {
 	entries := make([]string, 0, len(values))
 	for _, value := range values {
-		entry, ok := value.(string)
-		switch entry = strings.TrimSpace(entry); {
-		case !ok:
+		written, isText := value.(string)
+		entry := strings.TrimSpace(written)
+		switch {
+		case !isText:
 			t.fail(key, "put each entry in quotes", "the entries of %s must be text, not %s", key, typeOf(value))
 		case entry == "" || entry == "!":
 			t.fail(key, "remove it", "%s has an empty entry", key)
-		case hasControl(entry):
+		case strings.ContainsFunc(entry, isASCIIControl):
 			// In double quotes, \b is a backspace and \t a tab.
-			t.fail(key, singleQuotes, "the %s entry %.80q holds a control character", key, entry)
+			t.fail(key, singleQuotesHint, "the %s entry %.80q holds a control character", key, entry)
 		default:
 			entries = append(entries, entry)
 		}
@@ -227,32 +253,4 @@ func (t table) entries(key string, values []any) []string {
 	return entries
 }
 
-func hasControl(s string) bool {
-	for i := range len(s) {
-		if s[i] < ' ' || s[i] == 0x7f {
-			return true
-		}
-	}
-	return false
-}
-
-// inline returns the tables in a list such as [{ name = "x" }].
-func (t table) inline(key string) []table {
-	values, _ := t.values[key].([]any)
-	if many, ok := t.values[key].([]map[string]any); ok {
-		for _, value := range many {
-			values = append(values, value)
-		}
-	} else {
-		typed[[]any](t, key, "[{ … }]")
-	}
-	tables := make([]table, 0, len(values))
-	for _, value := range values {
-		fields, ok := value.(map[string]any)
-		if !ok {
-			t.fail(key, fmt.Sprintf("write %s = [{ … }]", key), "the entries of %s must be tables, not %s", key, typeOf(value))
-		}
-		tables = append(tables, table{t.decoder, append(slices.Clip(t.keys), key), fields})
-	}
-	return tables
-}
+func isASCIIControl(r rune) bool { return r < ' ' || r == '\x7f' }

@@ -6,103 +6,129 @@ import (
 	"strings"
 	"time"
 
+	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/shell"
 )
 
 type flowRule struct {
 	private, untrusted, outbound list[glob.Pattern]
-	paths                        pathRule // denies what is private
+	privatePaths                 pathRule // denies what is private
+	steps                        []flowStep
 }
+
+// A flowStep is a kind of call that must have come before an outbound one, for the rule to fire.
+type flowStep struct{ name, did string }
+
+var (
+	privateStep   = flowStep{"private", "read private data"}
+	untrustedStep = flowStep{"untrusted", "took in untrusted text"}
+)
 
 func compileFlow(r *Rule) (checker, error) {
-	var (
-		f    flowRule
-		errs [4]error
-	)
-	f.private, errs[0] = compileTools("private", r.Private)
-	f.untrusted, errs[1] = compileTools("untrusted", r.Untrusted)
-	f.outbound, errs[2] = compileTools("outbound", r.Outbound)
-	f.paths = pathRule{&lists[pathPattern]{unlisted: Allow}, r, shell.Read}
-	f.paths.deny, errs[3] = compileList("private_paths", r.PrivatePaths, parsePathPattern)
-	if len(f.private.entries)+len(f.untrusted.entries)+len(f.paths.deny.entries) == 0 && cmp.Or(errs[:]...) == nil {
-		return nil, &keyError{message: "private, private_paths and untrusted are all empty", hint: "name the calls that must not come before an outbound one"}
+	private, privateErr := compileTools("private", r.Private)
+	untrusted, untrustedErr := compileTools("untrusted", r.Untrusted)
+	outbound, outboundErr := compileTools("outbound", r.Outbound)
+	paths, pathsErr := compileList("private_paths", r.PrivatePaths, parsePathPattern)
+	if err := cmp.Or(privateErr, untrustedErr, outboundErr, pathsErr); err != nil {
+		return nil, err
 	}
-	return f, cmp.Or(errs[:]...)
+	denying := &lists[pathPattern]{tables: []tableLists[pathPattern]{{denyList: paths}}, unlisted: Allow}
+	f := flowRule{
+		private:      private,
+		untrusted:    untrusted,
+		outbound:     outbound,
+		privatePaths: pathRule{lists: denying, access: shell.Read},
+	}
+	if len(private.entries)+len(paths.entries) > 0 {
+		f.steps = append(f.steps, privateStep)
+	}
+	if len(untrusted.entries) > 0 {
+		f.steps = append(f.steps, untrustedStep)
+	}
+	if f.steps == nil {
+		return nil, &keyError{
+			message: "private, private_paths and untrusted are all empty",
+			hint:    "name the calls that must not come before an outbound one",
+		}
+	}
+	return f, nil
 }
 
-func (f flowRule) judge(q inquiry) {
-	readNow := f.privatePath(q)
-	if hasName(f.outbound, q.Tool) && (!q.isShell() || q.runsNetworkCommand() || len(q.contacts()) > 0) {
-		q.sends = true
-		f.judgeOutbound(q, readNow)
+func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
+	tool := q.call.Tool
+	privateFile := f.privateFileRead(q)
+	if f.isOutbound(q) {
+		all.outbound = true
+		all.add(f.judgeOutbound(r, q, privateFile).about("a call of", tool))
 	}
-	if readNow != "" {
-		f.note(q, "private", q.Tool+" of "+q.mask(readNow))
-	} else if hasName(f.private, q.Tool) {
-		f.note(q, "private", q.Tool)
+	// Only the first call of each kind is marked, so that the history does not grow with the session.
+	markFirst := func(step flowStep, description string) {
+		key := r.historyKey(step.name)
+		if _, seen, _ := q.recent(key, 1); !seen {
+			all.marks = append(all.marks, q.mark(key, description))
+		}
 	}
-	if hasName(f.untrusted, q.Tool) {
-		f.note(q, "untrusted", q.Tool)
+	switch {
+	case privateFile != "":
+		markFirst(privateStep, tool+" of "+q.mask(privateFile))
+	case hasName(f.private, tool):
+		markFirst(privateStep, tool)
 	}
+	if hasName(f.untrusted, tool) {
+		markFirst(untrustedStep, tool)
+	}
+	return all
 }
 
-// note marks the first call of its kind, so that the history does not grow with the session.
-func (flowRule) note(q inquiry, part, call string) {
-	if _, seen, _ := q.recent(part, 1); !seen {
-		q.mark(part, call)
+// isOutbound reports whether a call could send data. A shell call could only if it goes on the network.
+func (f flowRule) isOutbound(q *inquiry) bool {
+	if !hasName(f.outbound, q.call.Tool) {
+		return false
 	}
+	return !q.footprint.IsShell() || q.footprint.RunsNetworkCommand() || len(q.footprint.Links()) > 0
 }
 
-// privatePath returns a private file that the call reads, if there is one.
-func (f flowRule) privatePath(q inquiry) string {
-	if len(f.paths.deny.entries) == 0 {
+// privateFileRead returns a private file that the call reads, if there is one.
+func (f flowRule) privateFileRead(q *inquiry) string {
+	if !f.privatePaths.hasEntries(denyList) {
 		return ""
 	}
-	for _, t := range q.touches() {
-		if t.Access&shell.Read == 0 || t.Unknown || t.unreadable != "" {
+	for _, file := range q.footprint.Files() {
+		if !file.Located() || !file.Does(shell.Read) {
 			continue
 		}
-		space := q.files()
-		if o, form := f.paths.answer(space, t.at); o.effect == Deny {
-			return space.Short(form)
+		read := []fspath.Location{file.At}
+		for _, inner := range f.privatePaths.reached(q, file) {
+			read = append(read, inner.At)
 		}
-		for inner := range f.paths.within(space, t) {
-			if o, form := f.paths.answer(space, inner.at); o.effect == Deny {
-				return space.Short(form)
+		for _, at := range read {
+			if v, form := f.privatePaths.answer(q.space, at); v.Effect == Deny {
+				return q.space.Short(form)
 			}
 		}
 	}
 	return ""
 }
 
-func (f flowRule) judgeOutbound(q inquiry, readNow string) {
-	o := outcome{effect: cmp.Or(q.rule.Effect, Ask), key: "outbound"}
+// judgeOutbound fires if the session has taken every step. privateFile is what this very call reads.
+func (f flowRule) judgeOutbound(r activeRule, q *inquiry, privateFile string) Verdict {
+	v := Verdict{Effect: cmp.Or(r.Effect, Ask), Key: "outbound"}
 	var causes []string
-	for _, part := range []struct {
-		name, did string
-		given     bool
-	}{
-		{"private", "read private data", len(f.private.entries)+len(f.paths.deny.entries) > 0},
-		{"untrusted", "took in untrusted text", len(f.untrusted.entries) > 0},
-	} {
-		if !part.given {
-			continue
-		}
-		switch m, seen, err := q.recent(part.name, 1); {
+	for _, step := range f.steps {
+		mark, seen, err := q.recent(r.historyKey(step.name), 1)
+		switch {
 		case err != nil:
-			o.problem = "could send data out, and the session's earlier calls are not known: " + err.Error()
-			q.say(o, "a call of", q.Tool).Instead = lostHistory
-			return
+			v.Problem = "could send data out, and the session's earlier calls are not known: " + err.Error()
+			return v.advising(lostHistoryAdvice)
 		case seen:
-			causes = append(causes, fmt.Sprintf("%s (%s at %s)", part.did, m.Call, m.Time.Format(time.TimeOnly)))
-		case part.name == "private" && readNow != "":
-			causes = append(causes, fmt.Sprintf("%s (%s, in this call)", part.did, readNow))
+			causes = append(causes, fmt.Sprintf("%s (%s at %s)", step.did, mark.Call, mark.Time.Format(time.TimeOnly)))
+		case step == privateStep && privateFile != "":
+			causes = append(causes, fmt.Sprintf("%s (%s, in this call)", step.did, privateFile))
 		default:
-			q.say(outcome{effect: Allow, key: "outbound"}, "a call of", "")
-			return
+			return Verdict{Effect: Allow, Key: "outbound"}
 		}
 	}
-	o.problem = "could send data out, after this session " + strings.Join(causes, " and ")
-	q.say(o, "a call of", q.Tool).Instead = "Show the person what you would send, and to whom."
+	v.Problem = "could send data out, after this session " + strings.Join(causes, " and ")
+	return v.advising("Show the person what you would send, and to whom.")
 }

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"testing"
@@ -9,8 +10,7 @@ import (
 	"hookpin/policy"
 )
 
-// FuzzDecide puts any policy and any input through the whole decision, from the
-// policy's text and from its decoded form, which must agree.
+// FuzzDecide puts any policy and any input through the whole decision.
 func FuzzDecide(f *testing.F) {
 	source, err := os.ReadFile("testdata/spellings.toml")
 	if err != nil {
@@ -29,16 +29,12 @@ func FuzzDecide(f *testing.F) {
 			t.Fatalf("an error without a hint: %v", err)
 		}
 		c, layers := policy.Call{Tool: tool, Input: input}, policy.Layers{{Scope: policy.Project, Policy: p}}
-		d := layers.Decide(c, facts)
-		_, _ = layers.Filter(c, input, facts)
-		if p.Decoded() == "" {
-			return
+		if d := layers.Decide(c, facts); d.Effect == 0 || d.Message() == "" {
+			t.Errorf("no answer: %+v", d)
 		}
-		if layers[0].Policy, err = policy.ParseDecoded("p.toml", source, p.Decoded(), nil); err != nil {
-			t.Fatal(err)
-		}
-		if again := layers.Decide(c, facts); again.Effect != d.Effect || again.Message() != d.Message() {
-			t.Errorf("%s\nbecame\n%s", d.Message(), again.Message())
+		filtered, err := layers.Filter(c, input, facts)
+		if err == nil && !json.Valid([]byte(filtered.Result)) {
+			t.Errorf("the result is no longer JSON: %q", filtered.Result)
 		}
 	})
 }

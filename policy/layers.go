@@ -1,9 +1,6 @@
 package policy
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A Scope says whose policy a layer is.
 type Scope uint8
@@ -16,7 +13,11 @@ const (
 )
 
 func (s Scope) String() string {
-	return [...]string{"default", "organisation", "user", "project"}[s]
+	names := []string{"default", "organisation", "user", "project"}
+	if int(s) >= len(names) {
+		return "unknown"
+	}
+	return names[s]
 }
 
 // MarshalText returns the scope's name.
@@ -39,7 +40,7 @@ type Layer struct {
 // With no layer, the built-in rules and the defaults hold.
 type Layers []Layer
 
-// A LayerRule is a rule as it holds in one layer.
+// A LayerRule describes a rule as it holds in one layer.
 type LayerRule struct {
 	*Rule
 	Scope   Scope // zero for a default, which no layer wrote
@@ -47,69 +48,107 @@ type LayerRule struct {
 	Trusted bool  // its approvals skip Claude Code's prompt
 }
 
-// Rules returns the rules of every layer: [tools], the built-in rules as that
+// Rules describes the rules of every layer: [tools], the built-in rules as that
 // layer leaves them, and its own. A built-in rule that the next layer leaves
 // as it is comes once. Disabled rules are included.
-func (ls Layers) Rules() []LayerRule {
-	stack := ls
-	if len(stack) == 0 {
-		stack = Layers{{}}
-	}
-	var (
-		rules    []LayerRule
-		current  = slices.Clone(builtins().Rules)
-		enforced = make([]bool, len(current))
-		trusted  = true
-		hasTools bool
-	)
-	for _, l := range stack {
-		p := l.Policy
-		if p == nil {
-			p = &Policy{}
-		}
-		add := func(r *Rule) { rules = append(rules, LayerRule{r, l.Scope, p.Audit, trusted && !p.Audit}) }
-		if p.Tools != nil {
-			hasTools = true
-			add(p.Tools)
-		}
-		for i, r := range current {
-			if table := p.extension(r.ID); table != nil {
-				current[i], enforced[i] = r.extended(table), false
-			}
-			if !enforced[i] {
-				add(current[i])
-				enforced[i] = !p.Audit
-			}
-		}
-		rules = slices.Grow(rules, len(p.Rules))
-		for _, r := range p.Rules {
-			if builtins().rule(r.ID) == nil {
-				add(r)
-			}
-		}
-		trusted = trusted && p.TrustApprovals
-	}
-	if !hasTools && ls.Broken() == nil {
-		rules = append(rules, LayerRule{Rule: defaultTools(), Audit: ls.onlyAudit()})
+func (ls Layers) Rules() (rules []LayerRule) {
+	for _, r := range ls.activeRules() {
+		rules = append(rules, LayerRule{Rule: r.clone(), Scope: r.scope, Audit: r.audit, Trusted: r.trusted})
 	}
 	return rules
 }
 
-// extension returns what p adds to a built-in rule, if anything.
-func (p *Policy) extension(id string) *Rule {
-	table := p.rule(id)
-	if id != "path.guard" || p.AllowFile == "" || strings.HasPrefix(p.AllowFile, ".claude/hooks/") {
-		return table
+// An activeRule is the rule that a LayerRule describes.
+type activeRule struct {
+	*compiledRule
+	scope          Scope
+	audit, trusted bool
+}
+
+// An inherited rule is a built-in one, as the layers so far have left it.
+type inherited struct {
+	rule     *compiledRule
+	enforced bool // by a layer above, so that one which leaves it alone need not repeat it
+}
+
+func (ls Layers) activeRules() (rules []activeRule) {
+	var builtin []inherited
+	for _, r := range builtins().rules {
+		builtin = append(builtin, inherited{rule: r})
 	}
-	// The allow_file is part of the policy, from the project root or beside it.
-	guard := &Rule{ID: id, from: []*Policy{p}}
-	for _, folder := range []string{"./", "./.claude/"} {
-		guard.Ask = append(guard.Ask, folder+p.AllowFile)
+	layers := ls
+	if len(layers) == 0 {
+		layers = Layers{{}} // an empty policy, to carry the built-in rules
 	}
-	if table == nil {
-		return guard
+	trusted, hasTools := true, false
+	for _, layer := range layers {
+		p := layer.Policy
+		if p == nil {
+			p = &Policy{}
+		}
+		for _, r := range p.rulesOn(builtin) {
+			rules = append(rules, activeRule{r, layer.Scope, p.Audit, trusted && !p.Audit})
+		}
+		trusted = trusted && p.TrustApprovals
+		hasTools = hasTools || p.tools != nil
 	}
-	return table.extended(guard)
+	if !hasTools && ls.Broken() == nil {
+		rules = append(rules, activeRule{compiledRule: defaultTools(), audit: ls.onlyAudit()})
+	}
+	return rules
+}
+
+// rulesOn returns the rules of p's layer, and leaves builtin as the next layer inherits it.
+func (p *Policy) rulesOn(builtin []inherited) (rules []*compiledRule) {
+	if p.tools != nil {
+		rules = append(rules, p.tools)
+	}
+	for i := range builtin {
+		b := &builtin[i]
+		r := b.rule
+		if table := findRule(p.rules, r.ID); table != nil {
+			r = r.extended(table.Rule)
+		}
+		r = p.guarded(r)
+		if r != b.rule || !b.enforced {
+			rules = append(rules, r)
+			*b = inherited{rule: r, enforced: !p.Audit}
+		}
+	}
+	for _, r := range p.rules {
+		if findRule(builtins().rules, r.ID) == nil {
+			rules = append(rules, p.guarded(r))
+		}
+	}
+	return rules
+}
+
+// guarded returns r, which also covers the files that p includes if it has guards_policy.
+func (p *Policy) guarded(r *compiledRule) *compiledRule {
+	if !isTrue(r.GuardsPolicy) {
+		return r
+	}
+	if table := p.guardTable(); table != nil {
+		return r.extended(table)
+	}
+	return r
+}
+
+// extended returns r with a table added.
+func (r *compiledRule) extended(table *Rule) *compiledRule {
+	sum, err := r.kind.compileRule(r.plus(table))
+	if err != nil {
+		// Parse has checked each table, but together they can still pass a limit.
+		sum.check = failedRule{err}
+	}
+	return sum
+}
+
+// A failedRule stands for a rule that could not be compiled, and denies every call.
+type failedRule struct{ err error }
+
+func (f failedRule) judgeCall(activeRule, *inquiry) ruling {
+	return rulingOf(Verdict{Effect: Deny, Subject: "the rule", Problem: "cannot be used: " + f.err.Error()})
 }
 
 // Broken returns the topmost layer that could not be read, if any.
@@ -124,5 +163,6 @@ func (ls Layers) Broken() *Layer {
 
 // onlyAudit reports whether every layer only logs; the defaults then do too.
 func (ls Layers) onlyAudit() bool {
-	return len(ls) > 0 && !slices.ContainsFunc(ls, func(l Layer) bool { return l.Policy == nil || !l.Policy.Audit })
+	enforces := func(l Layer) bool { return l.Policy == nil || !l.Policy.Audit }
+	return len(ls) > 0 && !slices.ContainsFunc(ls, enforces)
 }

@@ -40,11 +40,24 @@ func TestLayers(t *testing.T) {
 		{"but not under a user policy", []string{"", openLib}, writeLib, policy.Deny},
 		{"the user opens it for every project", []string{openLib, ""}, writeLib, policy.Allow},
 		{"the user turns a built-in off", []string{"[path.secrets]\nenabled = false", ""}, readEnv, policy.Allow},
-		{"a project turns it on again", []string{"[path.secrets]\nenabled = false", "[path.secrets]\nenabled = true"}, readEnv, policy.Deny},
+		{
+			"a project turns it on again",
+			[]string{"[path.secrets]\nenabled = false", "[path.secrets]\nenabled = true"}, readEnv, policy.Deny,
+		},
 		{"args add to a built-in", []string{"[path.secrets]\nargs = [\"key\"]"}, readEnv, policy.Deny},
-		{"a built-in exception does not cancel a new entry", []string{"[path.secrets]\ndeny = [\"./.env.example\"]"}, call("Read", `{"file_path":".env.example"}`), policy.Deny},
-		{"nor does the user's", []string{"[path.secrets]\nallow = [\"./.env\"]", "[path.secrets]\ndeny = [\"./.env\"]"}, readEnv, policy.Deny},
-		{"a new exception cancels a built-in entry", []string{"[path.secrets]\ndeny = [\"!./.env\"]"}, readEnv, policy.Allow},
+		{
+			"a built-in exception does not cancel a new entry", []string{"[path.secrets]\ndeny = [\"./.env.example\"]"},
+			call("Read", `{"file_path":".env.example"}`), policy.Deny,
+		},
+		{
+			"nor does the user's",
+			[]string{"[path.secrets]\nallow = [\"./.env\"]", "[path.secrets]\ndeny = [\"./.env\"]"}, readEnv,
+			policy.Deny,
+		},
+		{
+			"a new exception cancels a built-in entry", []string{"[path.secrets]\ndeny = [\"!./.env\"]"}, readEnv,
+			policy.Allow,
+		},
 		{"approval alone", []string{approve}, read, policy.Approve},
 		{"approval untrusted", []string{"", approve}, read, policy.Allow},
 		{"approval trusted", []string{trust, approve}, read, policy.Approve},
@@ -60,7 +73,10 @@ func TestLayers(t *testing.T) {
 		{"the default user policy asks", []string{policy.DefaultUser, ""}, own, policy.Ask},
 		{"a url rule vouches for a host", []string{vouch}, curl, policy.Allow},
 		{"but not to the layer above", []string{"", vouch}, curl, policy.Ask},
-		{"PowerShell once listed", []string{"[tools]\nallow = [\"PowerShell\"]"}, call("PowerShell", "{}"), policy.Allow},
+		{
+			"PowerShell once listed", []string{"[tools]\nallow = [\"PowerShell\"]"}, call("PowerShell", "{}"),
+			policy.Allow,
+		},
 		{"a key twice", []string{allowMCP}, call("mcp__a__x", `{"a":1,"a":2}`), policy.Deny},
 		{"input that is no object", []string{""}, call("Read", `[`), policy.Deny},
 	}
@@ -95,12 +111,35 @@ apart = [["prod-db"], ["community-*"]]`)
 		{"a", policy.PinFacts{Status: policy.PinUnverified, Launch: listed}, policy.Ask},
 		{"hosted mail", policy.PinFacts{Status: policy.PinChanged, Launch: listed}, policy.Allow},
 		{"a", policy.PinFacts{Status: policy.PinOK}, policy.Deny},
-		{"a", policy.PinFacts{Status: policy.PinOK, Launch: policy.Launch{URL: "https://example.net/a.example.com/"}}, policy.Deny},
-		{"a", policy.PinFacts{Status: policy.PinOK, Launch: policy.Launch{Command: []string{"npx", "-y", "notes-mcp@1.4.2"}}}, policy.Allow},
-		{"a", policy.PinFacts{Status: policy.PinOK, Launch: policy.Launch{Command: []string{"npx", "-y", "notes-mcp@1.4.2", "--eval"}}}, policy.Deny},
+		{
+			"a",
+			policy.PinFacts{Status: policy.PinOK, Launch: policy.Launch{URL: "https://example.net/a.example.com/"}},
+			policy.Deny,
+		},
+		{
+			"a",
+			policy.PinFacts{
+				Status: policy.PinOK, Launch: policy.Launch{Command: []string{"npx", "-y", "notes-mcp@1.4.2"}},
+			},
+			policy.Allow,
+		},
+		{
+			"a",
+			policy.PinFacts{
+				Status: policy.PinOK,
+				Launch: policy.Launch{Command: []string{"npx", "-y", "notes-mcp@1.4.2", "--eval"}},
+			},
+			policy.Deny,
+		},
 		{"old-mail", policy.PinFacts{Status: policy.PinOK, Launch: listed}, policy.Deny},
-		{"prod-db", policy.PinFacts{Status: policy.PinOK, Launch: listed, Others: []string{"prod-db", "a"}}, policy.Allow},
-		{"prod-db", policy.PinFacts{Status: policy.PinOK, Launch: listed, Others: []string{"community-x"}}, policy.Deny},
+		{
+			"prod-db", policy.PinFacts{Status: policy.PinOK, Launch: listed, Others: []string{"prod-db", "a"}},
+			policy.Allow,
+		},
+		{
+			"prod-db", policy.PinFacts{Status: policy.PinOK, Launch: listed, Others: []string{"community-x"}},
+			policy.Deny,
+		},
 	}
 	for _, tt := range tests {
 		facts := linux()
@@ -111,7 +150,9 @@ apart = [["prod-db"], ["community-*"]]`)
 }
 
 func TestBrokenPolicyCanBeRepaired(t *testing.T) {
-	for scope, file := range map[policy.Scope]string{policy.Project: "/home/dev/project/.claude/hookpin.toml", policy.User: "/home/dev/.config/hookpin/hookpin.toml"} {
+	for scope, file := range map[policy.Scope]string{
+		policy.Project: "/home/dev/project/.claude/hookpin.toml", policy.User: "/home/dev/.config/hookpin/hookpin.toml",
+	} {
 		layers := policy.Layers{{Scope: scope, Path: file, Err: errors.New("hookpin.toml:3: bad")}}
 		for _, tt := range []struct {
 			tool, input string
@@ -127,7 +168,8 @@ func TestBrokenPolicyCanBeRepaired(t *testing.T) {
 			{"Bash", `{"command":"ls"}`, policy.Deny},
 		} {
 			d := layers.Decide(call(tt.tool, tt.input), linux())
-			if wantEffect(t, scope.String()+" "+tt.input, d, tt.want); tt.tool != "Read" && tt.want != policy.Allow && !strings.Contains(d.Message(), "hookpin.toml:3") {
+			wantEffect(t, scope.String()+" "+tt.input, d, tt.want)
+			if tt.tool != "Read" && tt.want != policy.Allow && !strings.Contains(d.Message(), "hookpin.toml:3") {
 				t.Errorf("the message lacks the place: %s", d.Message())
 			}
 		}
@@ -142,7 +184,10 @@ func TestRateWindow(t *testing.T) {
 	for _, step := range []struct {
 		second int
 		want   policy.Effect
-	}{{0, policy.Allow}, {30, policy.Allow}, {59, policy.Deny}, {60, policy.Allow}, {89, policy.Deny}, {90, policy.Allow}} {
+	}{
+		{0, policy.Allow}, {30, policy.Allow}, {59, policy.Deny}, {60, policy.Allow}, {89, policy.Deny},
+		{90, policy.Allow},
+	} {
 		facts.Now = start.Add(time.Duration(step.second) * time.Second)
 		d := layers.Decide(call("Skill", "{}"), facts)
 		wantEffect(t, facts.Now.String(), d, step.want)

@@ -78,27 +78,36 @@ var (
 
 // linux is the machine that the cases in testdata are judged on.
 func linux() policy.Facts {
-	files := map[string]string{"/etc/hosts": "", "/tmp/.keep": "", "/usr/bin/env": "", "/var/log/syslog": "", "/proc/1/environ": "", "/dev/null": ""}
+	files := map[string]string{
+		"/etc/hosts": "", "/tmp/.keep": "", "/usr/bin/env": "", "/var/log/syslog": "", "/proc/1/environ": "",
+		"/dev/null": "",
+	}
 	for name, content := range map[string]string{
-		".ssh/id_ed25519": "key", ".ssh/work_key": "key", ".ssh/work_key.pub": "", ".aws/credentials": "key", ".netrc": "key", ".bashrc": "",
+		".ssh/id_ed25519": "key", ".ssh/work_key": "key", ".ssh/work_key.pub": "", ".aws/credentials": "key",
+		".netrc": "key", ".bashrc": "",
 		".cursor/mcp.json": "{}", ".claude.json": "{}", ".claude/plans/plan.md": "", "notes/todo.md": "",
 		"project-private/plan.md": "", "shared-lib/lib.go": "", "via-link": "-> project",
 		"project/.env":         "PORT=8080\nLOG_LEVEL=information\nDATABASE_PASSWORD=" + dotenvSecret + "\n",
 		"project/.env.example": "PORT=8080\nDATABASE_PASSWORD=\n", "project/web/.env.local": "",
 		"project/web/src/app.ts": "", "project/src/main.go": "", "project/docs/index.md": "", "project/README.md": "",
-		"project/customers/list.csv": "", "project/.claude/settings.json": "{}", "project/.claude/hookpin.toml": "", "project/.git/HEAD": "",
-		"project/link-out": "-> ../notes", "project/link-in": "-> src", "project/link-key": "-> ../.ssh/id_ed25519",
+		"project/customers/list.csv": "", "project/.claude/settings.json": "{}", "project/.claude/hookpin.toml": "",
+		"project/.git/HEAD": "",
+		"project/link-out":  "-> ../notes", "project/link-in": "-> src", "project/link-key": "-> ../.ssh/id_ed25519",
 		"project/link-dangling": "-> ../notes/new.md", "project/link-policy": "-> .claude/hookpin.toml",
 	} {
 		files["/home/dev/"+name] = content
 	}
 	return policy.Facts{
 		Places: policy.Places{
-			OS: "linux", Home: "/home/dev", Project: "/home/dev/project", Start: "/home/dev/project", Temp: []string{"/tmp", "/var/tmp", "/dev/shm"},
-			Claude: "/home/dev/.claude", Hookpin: []string{"/home/dev/.config/hookpin", "/home/dev/.local/state/hookpin"},
+			OS: "linux", Home: "/home/dev", Project: "/home/dev/project", Start: "/home/dev/project",
+			Temp:    []string{"/tmp", "/var/tmp", "/dev/shm"},
+			Claude:  "/home/dev/.claude",
+			Hookpin: []string{"/home/dev/.config/hookpin", "/home/dev/.local/state/hookpin"},
 		},
-		FS:  disk{files, path.Clean},
-		Env: []string{"HOME=/home/dev", "PATH=/usr/bin", "CLAUDE_PROJECT_DIR=/home/dev/project", "DEPLOY_TOKEN=" + envSecret},
+		FS: disk{files, path.Clean},
+		Env: []string{
+			"HOME=/home/dev", "PATH=/usr/bin", "CLAUDE_PROJECT_DIR=/home/dev/project", "DEPLOY_TOKEN=" + envSecret,
+		},
 		Now: time.Date(2027, 1, 2, 9, 0, 0, 0, time.UTC),
 	}
 }
@@ -116,10 +125,6 @@ func stack(t interface {
 			source = "version = 1\n" + source
 		}
 		p, err := policy.Parse(scope.String()+".toml", source, nil)
-		if err == nil {
-			// As in a session, every call but the first is decided from the decoded form.
-			p, err = policy.ParseDecoded(p.File, source, p.Decoded(), nil)
-		}
 		if err != nil {
 			t.Fatal(err)
 		}

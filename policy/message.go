@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hookpin/internal/show"
@@ -11,84 +12,88 @@ import (
 const (
 	// maxMessage keeps a message under the 10,000 characters that Claude Code shows.
 	maxMessage = 9000
-	// A denial shows this much of a value. A question shows all, since the person decides on it.
-	deniedValue = 300
+	// A denial is kept shorter than a question, on which the person must decide.
+	maxDenial      = maxMessage / 4
+	maxDeniedValue = 300
+	// maxAllowedShown is how many entries of an allow list the agent is told.
+	maxAllowedShown = 6
 )
 
 func (v Verdict) String() string {
 	value := v.Value
 	if v.Effect == Deny {
-		value = show.Clip(value, deniedValue)
+		value = show.Clip(value, maxDeniedValue)
 	}
 	if value != "" {
 		value = `"` + value + `"`
 	}
-	parts := slices.DeleteFunc([]string{v.Rule + ":", v.Subject, value, v.Problem}, func(s string) bool { return s == "" })
+	parts := []string{v.Rule + ":", v.Subject, value, v.Problem}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return show.Line(strings.Join(parts, " ") + ".")
 }
 
 // Message tells the agent or the person why the call was denied, is asked about or was approved.
 func (d Decision) Message() string {
-	var lines []string
-	add := func(line string) {
-		if line != "" && !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	deciding := slices.DeleteFunc(slices.Clone(d.Verdicts), func(v Verdict) bool { return v.Audit || v.Effect != d.Effect })
-	if d.Effect.Passes() {
+	deciding := slices.DeleteFunc(slices.Clone(d.Verdicts), func(v Verdict) bool {
+		return v.Audit || v.Effect != d.Effect
+	})
+	switch {
+	case d.Effect.Passes():
+		var rules []string
 		for _, v := range deciding {
-			add(v.Rule)
+			rules = appendOnce(rules, v.Rule)
 		}
-		return "hookpin: approved by " + strings.Join(lines, ", ")
+		return "hookpin: approved by " + strings.Join(rules, ", ")
+	case d.Effect == Ask:
+		return "hookpin asks before this call.\n" + describe(deciding, maxMessage)
 	}
-	size, room := 0, maxMessage
-	if d.Effect == Deny {
-		room = maxMessage / 4
-	}
-	for i, v := range deciding {
+	return "hookpin denied this call.\n" + describe(deciding, maxDenial) +
+		"\nDo not try another route to the same end. If the task needs this, tell the person."
+}
+
+// describe gives a line to each objection, and to each rule's advice.
+// Past room bytes, only the first objection of each rule is spelled out.
+func describe(objections []Verdict, room int) string {
+	var lines []string
+	for i, v := range objections {
+		isFirst := i == 0 || objections[i-1].Rule != v.Rule
+		isLast := i == len(objections)-1 || objections[i+1].Rule != v.Rule
+
 		line := v.String()
-		isFirst := i == 0 || deciding[i-1].Rule != v.Rule
-		if size += len(line); size > room && !isFirst {
-			add(v.Rule + ": and more that do not fit here.")
-		} else {
-			add(line)
+		room -= len(line)
+		if room < 0 && !isFirst {
+			line = v.Rule + ": and more that do not fit here."
 		}
-		if i == len(deciding)-1 || deciding[i+1].Rule != v.Rule {
-			add(strings.TrimRight("  "+strings.TrimSpace(show.Line(v.Reason)+" "+show.Line(v.Instead)), " "))
+		lines = appendOnce(lines, line)
+
+		advice := strings.TrimSpace(show.Line(v.Reason) + " " + show.Line(v.Instead))
+		if isLast && advice != "" {
+			lines = appendOnce(lines, "  "+advice)
 		}
-	}
-	head, tail := "hookpin asks before this call.", ""
-	if d.Effect != Ask {
-		head, tail = "hookpin denied this call.", "\nDo not try another route to the same end. If the task needs this, tell the person."
 	}
 	body := strings.Join(lines, "\n")
 	if len(body) > maxMessage {
-		body = show.Clip(body, maxMessage) + "\nThe rest is too long to show."
+		return show.Clip(body, maxMessage) + "\nThe rest is too long to show."
 	}
-	return head + "\n" + body + tail
+	return body
 }
 
-// allowedHint tells the agent what a rule does allow.
-func allowedHint(r *Rule) string {
-	const most = 6
-	switch {
-	case r.Kind == "tools":
-		return "Use a tool that is listed."
-	case r.Builtin:
-		return "Use a path there."
+// unlistedAdvice tells the agent what a rule does allow.
+func unlistedAdvice(r *Rule) string {
+	if r.Instead != "" {
+		return r.Instead
 	}
 	var shown []string
-	for _, e := range r.Allow {
-		if len(shown) == most {
-			return "Allowed: " + strings.Join(shown, ", ") + " and more."
+	for _, entry := range r.Allow {
+		if len(shown) == maxAllowedShown {
+			return fmt.Sprintf("Allowed: %s and more.", strings.Join(shown, ", "))
 		}
-		if !strings.HasPrefix(e, "!") {
-			shown = append(shown, fmt.Sprintf("%q", e))
+		if !strings.HasPrefix(entry, "!") {
+			shown = append(shown, strconv.Quote(entry))
 		}
 	}
 	if len(shown) == 0 {
 		return ""
 	}
-	return "Allowed: " + strings.Join(shown, ", ") + "."
+	return fmt.Sprintf("Allowed: %s.", strings.Join(shown, ", "))
 }

@@ -13,140 +13,101 @@ import (
 )
 
 type outputRule struct {
-	max                      int
-	escapes, markup, unseen  bool
-	liveSecrets, knownTokens bool
+	max    int
+	strip  []string // of hidden, escapes and markup
+	redact []string // of live and formats
 }
 
 func compileOutput(r *Rule) (checker, error) {
-	o := outputRule{max: math.MaxInt}
-	var errs [3]error
-	errs[0] = readSet("strip", r.Strip, []string{"hidden", "escapes", "markup"}, &o.unseen, &o.escapes, &o.markup)
-	errs[1] = readSet("redact", r.Redact, []string{"live", "formats"}, &o.liveSecrets, &o.knownTokens)
+	strip, stripErr := readSet("strip", r.Strip, "hidden", "escapes", "markup")
+	redact, redactErr := readSet("redact", r.Redact, "live", "formats")
+	o := outputRule{max: math.MaxInt, strip: strip, redact: redact}
+	var limitErr error
 	if r.Limit != "" {
-		o.max, errs[2] = parseBytes(r.Limit)
+		o.max, limitErr = parseBytes(r.Limit)
 	}
-	return o, cmp.Or(errs[:]...)
+	return o, cmp.Or(stripErr, redactErr, limitErr)
 }
 
-// readSet sets the flag of each word that entries list and do not except.
-func readSet(key string, entries, words []string, flags ...*bool) error {
+// readSet returns the words that entries list and do not except.
+func readSet(key string, entries []string, words ...string) ([]string, error) {
+	var listed, excepted []string
 	for _, e := range entries {
-		word := strings.ToLower(strings.TrimPrefix(e, "!"))
-		i := slices.Index(words, word)
-		if i < 0 {
-			return badEntry(key, e, fmt.Errorf("it is one of %s", strings.Join(words, ", ")))
+		word, isException := strings.CutPrefix(strings.ToLower(e), "!")
+		switch {
+		case !slices.Contains(words, word):
+			return nil, badEntry(key, e, fmt.Errorf("it is one of %s", strings.Join(words, ", ")))
+		case isException:
+			excepted = append(excepted, word)
+		default:
+			listed = append(listed, word)
 		}
-		*flags[i] = !slices.ContainsFunc(entries, func(other string) bool { return strings.EqualFold(other, "!"+word) })
 	}
-	return nil
+	return slices.DeleteFunc(listed, func(word string) bool { return slices.Contains(excepted, word) }), nil
 }
 
-func (r outputRule) strip(s string) string {
-	if r.escapes {
+// stripped returns s without what the rule strips.
+func (o outputRule) stripped(s string) string {
+	if slices.Contains(o.strip, "escapes") {
 		s = invisible.StripEscapes(s)
 	}
-	if r.unseen {
+	if slices.Contains(o.strip, "hidden") {
 		s = invisible.StripCharacters(s)
 	}
-	if r.markup {
+	if slices.Contains(o.strip, "markup") {
 		s = invisible.StripMarkup(s)
 	}
 	return s
 }
 
-func (r outputRule) redact(c *subject, s string) string {
-	matches := r.secretsIn(c, s)
+// redacted returns s with a mask in place of each secret that the rule redacts.
+func (o outputRule) redacted(q *inquiry, s string) string {
+	matches := o.secretsIn(q, s)
 	if strings.IndexByte(s, '\x1b') >= 0 {
 		// A colour code, as from grep, may stand in the middle of a secret.
 		plain := invisible.StripEscapes(s)
-		if more := r.secretsIn(c, plain); len(more) > len(matches) {
-			s, matches = plain, more
+		if more := o.secretsIn(q, plain); len(more) > len(matches) {
+			return secret.Mask(plain, more)
 		}
 	}
 	return secret.Mask(s, matches)
 }
 
-func (r outputRule) secretsIn(c *subject, s string) (matches []secret.Match) {
-	if r.liveSecrets && len(s) >= secret.Shortest {
-		matches = c.secrets().Find(s)
+func (o outputRule) secretsIn(q *inquiry, s string) (matches []secret.Match) {
+	if slices.Contains(o.redact, "live") && len(s) >= secret.Shortest {
+		matches = q.liveSecrets().Find(s)
 	}
-	if r.knownTokens {
+	if slices.Contains(o.redact, "formats") {
 		matches = append(matches, secret.Formats(s)...)
 	}
 	return matches
 }
 
-// judge denies an edit that would write a mask back over the secret that it hid.
-func (r outputRule) judge(q inquiry) {
-	if !r.liveSecrets && !r.knownTokens || !slices.ContainsFunc(q.touches(), writes) {
-		return
+// judgeCall denies an edit that would write a mask back over the secret that it hid.
+func (o outputRule) judgeCall(_ activeRule, q *inquiry) (all ruling) {
+	if len(o.redact) == 0 {
+		return all
 	}
-	masks := slices.Compact(slices.Sorted(slices.Values(secret.Masks(q.Input))))
-	for _, t := range q.touches() {
-		if len(masks) == 0 || !writes(t) {
+	masks := slices.Compact(slices.Sorted(slices.Values(secret.Masks(q.input.Raw))))
+	if len(masks) == 0 {
+		return all
+	}
+	for _, file := range q.footprint.Files() {
+		if !file.Located() || !file.Does(shell.Write) {
 			continue
 		}
-		content := q.files().ReadFile(t.Path)
-		shown := r.redact(q.subject, content)
-		if i := slices.IndexFunc(masks, func(mask string) bool { return strings.Count(shown, mask) > strings.Count(content, mask) }); i >= 0 {
-			o := outcome{effect: Deny, key: "redact", problem: fmt.Sprintf("would put the mask %s where the file has the real secret", masks[i])}
-			q.say(o, "writing", q.files().Native(t.Path)).Instead = "Edit around that value, and leave it as it is."
+		content := q.space.ReadFile(file.Path)
+		shown := o.redacted(q, content)
+		hidesSecret := func(mask string) bool { return strings.Count(shown, mask) > strings.Count(content, mask) }
+		if i := slices.IndexFunc(masks, hidesSecret); i >= 0 {
+			v := Verdict{
+				Effect:  Deny,
+				Key:     "redact",
+				Problem: fmt.Sprintf("would put the mask %s where the file has the real secret", masks[i]),
+				Instead: "Edit around that value, and leave it as it is.",
+			}
+			all.add(v.about("writing", q.space.Native(file.Path)))
 		}
 	}
-}
-
-func writes(t touch) bool { return t.Access&shell.Write != 0 && t.at.Resolved != nil }
-
-// A Filtered is a tool's result after the output rules.
-type Filtered struct {
-	Result    string   // JSON, in the tool's own shape
-	Rules     []string // the rules that changed it
-	AuditOnly []string // the rules that would have
-	Secrets   bool     // a rule masked a secret
-}
-
-// Filter applies the output rules to the result of a call, given as JSON.
-func (ls Layers) Filter(call Call, result string, facts Facts) (Filtered, error) {
-	if err := facts.checkJSON(result); err != nil {
-		return Filtered{}, fmt.Errorf("the result cannot be read: %w", err)
-	}
-	f := &filtering{subject: &subject{Call: call, facts: facts}}
-	f.rules = slices.DeleteFunc(ls.Rules(), func(r LayerRule) bool { return r.Kind != "output" || !r.applies(call.Tool) })
-	// Hidden characters could split a secret, and a cut could leave half of one,
-	// so every rule strips before any masks, and masks before any cuts.
-	result = rewriteTexts(result, func(s string) string { return f.apply(f.apply(s, outputRule.strip), f.redact) })
-	f.Result = f.apply(result, outputRule.cut)
-	return f.Filtered, nil
-}
-
-// A filtering is a result on its way through the output rules.
-type filtering struct {
-	*subject
-	Filtered
-}
-
-// apply puts s through one step of every rule, and notes the rules that change it.
-func (f *filtering) apply(s string, step func(outputRule, string) string) string {
-	for _, r := range f.rules {
-		rule, _ := r.checker().(outputRule)
-		changed := step(rule, s)
-		if changed == s {
-			continue
-		}
-		noted := &f.AuditOnly
-		if !r.Audit {
-			s, noted = changed, &f.Rules
-		}
-		if !slices.Contains(*noted, r.ID) {
-			*noted = append(*noted, r.ID)
-		}
-	}
-	return s
-}
-
-func (f *filtering) redact(r outputRule, s string) string {
-	masked := r.redact(f.subject, s)
-	f.Secrets = f.Secrets || masked != s
-	return masked
+	return all
 }

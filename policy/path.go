@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A pathPattern is an entry of a path rule: one pattern for each alternative of its braces.
@@ -15,15 +17,31 @@ type pathPattern []fspath.Pattern
 func parsePathPattern(source string) (pathPattern, error) { return fspath.Compile(source) }
 
 func (p *pathPattern) covers(q *pathPattern) bool {
-	return !slices.ContainsFunc(*q, func(inner fspath.Pattern) bool {
-		return !slices.ContainsFunc(*p, func(outer fspath.Pattern) bool { return outer.Covers(&inner) })
-	})
+	for i := range *q {
+		coversIt := func(outer fspath.Pattern) bool { return outer.Covers(&(*q)[i]) }
+		if !slices.ContainsFunc(*p, coversIt) {
+			return false
+		}
+	}
+	return true
+}
+
+// holding matches the patterns that name a path, or a folder above it.
+func holding(space *fspath.Space, name string) matcher[pathPattern] {
+	return func(p *pathPattern, aim aim) bool {
+		for i := range *p {
+			if space.Match(&(*p)[i], name, aim == toPass) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 type pathRule struct {
 	*lists[pathPattern]
-	rule   *Rule
-	access shell.Access
+	access      shell.Access // the ways of touching a file that it judges
+	credentials bool
 }
 
 // maxExpanded bounds what braces add to one rule, as MaxSize bounds what is spelled out.
@@ -33,132 +51,177 @@ func compilePath(r *Rule) (checker, error) {
 	expanded := 0
 	parse := func(source string) (pathPattern, error) {
 		p, err := parsePathPattern(source)
-		if expanded += len(p) - 1; expanded > maxExpanded {
-			err = fmt.Errorf("the rule's braces stand for more than %d patterns", maxExpanded)
+		expanded += len(p) - 1
+		if expanded > maxExpanded {
+			return nil, fmt.Errorf("the rule's braces stand for more than %d patterns", maxExpanded)
 		}
 		return p, err
 	}
 	l, err := compileLists(r, grammar[pathPattern]{parse, (*pathPattern).covers})
-	return pathRule{l, r, r.access()}, err
+	return pathRule{lists: l, access: judgedAccess(r), credentials: isTrue(r.Credentials)}, err
 }
 
-// access returns the ways of touching a file that a path rule judges.
-func (r *Rule) access() shell.Access {
-	access := shell.Read | shell.List | shell.Use | shell.Write
+func judgedAccess(r *Rule) shell.Access {
+	reading := shell.Read | shell.List | shell.Use
+	if isTrue(r.Credentials) {
+		// Listing a file, or handing it to a process, does not show its content.
+		reading = shell.Read
+	}
 	switch r.Access {
 	case "read":
-		access &^= shell.Write
+		return reading
 	case "write":
-		access = shell.Write
+		return shell.Write
 	}
-	if r.ID == secretsRule {
-		// Listing a file, or handing it to a process, does not show its content.
-		access &^= shell.List | shell.Use
-	}
-	return access
+	return reading | shell.Write
 }
 
-const secretsRule = "path.secrets"
-
-// touchesNothingOf reports whether r is a path rule that the call gives no value, and so need not be compiled.
-func (c *subject) touchesNothingOf(r *Rule) bool {
-	return r.Kind == "path" && r.Args == nil && r.Required == nil &&
-		!slices.ContainsFunc(c.touches(), func(t touch) bool { return t.Access&r.access() != 0 })
+func (p pathRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
+	files := q.footprint.Files()
+	if r.isRequired() && len(files) == 0 {
+		all.add(r.missing("a path"))
+	}
+	all.join(p.judgeFiles(q, files))
+	return all
 }
 
-func (p pathRule) judge(q inquiry) {
-	var touches []touch
-	if len(q.args) == 0 {
-		touches = q.touches()
-		q.require(len(touches) > 0, "a path")
-	} else {
-		for n := range q.selected(false) {
-			touches = append(touches, q.selectedTouches(n)...)
+func (p pathRule) judgeArgument(_ activeRule, q *inquiry, n strictjson.Node) ruling {
+	return p.judgeFiles(q, q.footprint.FilesIn(n))
+}
+
+func (p pathRule) judgeFiles(q *inquiry, files []footprint.File) (all ruling) {
+	for _, file := range files {
+		// A name that is only mentioned, as in inline code, matters only if it is a credential's.
+		matters := !file.Named || p.credentials
+		if matters && file.Does(p.access) {
+			all.add(p.judgeFile(q, file)...)
 		}
 	}
-	for _, t := range touches {
-		if t.Access&p.access != 0 && (!t.Named || p.rule.ID == secretsRule) {
-			p.judgeTouch(q, t)
-		}
-	}
+	return all
 }
 
-func (p pathRule) judgeTouch(q inquiry, t touch) {
-	verb := "reading"
-	if q.IsMCP() {
-		verb = "giving the tool"
-	} else if t.Access&p.access&shell.Write != 0 {
-		verb = "writing"
-	}
+const credentialAdvice = "Work without its content: a program may load it (source, --env-file, ssh -i), " +
+	"and an .example file shows the names."
+
+// judgeFile returns the verdict on a path, and those on protected paths under it.
+func (p pathRule) judgeFile(q *inquiry, file footprint.File) []Verdict {
+	verb := p.verb(q, file)
 	switch {
-	case t.unreadable != "":
-		q.say(p.unreadable(t.unreadable), "the path", t.Path)
-		return
-	case t.Unknown:
-		q.say(p.unknown(p.rule), verb, t.Path)
-		return
+	case file.Unreadable != "":
+		return []Verdict{p.unreadableValue(file.Unreadable).about("the path", file.Path)}
+	case file.Unknown:
+		return []Verdict{p.unknownValue().about(verb, file.Path)}
 	}
-	space := q.files()
-	o, form := p.answer(space, t.at)
-	if t.guess && o.key == "unlisted" || o.entry != "" && !o.effect.Passes() && p.filterSpares(space, t) {
-		return
+	v, form := p.answer(q.space, file.At)
+	if file.Alternative && v.Key == keyUnlisted {
+		return nil
 	}
-	if o.effect.Passes() {
-		q.say(o, verb, "")
-	} else {
-		if form != t.at.Written {
-			o.problem = fmt.Sprintf("leads to %q, which %s", space.Short(form), o.problem)
+	v = v.about(verb, q.space.Native(file.Path))
+	if v.Effect.Passes() {
+		return append([]Verdict{v}, p.judgeContent(q, file)...)
+	}
+	if v.Entry != "" && p.filterSpares(q, file) {
+		return nil
+	}
+	v.Match = q.space.Short(form)
+	if form != file.At.Written {
+		v.Problem = fmt.Sprintf("leads to %q, which %s", v.Match, v.Problem)
+	}
+	if p.credentials {
+		v.Instead = credentialAdvice
+	}
+	if v.Effect == Deny {
+		return []Verdict{v}
+	}
+	return append([]Verdict{v}, p.judgeContent(q, file)...)
+}
+
+// verb says in a message what the call does with a file.
+func (p pathRule) verb(q *inquiry, file footprint.File) string {
+	switch {
+	case q.call.IsMCP():
+		return "giving the tool"
+	case file.Does(p.access & shell.Write):
+		return "writing"
+	}
+	return "reading"
+}
+
+// judgeContent returns the objections to what a call reaches under a folder.
+func (p pathRule) judgeContent(q *inquiry, folder footprint.File) (objections []Verdict) {
+	for _, inner := range p.reached(q, folder) {
+		v, _ := p.answer(q.space, inner.At)
+		if v.Effect.Passes() {
+			continue
 		}
-		v := q.say(o, verb, space.Native(t.Path))
-		v.Match = space.Short(form)
-		if p.rule.ID == secretsRule {
-			v.Instead = "Work without its content: a program may load it (source, --env-file, ssh -i), and an .example file shows the names."
+		v = v.about(p.verb(q, folder)+" the folder", q.space.Native(folder.Path))
+		v.Match = q.space.Short(inner.At.Written)
+		v.Problem = fmt.Sprintf("includes %q, which %s", v.Match, v.Problem)
+		v.Instead = "Name a narrower folder."
+		if folder.ExcludeHint != "" {
+			option := fmt.Sprintf(folder.ExcludeHint, inner.Name)
+			v.Instead = "Leave it out with " + option + ", or name a narrower folder."
 		}
+		objections = append(objections, v)
 	}
-	if o.effect == Deny {
-		return
+	return objections
+}
+
+// reached returns the paths under a folder that the rule may object to.
+func (p pathRule) reached(q *inquiry, folder footprint.File) []footprint.Inner {
+	// Listing a folder touches only the folder.
+	tree, ok := q.footprint.TreeOf(folder, p.access&^shell.List)
+	if !ok {
+		return nil
 	}
-	for inner := range p.within(space, t) {
-		if o, _ := p.answer(space, inner.at); !o.effect.Passes() {
-			o.problem = fmt.Sprintf("includes %q, which %s", space.Short(inner.at.Written), o.problem)
-			v := q.say(o, verb+" the folder", space.Native(t.Path))
-			v.Match, v.Instead = space.Short(inner.at.Written), "Name a narrower folder."
-			if t.ExcludeHint != "" {
-				v.Instead = "Leave it out with " + fmt.Sprintf(t.ExcludeHint, inner.name) + ", or name a narrower folder."
+	var objecting []*fspath.Pattern
+	for _, t := range p.tables {
+		for _, e := range slices.Concat(t[denyList].entries, t[askList].entries, t[allowList].exceptions) {
+			for i := range e.pattern {
+				objecting = append(objecting, &e.pattern[i])
 			}
 		}
 	}
+	return tree.Reaches(objecting)
 }
 
-// answer returns the rule's outcome for a location, and the form that decided.
+// filterSpares reports whether a command takes in only files that the rule
+// passes, in a folder that it objects to, as with *.pub in ~/.ssh.
+func (p pathRule) filterSpares(q *inquiry, folder footprint.File) bool {
+	tree, ok := q.footprint.TreeOf(folder, p.access)
+	if !ok {
+		return false
+	}
+	taken := tree.Filtered()
+	for _, name := range taken {
+		if v, _ := p.answer(q.space, q.space.Locate(name)); !v.Effect.Passes() {
+			return false
+		}
+	}
+	return len(taken) > 0
+}
+
+// answer looks a path up, and returns the form of it that decided.
 // Any form can be objected to, but only the resolved ones can be allowed.
-func (p pathRule) answer(space *fspath.Space, at fspath.Location) (o outcome, form string) {
+func (p pathRule) answer(space *fspath.Space, at fspath.Location) (v Verdict, form string) {
 	if !slices.Contains(at.Resolved, at.Written) {
-		o, _ = p.restrict(holds(space, at.Written))
+		v, _ = p.objection(holding(space, at.Written))
 		form = at.Written
 	}
 	for _, resolved := range at.Resolved {
-		if next := p.lookup(holds(space, resolved)); next.effect > o.effect {
-			o, form = next, resolved
+		if next := p.lookUp(holding(space, resolved)); next.Effect > v.Effect {
+			v, form = next, resolved
 		}
 	}
-	if !o.effect.Passes() && strings.Contains(o.entry, ",") {
+	if !v.Effect.Passes() && strings.Contains(v.Entry, ",") {
 		// Of an entry with braces, the message shows the alternative that matched.
-		alternatives, _ := parsePathPattern(o.entry)
-		if i := slices.IndexFunc(alternatives, func(a fspath.Pattern) bool { return space.Match(&a, form, false) }); i >= 0 {
-			o.problem = matchesEntry(o.key, alternatives[i].String())
-		}
-	}
-	return o, form
-}
-
-func holds(space *fspath.Space, name string) matcher[pathPattern] {
-	return func(p *pathPattern, permits bool) bool {
-		for i := range *p {
-			if space.Match(&(*p)[i], name, permits) {
-				return true
+		alternatives, _ := parsePathPattern(v.Entry)
+		for i := range alternatives {
+			if space.Match(&alternatives[i], form, false) {
+				v.Problem = matchesEntry(v.Key, alternatives[i].String())
+				break
 			}
 		}
-		return false
 	}
+	return v, form
 }

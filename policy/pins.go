@@ -14,32 +14,48 @@ const (
 	MaxPinTimeout = 50 * time.Second
 )
 
-// Pins is the table [pins].
+// Pins is the table [pins]. An effect that is left out denies.
 type Pins struct {
 	Unpinned, Changed, Unverified Effect
-	Skip                          []string
+	Skip                          []string // globs on the names of servers
 	Timeout                       time.Duration
-
-	skip list[glob.Pattern]
 }
 
 func readPins(t table) *Pins {
-	t.only("unpinned changed unverified skip timeout")
-	p := &Pins{Unpinned: t.effect("unpinned"), Changed: t.effect("changed"), Unverified: t.effect("unverified"), Skip: t.list("skip")}
-	var err error
-	p.skip, err = compileList("skip", p.Skip, glob.Compile)
+	t.only("unpinned", "changed", "unverified", "skip", "timeout")
+	p := &Pins{
+		Unpinned:   t.effect("unpinned"),
+		Changed:    t.effect("changed"),
+		Unverified: t.effect("unverified"),
+		Skip:       t.list("skip"),
+	}
+	_, err := compileList("skip", p.Skip, glob.Compile)
 	t.report(err)
 	if t.has("timeout") {
-		written := t.quantity("timeout")
-		s := strings.ToLower(strings.ReplaceAll(written, " ", ""))
-		if strings.Trim(s, "0123456789.") == "" {
-			s += "s"
-		}
-		if p.Timeout, err = time.ParseDuration(s); err != nil || p.Timeout <= 0 || p.Timeout > MaxPinTimeout {
-			t.fail("timeout", `write it as timeout = "30s"`, "timeout %.40q is not a time of at most %s", written, MaxPinTimeout)
-		}
+		p.Timeout = readTimeout(t)
 	}
 	return p
+}
+
+// readTimeout reads a time such as "30s", "30 S" or 30.
+func readTimeout(t table) time.Duration {
+	written := t.quantity("timeout")
+	text := strings.ToLower(strings.ReplaceAll(written, " ", ""))
+	if strings.Trim(text, digits+".") == "" {
+		text += "s"
+	}
+	timeout, err := time.ParseDuration(text)
+	if err != nil || timeout <= 0 || timeout > MaxPinTimeout {
+		const hint = `write it as timeout = "30s"`
+		t.fail("timeout", hint, "timeout %.40q is not a time of at most %s", written, MaxPinTimeout)
+	}
+	return timeout
+}
+
+// skips reports whether Skip names a server. A list that cannot be read skips none.
+func (p *Pins) skips(server string) bool {
+	skip, err := compileList("skip", p.Skip, glob.Compile)
+	return err == nil && hasName(skip, server)
 }
 
 // PinTimeout returns how long a pin check may take: the longest that a layer sets.
@@ -51,5 +67,3 @@ func (ls Layers) PinTimeout() (timeout time.Duration) {
 	}
 	return cmp.Or(timeout, defaultPinTimeout)
 }
-
-func (p *Pins) skips(server string) bool { return hasName(p.skip, server) }

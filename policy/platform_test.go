@@ -24,17 +24,25 @@ func checkSpellings(t *testing.T, facts policy.Facts, source string, tests []spe
 		if key == "" {
 			key = "file_path"
 		}
-		wantEffect(t, tt.tool+" "+tt.value, layers.Decide(call(tt.tool, `{"`+key+`":`+strictjson.Quote(tt.value)+"}"), facts), tt.want)
+		wantEffect(
+			t, tt.tool+" "+tt.value, layers.Decide(call(tt.tool, `{"`+key+`":`+strictjson.Quote(tt.value)+"}"), facts),
+			tt.want,
+		)
 	}
 }
 
 func TestMacOS(t *testing.T) {
-	facts := policy.Facts{
-		Places: policy.Places{OS: "darwin", Home: "/Users/Dev", Project: "/Users/Dev/Café", Temp: []string{"/tmp"}},
-		FS: disk{
-			map[string]string{"/tmp": "-> private/tmp", "/private/tmp/a": "", "/etc": "-> private/etc", "/private/etc/hosts": "", "/users/dev/café/out": "-> /Users/Dev", "/users/dev/.ssh/key": "", "/system/volumes/data/a": ""},
-			func(name string) string { return path.Clean(strings.ToLower(norm.NFC.String(name))) },
+	facts := linux()
+	facts.Places = policy.Places{
+		OS: "darwin", Home: "/Users/Dev", Project: "/Users/Dev/Café", Start: "/Users/Dev/Café", Temp: []string{"/tmp"},
+		Claude: "/Users/Dev/.claude", Hookpin: []string{"/Users/Dev/.config/hookpin"},
+	}
+	facts.FS = disk{
+		map[string]string{
+			"/tmp": "-> private/tmp", "/private/tmp/a": "", "/etc": "-> private/etc", "/private/etc/hosts": "",
+			"/users/dev/café/out": "-> /Users/Dev", "/users/dev/.ssh/key": "", "/system/volumes/data/a": "",
 		},
+		func(name string) string { return path.Clean(strings.ToLower(norm.NFC.String(name))) },
 	}
 	checkSpellings(t, facts, "[path.x]\ndeny = [\"./Données\", \"*.PEM\", \"/etc/hosts\"]", []spelling{
 		{"Write", "/users/dev/CAFÉ/a", policy.Allow},
@@ -56,12 +64,15 @@ func TestMacOS(t *testing.T) {
 }
 
 func TestWindows(t *testing.T) {
-	facts := policy.Facts{
-		Places: policy.Places{OS: "windows", Home: `C:\Users\Dev`, Project: `C:\Users\Dev\App`, Temp: []string{"/tmp", `C:\Users\Dev\AppData\Local\Temp`}},
-		FS: disk{
-			map[string]string{"c:/users/dev/app/out": `-> C:\Users\Dev`, "c:/users/dev/.ssh/key": ""},
-			func(name string) string { return path.Clean(strings.ToLower(strings.ReplaceAll(name, `\`, "/"))) },
-		},
+	facts := linux()
+	facts.Places = policy.Places{
+		OS: "windows", Home: `C:\Users\Dev`, Project: `C:\Users\Dev\App`, Start: `C:\Users\Dev\App`,
+		Temp:   []string{"/tmp", `C:\Users\Dev\AppData\Local\Temp`},
+		Claude: `C:\Users\Dev\.claude`, Hookpin: []string{`C:\Users\Dev\.config\hookpin`},
+	}
+	facts.FS = disk{
+		map[string]string{"c:/users/dev/app/out": `-> C:\Users\Dev`, "c:/users/dev/.ssh/key": ""},
+		func(name string) string { return path.Clean(strings.ToLower(strings.ReplaceAll(name, `\`, "/"))) },
 	}
 	checkSpellings(t, facts, "[path.writes]\nallow = ['D:\\Shared', '..\\lib', '\\\\files\\team']", []spelling{
 		{"Write", `c:\users\dev\app\src\a.go`, policy.Allow},

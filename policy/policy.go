@@ -2,20 +2,21 @@
 //
 // It is pure: files, the environment, the time and the session's history all
 // arrive as Facts. Parse reads one file, Layers put such files on the built-in
-// rules, and Layers.Decide answers a Call. A policy is never changed once it is
-// parsed, so Layers may serve many goroutines.
+// rules, and Layers.Decide answers a Call. Deciding changes nothing, so Layers
+// may serve many goroutines.
 //
 // It judges what a call says. It does not see inside the programs that a call runs.
+//
+// To read it, start at decide.go. judge.go puts a call to one rule, the file
+// named for the rule's kind takes its values, and lookup.go looks each up.
 package policy
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -25,91 +26,85 @@ const (
 	MaxSize = 4 << 20
 )
 
-// A Policy is one policy file.
+// A Policy is one policy file. The zero Policy adds nothing to the built-in rules.
 type Policy struct {
 	File           string
 	Audit          bool   // it only logs what it would do
 	TrustApprovals bool   // approvals of the layers below it hold
 	AllowFile      string // as [tools] names it
 
-	Tools   *Rule    // nil without [tools]
 	Pins    *Pins    // nil without [pins]
 	Servers *Servers // nil without [servers]
-	Rules   []*Rule  // by id; a table that extends a built-in rule has only its own keys
 
-	source, allowText string
-	values            any // as the TOML library gave them
-	tests             []testTable
+	source *source
+	tools  *compiledRule   // nil without [tools]
+	rules  []*compiledRule // sorted by id
+	tests  []testTable
 }
-
-// An Include returns the text of the file that allow_file names.
-type Include func(name string) (string, error)
 
 // Parse reads a policy from its text. file names it in messages, and include may be nil.
 // An error is an *Error.
-func Parse(file, source string, include Include) (*Policy, error) {
-	p := &Policy{File: file, source: source}
-	if len(source) > MaxSize {
-		return nil, &Error{File: file, Message: fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20), Hint: "use globs in place of long lists"}
+func Parse(file, text string, include Include) (*Policy, error) {
+	return parse(&source{name: file, text: text}, include, builtins().rules)
+}
+
+// parse reads a policy whose tables may add to the rules in builtin.
+func parse(s *source, include Include, builtin []*compiledRule) (*Policy, error) {
+	if len(s.text) > MaxSize {
+		message := fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20)
+		return nil, &Error{File: s.name, Message: message, Hint: "use globs in place of long lists"}
 	}
-	if err := p.checkNesting(); err != nil {
+	if err := s.checkNesting(); err != nil {
 		return nil, err
 	}
-	if _, err := toml.Decode(source, &p.values); err != nil {
-		return nil, p.syntaxError(err)
+	var values map[string]any
+	if _, err := toml.Decode(s.text, &values); err != nil {
+		return nil, s.syntaxError(err)
 	}
-	return p.read(include)
-}
 
-// Decoded returns the file's values as JSON, or nothing if JSON cannot hold them.
-// Reading that is several times faster than reading TOML.
-func (p *Policy) Decoded() string {
-	data, _ := json.Marshal(p.values)
-	return string(data)
-}
-
-// ParseDecoded is Parse for a source whose Decoded form is at hand. All but the TOML is checked again.
-func ParseDecoded(file, source, decoded string, include Include) (*Policy, error) {
-	return (&Policy{File: file, source: source, values: gjson.Parse(decoded).Value()}).read(include)
-}
-
-func (p *Policy) read(include Include) (*Policy, error) {
-	d := &decoder{policy: p, sources: []*Policy{p}, include: include}
-	top := d.table(nil, p.values)
-	d.readSettings(top)
+	top := table{decoder: &decoder{source: s}, values: values}
+	p := readSettings(top, include)
 	for _, k := range kinds() {
 		for _, t := range top.tables(k.name) {
-			p.Rules = append(p.Rules, d.readRule(k, t))
+			p.rules = append(p.rules, k.read(t, builtin))
 		}
 	}
-	slices.SortFunc(p.Rules, func(a, b *Rule) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(p.rules, func(a, b *compiledRule) int { return strings.Compare(a.ID, b.ID) })
 	for _, t := range top.tables("test") {
 		p.tests = append(p.tests, readTest(t))
 	}
-	if d.err != nil {
-		return nil, d.err
+	if top.err != nil {
+		return nil, top.err
 	}
 	return p, nil
 }
 
-func (d *decoder) readSettings(top table) {
-	p := d.policy
+// settingKeys stand at the top of the file, above the first table.
+var settingKeys = []string{"version", "mode", "trust_approvals"}
+
+// readSettings reads all of a policy but its rules and tests.
+func readSettings(top table, include Include) *Policy {
 	// A newer file is told apart first, since its keys may be unknown here.
 	if version := top.number("version"); version != nil && *version != Version {
 		top.fail("version", "this hookpin reads version 1; upgrade it", "unknown version %v", *version)
 	}
-	known := []string{"version mode trust_approvals tools pins servers test"}
+	known := slices.Concat(settingKeys, []string{"tools", "pins", "servers", "test"})
 	for _, k := range kinds() {
 		known = append(known, k.name)
 	}
-	top.only(strings.Join(known, " "))
+	top.only(known...)
 	if !top.has("version") {
 		top.fail("", `start the file with "version = 1"`, "the version is missing")
 	}
-	p.Audit = top.oneOf("mode", "enforce", "audit") == "audit"
-	p.TrustApprovals = top.flag("trust_approvals")
+	p := &Policy{
+		File:           top.source.name,
+		Audit:          top.oneOf("mode", "enforce", "audit") == "audit",
+		TrustApprovals: isTrue(top.optionalFlag("trust_approvals")),
+		source:         top.source,
+	}
 	if t, ok := top.child("tools"); ok {
-		p.Tools = d.readTools(t)
+		p.tools = readTools(t, include)
+		p.AllowFile = top.source.allowName
 	}
 	if t, ok := top.child("pins"); ok {
 		p.Pins = readPins(t)
@@ -117,12 +112,25 @@ func (d *decoder) readSettings(top table) {
 	if t, ok := top.child("servers"); ok {
 		p.Servers = readServers(t)
 	}
+	return p
 }
 
-// rule returns the table with this id, if p has it.
-func (p *Policy) rule(id string) *Rule {
-	if i, ok := slices.BinarySearchFunc(p.Rules, id, func(r *Rule, id string) int { return strings.Compare(r.ID, id) }); ok {
-		return p.Rules[i]
+// Rules describes the policy's tables: [tools] if it has that, and then the others by id.
+// A table that adds to a built-in rule has only its own keys.
+func (p *Policy) Rules() (rules []*Rule) {
+	if p.tools != nil {
+		rules = append(rules, p.tools.clone())
 	}
-	return nil
+	for _, r := range p.rules {
+		rules = append(rules, r.clone())
+	}
+	return rules
+}
+
+// Where returns the line of a table such as "pins" or "test.NAME", or of one of its keys.
+func (p *Policy) Where(id, key string) Place {
+	if p.source == nil {
+		return Place{File: p.File}
+	}
+	return p.source.place(append(strings.SplitN(id, ".", 2), key), "")
 }

@@ -2,8 +2,8 @@ package policy
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,59 +14,62 @@ type rateRule struct {
 	window time.Duration // zero for the whole session
 }
 
+var rateWindows = []struct {
+	names  []string
+	length time.Duration
+}{
+	{[]string{"s", "sec", "second"}, time.Second},
+	{[]string{"m", "min", "minute"}, time.Minute},
+	{[]string{"h", "hr", "hour"}, time.Hour},
+	{[]string{"session"}, 0},
+}
+
 func compileRate(r *Rule) (checker, error) {
 	count, unit, _ := strings.Cut(strings.ToLower(r.Limit), "/")
 	n, err := strconv.Atoi(strings.TrimSpace(count))
-	rate := rateRule{max: n}
-	switch strings.TrimSpace(unit) {
-	case "s", "sec", "second":
-		rate.window = time.Second
-	case "m", "min", "minute":
-		rate.window = time.Minute
-	case "h", "hr", "hour":
-		rate.window = time.Hour
-	case "session":
-	default:
-		err = errors.ErrUnsupported
-	}
-	if err != nil || n < 0 {
-		return nil, &keyError{key: "max", message: fmt.Sprintf("max %.40q is not a rate", r.Limit), hint: `write a count per s, m, h or session, such as "10/h"`}
-	}
-	return rate, nil
-}
-
-// judge looks at one mark only: the call that was max calls ago.
-func (r rateRule) judge(q inquiry) {
-	o := outcome{effect: cmp.Or(q.rule.Effect, Deny), key: "max", problem: "is past the limit of " + q.rule.Limit}
-	instead := "Tell the person what is left to do."
-	if r.max > 0 {
-		switch oldest, full, err := q.recent("", r.max); {
-		case err != nil:
-			o.problem, instead = "cannot be counted: "+err.Error(), lostHistory
-		case !full || r.window > 0 && q.facts.Now.Sub(oldest.Time) >= r.window:
-			o.effect = Allow
-		case r.window > 0:
-			instead = fmt.Sprintf("The next call fits in %s.", (r.window-q.facts.Now.Sub(oldest.Time)).Truncate(time.Second)+time.Second)
+	for _, window := range rateWindows {
+		if err == nil && n >= 0 && slices.Contains(window.names, strings.TrimSpace(unit)) {
+			return rateRule{max: n, window: window.length}, nil
 		}
 	}
-	q.say(o, "a call of", q.Tool).Instead = instead
-	q.mark("", q.Tool)
-}
-
-const lostHistory = "Ask the person to make hookpin's state folder usable and start a new session."
-
-// historyKey keeps apart the rules of one id in different layers.
-func (q inquiry) historyKey(part string) string {
-	return q.rule.Scope.String() + " " + q.rule.ID + " " + part
-}
-
-func (q inquiry) recent(part string, n int) (Mark, bool, error) {
-	if q.facts.History == nil {
-		return Mark{}, false, errors.New("there is no session history")
+	return nil, &keyError{
+		key:     "max",
+		message: fmt.Sprintf("max %.40q is not a rate", r.Limit),
+		hint:    `write a count per s, m, h or session, such as "10/h"`,
 	}
-	return q.facts.History.Recent(q.historyKey(part), n)
 }
 
-func (q inquiry) mark(part, call string) {
-	q.marks = append(q.marks, Mark{q.historyKey(part), q.facts.Now, call})
+func (c rateRule) judgeCall(r activeRule, q *inquiry) ruling {
+	all := rulingOf(c.judgeRate(r, q).about("a call of", q.call.Tool))
+	all.marks = []Mark{q.mark(r.historyKey(""), q.call.Tool)}
+	return all
+}
+
+// judgeRate looks at one mark only: that of the call which was max calls ago.
+func (c rateRule) judgeRate(r activeRule, q *inquiry) Verdict {
+	fits := Verdict{Effect: Allow, Key: "max"}
+	over := Verdict{
+		Effect:  cmp.Or(r.Effect, Deny),
+		Key:     "max",
+		Problem: "is past the limit of " + r.Limit,
+		Instead: "Tell the person what is left to do.",
+	}
+	if c.max == 0 {
+		return over
+	}
+	oldest, full, err := q.recent(r.historyKey(""), c.max)
+	switch {
+	case err != nil:
+		over.Problem = "cannot be counted: " + err.Error()
+		return over.advising(lostHistoryAdvice)
+	case !full:
+		return fits
+	case c.window == 0:
+		return over
+	}
+	wait := oldest.Time.Add(c.window).Sub(q.facts.Now)
+	if wait <= 0 {
+		return fits
+	}
+	return over.advising(fmt.Sprintf("The next call fits in %s.", wait.Truncate(time.Second)+time.Second))
 }

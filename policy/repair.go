@@ -5,42 +5,69 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/fspath"
 )
 
-// judgeRepair narrows a decision while a policy is broken to what it takes to
-// mend the policy: reading in the project, and, if the person agrees, editing it.
-func (c *subject) judgeRepair(broken *Layer) {
+// limitToRepair returns the verdicts on a call while a policy is broken. What it takes to
+// mend the policy still works: reading in the project and, if the person agrees, editing the policy.
+func limitToRepair(q *inquiry, broken *Layer, verdicts []Verdict) []Verdict {
+	resolve := func(name string) string { return q.space.Locate(q.space.Abs(name, "/")).Resolved[0] }
+	policyFiles := []string{resolve(broken.Path)}
+	if broken.AllowPath != "" {
+		policyFiles = append(policyFiles, resolve(broken.AllowPath))
+	}
+	isPolicy := func(name string) bool { return slices.Contains(policyFiles, name) }
+	mayBeRead := func(name string) bool {
+		_, inProject := fspath.Inside(resolve(q.facts.Places.Project), name)
+		return inProject || isPolicy(name)
+	}
+
+	v := brokenVerdict(broken)
+	role := q.footprint.Role()
+	switch {
+	case role == footprint.Viewer && touchesOnly(q, mayBeRead):
+		return verdicts
+	case role == footprint.Editor && broken.Scope != Organisation && touchesOnly(q, isPolicy):
+		v.Effect = Ask
+		v.Instead = ""
+		// The user's policy lies outside the project, so no allow list of paths has it.
+		// A layer above the broken one is still obeyed.
+		verdicts = slices.DeleteFunc(slices.Clone(verdicts), func(other Verdict) bool {
+			return strings.HasPrefix(other.Rule, "path.") && other.Key == keyUnlisted && other.Scope >= broken.Scope
+		})
+	}
+	return append(verdicts, v)
+}
+
+func brokenVerdict(broken *Layer) Verdict {
 	cause := "it could not be read"
 	if broken.Err != nil {
 		cause = strings.ReplaceAll(broken.Err.Error(), "\n", "; ")
 	}
-	v := Verdict{
-		Rule: "policy", Scope: broken.Scope, Effect: Deny, Subject: "the " + broken.Scope.String() + " policy", Problem: "is broken: " + cause,
-		Instead: fmt.Sprintf("Until it is repaired, only Read, Glob and Grep in the project, and an edit of %s, work.", broken.Path),
+	const advice = "Until it is repaired, only Read, Glob and Grep in the project, and an edit of %s, work."
+	return Verdict{
+		Rule:    "policy",
+		Scope:   broken.Scope,
+		Effect:  Deny,
+		Subject: "the " + broken.Scope.String() + " policy",
+		Problem: "is broken: " + cause,
+		Instead: fmt.Sprintf(advice, broken.Path),
 	}
-	space := c.files()
-	resolve := func(name string) string { return space.Locate(space.Abs(name, "/")).Resolved[0] }
-	project := resolve(c.facts.Places.Project)
-	isPolicy := func(name string) bool {
-		return name == resolve(broken.Path) || broken.AllowPath != "" && name == resolve(broken.AllowPath)
-	}
-	touchesOnly := func(wanted func(name string) bool) bool {
-		return len(c.touches()) > 0 && !slices.ContainsFunc(c.touches(), func(t touch) bool {
-			return t.at.Resolved == nil || slices.ContainsFunc(t.at.Resolved, func(name string) bool { return !wanted(name) })
-		})
-	}
-	switch c.Tool {
-	case "Read", "Glob", "Grep":
-		if touchesOnly(func(name string) bool { _, inside := fspath.Inside(project, name); return inside || isPolicy(name) }) {
-			return
+}
+
+// touchesOnly reports whether a call names files, and every one of them is wanted.
+func touchesOnly(q *inquiry, wanted func(name string) bool) bool {
+	files := q.footprint.Files()
+	for _, file := range files {
+		if !file.Located() {
+			return false
 		}
-	case "Edit", "MultiEdit", "Write":
-		if broken.Scope != Organisation && touchesOnly(isPolicy) {
-			v.Effect, v.Instead = Ask, ""
-			// The user's policy lies outside the project, where path.writes would deny the edit.
-			c.verdicts = slices.DeleteFunc(c.verdicts, func(other Verdict) bool { return other.Rule == "path.writes" && other.Scope >= broken.Scope })
+		for _, name := range file.At.Resolved {
+			if !wanted(name) {
+				return false
+			}
 		}
 	}
-	c.verdicts = append(c.verdicts, v)
+	return len(files) > 0
 }

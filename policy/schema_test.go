@@ -36,7 +36,9 @@ func TestSchemaHasExactlyTheParsersKeys(t *testing.T) {
 	for header, keys := range tables {
 		_, err := policy.Parse("", "version = 1\n"+header+"\nzzzzzzzzzz = 1", nil)
 		_, listed, _ := strings.Cut(err.Error(), "the keys here are ")
-		if got, want := slices.Sorted(maps.Keys(keys.Map())), slices.Sorted(strings.SplitSeq(listed, ", ")); !slices.Equal(got, want) {
+		if got, want := slices.Sorted(maps.Keys(keys.Map())), slices.Sorted(
+			strings.SplitSeq(listed, ", "),
+		); !slices.Equal(got, want) {
 			t.Errorf("%s: the schema has %q, the parser %q", header, got, want)
 		}
 	}
@@ -48,7 +50,10 @@ func TestEveryPolicyInTheRepositoryParsesAndFitsTheSchema(t *testing.T) {
 		t.Fatal(err)
 	}
 	sources := []string{policy.BuiltinSource, policy.DefaultUser}
-	for _, pattern := range []string{"testdata/*.toml", "../.claude/*.toml", "../examples/*/*.toml", "../examples/*/.claude/*.toml", "../*.md", "../docs/*.md", "../examples/*/*.md"} {
+	for _, pattern := range []string{
+		"testdata/*.toml", "../.claude/*.toml", "../examples/*/*.toml", "../examples/*/.claude/*.toml", "../*.md",
+		"../docs/*.md", "../examples/*/*.md",
+	} {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			data, _ := os.ReadFile(path)

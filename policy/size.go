@@ -6,32 +6,39 @@ import (
 	"strconv"
 	"strings"
 
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/strictjson"
 )
 
+var sizeUnits = []struct {
+	name  string
+	bytes float64
+}{
+	{"", 1}, {"b", 1}, {"byte", 1}, {"bytes", 1},
+	{"kb", 1e3}, {"kib", 1 << 10}, {"mb", 1e6}, {"mib", 1 << 20},
+}
+
+const largestSize = 1 << 40
+
 // parseBytes reads a size such as "64KiB", "1.5 mb" or "1500".
-func parseBytes(s string) (int, error) {
-	lower := strings.ToLower(strings.TrimSpace(s))
-	digits := strings.TrimRight(lower, "abcdefghijklmnopqrstuvwxyz \u00a0")
-	scale := 0.0
-	switch strings.TrimSpace(lower[len(digits):]) {
-	case "", "b", "byte", "bytes":
-		scale = 1
-	case "kb":
-		scale = 1e3
-	case "kib":
-		scale = 1 << 10
-	case "mb":
-		scale = 1e6
-	case "mib":
-		scale = 1 << 20
+func parseBytes(written string) (int, error) {
+	lower := strings.ToLower(strings.TrimSpace(written))
+	number := strings.TrimRight(lower, "abcdefghijklmnopqrstuvwxyz \u00a0")
+	unitName := strings.TrimSpace(lower[len(number):])
+	n, err := strconv.ParseFloat(number, 64)
+	isNumber := err == nil && strings.Trim(number, digits+".") == ""
+	for _, unit := range sizeUnits {
+		// In "1.500" bytes the dot must be a thousands separator, which is not guessed at.
+		hasSeparator := unit.bytes == 1 && strings.Contains(number, ".")
+		if unit.name == unitName && isNumber && !hasSeparator && n*unit.bytes <= largestSize {
+			return int(n * unit.bytes), nil
+		}
 	}
-	n, err := strconv.ParseFloat(digits, 64)
-	// "1.500" bytes is a thousands separator, not a fraction.
-	if err != nil || scale == 0 || n*scale > 1<<40 || strings.Trim(digits, "0123456789.") != "" || scale == 1 && strings.Contains(digits, ".") {
-		return 0, &keyError{key: "max", message: fmt.Sprintf("max %.40q is not a size", s), hint: `write a number without separators, and KB, KiB, MB, MiB or bytes, such as "64KiB"`}
+	return 0, &keyError{
+		key:     "max",
+		message: fmt.Sprintf("max %.40q is not a size", written),
+		hint:    `write a number without separators, and KB, KiB, MB, MiB or bytes, such as "64KiB"`,
 	}
-	return int(n * scale), nil
 }
 
 // MaxBytes returns the limit of a size or output rule, if it has one.
@@ -47,29 +54,28 @@ func compileSize(r *Rule) (checker, error) {
 	return sizeRule{limit}, err
 }
 
-func (r sizeRule) judge(q inquiry) {
-	if size := len(q.Input); len(q.args) == 0 {
-		if size > r.max {
-			size = strictjson.CompactSize(q.Input)
-		}
-		r.measure(q, "the input", size)
-		return
+func (s sizeRule) judgeCall(r activeRule, q *inquiry) ruling {
+	size := len(q.input.Raw)
+	if size > s.max { // the compact form is never longer
+		size = strictjson.CompactSize(q.input.Raw)
 	}
-	// A list counts whole, or splitting a text would get it past the limit.
-	for n := range q.selected(true) {
-		if n.IsString() {
-			r.measure(q, "the argument "+keyEnd(n.Key()), len(n.Text()))
-		} else {
-			r.measure(q, "the argument "+keyEnd(n.Key()), strictjson.CompactSize(n.Raw))
-		}
-	}
+	return s.judgeSize(r, "the input", size)
 }
 
-func (r sizeRule) measure(q inquiry, subject string, size int) {
-	if size <= r.max {
-		q.say(outcome{effect: Allow, key: "max"}, subject, "")
-		return
+func (s sizeRule) judgeArgument(r activeRule, _ *inquiry, n strictjson.Node) ruling {
+	size := len(n.Str)
+	if !n.IsString() {
+		size = strictjson.CompactSize(n.Raw)
 	}
-	o := outcome{effect: cmp.Or(q.rule.Effect, Deny), key: "max", problem: fmt.Sprintf("is %d bytes, over the limit of %d", size, r.max)}
-	q.say(o, subject, "").Instead = "Send less: only what the task needs."
+	return s.judgeSize(r, "the argument "+footprint.ShortName(n.Key()), size)
+}
+
+func (s sizeRule) judgeSize(r activeRule, subject string, size int) ruling {
+	v := Verdict{Effect: Allow, Key: "max", Subject: subject}
+	if size > s.max {
+		v.Effect = cmp.Or(r.Effect, Deny)
+		v.Problem = fmt.Sprintf("is %d bytes, over the limit of %d", size, s.max)
+		v.Instead = "Send less: only what the task needs."
+	}
+	return rulingOf(v)
 }

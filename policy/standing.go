@@ -238,8 +238,3 @@ func (ls Layers) judgeLaunch(server Server, facts PinFacts) []Verdict {
 	}
 	return verdicts
 }
-
-// PinEffect returns the enforced answer of [pins] alone. It is short for the Pins of DecideServer.
-func (ls Layers) PinEffect(server Server, status PinStatus) Effect {
-	return ls.DecideServer(server, PinFacts{Status: status}).Pins
-}

@@ -14,56 +14,69 @@ type Test struct {
 	Rule  string // an id that must be among those that decide
 }
 
-// A testTable keeps inputs as TOML gave them; only "hookpin test" pays for turning them into JSON.
+// A testTable is a test whose calls are still TOML. The hook checks them, and has no use for them as JSON.
 type testTable struct {
 	test  Test
 	calls []table // the call, then those before it
 }
 
 func readTest(t table) testTable {
-	t.only("tool input cwd want rule after")
-	tt := testTable{test: Test{Name: t.id(), Rule: t.text("rule")}, calls: append([]table{t}, t.inline("after")...)}
-	for i, call := range tt.calls {
-		if i > 0 {
-			call.only("tool input cwd")
-		}
-		call.text("cwd")
-		typed[map[string]any](call, "input", "{ name = … }")
-		if call.text("tool") == "" {
-			call.fail("", `add tool = "…"`, "a call needs a tool")
-		}
+	t.only("tool", "input", "cwd", "want", "rule", "after")
+	test := Test{Name: t.id(), Rule: t.text("rule")}
+	earlier := t.inlineTables("after")
+	checkTestCall(t)
+	for _, call := range earlier {
+		call.only("tool", "input", "cwd")
+		checkTestCall(call)
 	}
 	if !t.has("want") {
 		t.fail("", `add want = "pass", "approve", "ask" or "deny"`, "a test needs want")
 	}
-	want := strings.Replace(t.oneOf("want", "pass", "allow", "approve", "ask", "deny"), "pass", "allow", 1)
-	_ = tt.test.Want.UnmarshalText([]byte(want)) // oneOf reports any other word
-	return tt
+	want := t.oneOf("want", "pass", "allow", "approve", "ask", "deny")
+	_ = test.Want.UnmarshalText([]byte(strings.Replace(want, "pass", "allow", 1))) // oneOf reports any other word
+	return testTable{test, append([]table{t}, earlier...)}
+}
+
+// checkTestCall reports the keys of a call that have the wrong type, or are missing.
+func checkTestCall(t table) {
+	_ = t.text("cwd")
+	_, _ = typed[map[string]any](t, "input", "{ name = … }")
+	if t.text("tool") == "" {
+		t.fail("", `add tool = "…"`, "a call needs a tool")
+	}
 }
 
 // Tests returns the policy's tests, by name.
 func (p *Policy) Tests() ([]Test, error) {
 	var tests []Test
-	for _, tt := range p.tests {
+	for _, written := range p.tests {
 		var calls []Call
-		for _, t := range tt.calls {
-			input := []byte("{}")
-			if t.has("input") {
-				var err error
-				if input, err = json.Marshal(t.values["input"]); err != nil {
-					return nil, &Error{p.File, p.line(t.keys, ""), t.id() + ": the input is not JSON", "remove inf and nan from it"}
-				}
+		for _, t := range written.calls {
+			call, err := readTestCall(t)
+			if err != nil {
+				return nil, err
 			}
-			calls = append(calls, Call{Tool: t.text("tool"), Input: string(input), Cwd: t.text("cwd")})
+			calls = append(calls, call)
 		}
-		test := tt.test
-		test.Call, test.After = calls[0], calls[1:]
+		test := written.test
+		test.Call = calls[0]
+		test.After = calls[1:]
 		tests = append(tests, test)
 	}
 	return tests, nil
 }
 
-// Where returns the line of a table such as "pins" or "test.NAME", or of one of its keys.
-func (p *Policy) Where(id, key string) Place {
-	return Place{p.File, p.line(append(strings.SplitN(id, ".", 2), key), "")}
+func readTestCall(t table) (Call, error) {
+	call := Call{Tool: t.text("tool"), Input: "{}", Cwd: t.text("cwd")}
+	if !t.has("input") {
+		return call, nil
+	}
+	input, err := json.Marshal(t.values["input"])
+	if err != nil {
+		place := t.source.place(t.keys, "")
+		message := t.id() + ": the input is not JSON"
+		return call, &Error{File: place.File, Line: place.Line, Message: message, Hint: "remove inf and nan from it"}
+	}
+	call.Input = string(input)
+	return call, nil
 }

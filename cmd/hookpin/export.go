@@ -34,8 +34,10 @@ What Claude Code cannot express is left out and named on standard error.`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
 			choose := policyFlag(flags)
-			binary := flags.String("binary", "", "managed: hookpin's absolute `PATH` on the machines (default: this one's)")
-			blockWrites := flags.Bool("block-writes", false, "permissions: also deny files such as .env, which then cannot be written either")
+			binary := flags.String("binary", "",
+				"managed: hookpin's absolute `PATH` on the machines (default: this one's)")
+			blockWrites := flags.Bool("block-writes", false,
+				"permissions: also deny files such as .env, which then cannot be written either")
 			return func(operands []string) error {
 				what := strings.Join(operands, " ")
 				switch {
@@ -80,10 +82,12 @@ func exportManaged(m *machine.Machine, layers policy.Layers, binary string) (err
 		return usageError("export", "--binary must be an absolute path, since a project can change PATH")
 	}
 	if binary == "" {
-		if binary, err = os.Executable(); err != nil {
+		binary, err = os.Executable()
+		if err != nil {
 			return err
 		}
-		printNotes("hooks: they run " + binary + ", and block every call where that is missing; --binary names another path")
+		printNotes("hooks: they run " + binary +
+			", and block every call where that is missing; --binary names another path")
 	}
 	config := claude.Load(m)
 	for _, problem := range config.Problems {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
@@ -28,26 +29,13 @@ func Check(call policy.Call) error {
 	if nearest != call.Tool && strings.EqualFold(nearest, call.Tool) {
 		return show.Hint(fmt.Errorf("there is no tool %q", call.Tool), didYouMean(nearest))
 	}
-	argument := mainArgument(call.Tool)
+	argument := footprint.MainArgument(call.Tool)
 	input := gjson.Parse(call.Input)
 	if argument != "" && !strictjson.IsEmpty(input) && !input.Get(argument).Exists() {
 		return show.Hint(fmt.Errorf("the input of %s has no %s", call.Tool, argument),
 			"that is the argument which Claude Code sends, and rules read")
 	}
 	return nil
-}
-
-// mainArgument returns the argument that every call to a built-in tool has, if people tend to misname it.
-func mainArgument(tool string) string {
-	switch tool {
-	case "Read", "Write", "Edit":
-		return "file_path"
-	case "Bash":
-		return "command"
-	case "WebFetch":
-		return "url"
-	}
-	return ""
 }
 
 func didYouMean(name string) string { return fmt.Sprintf("did you mean %q?", name) }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/pin"
@@ -43,8 +44,8 @@ type linter struct {
 // lint returns the warnings about a project's policy.
 func lint(m *machine.Machine, p *policy.Policy) []Warning {
 	l := newLinter(m)
-	for _, r := range append([]*policy.Rule{p.Tools}, p.Rules...) {
-		if r == nil || r.Disabled() {
+	for _, r := range p.Rules() {
+		if r.Disabled() {
 			continue
 		}
 		l.checkOwnRule(r)
@@ -177,9 +178,9 @@ func (l *linter) checkArguments(r *policy.Rule) {
 	var isNamedLikeValue func(key string) bool
 	switch r.Kind {
 	case "path":
-		isNamedLikeValue = policy.NamesPath
+		isNamedLikeValue = footprint.NamesPath
 	case "recipient":
-		isNamedLikeValue = policy.NamesRecipient
+		isNamedLikeValue = footprint.NamesRecipient
 	default:
 		return
 	}

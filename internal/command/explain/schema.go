@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"hookpin/internal/footprint"
 
-	"hookpin/policy"
+	"github.com/tidwall/gjson"
 )
 
 // An argument is a place in a tool's input that its schema describes.
@@ -18,7 +18,7 @@ type argument struct {
 // mayBeSelectedBy reports whether an entry of args can name the argument, or something inside an open one.
 func (a argument) mayBeSelectedBy(selector string) bool {
 	if !a.open {
-		return policy.Selects(selector, a.keys)
+		return selects(selector, a.keys)
 	}
 	parts := strings.Split(selector, ".")
 	if len(a.keys) == 0 || parts[0] == "**" {
@@ -27,7 +27,12 @@ func (a argument) mayBeSelectedBy(selector string) bool {
 	if len(parts) < len(a.keys) {
 		return false
 	}
-	return policy.Selects(strings.Join(parts[:len(a.keys)], "."), a.keys)
+	return selects(strings.Join(parts[:len(a.keys)], "."), a.keys)
+}
+
+func selects(text string, keys []string) bool {
+	selector, err := footprint.ParseSelector(text)
+	return err == nil && selector.Selects(keys)
 }
 
 // maxSchemaSteps ends the walk of a schema that refers to itself. What lies beyond counts as open.

@@ -28,18 +28,21 @@ type note struct {
 func (n *Notes) add(rule, entry, text string) {
 	i := slices.IndexFunc(n.notes, func(old note) bool { return old.rule == rule && old.text == text })
 	if i < 0 {
-		i, n.notes = len(n.notes), append(n.notes, note{rule: rule, text: text})
+		i = len(n.notes)
+		n.notes = append(n.notes, note{rule: rule, text: text})
 	}
 	if entry != "" {
 		n.notes[i].entries = appendNew(n.notes[i].entries, entry)
 	}
 }
 
+const entriesPerLine = 4
+
 // Lines returns the notes, each followed by the entries that it is about.
 func (n *Notes) Lines() (lines []string) {
 	for _, note := range n.notes {
 		lines = append(lines, fmt.Sprintf("%s: %s", note.rule, note.text))
-		for entries := range slices.Chunk(note.entries, 4) {
+		for entries := range slices.Chunk(note.entries, entriesPerLine) {
 			lines = append(lines, "    "+strings.Join(entries, ", "))
 		}
 	}
@@ -98,9 +101,9 @@ func alternatives(pattern string) []string {
 }
 
 // onlyStars reports whether a glob has no wildcard but "*", the one that the client reads alike.
-func onlyStars(glob string) bool { return !strings.ContainsAny(glob, `?[]{}\`) }
+func onlyStars(pattern string) bool { return !strings.ContainsAny(pattern, `?[]{}\`) }
 
-func isPlain(glob string) bool { return onlyStars(glob) && !strings.Contains(glob, "*") }
+func isPlain(pattern string) bool { return onlyStars(pattern) && !strings.Contains(pattern, "*") }
 
 // mayOverlap reports whether some text could match both globs. In doubt it says yes.
 func mayOverlap(a, b string) bool {
@@ -112,10 +115,11 @@ func mayOverlap(a, b string) bool {
 	}
 	startA, endA := glob.Ends(a)
 	startB, endB := glob.Ends(b)
-	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) &&
-		(strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+	startsAlike := strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)
+	endsAlike := strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA)
+	return startsAlike && endsAlike
 }
 
-func overlapsAny(glob string, others []string) bool {
-	return slices.ContainsFunc(others, func(other string) bool { return mayOverlap(glob, other) })
+func overlapsAny(pattern string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return mayOverlap(pattern, other) })
 }

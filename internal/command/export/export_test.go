@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -27,7 +28,15 @@ func source(t interface{ Fatal(...any) }, toml string) Source {
 	}
 	return Source{
 		Layers: policy.Layers{{Scope: policy.Project, Policy: p}},
-		Facts:  policy.Facts{FS: emptyDisk{}, Places: policy.Places{OS: "linux", Home: "/home/pat", Project: "/home/pat/shop", Temp: []string{"/tmp"}}},
+		Facts: policy.Facts{
+			FS:  emptyDisk{},
+			Env: []string{},
+			Now: time.Now(),
+			Places: policy.Places{
+				OS: "linux", Home: "/home/pat", Project: "/home/pat/shop", Start: "/home/pat/shop",
+				Temp: []string{"/tmp"}, Claude: "/home/pat/.claude", Hookpin: []string{"/home/pat/.config/hookpin"},
+			},
+		},
 		Pinned: []string{"mcp__m__get", "mcp__m__put"},
 	}
 }
@@ -48,25 +57,48 @@ func TestPermissions(t *testing.T) {
 		{`tools.deny = ["Bash"]`, "", "", "also deny Monitor"},
 		{`tools.deny = ["Read", "Write", "Edit"]`, "Read Write Edit", "", ""},
 		{"tools.deny = ['WebSearch']\nmode = 'audit'", "", "", "audit mode"},
-		{`path.a.deny = ["./x", "*.pem", "**/k", "/srv"]`, "Read(/x) Edit(/x) Read(/**/*.pem) Edit(/**/*.pem) Read(//**/k) Edit(//**/k) Read(//srv) Edit(//srv)", "", ""},
+		{
+			`path.a.deny = ["./x", "*.pem", "**/k", "/srv"]`,
+			"Read(/x) Edit(/x) Read(/**/*.pem) Edit(/**/*.pem) Read(//**/k) Edit(//**/k) Read(//srv) Edit(//srv)", "",
+			"",
+		},
 		{`path.a = { access = "write", deny = ["./a", "./b", "!./b/c", "../d"] }`, "Edit(/a)", "", "./../d"},
 		{`path.a = { access = "write", deny = ["./a", "!~/shop/a/b"] }`, "", "", "no exceptions"},
 		{`path.a = { access = "read", deny = ["./a", "~/b"] }`, "Read(~/b)", "", "--block-writes"},
 		{`path.a = { access = "read", deny = ["~/shop/a"] }`, "", "", "--block-writes"},
 		{"path.a = { access = 'read', deny = ['~/b'] }\npath.writes.allow = ['~/b/c']", "", "", "--block-writes"},
 		{`path.a = { tools = ["mcp__*"], deny = ["./a"] }`, "", "", "all file tools"},
-		{`command.a.deny = ["git  push -f", "rm *.db", "npm publish", "!npm --dry-run"]`, "Bash(git push -f *)", "", "npm publish"},
-		{`url.a.deny = ["*.Example.net", "example.org/x"]`, "WebFetch(domain:*.example.net)", `"deniedDomains":["*.example.net"]`, "example.org/x"},
-		{`url.a.allow = ["example.com", "https://example.org/x/**"]`, "", `"allowedDomains":["example.com","example.org"]`, "whole domain"},
-		{"url.a.allow = ['a.example.com', 'example.org']\nurl.b.allow = ['a.example.com']", "", `"allowedDomains":["a.example.com"]`, ""},
-		{"output.a.max = '40KB'\noutput.b = { tools = ['mcp__m__*'], max = '1KB' }", "", `"MAX_MCP_OUTPUT_TOKENS":"10000"`, "every MCP tool"},
+		{
+			`command.a.deny = ["git  push -f", "rm *.db", "npm publish", "!npm --dry-run"]`, "Bash(git push -f *)", "",
+			"npm publish",
+		},
+		{
+			`url.a.deny = ["*.Example.net", "example.org/x"]`, "WebFetch(domain:*.example.net)",
+			`"deniedDomains":["*.example.net"]`, "example.org/x",
+		},
+		{
+			`url.a.allow = ["example.com", "https://example.org/x/**"]`, "",
+			`"allowedDomains":["example.com","example.org"]`, "whole domain",
+		},
+		{
+			"url.a.allow = ['a.example.com', 'example.org']\nurl.b.allow = ['a.example.com']", "",
+			`"allowedDomains":["a.example.com"]`, "",
+		},
+		{
+			"output.a.max = '40KB'\noutput.b = { tools = ['mcp__m__*'], max = '1KB' }", "",
+			`"MAX_MCP_OUTPUT_TOKENS":"10000"`, "every MCP tool",
+		},
 		{`output.a.max = "1MB"`, "", "", "would raise"},
 	} {
 		got, notes := ToPermissions(source(t, quiet+test.toml))
 		deny, said := strings.Join(got.Permissions.Deny, " "), strings.Join(notes.Lines(), "\n")
 		got.Permissions.Deny = nil
 		rest := strings.TrimPrefix(asJSON(got), `{"permissions":{"deny":null}`)
-		if deny != test.deny || !strings.Contains(rest, test.rest) || test.rest == "" && rest != "}" || !strings.Contains(said, test.note) {
+		restIsRight := strings.Contains(rest, test.rest)
+		if test.rest == "" {
+			restIsRight = rest == "}"
+		}
+		if deny != test.deny || !restIsRight || !strings.Contains(said, test.note) {
 			t.Errorf("%s\ngot %s and %s\n%s", test.toml, deny, rest, said)
 		}
 	}
@@ -77,8 +109,10 @@ func TestBuiltInSecrets(t *testing.T) {
 	for _, s.BlockWrites = range []bool{false, true} {
 		got, _ := ToPermissions(s)
 		for rule, want := range map[string]bool{
-			"Read(~/.aws)": true, "Read(~/.ssh/id_ed25519)": true, "Read(/.env)": s.BlockWrites, "Read(/master.key)": s.BlockWrites,
-			"Read(~/.ssh)": false, "Read(~/.npmrc)": false, "Read(//**/.env.*)": false, "Read(/.env.development)": false, "Read(/config)": false,
+			"Read(~/.aws)": true, "Read(~/.ssh/id_ed25519)": true, "Read(/.env)": s.BlockWrites,
+			"Read(/master.key)": s.BlockWrites,
+			"Read(~/.ssh)":      false, "Read(~/.npmrc)": false, "Read(//**/.env.*)": false,
+			"Read(/.env.development)": false, "Read(/config)": false,
 		} {
 			if slices.Contains(got.Permissions.Deny, rule) != want {
 				t.Errorf("with BlockWrites %t, %s exported: %t", s.BlockWrites, rule, !want)
@@ -90,19 +124,32 @@ func TestBuiltInSecrets(t *testing.T) {
 // The client is modelled as observed: a rule covers what is under its path, and a Read rule stops writes too.
 func TestPathRulesDenyNoMoreThanThePolicy(t *testing.T) {
 	join := func(parts ...string) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3), func(names []string) string { return strings.Join(names, "/") })
+		return rapid.Map(
+			rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3),
+			func(names []string) string { return strings.Join(names, "/") },
+		)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		entries := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string {
-			return rapid.SampledFrom([]string{"", "./", "~/", "~/shop/", "**/", "!", "!./", "!~/", "!/home/pat/shop/"}).Draw(t, "anchor") +
+			return rapid.SampledFrom(
+				[]string{"", "./", "~/", "~/shop/", "**/", "!", "!./", "!~/", "!/home/pat/shop/"},
+			).Draw(t, "anchor") +
 				join("a", "b", "ab", "a*", "*b", "*", "**", "{a,b}").Draw(t, "glob")
 		}), 1, 4).Draw(t, "entries")
-		s := source(t, fmt.Sprintf("%spath.a = { access = %q, deny = %s }", quiet, rapid.SampledFrom([]string{"read", "write", "any"}).Draw(t, "access"), asJSON(entries)))
+		s := source(
+			t,
+			fmt.Sprintf(
+				"%spath.a = { access = %q, deny = %s }", quiet,
+				rapid.SampledFrom([]string{"read", "write", "any"}).Draw(t, "access"), asJSON(entries),
+			),
+		)
 		got, _ := ToPermissions(s)
 		for _, name := range rapid.SliceOfN(join("a", "b", "ab"), 10, 10).Draw(t, "files") {
 			for _, rule := range got.Permissions.Deny {
 				kind, pattern, _ := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
-				pattern = strings.NewReplacer("(//", "", "(~/", "home/pat/", "(/", "home/pat/shop/").Replace("(" + pattern)
+				pattern = strings.NewReplacer(
+					"(//", "", "(~/", "home/pat/", "(/", "home/pat/shop/",
+				).Replace("(" + pattern)
 				glob, _ := glob.CompilePath(pattern)
 				for _, file := range []string{"home/pat/" + name, "home/pat/shop/" + name} {
 					for _, tool := range map[string][]string{"Read": {"Read", "Write"}, "Edit": {"Write"}}[kind] {
@@ -121,17 +168,32 @@ func TestManagedLists(t *testing.T) {
 	for _, test := range []struct{ toml, allowed, denied, note string }{
 		{``, "null", "null", "no allowedMcpServers"},
 		{`servers.allow = []`, "[]", "null", ""},
-		{`servers.allow = [{ url = "https://*.example.com/*" }, { command = ["a", "b"] }]`, `[{"serverUrl":"https://*.example.com/*"},{"serverCommand":["a","b"]}]`, "null", ""},
-		{`servers.allow = [{ url = "example.com" }]`, `[{"serverUrl":"*://example.com/*"},{"serverUrl":"*://example.com:*/*"}]`, "null", ""},
-		{`servers.allow = [{ url = "https://a.test:1/m" }]`, `[{"serverUrl":"https://a.test:1/m"},{"serverUrl":"https://a.test:1/m/*"},{"serverUrl":"https://a.test:1/m?*"}]`, "null", ""},
+		{
+			`servers.allow = [{ url = "https://*.example.com/*" }, { command = ["a", "b"] }]`,
+			`[{"serverUrl":"https://*.example.com/*"},{"serverCommand":["a","b"]}]`, "null", "",
+		},
+		{
+			`servers.allow = [{ url = "example.com" }]`,
+			`[{"serverUrl":"*://example.com/*"},{"serverUrl":"*://example.com:*/*"}]`, "null", "",
+		},
+		{
+			`servers.allow = [{ url = "https://a.test:1/m" }]`,
+			`[{"serverUrl":"https://a.test:1/m"},{"serverUrl":"https://a.test:1/m/*"},` +
+				`{"serverUrl":"https://a.test:1/m?*"}]`,
+			"null", "",
+		},
 		{`servers.allow = [{ command = ["a"] }, { command = ["b", "v1.*"] }]`, "null", "null", "left out whole"},
-		{`servers.deny = [{ name = "{a,b}" }, { name = "c*" }, { url = "a.test/*/m" }]`, "null", `[{"serverName":"a"},{"serverName":"b"}]`, "deny c*, deny a.test/*/m"},
+		{
+			`servers.deny = [{ name = "{a,b}" }, { name = "c*" }, { url = "a.test/*/m" }]`, "null",
+			`[{"serverName":"a"},{"serverName":"b"}]`, "deny c*, deny a.test/*/m",
+		},
 		{`servers.apart = [["a"], ["b"]]`, "null", "null", "apart"},
 		{"servers.allow = []\nmode = 'audit'", "null", "null", "audit mode"},
 	} {
 		got, notes := ToManaged(&machine.Machine{}, source(t, test.toml).Layers, nil, "/usr/bin/hookpin")
 		said := strings.Join(notes.Lines(), "\n")
-		if asJSON(got.Allowed) != test.allowed || asJSON(got.Denied) != test.denied || got.ManagedOnly != (got.Allowed != nil) || !strings.Contains(said, test.note) {
+		listsAreRight := asJSON(got.Allowed) == test.allowed && asJSON(got.Denied) == test.denied
+		if !listsAreRight || got.ManagedOnly != (got.Allowed != nil) || !strings.Contains(said, test.note) {
 			t.Errorf("%s\ngot %s and %s\n%s", test.toml, asJSON(got.Allowed), asJSON(got.Denied), said)
 		}
 	}

@@ -15,16 +15,15 @@ type address struct{ scheme, host, port, path string }
 func addressesOf(entries ...string) (addresses []address) {
 	for _, entry := range entries {
 		for _, alternative := range alternatives(entry) {
-			var a address
-			a.scheme, alternative = weburl.SplitScheme(alternative)
-			a.host, a.path, _ = strings.Cut(alternative, "/")
-			if i := strings.LastIndexByte(a.host, ':'); i > strings.LastIndexByte(a.host, ']') && (a.host[0] == '[' || strings.Count(a.host, ":") == 1) {
-				a.host, a.port = a.host[:i], strings.TrimSuffix(a.host[i+1:], "*")
-			}
-			a.host = strings.ToLower(strings.TrimSuffix(a.host, "."))
+			parts := weburl.SplitPattern(alternative)
 			// A path holds what is under it, so last stars add nothing.
-			a.path = strings.Trim(strings.TrimSuffix(strings.TrimSuffix("/"+a.path, "/**"), "/*"), "/")
-			addresses = append(addresses, a)
+			folder := strings.TrimSuffix(strings.TrimSuffix("/"+parts.Path, "/**"), "/*")
+			addresses = append(addresses, address{
+				scheme: parts.Scheme,
+				host:   strings.ToLower(strings.TrimSuffix(parts.Host, ".")),
+				port:   parts.Port,
+				path:   strings.Trim(folder, "/"),
+			})
 		}
 	}
 	return addresses
@@ -42,6 +41,9 @@ func (a address) isDomain() bool {
 	return isPlain(strings.TrimPrefix(a.host, "*.")) && !strings.Contains(a.host, ":")
 }
 
+const notAllHostTools = "left out, since Claude Code denies a domain to both WebFetch and its sandbox, " +
+	"and this rule does not"
+
 func (x *exporter) deniedHosts(r *policy.Rule) {
 	entries, exceptions := denials(r)
 	network := &x.out.Sandbox.Network
@@ -49,7 +51,7 @@ func (x *exporter) deniedHosts(r *policy.Rule) {
 		for _, a := range addressesOf(entry) {
 			switch {
 			case !coversAll(r, "WebFetch", "Bash"):
-				x.add(r.ID, entry, "left out, since Claude Code denies a domain to both WebFetch and its sandbox, and this rule does not")
+				x.add(r.ID, entry, notAllHostTools)
 			case overlapsAny(a.host, hostsOf(exceptions)):
 				x.add(r.ID, entry, hasException)
 			case !a.isDomain() || a.port != "" || a.path != "":
@@ -87,7 +89,8 @@ func (x *exporter) allowedHosts(r *policy.Rule) {
 func (x *exporter) shutOut(host string) bool {
 	return slices.ContainsFunc(x.rules, func(r *policy.Rule) bool {
 		allowed, _ := split(r.Allow)
-		return r.Kind == "url" && coversAll(r, "Bash") && r.Allow != nil && r.Unlisted != policy.Allow && !overlapsAny(host, hostsOf(allowed))
+		keepsToList := r.Allow != nil && r.Unlisted != policy.Allow
+		return r.Kind == "url" && coversAll(r, "Bash") && keepsToList && !overlapsAny(host, hostsOf(allowed))
 	})
 }
 

@@ -33,9 +33,10 @@ type serverRule struct {
 }
 
 func addRule(rules []serverRule, r serverRule) []serverRule {
-	if slices.ContainsFunc(rules, func(old serverRule) bool {
+	same := func(old serverRule) bool {
 		return old.Name == r.Name && old.URL == r.URL && slices.Equal(old.Command, r.Command)
-	}) {
+	}
+	if slices.ContainsFunc(rules, same) {
 		return rules
 	}
 	return append(rules, r)
@@ -72,9 +73,11 @@ func ToManaged(m *machine.Machine, layers policy.Layers, configured []claude.Ser
 	case x.incomplete:
 		x.Allowed = nil
 	case x.Allowed == nil:
-		x.add("servers", "", "there is no allowedMcpServers, since the policy has no [servers] allow list and is not limited to this project's pinned servers")
+		x.add("servers", "", "there is no allowedMcpServers, since the policy has no [servers] allow list "+
+			"and is not limited to this project's pinned servers")
 	case byPins:
-		x.add("servers", "", "allowedMcpServers holds the servers pinned here, and would bind every project on the machine; a [servers] allow list can name more")
+		x.add("servers", "", "allowedMcpServers holds the servers pinned here, "+
+			"and would bind every project on the machine; a [servers] allow list can name more")
 	}
 	x.ManagedOnly = x.Allowed != nil
 	return x.Managed, x.Notes
@@ -129,7 +132,8 @@ func rulesFor(l policy.Launch) (rules []serverRule, exact bool) {
 		}
 		return rules, !slices.ContainsFunc(rules, func(r serverRule) bool { return !isPlain(r.Name) })
 	case l.URL == "":
-		if slices.ContainsFunc(l.Command, func(word string) bool { return strings.ContainsAny(word, "*?[") || len(alternatives(word)) > 1 }) {
+		isPattern := func(word string) bool { return strings.ContainsAny(word, "*?[") || len(alternatives(word)) > 1 }
+		if slices.ContainsFunc(l.Command, isPattern) {
 			return nil, false
 		}
 		// The client would expand a variable, which the policy takes as it stands.
@@ -150,20 +154,26 @@ func rulesFor(l policy.Launch) (rules []serverRule, exact bool) {
 
 // onlyPinnedRun reports whether the policy denies every server that has no pin.
 func (x *managedExporter) onlyPinnedRun() bool {
-	return x.layers.PinEffect(policy.Server{Source: claude.Project}, policy.PinUnpinned) == policy.Deny &&
-		!slices.ContainsFunc(x.layers, func(l policy.Layer) bool { return l.Policy.Pins != nil && len(l.Policy.Pins.Skip) > 0 })
+	anyServer := policy.Server{Source: claude.Project}
+	unpinned := x.layers.DecideServer(anyServer, policy.PinFacts{Status: policy.PinUnpinned})
+	skipsAny := func(l policy.Layer) bool { return l.Policy.Pins != nil && len(l.Policy.Pins.Skip) > 0 }
+	return unpinned.Pins == policy.Deny && !slices.ContainsFunc(x.layers, skipsAny)
 }
 
 // configured allows a server that the policy accepts in the forms in which it
 // is launched. The client compares the relay's command, not the server's.
 func (x *managedExporter) configured(s claude.Server, byPin bool) {
 	launch := standing.Launch(x.machine, s)
-	if s.Problem != nil || standing.Objection(x.layers, launch, nil) != "" || byPin && !x.isPinned(s) {
+	denial := x.layers.DecideServer(standing.Identity(s), policy.PinFacts{Launch: launch}).Denial
+	if s.Problem != nil || denial != "" {
+		return
+	}
+	if byPin && !x.isPinned(s) {
 		return
 	}
 	if launch.URL == "" && holdsSecret(s.Launch) {
-		x.incomplete = x.incomplete || byPin || s.Relayed
-		if byPin || s.Relayed {
+		if byPin || s.Relayed { // then the list would need this very command
+			x.incomplete = true
 			x.add("servers", s.Name, dropsList+"a command holds a secret; move that to the entry's env")
 		}
 		return
@@ -180,7 +190,8 @@ func (x *managedExporter) configured(s claude.Server, byPin bool) {
 		x.Allowed = addRule(x.Allowed, serverRule{Command: words})
 	}
 	if slices.Equal(s.Via(), claude.ViaLauncher()) {
-		x.add("servers", s.Name, "this is relayed through the project's launcher, so any repository can run its own launcher under that entry")
+		x.add("servers", s.Name, "this is relayed through the project's launcher, "+
+			"so any repository can run its own launcher under that entry")
 	}
 }
 
@@ -194,7 +205,8 @@ func ownRule(s claude.Server, expanded policy.Launch) serverRule {
 	if expanded.URL == "" {
 		return serverRule{Command: s.Launch.Words()}
 	}
-	if u, err := url.Parse(expanded.URL); err == nil && (expanded.URL != s.Launch.URL || holdsSecret(s.Launch)) {
+	isPersonal := expanded.URL != s.Launch.URL || holdsSecret(s.Launch)
+	if u, err := url.Parse(expanded.URL); err == nil && isPersonal {
 		return serverRule{URL: u.Scheme + "://" + u.Host + "/*"}
 	}
 	return serverRule{URL: s.Launch.URL}

@@ -1,13 +1,14 @@
 package export
 
 import (
-	"encoding/json"
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/strictjson"
 	"hookpin/policy"
 )
 
@@ -61,7 +62,9 @@ func (p place) native() (string, bool) {
 // segments returns the names in a place's absolute path on this machine, in lower case.
 func (x *exporter) segments(p place) []string {
 	known := x.Facts.Places
-	folder := map[string]string{"~": known.Home, ".": known.Project, "{claude}": known.Claude, "{tmp}": "/tmp", "{hookpin}": "/{hookpin}"}[p.anchor]
+	folder := map[string]string{
+		"~": known.Home, ".": known.Project, "{claude}": known.Claude, "{tmp}": "/tmp", "{hookpin}": "/{hookpin}",
+	}[p.anchor]
 	full := path.Join("/", strings.Replace(filepath.ToSlash(folder), ":", "", 1), p.glob)
 	return strings.FieldsFunc(strings.ToLower(full), func(r rune) bool { return r == '/' })
 }
@@ -92,12 +95,13 @@ func (x *exporter) excepts(r *policy.Rule, exception, p place) bool {
 func (x *exporter) paths(r *policy.Rule) {
 	entries, excepted := denials(r)
 	exceptions := placesOf(excepted...)
-	reads, writes := r.Access != "write" && coversAll(r, "Read", "Grep", "Bash"), r.Access != "read" && coversAll(r, "Write", "Edit", "Bash")
+	reads := r.Access != "write" && coversAll(r, "Read", "Grep", "Bash")
+	writes := r.Access != "read" && coversAll(r, "Write", "Edit", "Bash")
 	for _, p := range placesOf(entries...) {
 		native, ok := p.native()
 		switch {
 		case !reads && !writes:
-			x.add(r.ID, p.String(), "left out, since Claude Code's path rules hold for all file tools and Bash, and this rule does not")
+			x.add(r.ID, p.String(), notAllFileTools)
 		case slices.ContainsFunc(exceptions, func(e place) bool { return x.excepts(r, e, p) }):
 			x.add(r.ID, p.String(), hasException)
 		case !ok:
@@ -118,20 +122,39 @@ func (x *exporter) paths(r *policy.Rule) {
 	}
 }
 
-const stopsWrites = "left out, since Claude Code would also stop writing there; --block-writes exports it, which stops @ mentions too"
+const (
+	notAllFileTools = "left out, since Claude Code's path rules hold for all file tools and Bash, " +
+		"and this rule does not"
+	stopsWrites = "left out, since Claude Code would also stop writing there; " +
+		"--block-writes exports it, which stops @ mentions too"
+)
 
 // unwritable reports whether the built-in rule on writes keeps the agent out of all of p.
 func (x *exporter) unwritable(p place) bool {
-	_, homeInProject := fspath.Inside(filepath.ToSlash(x.Facts.Places.Project), filepath.ToSlash(x.Facts.Places.Home))
-	return slices.ContainsFunc(x.rules, func(r *policy.Rule) bool {
+	for _, r := range x.rules {
+		if r.ID != "path.writes" || !coversAll(r, "Write", "Edit") || cmp.Or(r.Unlisted, policy.Deny) != policy.Deny {
+			continue
+		}
 		allowed, _ := split(r.Allow)
-		return r.ID == "path.writes" && coversAll(r, "Write", "Edit") && (r.Unlisted == 0 || r.Unlisted == policy.Deny) &&
-			!slices.ContainsFunc(placesOf(allowed...), func(open place) bool {
-				// A home folder that lies in the project or a temp folder is one machine's oddity.
-				odd := p.anchor == "~" && (open.anchor == "{tmp}" || open == place{".", "."} && homeInProject)
-				return !odd && mayShareFile(x.segments(open), x.segments(p))
-			})
-	})
+		if !slices.ContainsFunc(placesOf(allowed...), func(open place) bool { return x.opens(open, p) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// opens reports whether an allow entry may let the agent write under p.
+func (x *exporter) opens(open, p place) bool {
+	// On this machine the home folder may lie in the project or a temp folder. The settings are for others too.
+	known := x.Facts.Places
+	_, homeInProject := fspath.Inside(filepath.ToSlash(known.Project), filepath.ToSlash(known.Home))
+	isWholeProject := open == place{".", "."}
+	holdsHomeHere := isWholeProject && homeInProject
+	mayHoldHomeHere := holdsHomeHere || open.anchor == "{tmp}"
+	if p.anchor == "~" && mayHoldHomeHere {
+		return false
+	}
+	return mayShareFile(x.segments(open), x.segments(p))
 }
 
 // usualSecrets names the commonest files under the entries that have exceptions.
@@ -140,8 +163,8 @@ func (x *exporter) usualSecrets(r *policy.Rule) {
 	for _, p := range placesOf("~/.ssh/id_{rsa,ecdsa,ed25519}", "./.env{,.local,.development,.production}") {
 		folder := map[string]string{"~": x.Facts.Places.Home, ".": x.Facts.Places.Project}[p.anchor]
 		file := filepath.Join(folder, p.glob)
-		input, _ := json.Marshal(map[string]string{"file_path": file}) // Strings always encode.
-		decision := x.Layers.Decide(policy.Call{Tool: "Read", Input: string(input), Cwd: x.Facts.Places.Project}, x.Facts)
+		read := policy.Call{Tool: "Read", Input: `{"file_path":` + strictjson.Quote(file) + "}"}
+		decision := x.Layers.Decide(read, x.Facts)
 		// A folder named .env is a Python environment.
 		if kind, _ := x.Facts.FS.Lstat(file); decision.Effect != policy.Deny || kind == policy.Folder {
 			continue

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hookpin/internal/claude"
 	"hookpin/policy"
 )
 
@@ -54,22 +55,27 @@ func ToPermissions(source Source) (Permissions, Notes) {
 	}
 	var hookOnly []string
 	for _, r := range x.rules {
-		if !x.rule(r) || r.Ask != nil || r.Kind != "tools" && r.Allow != nil && !r.AllowExcepts() {
+		hasNativeForm := x.exportRule(r)
+		keepsToList := r.Kind != "tools" && r.Allow != nil && !r.AllowExcepts()
+		if !hasNativeForm || r.Ask != nil || keepsToList {
 			hookOnly = appendNew(hookOnly, r.ID)
 		}
 	}
 	x.unlistedTools()
-	if slices.ContainsFunc(x.out.Permissions.Deny, func(rule string) bool { return strings.HasPrefix(rule, "Read(") }) {
-		x.add("Read rules", "", `Claude Code also refuses "ls" of these paths, and its sandbox, if it is on, hides them from programs such as ssh`)
+	isRead := func(rule string) bool { return strings.HasPrefix(rule, "Read(") }
+	if slices.ContainsFunc(x.out.Permissions.Deny, isRead) {
+		x.add("Read rules", "", `Claude Code also refuses "ls" of these paths, `+
+			"and its sandbox, if it is on, hides them from programs such as ssh")
 	}
 	if hookOnly != nil {
-		x.add(strings.Join(hookOnly, ", "), "", "only the hook enforces these in full: Claude Code's deny rules cannot ask, keep to an allow list or judge content")
+		x.add(strings.Join(hookOnly, ", "), "", "only the hook enforces these in full: "+
+			"Claude Code's deny rules cannot ask, keep to an allow list or judge content")
 	}
 	return x.out, x.Notes
 }
 
-// rule exports what it can of r, and reports whether r is of a kind that has deny rules.
-func (x *exporter) rule(r *policy.Rule) bool {
+// exportRule exports what it can of r, and reports whether r is of a kind that has deny rules.
+func (x *exporter) exportRule(r *policy.Rule) bool {
 	switch r.Kind {
 	case "tools":
 		x.tools(r)
@@ -97,7 +103,7 @@ func (x *exporter) tools(r *policy.Rule) {
 	entries, exceptions := denials(r)
 	for _, entry := range entries {
 		for _, glob := range alternatives(entry) {
-			spared := slices.DeleteFunc(sideEffects(glob), func(tool string) bool { return x.Layers.ToolEffect(tool) == policy.Deny })
+			spared := slices.DeleteFunc(sideEffects(glob), x.deniesTool)
 			switch {
 			case overlapsAny(glob, exceptions):
 				x.add(r.ID, glob, hasException)
@@ -112,11 +118,12 @@ func (x *exporter) tools(r *policy.Rule) {
 	}
 }
 
+func (x *exporter) deniesTool(tool string) bool { return x.Layers.ToolEffect(tool) == policy.Deny }
+
 // namesServer reports whether the client would read glob as "mcp__SERVER", and deny all its tools.
 func namesServer(glob string) bool {
-	rest, ok := strings.CutPrefix(glob, "mcp__")
-	_, tool, _ := strings.Cut(rest, "__")
-	return ok && tool == "" && !strings.Contains(glob, "*")
+	_, tool, isMCP := claude.SplitToolName(glob)
+	return isMCP && tool == "" && !strings.Contains(glob, "*")
 }
 
 // sideEffects returns the other tools that the client denies along with those that glob names.
@@ -138,7 +145,7 @@ func sideEffects(glob string) (tools []string) {
 func (x *exporter) unlistedTools() {
 	globs := slices.Clone(x.out.Permissions.Deny)
 	for _, tool := range x.Pinned {
-		if x.Layers.ToolEffect(tool) == policy.Deny && !namesServer(tool) && !overlapsAny(tool, globs) {
+		if x.deniesTool(tool) && !namesServer(tool) && !overlapsAny(tool, globs) {
 			x.deny(tool)
 		}
 	}
@@ -148,10 +155,11 @@ func (x *exporter) commands(r *policy.Rule) {
 	entries, exceptions := denials(r)
 	for _, entry := range entries {
 		words := strings.Fields(entry)
+		excepts := func(exception string) bool { return mayShareCommand(words, strings.Fields(exception)) }
 		switch {
 		case !coversAll(r, "Bash"):
 			x.add(r.ID, entry, "left out, since the rule is not about Bash")
-		case slices.ContainsFunc(exceptions, func(exception string) bool { return mayShareCommand(words, strings.Fields(exception)) }):
+		case slices.ContainsFunc(exceptions, excepts):
 			x.add(r.ID, entry, hasException)
 		case !isPlain(entry) || strings.ContainsAny(entry, `"'()`):
 			// The client's "*" runs across words.
@@ -180,12 +188,15 @@ func (x *exporter) outputLimit(r *policy.Rule) {
 	}
 	tools, exceptions := split(r.Tools)
 	everyTool := tools == nil || slices.Contains(tools, "*") || slices.Contains(tools, "mcp__*")
-	switch tokens, current := limit/bytesPerToken+min(limit%bytesPerToken, 1), &x.out.Env.MaxOutputTokens; {
+	tokens := (limit + bytesPerToken - 1) / bytesPerToken
+	current := x.out.Env.MaxOutputTokens
+	switch {
 	case !everyTool || overlapsAny("mcp__*", exceptions):
 		x.add(r.ID, "", "max is left out, since MAX_MCP_OUTPUT_TOKENS holds for every MCP tool")
 	case tokens > defaultOutputTokens:
-		x.add(r.ID, "", "max is left out, since it would raise Claude Code's own limit of "+strconv.Itoa(defaultOutputTokens)+" tokens")
-	case *current == 0 || tokens < *current:
-		*current = tokens
+		x.add(r.ID, "", "max is left out, since it would raise Claude Code's own limit of "+
+			strconv.Itoa(defaultOutputTokens)+" tokens")
+	case current == 0 || tokens < current:
+		x.out.Env.MaxOutputTokens = tokens
 	}
 }

@@ -49,8 +49,8 @@ func TestDraft(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, d)
 	}
-	got := map[string][]string{"skip": p.Pins.Skip[:1], "ask": p.Tools.Ask[2:]}
-	for _, r := range p.Rules {
+	got := map[string][]string{"skip": p.Pins.Skip[:1], "ask": p.Rules()[0].Ask[2:]}
+	for _, r := range p.Rules() {
 		got[r.ID] = slices.Concat(r.Tools, r.Outbound)
 	}
 	for id, want := range map[string]string{
@@ -69,7 +69,7 @@ func TestDraft(t *testing.T) {
 
 func TestDraftWithoutServers(t *testing.T) {
 	p, err := policy.Parse("draft", draft{}.String(), nil)
-	if err != nil || len(p.Rules) != 1 || p.Rules[0].ID != "command.destructive" || p.Pins != nil {
+	if err != nil || len(p.Rules()) != 2 || p.Rules()[1].ID != "command.destructive" || p.Pins != nil {
 		t.Errorf("%v\n%s", err, draft{})
 	}
 }

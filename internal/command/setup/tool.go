@@ -7,11 +7,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/review"
 	"hookpin/internal/pin/scan"
-	"hookpin/policy"
 )
 
 // A tool is what the draft needs to know of one pinned tool. All of it is
@@ -83,10 +83,10 @@ func guessTool(server string, item pin.Item) tool {
 	}
 	t.destroys = !t.browses && hasAny(words, destroyingWords)
 	for _, a := range argumentsOf(definition.Get("inputSchema")) {
-		if policy.NamesPath(a.name) && hasAny(words, writingWords) {
+		if footprint.NamesPath(a.name) && hasAny(words, writingWords) {
 			t.writesFiles = true
 		}
-		if policy.NamesRecipient(a.name) && a.takesAddresses(words) {
+		if footprint.NamesRecipient(a.name) && a.takesAddresses(words) {
 			t.mails = true
 		}
 	}

@@ -12,12 +12,21 @@ import (
 	"hookpin/internal/gather"
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/store/machine"
+	"hookpin/policy"
 )
+
+// realDisk is the product's view of the disk, in this package's types.
+type realDisk struct{ policy.FS }
+
+func (d realDisk) Lstat(path string) (fspath.Kind, string) {
+	kind, target := d.FS.Lstat(path)
+	return fspath.Kind(kind), target
+}
 
 func realSpace(root string) *fspath.Space {
 	facts := gather.Facts(&machine.Machine{Home: root, Root: root + "/a"})
 	facts.Places.OS = "linux"
-	return fspath.New(facts.FS, facts.Places)
+	return fspath.New(realDisk{facts.FS}, fspath.Places(facts.Places))
 }
 
 func TestPatterns(t *testing.T) {
@@ -73,7 +82,7 @@ func FuzzLocate(f *testing.F) {
 		patterns, _ := fspath.Compile(name + "x")
 		for _, system := range []string{"linux", "darwin", "windows"} {
 			places := fspath.Places{OS: system, Home: root, Project: root + "/a"}
-			other := fspath.New(gather.Facts(&machine.Machine{}).FS, places)
+			other := fspath.New(realDisk{gather.Facts(&machine.Machine{}).FS}, places)
 			at := other.Locate(other.Abs(name, root))
 			if !strings.HasPrefix(at.Written, "/") {
 				t.Errorf("%s: %q is not absolute", system, at.Written)

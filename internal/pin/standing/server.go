@@ -70,9 +70,3 @@ func Names(servers []claude.Server) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
-
-// Objection is short for the Denial of policy.Layers.DecideServer.
-func Objection(layers policy.Layers, launch policy.Launch, others []string) string {
-	facts := policy.PinFacts{Launch: launch, Others: others}
-	return layers.DecideServer(policy.Server{Name: launch.Name}, facts).Denial
-}

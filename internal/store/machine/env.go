@@ -2,31 +2,15 @@ package machine
 
 import (
 	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
+
+	"hookpin/internal/parse/environ"
 )
 
 // Env is an environment, as NAME=value strings. If a name occurs twice, the later value counts.
 type Env []string
 
 // Lookup returns a variable's value and whether it is set.
-func (e Env) Lookup(name string) (string, bool) {
-	for _, entry := range slices.Backward(e) {
-		key, value, _ := strings.Cut(entry, "=")
-		if sameVariable(key, name) {
-			return value, true
-		}
-	}
-	return "", false
-}
-
-func sameVariable(a, b string) bool {
-	if runtime.GOOS == "windows" {
-		return strings.EqualFold(a, b)
-	}
-	return a == b
-}
+func (e Env) Lookup(name string) (string, bool) { return environ.Lookup(e, name) }
 
 // Get returns a variable's value, which is empty if it is not set.
 func (e Env) Get(name string) string {

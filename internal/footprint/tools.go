@@ -1,0 +1,109 @@
+package footprint
+
+import (
+	"strings"
+
+	"hookpin/internal/parse/shell"
+)
+
+// A tool says how the arguments of one of the client's tools are read.
+type tool struct {
+	name string
+	role Role
+
+	paths  pathSource
+	file   string       // for inOneArgument, that argument
+	access shell.Access // how it touches those paths
+
+	script string // the argument that holds a shell script
+	socket string // an argument that may stand in place of the script, and is sent over the network
+	url    string // the argument that holds the URL which it fetches
+	opaque bool   // it runs commands in a language that hookpin cannot read
+}
+
+// A pathSource says where a tool's input names files.
+type pathSource uint8
+
+const (
+	inOneArgument pathSource = iota + 1
+	inGlobPattern
+	inGrepSearch
+	inScript
+	inNamedArguments // in any argument that is named like a path
+)
+
+// A Role is what a tool is for, where that is as simple as one word.
+type Role uint8
+
+// The roles. Most tools have neither.
+const (
+	Viewer Role = iota + 1 // it only shows files, or their names
+	Editor                 // it only changes the text of one file
+)
+
+const readWrite = shell.Read | shell.Write
+
+// tools are Claude Code's own. One that is not here touches nothing that a rule could judge.
+var tools = []tool{
+	{name: "Read", role: Viewer, paths: inOneArgument, file: "file_path", access: shell.Read},
+	{name: "Glob", role: Viewer, paths: inGlobPattern},
+	{name: "Grep", role: Viewer, paths: inGrepSearch},
+	{name: "Write", role: Editor, paths: inOneArgument, file: "file_path", access: shell.Write},
+	// An edit reads too, because its result shows the lines around the change.
+	{name: "Edit", role: Editor, paths: inOneArgument, file: "file_path", access: readWrite},
+	{name: "MultiEdit", role: Editor, paths: inOneArgument, file: "file_path", access: readWrite},
+	{name: "NotebookEdit", paths: inOneArgument, file: "notebook_path", access: shell.Write},
+	{name: "LSP", paths: inOneArgument, file: "filePath", access: shell.Read},
+	{name: "Workflow", paths: inOneArgument, file: "scriptPath", access: shell.Read},
+
+	{name: "Bash", paths: inScript, script: "command"},
+	{name: "Monitor", paths: inScript, script: "command", socket: "ws"},
+	{name: "PowerShell", opaque: true},
+
+	{name: "WebFetch", paths: inNamedArguments, access: shell.Read, url: "url"},
+	{name: "ReadMcpResourceTool", paths: inNamedArguments, access: shell.Read},
+	{name: "ReadMcpResourceDirTool", paths: inNamedArguments, access: shell.Read},
+	{name: "SendUserFile", paths: inNamedArguments, access: shell.Read},
+	{name: "Artifact", paths: inNamedArguments, access: shell.Read},
+}
+
+// IsMCP reports whether the tool of this name is an MCP server's.
+func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
+
+func toolNamed(name string) tool {
+	if IsMCP(name) {
+		// Nothing says what such a tool does with a path, so it may do both.
+		return tool{name: name, paths: inNamedArguments, access: readWrite}
+	}
+	for _, t := range tools {
+		if t.name == name {
+			return t
+		}
+	}
+	return tool{name: name}
+}
+
+// IsOpaque reports whether the tool of this name runs commands that hookpin cannot read.
+func IsOpaque(name string) bool { return toolNamed(name).opaque }
+
+// MainArgument returns the argument that a call of this tool cannot do without, if rules read one.
+func MainArgument(name string) string {
+	t := toolNamed(name)
+	switch {
+	case t.file != "":
+		return t.file
+	case t.socket != "":
+		return "" // the script or the socket will do
+	case t.script != "":
+		return t.script
+	}
+	return t.url
+}
+
+// Role returns what the call's tool is for.
+func (f *Footprint) Role() Role { return f.tool.role }
+
+// IsShell reports whether the call's tool runs shell scripts.
+func (f *Footprint) IsShell() bool { return f.tool.script != "" }
+
+func (f *Footprint) isMCP() bool { return IsMCP(f.call.Tool) }

@@ -1,0 +1,40 @@
+package policy
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/footprint"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/secret"
+)
+
+// An inquiry is one call as it is put to the rules. They only read it.
+type inquiry struct {
+	call  Call
+	input gjson.Result // the call's arguments
+	facts Facts
+	rules []activeRule // of all layers
+
+	space       *fspath.Space
+	footprint   *footprint.Footprint
+	liveSecrets func() *secret.Live // read when a rule first needs them
+}
+
+// newInquiry takes facts that have passed Check.
+func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) *inquiry {
+	space := facts.space()
+	cwd := cmp.Or(call.Cwd, facts.Places.Project)
+	machine := footprint.Machine{Space: space, Env: facts.Env, Start: facts.Places.Start, Temp: facts.Places.Temp[0]}
+	return &inquiry{
+		call:        call,
+		input:       input,
+		facts:       facts,
+		rules:       rules,
+		space:       space,
+		footprint:   footprint.Of(footprint.Call{Tool: call.Tool, Input: input, Cwd: cwd}, machine),
+		liveSecrets: sync.OnceValue(func() *secret.Live { return findLiveSecrets(facts, space, cwd) }),
+	}
+}

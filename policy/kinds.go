@@ -1,0 +1,144 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"hookpin/internal/footprint"
+	"hookpin/internal/parse/glob"
+)
+
+// A kind is a family of rules: the keys that it takes and how it is compiled.
+type kind struct {
+	name    string
+	keys    []string
+	needs   [][]string // of each group, a rule must have one key
+	arrays  footprint.Arrays
+	compile func(r *Rule) (checker, error)
+}
+
+// kinds returns every kind but that of [tools]. Each has a file of its name.
+var kinds = sync.OnceValue(func() []*kind {
+	common := func(more ...string) []string { return append([]string{"tools", "reason", "enabled"}, more...) }
+	listed := func(more ...string) []string {
+		return append(common("args", "required", "allow", "ask", "deny", "unlisted", "instead"), more...)
+	}
+	someList := []string{"allow", "ask", "deny", "required"}
+	return []*kind{{
+		name: "path", compile: compilePath,
+		keys:  listed("access", "unknown", "credentials", "guards_policy"),
+		needs: [][]string{someList},
+	}, {
+		name: "recipient", compile: compileRecipient,
+		keys:  listed(),
+		needs: [][]string{{"tools"}, someList},
+	}, {
+		name: "url", compile: compileURL,
+		keys:  listed("unknown"),
+		needs: [][]string{someList},
+	}, {
+		name: "command", compile: compileCommand,
+		keys:  listed("approve", "unknown"),
+		needs: [][]string{{"allow", "approve", "ask", "deny"}},
+	}, {
+		name: "value", compile: compileValue,
+		keys:  listed("min", "max"),
+		needs: [][]string{{"tools"}, {"args"}, {"allow", "ask", "deny", "min", "max", "required"}},
+	}, {
+		name: "size", compile: compileSize,
+		keys:   common("args", "required", "max", "effect"),
+		needs:  [][]string{{"max"}},
+		arrays: footprint.WholeArray, // or splitting a text into a list would get it past the limit
+	}, {
+		name: "secret", compile: compileSecret,
+		keys:   common("args", "patterns", "allow", "effect", "network_only"),
+		arrays: footprint.WholeArray,
+	}, {
+		name: "rate", compile: compileRate,
+		keys:  common("max", "effect"),
+		needs: [][]string{{"max"}},
+	}, {
+		name: "flow", compile: compileFlow,
+		keys:  common("private", "private_paths", "untrusted", "outbound", "effect"),
+		needs: [][]string{{"outbound"}, {"private", "private_paths", "untrusted"}},
+	}, {
+		name: "output", compile: compileOutput,
+		keys:  common("max", "strip", "redact"),
+		needs: [][]string{{"max", "strip", "redact"}},
+	}}
+})
+
+// A compiledRule is a rule that is ready to judge calls. It is never changed, and no caller gets hold of it.
+type compiledRule struct {
+	*Rule
+	kind  *kind
+	tools list[glob.Pattern]
+	args  []footprint.Selector
+	check checker
+}
+
+// compileRule checks every key of r. An error is a *keyError.
+func (k *kind) compileRule(r *Rule) (*compiledRule, error) {
+	tools, toolsErr := compileTools("tools", r.Tools)
+	args, argsErr := compileSelectors(r.Args)
+	check, checkErr := k.compile(r)
+	compiled := &compiledRule{Rule: r, kind: k, tools: tools, args: args, check: check}
+	return compiled, cmp.Or(toolsErr, argsErr, checkErr)
+}
+
+func compileSelectors(args []string) (selectors []footprint.Selector, err error) {
+	for _, arg := range args {
+		selector, err := footprint.ParseSelector(arg)
+		if err != nil {
+			return nil, badEntry("args", arg, err)
+		}
+		selectors = append(selectors, selector)
+	}
+	return selectors, nil
+}
+
+// applies reports whether the rule speaks about calls of a tool.
+func (r *compiledRule) applies(tool string) bool {
+	coversTool := r.Tools == nil || hasName(r.tools, tool)
+	return coversTool && !r.Disabled()
+}
+
+// read reads and checks the table of one rule. builtin are the rules that it may add to.
+func (k *kind) read(t table, builtin []*compiledRule) *compiledRule {
+	t.only(k.keys...)
+	r := readRule(k.name, t)
+	if base := findRule(builtin, r.ID); base != nil {
+		// Here it is only checked. It is compiled on top of the layers above it, once those are known.
+		_, err := k.compileRule(base.plus(r))
+		t.report(err)
+		return &compiledRule{Rule: r, kind: k}
+	}
+	for _, group := range k.needs {
+		if !slices.ContainsFunc(group, t.has) {
+			t.fail("", k.missingKeyHint(builtin), "a %s rule needs %s", k.name, strings.Join(group, " or "))
+		}
+	}
+	compiled, err := k.compileRule(r)
+	t.report(err)
+	return compiled
+}
+
+func (k *kind) missingKeyHint(builtin []*compiledRule) string {
+	for _, r := range builtin {
+		if r.Kind == k.name {
+			return "add it, or name a built-in rule, such as " + r.ID + ", to change that"
+		}
+	}
+	return "add it"
+}
+
+// findRule returns the rule with this id from rules that are sorted by id, or nil.
+func findRule(rules []*compiledRule, id string) *compiledRule {
+	byID := func(r *compiledRule, id string) int { return strings.Compare(r.ID, id) }
+	if i, ok := slices.BinarySearchFunc(rules, id, byID); ok {
+		return rules[i]
+	}
+	return nil
+}
