@@ -1,15 +1,16 @@
-// Package ci starts Claude Code for an unattended job, with hooks, policy,
+// Package ci carries out "hookpin run". It starts Claude Code for an unattended job, with hooks, policy,
 // pins and servers that the checkout can neither switch off nor change midway.
 //
 // It copies them into an owner-only folder, which lasts as long as the run and
 // is read only by the binary that wrote it:
 //
-//	project/, user/   each layer's policy and pins; see host.Frozen
+//	project/, user/   each layer's policy and pins; see machine.Machine.Frozen
 //	root              the project root
+//	given-N.json      each MCP configuration from the command line or from --policy-ref
 //	mcp.json          the checked servers, behind the relay, for hooks and relays
 //	launch.json       the same for the client, with hookpin named by its path
 //	settings.json     the caller's settings and the hooks
-//	trial.json        the caller's settings and a hook that writes trial.ok
+//	preflight.json    the caller's settings and a hook that writes preflight.ok
 //	audit.jsonl       this run's lines of the audit log
 //
 // It is no sandbox: a program that the policy lets the agent run has the job's
@@ -17,19 +18,16 @@
 package ci
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
-	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 )
 
@@ -51,25 +49,28 @@ type Options struct {
 // A job is one run.
 type job struct {
 	Options
-	signals chan os.Signal
-	agent   *invocation
-	origin  origin
 	machine *machine.Machine
-	dir     string
-	program string          // hookpin itself
-	given   claude.Settings // by the caller's --settings
+	signals chan os.Signal // those that arrived and have not been passed on to the agent
 
-	summary strings.Builder
+	// These are set by prepare.
+	agent          *commandLine
+	origin         origin          // where the project's files are read from
+	dir            string          // the run's folder
+	program        string          // the hookpin binary that hooks and relays run
+	callerSettings claude.Settings // from the agent's --settings flags
+
+	summary strings.Builder // Markdown, which finish writes out
 }
 
 // Run checks the servers, runs the agent's command line argv, and returns the job's exit status.
 func Run(m *machine.Machine, argv []string, options Options) (status int, err error) {
-	// From the start, so that a signal never leaves the folder behind.
-	j := &job{Options: options, machine: m, signals: make(chan os.Signal, 4)}
+	j := &job{Options: options, machine: m, signals: make(chan os.Signal, len(stopSignals()))}
+
+	// Signals are caught before the run's folder is made, so that none can end the process and leave it behind.
 	signal.Notify(j.signals, stopSignals()...)
 	defer signal.Stop(j.signals)
-
 	defer func() { j.finish(status, err) }()
+
 	if err := j.prepare(argv); err != nil {
 		return 0, err
 	}
@@ -81,97 +82,77 @@ func Run(m *machine.Machine, argv []string, options Options) (status int, err er
 	if err != nil {
 		return 0, err
 	}
-	if err := j.trySettings(); err != nil {
+	if err := j.preflightSettings(); err != nil {
 		return 0, err
 	}
 	if len(j.signals) > 0 {
 		j.say("interrupted before the agent was started")
 		return statusInterrupted, nil
 	}
-	if status, err = j.runAgent(j.agent.with(flags...)); err != nil {
+	agentStatus, err := j.runAgent(j.agent.withFlags(flags...))
+	if err != nil {
 		return 0, err
 	}
-	return j.judge(status)
+	return j.judge(agentStatus)
 }
 
+// prepare reads the agent's command line, and writes the policies, pins and settings to the run's folder.
 func (j *job) prepare(argv []string) (err error) {
-	if j.agent, err = parseInvocation(argv); err != nil {
+	j.agent, err = parseCommandLine(argv)
+	if err != nil {
 		return err
 	}
-	if j.PolicyRef != "" && j.agent.sources != nil && (j.agent.loads(claude.Project) || j.agent.loads(claude.Local)) {
-		return show.Hint(errors.New("--setting-sources would run the checkout's own hooks, which --policy-ref rules out"), "leave it out")
+	if j.PolicyRef != "" && j.agent.asksForCheckoutSettings() {
+		err := errors.New("--setting-sources would run the checkout's own hooks, which --policy-ref rules out")
+		return show.Hint(err, "leave it out")
 	}
 	if err := checkHooksCanRun(j.machine); err != nil {
 		return err
 	}
-	if j.origin, err = openOrigin(j.machine, j.PolicyRef); err != nil {
+	j.origin, err = openOrigin(j.machine, j.PolicyRef)
+	if err != nil {
 		return err
 	}
 	if err := j.freeze(); err != nil {
 		return err
 	}
+	j.callerSettings, err = j.readCallerSettings()
+	if err != nil {
+		return err
+	}
 	return j.writeSettings()
 }
 
-// configure returns the flags that put the agent under this run's files.
+// configure writes the servers, and returns the flags that put the agent under this run's files.
 func (j *job) configure(servers []standing.Result) ([]string, error) {
 	flags, err := j.writeServers(servers)
-	if j.PolicyRef != "" && j.agent.sources == nil {
-		flags = append(flags, "--setting-sources", claude.User)
+	if err != nil {
+		return nil, err
 	}
-	return append(flags, "--settings", filepath.Join(j.dir, "settings.json")), err
+	if j.PolicyRef != "" && !j.agent.limitsSources {
+		flags = append(flags, sourcesFlag, claude.User)
+	}
+	return append(flags, settingsFlag, j.path(settingsName)), nil
 }
 
-func (j *job) judge(agent int) (int, error) {
+// judge reports what the hooks and relays logged, and returns the job's exit status.
+func (j *job) judge(agentStatus int) (int, error) {
 	tally, err := readTally(j.dir)
 	if err != nil {
 		return 0, err
 	}
 	fmt.Fprintln(j.Log, "hookpin:", tally.text())
 	j.summary.WriteString("\n" + tally.markdown())
-	status, why := tally.judge(agent, j.FailOnDeny)
+	status, why := tally.judge(agentStatus, j.FailOnDeny)
 	if why != "" {
 		j.say(why)
 	}
 	return status, nil
 }
 
-func (j *job) write(name string, data []byte) error {
-	return files.WritePrivate(filepath.Join(j.dir, name), data)
-}
-
-// say tells the job's log and its summary.
-func (j *job) say(message string) {
-	fmt.Fprintln(j.Log, "hookpin:", show.Line(message))
-	fmt.Fprintf(&j.summary, "\n- %s\n", show.Markdown(message))
-}
-
-// finish removes the run's folder and writes the summary. Neither can change how the job went.
+// finish removes the run's folder and writes the summary. A failure of either does not change the exit status.
 func (j *job) finish(status int, cause error) {
-	outcome := "passed"
-	if cause != nil {
-		outcome = "failed"
-		fmt.Fprintf(&j.summary, "\n- %s\n", show.Markdown(strings.ReplaceAll(cause.Error(), "\n", "; ")))
-	} else if status != 0 {
-		outcome = fmt.Sprint("failed with exit status ", status)
-	}
-	var err error
-	if files.Exists(j.dir) {
-		err = os.RemoveAll(j.dir)
-	}
-	if path := cmp.Or(j.Summary, j.machine.Env.Get("GITHUB_STEP_SUMMARY")); path != "" {
-		err = errors.Join(err, appendFile(path, fmt.Sprintf("## hookpin run: %s\n\n%s\n\n", outcome, strings.TrimSpace(j.summary.String()))))
-	}
-	if err != nil {
+	if err := errors.Join(j.removeFolder(), j.writeSummary(status, cause)); err != nil {
 		fmt.Fprintln(j.Log, "hookpin: after the run:", show.Block(err.Error()))
 	}
-}
-
-func appendFile(path, content string) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(content)
-	return errors.Join(err, f.Close())
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -14,26 +13,73 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-// Settings are decoded no further than merging needs.
+// An object is a JSON object of settings. It has no struct, because every key of the caller's must be passed on.
 type object = map[string]any
 
-func (j *job) writeSettings() error {
-	for _, value := range j.agent.settings {
-		name, data, err := j.origin.readFlag("--settings", value, j.machine.Start)
-		if err != nil {
-			return err
-		}
-		src, err := files.Decode(data)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		j.given.Files = append(j.given.Files, claude.ParseSettings(claude.Dynamic, name, []byte(src)))
+// checkHooksCanRun refuses what would keep the client from running the hooks of --settings.
+func checkHooksCanRun(m *machine.Machine) error {
+	if name := claude.OffVariable(m.Env); name != "" {
+		return show.Hint(fmt.Errorf("%s is set, which switches hooks off", name), "unset it")
 	}
-	settings, err := mergeSettings(j.given, j.program, j.dir)
+	// Only managed settings outrank --settings.
+	var managed claude.Settings
+	for _, file := range claude.LoadSettings(m).Files {
+		if file.Source == claude.Managed {
+			managed.Files = append(managed.Files, file)
+		}
+	}
+	if why := managed.SwitchedOff(m, claude.Dynamic); why != "" {
+		return show.Hint(fmt.Errorf("this run's hooks would not run: %s", why),
+			`on this machine, use "hookpin check" and then Claude Code itself, under the managed hooks`)
+	}
+	return nil
+}
+
+// readCallerSettings reads the values of the agent's --settings.
+func (j *job) readCallerSettings() (claude.Settings, error) {
+	var settings claude.Settings
+	for _, value := range j.agent.settings {
+		name, data, err := j.origin.readFlag(settingsFlag, value, j.machine.Start)
+		if err != nil {
+			return claude.Settings{}, err
+		}
+		text, err := files.Decode(data)
+		if err != nil {
+			return claude.Settings{}, fmt.Errorf("%s: %w", name, err)
+		}
+		settings.Files = append(settings.Files, claude.ParseSettings(claude.Dynamic, name, []byte(text)))
+	}
+	return settings, nil
+}
+
+// agentSettings returns all the settings that the agent will load.
+func (j *job) agentSettings() claude.Settings {
+	var loaded []claude.SettingsFile
+	for _, file := range claude.LoadSettings(j.machine).Files {
+		if j.agentLoadsSettings(file.Source) {
+			loaded = append(loaded, file)
+		}
+	}
+	return claude.Settings{Files: append(loaded, j.callerSettings.Files...)}
+}
+
+func (j *job) agentLoadsSettings(source string) bool {
+	switch {
+	case source == claude.Managed:
+		return true
+	case j.PolicyRef != "" && source != claude.User:
+		return false // configure keeps the checkout's settings out
+	}
+	return j.agent.loads(source)
+}
+
+// writeSettings writes the file that takes the place of the caller's --settings.
+func (j *job) writeSettings() error {
+	settings, err := mergeSettings(j.callerSettings, j.program, j.dir)
 	if err != nil {
 		return err
 	}
-	return j.writeJSON("settings.json", settings)
+	return j.writeJSON(settingsName, settings)
 }
 
 func (j *job) writeJSON(name string, settings object) error {
@@ -44,107 +90,69 @@ func (j *job) writeJSON(name string, settings object) error {
 	return j.write(name, data)
 }
 
-// mergeSettings returns the given settings with the hooks of the run in dir added. They outrank
-// the project's and the user's, so the checkout cannot switch those hooks off.
-func mergeSettings(given claude.Settings, program, dir string) (object, error) {
+// mergeSettings returns the caller's settings with those of the run in dir added. As --settings they
+// outrank the project's and the user's, so the checkout cannot switch the run's hooks off.
+func mergeSettings(caller claude.Settings, program, dir string) (object, error) {
 	merged := object{}
-	for _, file := range given.Files {
+	for _, file := range caller.Files {
 		settings, err := decodeSettings(file)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
 		merge(merged, settings)
 	}
-	// The variable tells any other registration of hookpin, such as the project's, that it is under this run.
-	ours, env := object{}, object{"HOOKPIN_RUN": filepath.Base(dir)}
-	// With args the client starts the hook itself. The checkout's env could tell a shell to start something else.
-	for event, groups := range claude.Hooks(program, []string{"hook", "--run", dir}) {
-		ours[event] = []any{groups[0]}
-	}
-	for _, name := range claude.OffVariables() {
-		env[name] = "0"
-	}
-	merge(merged, object{"hooks": ours, "env": env, "disableAllHooks": false})
+	merge(merged, runSettings(program, dir))
 	return merged, nil
 }
 
-// trySettings has the client load the caller's settings once without an agent, unless they are
-// sure to be valid. One invalid value would drop them all, and the agent would run with no hooks.
-func (j *job) trySettings() error {
-	if !slices.ContainsFunc(j.given.Files, func(f claude.SettingsFile) bool { return !f.Familiar() }) {
-		return nil
+// runSettings returns the settings that register program as the hook of the run in dir, and keep hooks on.
+func runSettings(program, dir string) object {
+	// A hook with args is started without a shell, which the checkout's variables could point at another program.
+	hooks := object{}
+	for event, groups := range claude.Hooks(program, []string{"hook", "--run", dir}) {
+		hooks[event] = []any{groups[0]} // the type of a decoded list, so that merge joins it to the caller's
 	}
-	settings, err := mergeSettings(j.given, j.program, j.dir)
-	if err != nil {
-		return err
+	// This variable tells any other registration of hookpin, such as the project's, that it is under this run.
+	env := object{machine.RunVariable: filepath.Base(dir)}
+	for _, name := range claude.OffVariables() {
+		env[name] = "0"
 	}
-	// No other hook may fire. A fault in those of these events drops only that hook.
-	proof, hooks := filepath.Join(j.dir, "trial.ok"), settings["hooks"].(object)
-	delete(hooks, "Setup")
-	delete(hooks, "SessionEnd")
-	hooks["SessionStart"] = []claude.Group{{Hooks: []claude.Handler{claude.NewHandler("echo > " + show.ShellWords(filepath.ToSlash(proof)))}}}
-	if err := j.writeJSON("trial.json", settings); err != nil {
-		return err
-	}
-	cmd := exec.Command(j.agent.words[0], slices.Concat(j.agent.words[1:j.agent.print],
-		[]string{"--init-only", "--setting-sources", "", "--settings", filepath.Join(j.dir, "trial.json")})...)
-	cmd.Stderr = j.Log
-	switch status, err := j.wait(cmd); {
-	case err != nil:
-		return err
-	case status != 0:
-		return fmt.Errorf("the agent was not started, because a trial of its settings with --init-only ended with status %d", status)
-	case !files.Exists(proof):
-		return show.Hint(errors.New("the agent was not started, because Claude Code drops its --settings, and hookpin's hooks with them"),
-			`"claude --settings FILE doctor" names the invalid value`)
-	}
-	return nil
+	return object{"hooks": hooks, "env": env, "disableAllHooks": false}
 }
 
-func decodeSettings(file claude.SettingsFile) (settings object, err error) {
+// decodeSettings returns a file of the caller's, unless it would leave the agent without hooks.
+func decodeSettings(file claude.SettingsFile) (object, error) {
 	if cause := file.Invalid(); cause != "" {
-		return nil, show.Hint(errors.New(cause), "repair it: Claude Code would drop these settings, and hookpin's hooks with them")
+		return nil, show.Hint(errors.New(cause),
+			"repair it: Claude Code would drop these settings, and hookpin's hooks with them")
 	}
 	if file.Get("disableAllHooks").Bool() {
-		return nil, show.Hint(errors.New("disableAllHooks would switch hookpin off"), `to leave out the checkout's hooks, pass "--setting-sources user"`)
+		return nil, show.Hint(errors.New("disableAllHooks would switch hookpin off"),
+			`to leave out the checkout's hooks, pass "--setting-sources user"`)
 	}
-	if raw := file.Get().Raw; raw != "" {
-		err = json.Unmarshal([]byte(raw), &settings)
+	whole := file.Get().Raw
+	if whole == "" {
+		return nil, nil
 	}
+	var settings object
+	err := json.Unmarshal([]byte(whole), &settings)
 	return settings, err
 }
 
-// merge follows the client: objects merge, lists join, and anything else is replaced.
+// merge adds settings as the client does: objects merge, lists join, and anything else is replaced.
 func merge(into, from object) {
 	for key, value := range from {
-		switch old := into[key].(type) {
-		case object:
-			if more, ok := value.(object); ok {
-				merge(old, more)
-				continue
-			}
-		case []any:
-			if more, ok := value.([]any); ok {
-				value = slices.Concat(old, more)
-			}
-		}
-		into[key] = value
-	}
-}
-
-// checkHooksCanRun refuses what would keep the client from running the hooks of --settings.
-func checkHooksCanRun(m *machine.Machine) error {
-	if name := claude.OffVariable(m.Env); name != "" {
-		return show.Hint(fmt.Errorf("%s is set, which switches hooks off", name), "unset it")
-	}
-	var managed claude.Settings
-	for _, file := range claude.LoadSettings(m).Files {
-		if file.Source == claude.Managed {
-			managed.Files = append(managed.Files, file)
+		oldObject, wasObject := into[key].(object)
+		newObject, isObject := value.(object)
+		oldList, wasList := into[key].([]any)
+		newList, isList := value.([]any)
+		switch {
+		case wasObject && isObject:
+			merge(oldObject, newObject)
+		case wasList && isList:
+			into[key] = slices.Concat(oldList, newList)
+		default:
+			into[key] = value
 		}
 	}
-	if why := managed.SwitchedOff(m, claude.Dynamic); why != "" {
-		return show.Hint(fmt.Errorf("this run's hooks would not run: %s", why), `on this machine, use "hookpin check" and then Claude Code itself, under the managed hooks`)
-	}
-	return nil
 }

@@ -16,17 +16,20 @@ func stopSignals() []os.Signal {
 	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
 }
 
-// runAgent runs argv on this process's stdio.
+// runAgent runs argv on this process's stdio, and returns its exit status.
 func (j *job) runAgent(argv []string) (int, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	return j.wait(cmd)
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	return j.runProcess(cmd)
 }
 
-// wait runs cmd, passes signals on to it, and returns its exit status as a shell reports it.
-func (j *job) wait(cmd *exec.Cmd) (int, error) {
+// runProcess runs cmd, passes signals on to it, and returns its exit status as a shell reports it.
+func (j *job) runProcess(cmd *exec.Cmd) (int, error) {
 	if err := cmd.Start(); err != nil {
-		return 0, show.Hint(fmt.Errorf("the agent could not be started: %w", err), "install Claude Code, or give its path after --")
+		err = fmt.Errorf("the agent could not be started: %w", err)
+		return 0, show.Hint(err, "install Claude Code, or give its path after --")
 	}
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
