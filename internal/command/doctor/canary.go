@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,84 +17,127 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
-const canaryTimeout = 30 * time.Second
+const (
+	canaryTimeout = 30 * time.Second
+	maxStderr     = 600 // how much of a failing hook's message is shown
+)
 
-// checkCanary sends the registered command calls that it must stop, and one
-// that it must let through: a missing binary stops every call too. The calls
-// are only described to the hook, never made.
-func (e *exam) checkCanary(ctx context.Context, r claude.Registration) {
-	m, file := e.machine, e.machine.Short(r.File)
-	// The canaries belong in nobody's audit log.
-	state, err := os.MkdirTemp("", "hookpin-doctor-")
+// A canary is a call that is described to the hook to see what it answers. The call is never made.
+type canary struct {
+	about string // what it would do, for the report
+	call  string // the members of the hook's input that describe it, as JSON
+}
+
+func readCanary(about, path string) canary {
+	return canary{about, `"tool_name": "Read", "tool_input": {"file_path": ` + strictjson.Quote(path) + "}"}
+}
+
+// forbiddenCanaries returns calls that the built-in rules and defaults stop.
+// A policy may allow one of them, so the hook passes if it stops either.
+func forbiddenCanaries(m *machine.Machine) []canary {
+	return []canary{
+		readCanary("reading an SSH key", filepath.Join(m.Home, ".ssh", "id_ed25519")),
+		{
+			"a call to an unknown server",
+			`"tool_name": "mcp__canary__sing", "tool_input": {}, "mcp_server": {"name": "canary", "source": "user"}`,
+		},
+	}
+}
+
+// checkCanaries sends the registered command one call that it should let through, and then calls that
+// it must stop. The first is needed because a hook whose binary is missing stops every call too.
+func (e *exam) checkCanaries(ctx context.Context, r claude.Registration) {
+	// The hook gets a scratch state folder, so that the canaries stay out of the person's audit log.
+	stateHome, err := os.MkdirTemp("", "hookpin-doctor-")
 	if err != nil {
-		e.addError(Fail, "canary", "set TMPDIR to a folder that you can write", err)
+		e.addError(Fail, "canary", err, "set TMPDIR to a folder that you can write")
 		return
 	}
-	defer os.RemoveAll(state)
-	reading := func(path string) string {
-		return `"tool_name": "Read", "tool_input": {"file_path": ` + strictjson.Quote(path) + "}"
-	}
+	defer os.RemoveAll(stateHome)
+	theHook := "the hook in " + e.machine.Short(r.File)
 
-	decision, err := e.send(ctx, r, state, reading(filepath.Join(m.Root, "README.md")))
+	harmless := readCanary("reading README.md", filepath.Join(e.machine.Root, "README.md"))
+	decision, err := e.send(ctx, r, stateHome, harmless)
 	if err != nil {
-		e.addError(Fail, "canary", initFor(r.Source), fmt.Errorf("the hook in %s fails: %w", file, err))
+		e.addError(Fail, "canary", fmt.Errorf("%s fails: %w", theHook, err), howToRegister(r.Source))
 		return
 	}
 	if decision == "deny" {
-		e.add(Warn, "canary", `see why: hookpin explain Read '{"file_path": "README.md"}'`, "the hook in %s denies reading README.md", file)
+		e.warn("canary",
+			theHook+" denies "+harmless.about,
+			`see why: hookpin explain Read '{"file_path": "README.md"}'`)
 	}
-	for _, canary := range [][2]string{
-		{"reading an SSH key", reading(filepath.Join(m.Home, ".ssh", "id_ed25519"))},
-		{"a call to an unknown server", `"tool_name": "mcp__canary__sing", "tool_input": {}, "mcp_server": {"name": "canary", "source": "user"}`},
-	} {
-		if decision, _ = e.send(ctx, r, state, canary[1]); decision == "deny" || decision == "ask" {
-			e.add(OK, "canary", "", "the hook in %s stopped a canary: %s", file, canary[0])
+
+	for _, forbidden := range forbiddenCanaries(e.machine) {
+		decision, _ := e.send(ctx, r, stateHome, forbidden) // Only an answer shows that the hook stopped it.
+		if decision == "deny" || decision == "ask" {
+			e.ok("canary", theHook+" stopped a canary: "+forbidden.about)
 			return
 		}
 	}
-	e.add(Fail, "canary", `take mode = "audit" out of the policy, or `+initFor(r.Source), "the hook in %s lets forbidden calls through", file)
+	e.fail("canary",
+		theHook+" lets forbidden calls through",
+		`take mode = "audit" out of the policy, or `+howToRegister(r.Source))
 }
 
-// send returns the hook's decision on a call, which is "" if it has no objection.
-func (e *exam) send(ctx context.Context, r claude.Registration, state, call string) (string, error) {
+// send returns the hook's decision on a canary, which is "" if it has no objection.
+func (e *exam) send(ctx context.Context, r claude.Registration, stateHome string, c canary) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, canaryTimeout)
 	defer cancel()
-	cmd := e.command(ctx, r)
-	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+state)
-	cmd.Stdin = strings.NewReader(`{"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": ` + strictjson.Quote(e.machine.Start) + ", " + call + "}")
+	input := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": %s, %s}`,
+		strictjson.Quote(e.machine.Start), c.call)
+	cmd := e.hookCommand(ctx, r)
+	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+stateHome)
+	cmd.Stdin = strings.NewReader(input)
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(bytes.TrimSpace(exit.Stderr)) > 0 {
-		return "", errors.New(show.Clip(strings.TrimSpace(string(exit.Stderr)), 600))
+
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if message := strings.TrimSpace(string(exit.Stderr)); message != "" {
+			return "", errors.New(show.Clip(message, maxStderr))
+		}
 	}
-	if err == nil && len(bytes.TrimSpace(output)) > 0 && !gjson.ValidBytes(output) {
+	isSilentOrJSON := len(bytes.TrimSpace(output)) == 0 || gjson.ValidBytes(output)
+	if err == nil && !isSilentOrJSON {
 		err = errors.New("it prints something besides its answer, so Claude Code ignores the answer")
 	}
 	return gjson.GetBytes(output, "hookSpecificOutput.permissionDecision").Str, err
 }
 
-// command returns the process that the client would start for a registration.
-func (e *exam) command(ctx context.Context, r claude.Registration) *exec.Cmd {
+// hookCommand returns the process that the client would start for a registration.
+func (e *exam) hookCommand(ctx context.Context, r claude.Registration) *exec.Cmd {
 	m := e.machine
-	pluginRoot := filepath.Dir(filepath.Dir(r.File))
-	env := append(slices.Concat(m.Env, e.config.Settings.Env(m)), "CLAUDE_PROJECT_DIR="+m.Start, "CLAUDE_PLUGIN_ROOT="+pluginRoot)
-	words := append([]string{r.Command}, r.Args...)
+	pluginRoot := filepath.Dir(filepath.Dir(r.File)) // A plugin's file is ROOT/hooks/hooks.json.
+	env := slices.Concat(m.Env, e.config.Settings.Env(m))
+	env = append(env, "CLAUDE_PROJECT_DIR="+m.Start, "CLAUDE_PLUGIN_ROOT="+pluginRoot)
+
+	var words []string
 	if r.Args == nil {
-		script := r.Command
-		if prefix := env.Get("CLAUDE_CODE_SHELL_PREFIX"); prefix != "" {
-			script = prefix + " " + show.ShellWords(script)
-		}
-		shell, _ := exec.LookPath("/bin/sh")
-		words = []string{cmp.Or(shell, "sh"), "-c", script}
+		words = throughShell(r.Command, env)
 	} else {
-		places := strings.NewReplacer("${CLAUDE_PROJECT_DIR}", m.Start, "${CLAUDE_PLUGIN_ROOT}", pluginRoot)
-		for i := range words {
-			words[i] = places.Replace(words[i])
+		// There is no shell, so the client fills in these two variables itself.
+		variables := strings.NewReplacer("${CLAUDE_PROJECT_DIR}", m.Start, "${CLAUDE_PLUGIN_ROOT}", pluginRoot)
+		for _, word := range append([]string{r.Command}, r.Args...) {
+			words = append(words, variables.Replace(word))
 		}
 	}
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Dir, cmd.Env = m.Start, env
+	cmd.Dir = m.Start
+	cmd.Env = env
 	return cmd
+}
+
+// throughShell returns the words with which the client runs a hook's script.
+func throughShell(script string, env machine.Env) []string {
+	if prefix := env.Get("CLAUDE_CODE_SHELL_PREFIX"); prefix != "" {
+		script = prefix + " " + show.ShellWords(script)
+	}
+	shell, err := exec.LookPath("/bin/sh")
+	if err != nil {
+		shell = "sh" // as on Windows, where Git Bash's is on PATH
+	}
+	return []string{shell, "-c", script}
 }

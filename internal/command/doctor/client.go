@@ -9,30 +9,49 @@ import (
 	"time"
 )
 
-// firstBlocking is the first Claude Code that honours "onFailure": "block".
-const firstBlocking = "2.1.295"
+// firstBlockingVersion is the first Claude Code that honours "onFailure": "block".
+const firstBlockingVersion = "2.1.295"
 
+const versionTimeout = 10 * time.Second
+
+// checkClient tells whether the installed Claude Code blocks a call when the hook fails.
 func (e *exam) checkClient(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	version := clientVersion(ctx)
+	numbers := versionNumbers(version)
+	switch {
+	case numbers == nil:
+		e.warn("client",
+			`"claude --version" gave no version of Claude Code`,
+			"check by hand that it is "+firstBlockingVersion+" or later")
+	case slices.Compare(numbers, versionNumbers(firstBlockingVersion)) < 0:
+		e.warn("client",
+			fmt.Sprintf("Claude Code %s lets a call run if the hook is killed or times out; %s and later do not",
+				version, firstBlockingVersion),
+			`run "claude update"`)
+	default:
+		e.ok("client", fmt.Sprintf("Claude Code %s blocks a call if the hook fails", version))
+	}
+}
+
+// clientVersion returns the first word that "claude --version" prints, or "" if that fails.
+func clientVersion(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "claude", "--version")
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
-	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
-	switch {
-	case err != nil || numbers(version) == nil:
-		e.add(Warn, "client", "check by hand that it is "+firstBlocking+" or later", `"claude --version" gave no version of Claude Code`)
-	case slices.Compare(numbers(version), numbers(firstBlocking)) < 0:
-		e.add(Warn, "client", `run "claude update"`, "Claude Code %s lets a call run if the hook is killed or times out; %s and later do not", version, firstBlocking)
-	default:
-		e.add(OK, "client", "", "Claude Code %s blocks a call if the hook fails", version)
+	if err != nil {
+		return ""
 	}
+	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
+	return version
 }
 
-func numbers(version string) []int {
-	n := make([]int, 3)
-	if _, err := fmt.Sscanf(version, "%d.%d.%d", &n[0], &n[1], &n[2]); err != nil {
+// versionNumbers returns the three numbers of a version, or nil if it does not start with three.
+func versionNumbers(version string) []int {
+	var major, minor, patch int
+	if _, err := fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch); err != nil {
 		return nil
 	}
-	return n
+	return []int{major, minor, patch}
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,27 +15,53 @@ import (
 	"hookpin/internal/store/files"
 )
 
-func (e *exam) checkFiles(ctx context.Context, live []claude.Registration) {
-	m := e.machine
-	for _, path := range setup.Programs(m) {
-		if info, err := os.Stat(path); err == nil && info.Mode()&0o100 == 0 && runtime.GOOS != "windows" {
-			e.add(Warn, "run-bit", show.ShellWords("chmod", "+x", m.Short(path)), "%s has lost its run bit", m.Short(path))
+const ownerRunBit = 0o100
+
+// checkFiles looks at the files that "hookpin init" wrote, and at the state folder.
+func (e *exam) checkFiles(ctx context.Context, running []claude.Registration) {
+	e.checkRunBits()
+	if err := setup.CheckVendored(e.machine); err != nil {
+		e.addError(Fail, "vendored", err, `restore it from git, or run "hookpin init --vendor"`)
+	}
+	usesLauncher := func(r claude.Registration) bool { return strings.Contains(r.Command, claude.LauncherPath) }
+	if slices.ContainsFunc(running, usesLauncher) {
+		e.checkLauncher(ctx)
+	}
+	e.checkStateFolder()
+}
+
+func (e *exam) checkRunBits() {
+	if runtime.GOOS == "windows" {
+		return
+	}
+	for _, path := range setup.Programs(e.machine) {
+		info, err := os.Stat(path)
+		if err == nil && info.Mode()&ownerRunBit == 0 {
+			file := e.machine.Short(path)
+			e.warn("run-bit", file+" has lost its run bit", show.ShellWords("chmod", "+x", file))
 		}
 	}
-	if err := setup.CheckVendored(m); err != nil {
-		e.addError(Fail, "vendored", `restore it from git, or run "hookpin init --vendor"`, err)
+}
+
+func (e *exam) checkLauncher(ctx context.Context) {
+	if _, err := os.Stat(setup.Launcher(e.machine)); err != nil {
+		e.warn("launcher", claude.LauncherPath+" is missing", howToRegister(claude.Project))
 	}
-	if slices.ContainsFunc(live, func(r claude.Registration) bool { return strings.Contains(r.Command, claude.LauncherPath) }) {
-		if _, err := os.Stat(setup.Launcher(m)); err != nil {
-			e.add(Warn, "launcher", initFor(claude.Project), "%s is missing", claude.LauncherPath)
-		}
-		if ignored := setup.Ignored(ctx, m); ignored != nil {
-			e.add(Warn, "git", setup.IgnoredHint, "git ignores %s, so a clone is not guarded alike", strings.Join(ignored, ", "))
-		}
+	if ignored := setup.Ignored(ctx, e.machine); ignored != nil {
+		e.warn("git",
+			fmt.Sprintf("git ignores %s, so a clone is not guarded alike", strings.Join(ignored, ", ")),
+			setup.IgnoredHint)
 	}
-	probe := filepath.Join(m.StateDir, "doctor")
-	if err := files.WritePrivate(probe, []byte("\n")); err != nil { // a full disk still takes an empty file
-		e.add(Warn, "state", "make it writable, with room to spare, or set XDG_STATE_HOME", "no log or session state can be kept in %s: %v", m.Short(m.StateDir), err)
+}
+
+func (e *exam) checkStateFolder() {
+	dir := e.machine.StateDir
+	probe := filepath.Join(dir, "doctor")
+	// The probe has content, because an empty file can be made on a full disk.
+	if err := files.WritePrivate(probe, []byte("\n")); err != nil {
+		e.warn("state",
+			fmt.Sprintf("no log or session state can be kept in %s: %v", e.machine.Short(dir), err),
+			"make it writable, with room to spare, or set XDG_STATE_HOME")
 	}
 	_ = os.Remove(probe)
 }

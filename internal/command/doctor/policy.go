@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,36 +10,53 @@ import (
 	"hookpin/policy"
 )
 
-func (e *exam) checkPolicy(userLayer bool) {
+// checkPolicy reads the policies as the running registrations would, and then checks all that depends on them.
+func (e *exam) checkPolicy(running []claude.Registration) {
 	m := *e.machine
-	m.UserLayer = userLayer
+	m.UserLayer = slices.ContainsFunc(running, addsUserLayer)
 	layers, err := policyfile.Layers(&m)
 	if err != nil {
-		e.addError(Fail, "policy", `repair it; "hookpin test" checks it`, err)
+		e.addError(Fail, "policy", err, `repair it; "hookpin test" checks it`)
 		return
 	}
 	if len(layers) == 0 {
-		e.add(Warn, "policy", initFor(claude.Project), "there is no policy, so the built-in rules hold and every MCP tool is denied")
+		e.warn("policy",
+			"there is no policy, so the built-in rules hold and every MCP tool is denied",
+			howToRegister(claude.Project))
 	}
 	for _, l := range layers {
 		if l.Policy.Audit {
-			e.add(Warn, "policy", `take out mode = "audit"`, "the %s policy only logs", l.Scope)
+			e.warn("policy", fmt.Sprintf("the %s policy only logs", l.Scope), `take out mode = "audit"`)
 		} else {
-			e.add(OK, "policy", "", "the %s policy is valid: %s", l.Scope, l.Policy.File)
+			e.ok("policy", fmt.Sprintf("the %s policy is valid: %s", l.Scope, l.Policy.File))
 		}
 	}
-	// A rule that another layer still enforces is not off.
-	on := map[string]bool{}
-	for _, r := range layers.Rules() {
-		on[r.ID] = on[r.ID] || !r.Disabled()
-	}
-	for _, r := range layers.Rules() {
-		if r.Builtin && !on[r.ID] {
-			e.add(Warn, "built-in", "replace enabled = false with the exceptions that you need", "the built-in rule %s is turned off", r.ID)
-		}
-	}
+	e.checkBuiltinRules(layers)
 	e.checkPermissions(layers)
 	e.checkServers(layers)
+}
+
+// addsUserLayer reports whether a registration's hook uses the default user policy where the user has none.
+func addsUserLayer(r claude.Registration) bool {
+	return r.Source == claude.Plugin || slices.Contains(r.Args, "--user")
+}
+
+// checkBuiltinRules warns of each built-in rule that is enabled in no layer.
+func (e *exam) checkBuiltinRules(layers policy.Layers) {
+	rules := layers.Rules()
+	enabled := map[string]bool{}
+	for _, r := range rules {
+		if !r.Disabled() {
+			enabled[r.ID] = true
+		}
+	}
+	for _, r := range rules {
+		if r.Builtin && !enabled[r.ID] {
+			e.warn("built-in",
+				fmt.Sprintf("the built-in rule %s is turned off", r.ID),
+				"replace enabled = false with the exceptions that you need")
+		}
+	}
 }
 
 // checkPermissions warns of a rule that denies every MCP tool, where some of them are meant to be allowed.
@@ -49,9 +67,10 @@ func (e *exam) checkPermissions(layers policy.Layers) {
 	for _, file := range e.config.Settings.Files {
 		for _, rule := range file.Get("permissions", "deny").Array() {
 			if rule.Str == "mcp__*" {
-				e.add(Warn, "permissions", "take it out: [tools] in the policy is the allowlist",
-					`permissions.deny in %s has "mcp__*", which removes the allowed tools too`,
-					e.machine.Short(file.Path))
+				path := e.machine.Short(file.Path)
+				e.warn("permissions",
+					fmt.Sprintf(`permissions.deny in %s has "mcp__*", which removes the allowed tools too`, path),
+					"take it out: [tools] in the policy is the allowlist")
 			}
 		}
 	}

@@ -1,14 +1,18 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"hookpin/internal/claude"
 )
 
-// initFor returns the command that writes the registrations of a source anew.
-func initFor(source string) string {
+// callEvent is the event on which the hook can stop a call. Without it there is no guard.
+const callEvent = "PreToolUse"
+
+// howToRegister returns the advice for writing the registrations of a source anew.
+func howToRegister(source string) string {
 	switch source {
 	case claude.User:
 		return `run "hookpin init --user"`
@@ -20,66 +24,101 @@ func initFor(source string) string {
 	return `run "hookpin init"`
 }
 
-// checkRegistrations returns the PreToolUse registrations that the client runs.
-func (e *exam) checkRegistrations() (live []claude.Registration) {
-	m := e.machine
-	all := e.config.Settings.Registrations(m)
-	var events []string
-	status := Fail // of a flaw, unless another registration has none
-	for _, r := range all {
-		if r.Off == "" {
-			events = append(events, r.Event)
-		}
-		if r.Event == "PreToolUse" && r.Off+r.Narrow+r.Weak == "" {
-			status = Warn
-		}
-	}
-	all = slices.DeleteFunc(all, func(r claude.Registration) bool { return r.Event != "PreToolUse" })
-	for _, r := range all {
-		file := m.Short(r.File)
-		switch {
-		case r.Off != "":
-			e.add(status, "registration", "change that setting", "the hook in %s does not run: %s", file, r.Off)
-			continue
-		case r.Narrow != "":
-			e.add(status, "registration", initFor(r.Source), "the hook in %s misses some calls: %s", file, r.Narrow)
-		case r.Weak != "":
-			e.add(status, "registration", "correct that entry, or remove it and "+initFor(r.Source), "a call can get past the hook in %s: %s", file, r.Weak)
-		default:
-			e.add(OK, "registration", "", "the hook is registered in %s", file)
-		}
-		if !slices.ContainsFunc(live, r.SameCommand) {
-			live = append(live, r)
-		}
-	}
-	missing := slices.DeleteFunc(claude.Events(), func(event string) bool { return slices.Contains(events, event) })
-	switch {
-	case len(all) == 0:
+// checkRegistrations returns the registrations for callEvent that the client runs, one for each command.
+func (e *exam) checkRegistrations() (running []claude.Registration) {
+	all := e.config.Settings.Registrations(e.machine)
+	forCalls := slices.DeleteFunc(slices.Clone(all), func(r claude.Registration) bool { return r.Event != callEvent })
+	if len(forCalls) == 0 {
 		e.reportUnregistered()
-	case len(live) > 0 && len(missing) > 0:
-		e.add(Warn, "events", initFor(live[0].Source), "the hook is not registered for %s", strings.Join(missing, ", "))
+		return nil
 	}
-	return live
+
+	// A flaw in one registration is only a warning if another one guards every call.
+	flawStatus := Fail
+	if slices.ContainsFunc(forCalls, isFlawless) {
+		flawStatus = Warn
+	}
+	for _, r := range forCalls {
+		e.reportRegistration(r, flawStatus)
+		if r.Off == "" && !slices.ContainsFunc(running, r.SameCommand) {
+			running = append(running, r)
+		}
+	}
+
+	missing := missingEvents(all)
+	if len(running) > 0 && len(missing) > 0 {
+		e.warn("events",
+			"the hook is not registered for "+strings.Join(missing, ", "),
+			howToRegister(running[0].Source))
+	}
+	return running
+}
+
+func isFlawless(r claude.Registration) bool { return r.Off == "" && r.Narrow == "" && r.Weak == "" }
+
+// missingEvents returns hookpin's events for which the client runs none of the registrations.
+func missingEvents(registrations []claude.Registration) []string {
+	var missing []string
+	for _, event := range claude.Events() {
+		runsOnEvent := func(r claude.Registration) bool { return r.Event == event && r.Off == "" }
+		if !slices.ContainsFunc(registrations, runsOnEvent) {
+			missing = append(missing, event)
+		}
+	}
+	return missing
+}
+
+func (e *exam) reportRegistration(r claude.Registration, flawStatus Status) {
+	file := e.machine.Short(r.File)
+	switch {
+	case r.Off != "":
+		e.add(flawStatus, "registration",
+			fmt.Sprintf("the hook in %s does not run: %s", file, r.Off),
+			"change that setting")
+	case r.Narrow != "":
+		e.add(flawStatus, "registration",
+			fmt.Sprintf("the hook in %s misses some calls: %s", file, r.Narrow),
+			howToRegister(r.Source))
+	case r.Weak != "":
+		e.add(flawStatus, "registration",
+			fmt.Sprintf("a call can get past the hook in %s: %s", file, r.Weak),
+			"correct that entry, or remove it and "+howToRegister(r.Source))
+	default:
+		e.ok("registration", "the hook is registered in "+file)
+	}
 }
 
 func (e *exam) reportUnregistered() {
-	atRoot := *e.machine
-	atRoot.Start = atRoot.Root
-	if claude.LoadSettings(&atRoot).Registrations(&atRoot) != nil && atRoot.Start != e.machine.Start {
-		e.add(Fail, "subfolder", `start it in `+atRoot.Root+`, or run "hookpin init --user"`, "Claude Code loads no project hooks when it starts in this subfolder")
+	inSubfolder := e.machine.Start != e.machine.Root
+	if inSubfolder && e.isRegisteredAtRoot() {
+		e.fail("subfolder",
+			"Claude Code loads no project hooks when it starts in this subfolder",
+			"start it in "+e.machine.Root+`, or run "hookpin init --user"`)
 		return
 	}
-	e.add(Fail, "registration", initFor(claude.Project), "no settings file or plugin registers the hook for PreToolUse")
+	e.fail("registration",
+		"no settings file or plugin registers the hook for "+callEvent,
+		howToRegister(claude.Project))
 }
 
+// isRegisteredAtRoot reports whether a session that started in the project root would find a registration.
+func (e *exam) isRegisteredAtRoot() bool {
+	atRoot := *e.machine
+	atRoot.Start = atRoot.Root
+	return claude.LoadSettings(&atRoot).Registrations(&atRoot) != nil
+}
+
+// checkSettings reports settings files that the client drops, and a variable that switches every hook off.
 func (e *exam) checkSettings() {
 	for _, file := range e.config.Settings.All() {
-		// A file that registers the hook has been reported already.
+		// checkRegistrations has reported an invalid file that registers the hook.
 		if cause := file.Invalid(); cause != "" && file.Registrations() == nil {
-			e.add(Warn, "settings", "repair the file", "Claude Code ignores %s: %s", e.machine.Short(file.Path), cause)
+			e.warn("settings",
+				fmt.Sprintf("Claude Code ignores %s: %s", e.machine.Short(file.Path), cause),
+				"repair the file")
 		}
 	}
 	if name := claude.OffVariable(e.machine.Env); name != "" {
-		e.add(Fail, "environment", "unset it", "%s is set, so Claude Code runs no hooks", name)
+		e.fail("environment", name+" is set, so Claude Code runs no hooks", "unset it")
 	}
 }

@@ -8,10 +8,17 @@ import (
 )
 
 func FuzzTranscript(f *testing.F) {
-	f.Add(`{"type":"assistant","cwd":"/p","timestamp":"2027-01-02T03:04:05Z","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"ls"}}]}}`)
+	f.Add(`{"type":"assistant","cwd":"/p","timestamp":"2027-01-02T03:04:05Z","message":{"content":` +
+		`[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"ls"}}]}}`)
 	f.Fuzz(func(t *testing.T, content string) {
-		for tr := newTranscript("", strings.NewReader(content)); tr.fill() == nil && len(tr.queue) > 0; tr.queue = tr.queue[1:] {
-			if u := tr.queue[0]; u.tool == "" || !gjson.Valid(u.input) || u.line < 1 {
+		tr := newTranscript("", strings.NewReader(content))
+		for {
+			err := tr.fillQueue()
+			if err != nil || len(tr.queue) == 0 {
+				return
+			}
+			u := tr.take()
+			if u.tool == "" || !gjson.Valid(u.input) || u.line < 1 {
 				t.Fatalf("read %+v", u)
 			}
 		}
