@@ -101,6 +101,19 @@ const (
 	Use                      // a process loads it for its own purposes, as ssh -i does
 )
 
+// Change is what a write does to a file.
+type Change uint8
+
+// The changes.
+const (
+	Edits           Change = iota // it is changed in place, appended to, or created without clobbering
+	MakesFolder                   // it becomes an empty folder, as with mkdir
+	Replaces                      // whatever content it had is lost
+	Removes                       // it is deleted or moved away
+	AddsWorktree                  // git checks out a new work tree there
+	RemovesWorktree               // git removes this work tree if it is clean, which comes with the access List
+)
+
 // File is a path that a script touches.
 //
 // A partly known path, such as ~/.ssh/$name, is reported twice: as Unknown, and
@@ -112,7 +125,12 @@ type File struct {
 	Entry   bool // the name itself is removed or replaced: a link at the end of Path is not followed
 	Named   bool // a guess, such as a name in inline code: it counts only if it is a credential
 
+	Change     Change // for a Write
+	CopyTo     string // for a Read: the one local file that the content goes to, or "" if it may go anywhere else
+	Repository string // for AddsWorktree: the folder in which git runs
+
 	Tree             bool     // also everything under Path
+	Partly           bool     // only some files of a Tree are taken, by a test other than Include, as with find -mtime
 	Include, Exclude []string // globs on names that narrow a Tree
 	SkipHidden       bool     // a Tree leaves out names that start with a dot
 	ExcludeHint      string   // the option that would exclude a name, with %s for it
