@@ -4,11 +4,9 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"hookpin/internal/claude"
-	"hookpin/internal/mcp/mcptest"
 )
 
 const (
@@ -16,9 +14,15 @@ const (
 	allowServer  = "[tools]\nallow = ['mcp__s0__tool0']\n"
 )
 
+// Targets of a usual call: its time as a multiple of the empty program's, and its peak memory.
+const (
+	usualCallRatio = 2.2
+	usualCallMB    = 10
+)
+
 func callCases() []benchmark {
 	return []benchmark{
-		{"call-50", "PreToolUse with 50 list entries", func(l *lab) []*row { return callRows(l, 50, 2.2) }},
+		{"call-50", "PreToolUse with 50 list entries", func(l *lab) []*row { return callRows(l, 50, usualCallRatio) }},
 		{"call-1000", "PreToolUse with 1,000 list entries", func(l *lab) []*row { return callRows(l, 1000, 3) }},
 		{"launcher", "a Bash call through the project's launcher", launcherRows},
 		{"rules-1000", "PreToolUse with 1,000 separate rules", ruleRows},
@@ -35,55 +39,82 @@ func callCases() []benchmark {
 // each of them reads fewer entries than hookpin does.
 type lists struct{ commands, paths, tools int }
 
-func split(entries int) lists { return lists{entries / 3, entries / 3, entries - entries/3*2} }
+func listsOf(entries int) lists {
+	third := entries / 3
+	return lists{commands: third, paths: third, tools: entries - 2*third}
+}
+
+// usualPolicy has as many entries as a real project's.
+func usualPolicy() string { return listsOf(50).policy() }
 
 func (n lists) policy() string {
 	return fmt.Sprintf("[tools]\nallow = [%s]\n[command.list]\ndeny = [%s]\n[path.list]\ndeny = [%s]\n",
-		repeat(n.tools, "'mcp__s0__tool%d',\n"), repeat(n.commands, "'program%d deploy --force',\n"), repeat(n.paths, "'./private%d/**',\n"))
+		repeat(n.tools, "'mcp__s0__tool%d',\n"),
+		repeat(n.commands, "'program%d deploy --force',\n"),
+		repeat(n.paths, "'./private%d/**',\n"))
 }
 
 func (n lists) peerConfig() string {
 	return fmt.Sprintf("bash {\n%s}\nfiles {\n%s}\n",
-		repeat(n.commands, "deny \"program%d deploy --force\"\n"), repeat(n.paths, "deny \"<cwd>/private%d/**\" \"read\" \"write\" \"edit\"\n"))
+		repeat(n.commands, "deny \"program%d deploy --force\"\n"),
+		repeat(n.paths, "deny \"<cwd>/private%d/**\" \"read\" \"write\" \"edit\"\n"))
 }
 
-// usualProject has pinned servers, the first of which has a verdict.
+// usualProject returns a project in a running session, whose servers are pinned and not relayed.
 func usualProject(l *lab, policy string, servers int) *project {
-	return l.project().serve(slices.Repeat([]mcptest.Spec{withTools(20)}, servers)...).setUp(policy, "--no-relay").start()
+	return l.project().serve(usualServers(servers)...).setUp(policy, "--no-relay").start()
 }
 
 func callRows(l *lab, entries int, target float64) []*row {
-	n := split(entries)
+	n := listsOf(entries)
 	p := usualProject(l, n.policy(), 1)
 	p.write("peer.kdl", n.peerConfig())
 	p.write("approved-tools.txt", repeat(n.tools, "mcp__s0__tool%d\n"))
-	peer, script := p.command("peer", "hook", "--config", "peer.kdl").prints("{}"), p.command("allowlist")
-	rows := []*row{p.command("libraries").row("the libraries, linked")}
-	for _, c := range []struct {
+	peer := p.command("peer", "hook", "--config", "peer.kdl").prints("{}")
+	script := p.command("allowlist")
+	calls := []struct {
 		tool, rivalName string
 		rival           process
 		good, bad       object
 	}{
-		{"Bash", "peer", peer, bash(usualCommand), bash(fmt.Sprintf("program%d deploy --force", n.commands-1))},
-		{"Write", "peer", peer, p.writeCall("src/main.go"), p.writeCall(fmt.Sprintf("private%d/a", n.paths-1))},
-		{"MCP", "bash and jq", script, mcpCall("tool1", prose(400)), mcpCall("unlisted", "")},
-	} {
-		ours := p.hook().denies(c.bad).call(c.good).row(c.tool + ", hookpin").within(target).underMB(10)
-		rows = append(rows, ours, c.rival.denies(c.bad).call(c.good).row(c.tool+", "+c.rivalName).beside(ours))
+		{
+			tool: "Bash", rivalName: "peer", rival: peer,
+			good: bash(usualCommand),
+			bad:  bash(fmt.Sprintf("program%d deploy --force", n.commands-1)),
+		},
+		{
+			tool: "Write", rivalName: "peer", rival: peer,
+			good: p.writeCall("src/main.go"),
+			bad:  p.writeCall(fmt.Sprintf("private%d/a", n.paths-1)),
+		},
+		{
+			tool: "MCP", rivalName: "bash and jq", rival: script,
+			good: mcpCall("tool1", usualText()),
+			bad:  mcpCall("unlisted", ""),
+		},
+	}
+	rows := []*row{p.command("libraries").row("the libraries, linked")}
+	for _, c := range calls {
+		ours := p.hook().denies(c.bad).call(c.good).row(c.tool + ", hookpin").within(target).underMB(usualCallMB)
+		theirs := c.rival.denies(c.bad).call(c.good).row(c.tool + ", " + c.rivalName).beside(ours)
+		rows = append(rows, ours, theirs)
 	}
 	p.hookpin("log", "--tool", "Write").prints("Write").run() // The audit log is on.
 	return rows
 }
 
 func launcherRows(l *lab) []*row {
-	p := usualProject(l, split(50).policy(), 1)
-	good, bad := bash(usualCommand), bash("cat .env")
+	p := usualProject(l, usualPolicy(), 1)
+	good := bash(usualCommand)
+	bad := bash("cat .env")
 	direct := p.hook().denies(bad).call(good).row("direct")
-	return []*row{direct, p.command("/bin/sh", "-c", claude.ProjectHandler().Command).denies(bad).call(good).row("launcher").beside(direct)}
+	launcher := p.command("/bin/sh", "-c", claude.ProjectHandler().Command)
+	return []*row{direct, launcher.denies(bad).call(good).row("launcher").beside(direct)}
 }
 
 func ruleRows(l *lab) []*row {
-	p := usualProject(l, allowServer+repeat(250, `
+	const target = 8
+	const fourRules = `
 [command.c%[1]d]
 deny = ["program%[1]d deploy --force"]
 [path.p%[1]d]
@@ -94,16 +125,17 @@ deny = ["*.site%[1]d.example.com"]
 tools = ["mcp__s0__*"]
 args = ["body"]
 deny = ["forbidden%[1]d*"]
-`), 1)
+`
+	p := usualProject(l, allowServer+repeat(250, fourRules), 1)
 	return []*row{
-		p.hook().denies(bash("program249 deploy --force")).call(bash(usualCommand)).row("Bash").within(8),
-		p.hook().denies(p.writeCall("private249/a")).call(p.writeCall("src/main.go")).row("Write").within(8),
-		p.hook().denies(mcpCall("tool0", "forbidden249")).call(mcpCall("tool0", prose(400))).row("MCP").within(8),
+		p.hook().denies(bash("program249 deploy --force")).call(bash(usualCommand)).row("Bash").within(target),
+		p.hook().denies(p.writeCall("private249/a")).call(p.writeCall("src/main.go")).row("Write").within(target),
+		p.hook().denies(mcpCall("tool0", "forbidden249")).call(mcpCall("tool0", usualText())).row("MCP").within(target),
 	}
 }
 
 func (p *project) usualCall(name string) *row {
-	return p.hook().denies(mcpCall("unlisted", "")).call(mcpCall("tool0", prose(400))).row(name)
+	return p.hook().denies(mcpCall("unlisted", "")).call(mcpCall("tool0", usualText())).row(name)
 }
 
 func manyServerRows(l *lab) []*row {
@@ -114,9 +146,10 @@ func manyServerRows(l *lab) []*row {
 func bigLogRows(l *lab) []*row {
 	p := usualProject(l, allowServer, 1)
 	lines := auditLines(1000)
-	// The log rotates, so this is how 100 MB of it lie.
+	// The log rotates, so 100 MB of it are four files.
+	const fileSize = 25_000_000
 	for _, name := range []string{"audit.1.jsonl", "audit.2.jsonl", "audit.3.jsonl", "audit.jsonl"} {
-		p.write(stateDir+name, strings.Repeat(lines, 25e6/len(lines)+1))
+		p.write(stateDir+name, strings.Repeat(lines, fileSize/len(lines)+1))
 	}
 	small := usualProject(l, allowServer, 1).usualCall("a new log")
 	return []*row{small, p.usualCall("100 MB").beside(small).within(noSlower)}
@@ -132,22 +165,29 @@ outbound = ["Bash"]
 effect = "deny"
 `
 	p := usualProject(l, policy, 1)
-	early, late := usualProject(l, policy, 1).usualCall("the first calls"), p.usualCall("after 10,000")
+	early := usualProject(l, policy, 1).usualCall("the first calls")
+	late := p.usualCall("after 10,000")
 	for range 10_000 {
 		late.sample()
 	}
-	p.hook().denies(bash("curl https://example.com/"))
+	p.hook().denies(bash("curl https://example.com/")) // The flow rule still knows of those calls.
 	return []*row{early, late.beside(early).within(noSlower)}
 }
 
 func argumentRows(l *lab) []*row {
 	p := usualProject(l, allowServer, 1)
-	return []*row{p.hook().denies(mcpCall("tool0", prose(1e6)+" "+p.secret)).call(mcpCall("tool0", prose(1e6))).row("MCP").within(10)}
+	text := prose(1000 * kb)
+	clean := mcpCall("tool0", text)
+	withSecret := mcpCall("tool0", text+" "+p.secret)
+	return []*row{p.hook().denies(withSecret).call(clean).row("MCP").within(10)}
 }
 
 func resultRows(l *lab) []*row {
 	p := usualProject(l, allowServer, 1)
-	return []*row{p.result(mcpResult, 1e5).row("MCP").within(3), p.result(bashResult, 1e5).row("Bash").within(3)}
+	return []*row{
+		p.result(mcpResult, 100*kb).row("MCP").within(3),
+		p.result(bashResult, 100*kb).row("Bash").within(3),
+	}
 }
 
 func mcpResult(text string) object {
@@ -155,7 +195,8 @@ func mcpResult(text string) object {
 }
 
 func bashResult(text string) object {
-	return with(bash("make"), "tool_response", object{"stdout": text, "stderr": "", "interrupted": false, "isImage": false})
+	response := object{"stdout": text, "stderr": "", "interrupted": false, "isImage": false}
+	return with(bash("make"), "tool_response", response)
 }
 
 // result is PostToolUse on a clean result, after a check that a secret at the end of one is masked.

@@ -12,48 +12,66 @@ import (
 // callsPerTurn is how many Read calls make one sample.
 const callsPerTurn = 10
 
+// A clientSetUp is one way to register a hook in Claude Code.
+type clientSetUp struct {
+	name          string
+	register      func(*sandbox.Box)
+	guardsSecrets bool // it stops a Read of .env
+}
+
 // clientRows keeps one Claude Code running for each set-up, and gives them turns.
 func clientRows(l *lab) []*row {
 	hook := func(command ...string) func(*sandbox.Box) {
 		return func(box *sandbox.Box) { box.Write(".claude/settings.json", sandbox.Hooks(command, "PreToolUse")) }
 	}
-	none := clientRow(l, "no hook", false, func(*sandbox.Box) {})
-	return []*row{
-		none,
-		clientRow(l, "a no-op hook", false, hook("/bin/true")).beside(none),
-		clientRow(l, "bash and jq", false, hook("allowlist")).beside(none),
-		clientRow(l, "hookpin, PreToolUse only", true, hook("hookpin", "hook")).beside(none),
-		clientRow(l, "hookpin, as init sets it", true, func(box *sandbox.Box) { box.Must("hookpin", "init", "--yes") }).beside(none),
+	runInit := func(box *sandbox.Box) { box.Must("hookpin", "init", "--yes") }
+	setUps := []clientSetUp{
+		{name: "a no-op hook", register: hook("/bin/true")},
+		{name: "bash and jq", register: hook("allowlist")},
+		{name: "hookpin, PreToolUse only", register: hook("hookpin", "hook"), guardsSecrets: true},
+		{name: "hookpin, as init sets it", register: runInit, guardsSecrets: true},
 	}
+	none := clientRow(l, clientSetUp{name: "no hook", register: func(*sandbox.Box) {}})
+	rows := []*row{none}
+	for _, setUp := range setUps {
+		rows = append(rows, clientRow(l, setUp).beside(none))
+	}
+	return rows
 }
 
-func clientRow(l *lab, name string, guardsSecrets bool, register func(*sandbox.Box)) *row {
+func clientRow(l *lab, setUp clientSetUp) *row {
 	box := sandbox.New(l)
-	box.Write(".claude/hookpin.toml", "version = 1\n"+split(50).policy())
+	box.Write(".claude/hookpin.toml", "version = 1\n"+usualPolicy())
 	box.Write(".env", "PORT=8080\n")
-	register(box)
+	setUp.register(box)
 	session := box.Claude()
-	probe := sandbox.Tool("Read", object{"file_path": box.Path(".env")})
-	if session.Prompt("go", probe); probe.Ran == guardsSecrets {
-		l.Fatalf("%s: %s", name, probe)
+
+	readSecret := sandbox.Tool("Read", object{"file_path": box.Path(".env")})
+	session.Prompt("go", readSecret)
+	if stopped := !readSecret.Ran; stopped != setUp.guardsSecrets {
+		l.Fatalf("%s: %s", setUp.name, readSecret)
 	}
-	return &row{name: name, sample: func() time.Duration {
+
+	sample := func() time.Duration {
 		session.Prompt("/clear") // A longer conversation makes every request slower.
 		var start, end time.Time
 		var calls []*sandbox.Call
 		steps := []sandbox.Step{sandbox.Do(func() { start = time.Now() })}
 		for i := range callsPerTurn {
 			file := fmt.Sprint("note", i)
-			box.Write(file, prose(400))
-			calls = append(calls, sandbox.Tool("Read", object{"file_path": box.Path(file)}))
-			steps = append(steps, calls[i])
+			box.Write(file, usualText())
+			call := sandbox.Tool("Read", object{"file_path": box.Path(file)})
+			calls = append(calls, call)
+			steps = append(steps, call)
 		}
-		session.Prompt("go", append(steps, sandbox.Do(func() { end = time.Now() }))...)
+		steps = append(steps, sandbox.Do(func() { end = time.Now() }))
+		session.Prompt("go", steps...)
 		for _, call := range calls {
 			if !call.Ran {
-				l.Fatalf("%s: %s", name, call)
+				l.Fatalf("%s: %s", setUp.name, call)
 			}
 		}
 		return end.Sub(start) / callsPerTurn
-	}}
+	}
+	return &row{name: setUp.name, sample: sample}
 }

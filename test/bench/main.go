@@ -42,7 +42,8 @@ func main() {
 		list    = flag.Bool("list", false, "list the cases")
 		client  = flag.Bool("client", false, "measure instead the time added to a call inside the real Claude Code")
 		budget  = flag.Duration("time", 3*time.Second, "how long to time each case")
-		dir     = flag.String("dir", ".cache", "the `folder` for scratch files; its file system is part of the measurement")
+		dir     = flag.String("dir", ".cache",
+			"the `folder` for scratch files; its file system is part of the measurement")
 	)
 	flag.Parse()
 	pattern, err := regexp.Compile(*only)
@@ -61,30 +62,41 @@ func main() {
 		}
 		return
 	}
-	os.Exit(sandbox.Main(programs(*hookpin), func() (status int) {
-		for _, b := range cases {
-			fmt.Printf("\n%s: %s\n", b.name, b.about)
-			if err := b.run(*dir, *budget); err != nil {
-				fmt.Println("  FAILED:", err)
-				status = 1
-			}
-		}
-		return status
-	}))
+	os.Exit(sandbox.Main(programs(*hookpin), func() int { return runCases(cases, *dir, *budget) }))
 }
 
+// runCases returns the exit status.
+func runCases(cases []benchmark, dir string, budget time.Duration) (status int) {
+	for _, b := range cases {
+		fmt.Printf("\n%s: %s\n", b.name, b.about)
+		if err := b.run(dir, budget); err != nil {
+			fmt.Println("  FAILED:", err)
+			status = 1
+		}
+	}
+	return status
+}
+
+// peerProgram is the hook of another project that hookpin is compared with, under the folder of npm packages.
+const peerProgram = "peer/node_modules/claude-permissions-hook-linux-x64/bin/claude-permissions-hook"
+
+// programs returns what the sandbox has on its PATH.
 func programs(hookpin string) sandbox.Programs {
-	peer := filepath.Join(os.Getenv("HOOKPIN_NPM"), "peer/node_modules/claude-permissions-hook-linux-x64/bin/claude-permissions-hook")
+	prepare := func(stage string) error {
+		errs := []error{
+			install(hookpin, stage+"/hookpin"),
+			install(filepath.Join(os.Getenv("HOOKPIN_NPM"), peerProgram), stage+"/peer"),
+			install("test/bench/allowlist.sh", stage+"/allowlist"),
+		}
+		for _, name := range []string{"hookpin", "peer", "empty"} {
+			errs = append(errs, evict(filepath.Join(stage, name)))
+		}
+		return errors.Join(errs...)
+	}
 	return sandbox.Programs{
 		Packages: []string{"hookpin/test/bench/empty", "hookpin/test/bench/libraries", "hookpin/test/bench/peak"},
 		Mains:    map[string]func(){"mcptest": mcptest.Main},
-		Prepare: []func(string) error{func(stage string) error {
-			errs := []error{install(hookpin, stage+"/hookpin"), install(peer, stage+"/peer"), install("test/bench/allowlist.sh", stage+"/allowlist")}
-			for _, name := range []string{"hookpin", "peer", "empty"} {
-				errs = append(errs, evict(filepath.Join(stage, name)))
-			}
-			return errors.Join(errs...)
-		}},
+		Prepare:  []func(string) error{prepare},
 	}
 }
 
@@ -108,7 +120,7 @@ func evict(path string) error {
 	return errors.Join(f.Sync(), unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED))
 }
 
-// run turns a failed check, which panics, into an error.
+// run times the case and prints its rows. It turns a failed check, which panics, into an error.
 func (b benchmark) run(dir string, budget time.Duration) (err error) {
 	l := new(lab)
 	defer func() {
@@ -120,7 +132,8 @@ func (b benchmark) run(dir string, budget time.Duration) (err error) {
 		}
 	}()
 	check(os.MkdirAll(dir, 0o755))
-	l.dir = must(filepath.Abs(must(os.MkdirTemp(dir, "bench"))))
+	scratch := must(os.MkdirTemp(dir, "bench"))
+	l.dir = must(filepath.Abs(scratch))
 	l.Cleanup(func() { _ = os.RemoveAll(l.dir) })
 	empty := l.project().command("empty").row("empty Go")
 	rows := append([]*row{empty}, b.rows(l)...)

@@ -25,9 +25,29 @@ type process struct {
 	codes   []int         // the exit statuses that are right
 }
 
-func (p process) prints(want string) process { p.want = want; return p }
-func (p process) exits(codes ...int) process { p.codes = codes; return p }
-func (p process) after(reset func()) process { p.reset = reset; return p }
+// prints returns p with the text that its output must hold.
+func (p process) prints(want string) process {
+	p.want = want
+	return p
+}
+
+// exits returns p with the exit statuses that it may have.
+func (p process) exits(codes ...int) process {
+	p.codes = codes
+	return p
+}
+
+// reads returns p with the same input for every run.
+func (p process) reads(input string) process {
+	p.input = func() string { return input }
+	return p
+}
+
+// beforeEach returns p with a function that restores what a run starts from.
+func (p process) beforeEach(reset func()) process {
+	p.reset = reset
+	return p
+}
 
 func (p process) row(name string) *row {
 	return &row{name: name, sample: func() time.Duration { return p.run() }, peakMB: p.peakMB}
@@ -35,14 +55,16 @@ func (p process) row(name string) *row {
 
 // run times the process from its start to its end. It uses the system calls
 // directly: what os/exec adds to every row would make every ratio look better.
-func (p process) run(extra ...uintptr) time.Duration {
+func (p process) run(extraFiles ...uintptr) time.Duration {
 	if p.reset != nil {
 		p.reset()
 	}
-	stdin, output := p.pipeInput(), must(os.Create(p.project.home+"/output"))
+	stdin := p.pipeInput()
 	defer stdin.Close()
+	output := must(os.Create(p.project.home + "/output"))
 	defer output.Close()
-	attr := &syscall.ProcAttr{Dir: p.project.root, Env: p.project.env, Files: append([]uintptr{stdin.Fd(), output.Fd(), output.Fd()}, extra...)}
+	stdio := []uintptr{stdin.Fd(), output.Fd(), output.Fd()}
+	attr := &syscall.ProcAttr{Dir: p.project.root, Env: p.project.env, Files: append(stdio, extraFiles...)}
 	var status syscall.WaitStatus
 
 	start := time.Now()
@@ -51,15 +73,23 @@ func (p process) run(extra ...uintptr) time.Duration {
 	elapsed := time.Since(start)
 
 	got := string(must(os.ReadFile(output.Name())))
-	if !slices.Contains(p.codes, status.ExitStatus()) || !strings.Contains(got, p.want) || p.want == "" && got != "" {
-		panic(fmt.Sprintf("%.200q: want %q, got exit status %d and: %.2000s", p.argv, p.want, status.ExitStatus(), got))
+	code := status.ExitStatus()
+	if !slices.Contains(p.codes, code) || !p.isRightOutput(got) {
+		panic(fmt.Sprintf("%.200q: want %q, got exit status %d and: %.2000s", p.argv, p.want, code, got))
 	}
 	return elapsed
 }
 
+func (p process) isRightOutput(got string) bool {
+	if p.want == "" {
+		return got == ""
+	}
+	return strings.Contains(got, p.want)
+}
+
 // pipeInput returns a pipe, as Claude Code gives a hook, that already holds as much of the input as fits.
 func (p process) pipeInput() *os.File {
-	const capacity = 64 << 10
+	const capacity = 64 << 10 // of a pipe on Linux
 	var input string
 	if p.input != nil {
 		input = p.input()
@@ -78,6 +108,7 @@ func (p process) pipeInput() *os.File {
 	return r
 }
 
+// peakMB runs the process once more, under the command peak.
 func (p process) peakMB() float64 {
 	report := must(os.Create(p.project.home + "/peak"))
 	defer report.Close()

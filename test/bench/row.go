@@ -10,9 +10,10 @@ import (
 	"time"
 )
 
+const minRounds = 3
+
+// The ratios that count as "no slower" and as "ten times as long", with room for noise.
 const (
-	minRounds = 3
-	// What "no slower" and "ten times as long" allow for noise.
 	noSlower = 1.05
 	linear   = 11
 )
@@ -34,15 +35,28 @@ type row struct {
 	samples []time.Duration
 }
 
-func (r *row) within(ratio float64) *row { r.maxRatio = ratio; return r }
-func (r *row) beside(base *row) *row     { r.base = base; return r }
-func (r *row) underMB(mb float64) *row   { r.maxMB = mb; return r }
+func (r *row) within(ratio float64) *row {
+	r.maxRatio = ratio
+	return r
+}
 
+func (r *row) beside(base *row) *row {
+	r.base = base
+	return r
+}
+
+func (r *row) underMB(mb float64) *row {
+	r.maxMB = mb
+	return r
+}
+
+// interleave samples the rows in rounds, each in a new order, until the budget is spent.
 func interleave(rows []*row, budget time.Duration) {
 	for _, r := range rows {
 		r.sample() // Warms the caches.
 	}
-	for round, start := 0, time.Now(); round < minRounds || time.Since(start) < budget; round++ {
+	start := time.Now()
+	for round := 0; round < minRounds || time.Since(start) < budget; round++ {
 		for _, i := range rand.Perm(len(rows)) {
 			rows[i].samples = append(rows[i].samples, rows[i].sample())
 		}
@@ -51,37 +65,55 @@ func interleave(rows []*row, budget time.Duration) {
 
 // percentile is in milliseconds.
 func (r *row) percentile(p int) float64 {
-	return milliseconds(slices.Sorted(slices.Values(r.samples))[len(r.samples)*p/100])
+	sorted := slices.Sorted(slices.Values(r.samples))
+	return milliseconds(sorted[len(sorted)*p/100])
 }
+
+func (r *row) median() float64 { return r.percentile(50) }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// printRows takes the first row for the empty program.
+// printRows prints a case's table. The first row must be the empty program.
 func printRows(rows []*row) {
 	const layout = "  %-26s %10s %10s %8s %8s  %s\n"
-	fmt.Printf(layout, fmt.Sprint(len(rows[0].samples), " rounds"), "median ms", "p90 ms", "× empty", "peak MB", "")
+	empty := rows[0]
+	fmt.Printf(layout, fmt.Sprint(len(empty.samples), " rounds"), "median ms", "p90 ms", "× empty", "peak MB", "")
 	for _, r := range rows {
-		median, mb, memory := r.percentile(50), 0.0, "-"
+		var mb float64
+		memory := "-"
 		if r.peakMB != nil {
 			mb = r.peakMB()
 			memory = fmt.Sprintf("%.1f", mb)
 		}
-		ratio := median / rows[0].percentile(50)
-		fmt.Printf(layout, r.name, fmt.Sprintf("%.3f", median), fmt.Sprintf("%.3f", r.percentile(90)), fmt.Sprintf("%.2f", ratio), memory, r.verdicts(ratio, mb))
+		ratio := r.median() / empty.median()
+		fmt.Printf(layout, r.name,
+			fmt.Sprintf("%.3f", r.median()),
+			fmt.Sprintf("%.3f", r.percentile(90)),
+			fmt.Sprintf("%.2f", ratio),
+			memory,
+			r.notes(ratio, mb))
 	}
 }
 
-func (r *row) verdicts(ratio, mb float64) string {
+// notes compares the row with its base, and says which targets it meets. ratio is that to the empty program.
+func (r *row) notes(ratio, mb float64) string {
 	var notes []string
-	median, added := r.percentile(50), 0.0
+	var added float64
 	if r.base != nil {
-		ratio, added = median/r.base.percentile(50), median-r.base.percentile(50)
+		ratio = r.median() / r.base.median()
+		added = r.median() - r.base.median()
 		notes = append(notes, fmt.Sprintf("%.2f× (%+.3f ms) of %q", ratio, added, r.base.name))
 	}
-	for _, target := range []struct {
+	targets := []struct {
 		got, limit float64
 		unit       string
-	}{{ratio, r.maxRatio, "×"}, {added, milliseconds(r.maxAdded), " ms added"}, {median / 1000, r.maxTime.Seconds(), " s"}, {mb, r.maxMB, " MB"}} {
+	}{
+		{ratio, r.maxRatio, "×"},
+		{added, milliseconds(r.maxAdded), " ms added"},
+		{r.median() / 1000, r.maxTime.Seconds(), " s"},
+		{mb, r.maxMB, " MB"},
+	}
+	for _, target := range targets {
 		if target.limit == 0 {
 			continue
 		}

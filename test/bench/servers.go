@@ -8,18 +8,19 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
-
-	"hookpin/internal/mcp/mcptest"
 )
 
-// opening is what a client sends before it calls a tool.
-const opening = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}
-{"jsonrpc":"2.0","method":"notifications/initialized"}
-{"jsonrpc":"2.0","id":2,"method":"tools/list"}
-`
+// What a client sends before it calls a tool.
+const (
+	initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25",` +
+		`"capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}` + "\n"
+	initialized = `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n"
+	listTools   = `{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n"
+
+	opening = initialize + initialized + listTools
+)
 
 func serverCases() []benchmark {
 	return []benchmark{
@@ -32,16 +33,17 @@ func serverCases() []benchmark {
 }
 
 func relayedProject(l *lab, servers int) *project {
-	return l.project().serve(slices.Repeat([]mcptest.Spec{withTools(20)}, servers)...).setUp(split(50).policy())
+	return l.project().serve(usualServers(servers)...).setUp(usualPolicy())
 }
 
 // sessionStart starts a new session on each run.
 func (p *project) sessionStart() process {
-	return p.hook().event("SessionStart", object{"source": "startup"}).after(func() { p.session = rand.Text() })
+	newSession := func() { p.session = rand.Text() }
+	return p.hook().event("SessionStart", object{"source": "startup"}).beforeEach(newSession)
 }
 
 func unrelayedRows(l *lab) []*row {
-	specs := slices.Repeat([]mcptest.Spec{withTools(20)}, 6)
+	specs := usualServers(6)
 	for i := range specs {
 		specs[i].DelayMS = 300 + 100*i
 	}
@@ -52,25 +54,27 @@ func unrelayedRows(l *lab) []*row {
 	p.sessionStart().prints("systemMessage").run()
 	p.write("s5.json", pinned)
 
-	alone := p.command("mcptest", "s5.json").prints("tool19")
-	alone.input = func() string { return opening }
-	slowest := alone.row("the slowest alone")
+	slowest := p.command("mcptest", "s5.json").reads(opening).prints("tool19").row("the slowest alone")
 	return []*row{slowest, p.sessionStart().row("SessionStart").beside(slowest).within(1.2)}
 }
 
 func relayRows(l *lab) []*row {
 	p := relayedProject(l, 1)
 	direct := l.roundTrip("direct", p.command("mcptest", "s0.json"))
-	relayed := l.roundTrip("relayed", p.command("hookpin", "relay", "s0", "--", "mcptest", "s0.json")).beside(direct).underMB(15)
+	relay := p.command("hookpin", "relay", "s0", "--", "mcptest", "s0.json")
+	relayed := l.roundTrip("relayed", relay).beside(direct).underMB(15)
 	relayed.maxAdded = 200 * time.Microsecond
-	return []*row{direct, relayed, p.start().usualCall("PreToolUse, relayed").within(2.2).underMB(10)}
+	hooked := p.start().usualCall("PreToolUse, relayed").within(usualCallRatio).underMB(usualCallMB)
+	return []*row{direct, relayed, hooked}
 }
 
 // roundTrip starts a server and times calls to it. Its memory is that of the first process alone.
 func (l *lab) roundTrip(name string, p process) *row {
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
-	cmd.Dir, cmd.Env = p.project.root, p.project.env
-	stdin, stdout := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
+	cmd.Dir = p.project.root
+	cmd.Env = p.project.env
+	stdin := must(cmd.StdinPipe())
+	stdout := bufio.NewReader(must(cmd.StdoutPipe()))
 	check(cmd.Start())
 	l.Cleanup(func() {
 		_ = stdin.Close()
@@ -86,19 +90,24 @@ func (l *lab) roundTrip(name string, p process) *row {
 		}
 		return elapsed
 	}
-	initialize, rest, _ := strings.Cut(opening, "\n")
-	exchange(initialize+"\n", "serverInfo")
-	exchange(rest, "tool19")
-	id := 2
+	exchange(initialize, "serverInfo")
+	exchange(initialized+listTools, "tool19")
+
+	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"tool0","arguments":{"body":%q}}}`
+	id := 2 // that of listTools
 	return &row{
 		name: name,
 		sample: func() time.Duration {
 			id++
-			return exchange(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"tool0","arguments":{"body":%q}}}`+"\n", id, prose(400)), "tool0 ran")
+			return exchange(fmt.Sprintf(call+"\n", id, usualText()), "tool0 ran")
 		},
-		peakMB: func() float64 {
-			_, after, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)))), "VmHWM:")
-			return kibToMB(strings.Fields(after)[0])
-		},
+		peakMB: func() float64 { return peakMBOfRunning(cmd.Process.Pid) },
 	}
+}
+
+// peakMBOfRunning returns the most resident memory that a running process has had.
+func peakMBOfRunning(pid int) float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
+	_, after, _ := strings.Cut(string(status), "VmHWM:")
+	return kibToMB(strings.Fields(after)[0])
 }

@@ -18,6 +18,9 @@ func main() {
 	if len(os.Args) > 1 {
 		// Naming them here keeps the linker from dropping them.
 		log := zerolog.New(os.Stdout)
-		log.Print([]any{toml.Decode, glob.Compile, gjson.Get, (*syntax.Parser).Parse, (*http.Client).Do, (*auth.AuthorizationCodeHandler).Authorize})
+		log.Print([]any{
+			toml.Decode, glob.Compile, gjson.Get,
+			(*syntax.Parser).Parse, (*http.Client).Do, (*auth.AuthorizationCodeHandler).Authorize,
+		})
 	}
 }

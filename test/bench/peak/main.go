@@ -11,8 +11,11 @@ import (
 	"syscall"
 )
 
+const reportDescriptor = 3
+
 func main() {
-	pid, err := syscall.ForkExec(os.Args[1], os.Args[1:], &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
+	attr := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}}
+	pid, err := syscall.ForkExec(os.Args[1], os.Args[1:], attr)
 	if err != nil {
 		panic(err)
 	}
@@ -21,6 +24,6 @@ func main() {
 	if _, err := syscall.Wait4(pid, &status, 0, &usage); err != nil {
 		panic(err)
 	}
-	_, _ = syscall.Write(3, strconv.AppendInt(nil, usage.Maxrss, 10))
+	_, _ = syscall.Write(reportDescriptor, strconv.AppendInt(nil, usage.Maxrss, 10))
 	os.Exit(status.ExitStatus())
 }
