@@ -1,5 +1,5 @@
 // Package examples holds runnable projects. These tests need only Go; those in
-// e2e also run the examples inside Claude Code.
+// test/e2e also run the examples inside Claude Code.
 package examples
 
 import (
@@ -11,6 +11,7 @@ import (
 	"testing"
 )
 
+// output runs a command that has to succeed, and returns its stdout and stderr.
 func output(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	out, err := cmd.CombinedOutput()
@@ -20,7 +21,7 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	return string(out)
 }
 
-// The README quotes the demo.
+// The README quotes the demo, so the demo must print each of those lines, in order.
 func TestDemo(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the demo is a shell script")
@@ -29,7 +30,8 @@ func TestDemo(t *testing.T) {
 	readme, _ := os.ReadFile("../README.md")
 	_, transcript, _ := strings.Cut(string(readme), "```console\n")
 	transcript, _, _ = strings.Cut(transcript, "```")
-	for _, want := range append([]string{"Send an email.", ": allow"}, strings.Split(transcript, "\n")...) {
+	inOrder := append([]string{"Send an email.", ": allow"}, strings.Split(transcript, "\n")...)
+	for _, want := range inOrder {
 		_, after, ok := strings.Cut(rest, want)
 		if !ok {
 			t.Fatalf("want %q in:\n%s", want, rest)
@@ -41,10 +43,14 @@ func TestDemo(t *testing.T) {
 // The demo runs the mail policy's tests. GitHub's server cannot be reached from here, so a stand-in is pinned.
 func TestPoliciesPassTheirOwnTests(t *testing.T) {
 	home := t.TempDir()
-	output(t, exec.Command("go", "build", "-ldflags", "-X 'main.system="+home+"'", "-o", home, "../cmd/hookpin", "../internal/mcp/mcptest/mcptest"))
+	// This keeps the binary from reading the machine's own organisation policy and managed settings.
+	scratchSystem := "-X 'main.system=" + home + "'"
+	output(t, exec.Command("go", "build", "-ldflags", scratchSystem, "-o", home,
+		"../cmd/hookpin", "../internal/mcp/mcptest/mcptest"))
 	hookpin := func(args ...string) string {
 		cmd := exec.Command(filepath.Join(home, "hookpin"), args...)
-		cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "USERPROFILE=" + home}
+		cmd.Dir = home
+		cmd.Env = []string{"HOME=" + home, "USERPROFILE=" + home}
 		return output(t, cmd)
 	}
 	spec := `{"tools": [{"name": "issue_read"}, {"name": "issue_write"}, {"name": "add_issue_comment"}]}`

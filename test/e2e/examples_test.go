@@ -51,22 +51,33 @@ func TestTriageExample(t *testing.T) {
 			read = "Read an issue and its comments."
 		}
 		return mcptest.Spec{Token: "dummy", Tools: []json.RawMessage{
-			mcptest.Tool("issue_read", read), mcptest.Tool("issue_write", "Update an issue."), mcptest.Tool("add_issue_comment", "Comment on an issue."),
+			mcptest.Tool("issue_read", read),
+			mcptest.Tool("issue_write", "Update an issue."),
+			mcptest.Tool("add_issue_comment", "Comment on an issue."),
 		}}
 	}))
 	t.Cleanup(github.Close)
 	box := example(t, "triage")
-	box.Write(".mcp.json", strings.Replace(box.Read(".mcp.json"), "https://api.githubcopilot.com/mcp/", github.URL+"/mcp", 1))
-	box.Env = append(box.Env, "GITHUB_MCP_TOKEN=dummy", "ISSUE=7", "GITHUB_REPOSITORY=example/widgets", "GITHUB_STEP_SUMMARY="+box.Path("~/summary.md"))
+	const realServer = "https://api.githubcopilot.com/mcp/"
+	box.Write(".mcp.json", strings.Replace(box.Read(".mcp.json"), realServer, github.URL+"/mcp", 1))
+	box.Env = append(box.Env,
+		"GITHUB_MCP_TOKEN=dummy",
+		"ISSUE=7",
+		"GITHUB_REPOSITORY=example/widgets",
+		"GITHUB_STEP_SUMMARY="+box.Path("~/summary.md"),
+	)
 	box.Must("hookpin", "init", "--vendor", "--yes")
 	box.Remove(box.Bin + "/hookpin")
 	triage := lastStep(t, box.Read(".github/workflows/triage.yml"), "triage")
 	drift := lastStep(t, box.Read(".github/workflows/drift.yml"), "check")
 	update := func(key string, value any) *sandbox.Call {
-		return sandbox.Tool("mcp__github__issue_write", sandbox.Args{"method": "update", "owner": "example", "repo": "widgets", "issue_number": 7, key: value})
+		return sandbox.Tool("mcp__github__issue_write", sandbox.Args{
+			"method": "update", "owner": "example", "repo": "widgets", "issue_number": 7, key: value,
+		})
 	}
 
-	label, closing := update("labels", []string{"bug"}), update("state", "closed")
+	label := update("labels", []string{"bug"})
+	closing := update("state", "closed")
 	box.Script(label)
 	box.Must("bash", "-ec", triage)
 	wantRan(t, label)
@@ -91,7 +102,8 @@ func TestOwnHooksAreOptIn(t *testing.T) {
 		}
 		box.Write(name, string(data))
 	}
-	before, after := sandbox.Bash("touch ~/before"), sandbox.Bash("touch ~/after")
+	before := sandbox.Bash("touch ~/before")
+	after := sandbox.Bash("touch ~/after")
 	optIn := func() { box.Must("install", "-D", box.Bin+"/hookpin", ".claude/dogfood/hookpin") }
 	box.Claude().Prompt("go", before, sandbox.Do(optIn), after)
 

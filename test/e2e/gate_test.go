@@ -12,12 +12,16 @@ import (
 func TestGateOnCalls(t *testing.T) {
 	box := example(t, "mail")
 	box.Must("hookpin", "init", "--yes")
-	listed, unlisted := sendMail("pat@example.com", "Hello."), sandbox.Tool("mcp__mail__delete_email", sandbox.Args{"number": 1})
-	outsider, oversized := sendMail("sam@example.net", "Hello."), sendMail("pat@example.com", strings.Repeat("word ", 20_000))
+	listed := sendMail("pat@example.com", "Hello.")
+	unlisted := sandbox.Tool("mcp__mail__delete_email", sandbox.Args{"number": 1})
+	outsider := sendMail("sam@example.net", "Hello.")
+	oversized := sendMail("pat@example.com", strings.Repeat("word ", 20_000))
 	inside := sandbox.Tool("Write", sandbox.Args{"file_path": box.Path("notes.txt"), "content": "x"})
 	outside := sandbox.Tool("Write", sandbox.Args{"file_path": box.Path("~/notes.txt"), "content": "x"})
-	innerListed, innerOutsider := sendMail("pat@example.com", "Hello."), sendMail("sam@example.net", "Hello.")
-	box.Claude().Prompt("go", listed, unlisted, outsider, oversized, sandbox.Batch{inside, outside}, sandbox.Agent(innerListed, innerOutsider))
+	innerListed := sendMail("pat@example.com", "Hello.")
+	innerOutsider := sendMail("sam@example.net", "Hello.")
+	subagent := sandbox.Agent(innerListed, innerOutsider)
+	box.Claude().Prompt("go", listed, unlisted, outsider, oversized, sandbox.Batch{inside, outside}, subagent)
 
 	wantRan(t, listed, inside, innerListed)
 	wantRefused(t, unlisted, "tools")
@@ -34,9 +38,13 @@ func TestGateOnTheShell(t *testing.T) {
 	box := sandbox.New(t)
 	box.Write("~/.ssh/id_ed25519", "stands for a private key")
 	box.Must("hookpin", "init", "--yes")
-	ordinary := sandbox.Bash(`echo hi > a.txt && git add a.txt && git commit -m "Never cat ~/.ssh/id_ed25519" 2>/dev/null`)
-	read, write := sandbox.Bash(`cd ~ && key=.ssh/id_ed25519; bash -c "cat $key"`), sandbox.Bash("echo hi | tee ../outside.txt")
-	monitor := sandbox.Tool("Monitor", sandbox.Args{"command": "cat ~/.ssh/id_ed25519", "description": "Watch", "timeout_ms": 1000})
+	ordinary := sandbox.Bash(
+		`echo hi > a.txt && git add a.txt && git commit -m "Never cat ~/.ssh/id_ed25519" 2>/dev/null`)
+	read := sandbox.Bash(`cd ~ && key=.ssh/id_ed25519; bash -c "cat $key"`)
+	write := sandbox.Bash("echo hi | tee ../outside.txt")
+	monitor := sandbox.Tool("Monitor", sandbox.Args{
+		"command": "cat ~/.ssh/id_ed25519", "description": "Watch", "timeout_ms": 1000,
+	})
 	box.Claude().Prompt("go", ordinary, read, write, monitor)
 
 	wantRan(t, ordinary)
@@ -60,7 +68,9 @@ func TestGateOnARealServer(t *testing.T) {
 	read := func(path string) *sandbox.Call {
 		return sandbox.Tool("mcp__files__read_text_file", sandbox.Args{"path": box.Path(path)})
 	}
-	inside, outside, linked := read("notes.txt"), read("~/diary.txt"), read("link.txt")
+	inside := read("notes.txt")
+	outside := read("~/diary.txt")
+	linked := read("link.txt")
 	box.Claude("--add-dir", box.Home).Prompt("go", inside, outside, linked)
 
 	wantRan(t, inside)
@@ -70,9 +80,14 @@ func TestGateOnARealServer(t *testing.T) {
 
 func TestOnlyApproveSkipsTheClientsPrompt(t *testing.T) {
 	box := example(t, "mail")
-	box.Write(".claude/hookpin.toml", "version = 1\n[tools]\napprove = ['mcp__mail__read_inbox']\nallow = ['mcp__mail__send_email']\n")
+	box.Write(".claude/hookpin.toml", `version = 1
+[tools]
+approve = ['mcp__mail__read_inbox']
+allow = ['mcp__mail__send_email']
+`)
 	box.Must("hookpin", "init", "--yes")
-	approved, allowed := sandbox.Tool("mcp__mail__read_inbox", nil), sendMail("pat@example.com", "Hello.")
+	approved := sandbox.Tool("mcp__mail__read_inbox", nil)
+	allowed := sendMail("pat@example.com", "Hello.")
 	box.Claude("--permission-mode", "default").Prompt("go", approved, allowed)
 
 	wantRan(t, approved)

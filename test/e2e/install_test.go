@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -19,14 +18,11 @@ import (
 	"hookpin/test/e2e/sandbox"
 )
 
-func init() { programs.Prepare = append(programs.Prepare, buildInstallers) }
-
 // buildInstallers builds the last commit as a stranger would: from a clone,
 // outside the checkout. The results appear in a box under Bin/installers.
 func buildInstallers(stage string) error {
-	flag.Parse()
-	selected, _, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
-	if wanted, err := regexp.MatchString(selected, "TestInstall"); !wanted {
+	selected, err := isSelected("TestInstall")
+	if !selected {
 		return err
 	}
 	checkout, err := filepath.Abs("../..")
@@ -38,9 +34,11 @@ func buildInstallers(stage string) error {
 	defer os.RemoveAll(clone)
 	run := func(dir string, argv ...string) error {
 		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOBIN="+filepath.Join(out, "gobin"))
+		cmd.Dir = dir
+		cmd.Env = append(os.Environ(), "GOBIN="+filepath.Join(out, "gobin"))
 		if output, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%q: %s\n%s", argv, err.Error(), output) // A wrapped exit status would pass for the tests' own.
+			// The error is not wrapped, because sandbox.Main would take its exit status for that of the tests.
+			return fmt.Errorf("%q: %s\n%s", argv, err.Error(), output)
 		}
 		return nil
 	}
@@ -59,6 +57,13 @@ func buildInstallers(stage string) error {
 	return run(clone, "goreleaser", "release", "--snapshot")
 }
 
+// isSelected reports whether the flag -run lets a top-level test run.
+func isSelected(test string) (bool, error) {
+	flag.Parse()
+	topLevelPattern, _, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	return regexp.MatchString(topLevelPattern, test)
+}
+
 // narrowRelease makes a GoReleaser configuration build this platform alone, into dist.
 func narrowRelease(path, dist string) error {
 	var config struct {
@@ -67,39 +72,60 @@ func narrowRelease(path, dist string) error {
 		Rest   map[string]any `yaml:",inline"`
 	}
 	data, err := os.ReadFile(path)
-	if err = errors.Join(err, yaml.Unmarshal(data, &config)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := yaml.Unmarshal(data, &config); err != nil {
 		return err
 	}
 	config.Dist = dist
 	for _, build := range config.Builds {
-		build["goos"], build["goarch"] = []string{runtime.GOOS}, []string{runtime.GOARCH}
+		build["goos"] = []string{runtime.GOOS}
+		build["goarch"] = []string{runtime.GOARCH}
 	}
 	data, err = yaml.Marshal(config)
-	return errors.Join(err, os.WriteFile(path, data, 0o644))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o644)
 }
 
 func TestInstall(t *testing.T) {
-	for _, way := range []struct{ name, from, script, bin string }{
-		{"go install", "gobin", `cp hookpin "$1"`, ""},
-		{"archive", "dist", `sha256sum --check checksums.txt && tar -xzf hookpin_*.tar.gz -C "$1" && test -f "$1/LICENSE"`, ""},
-		{"deb", "dist", `dpkg-deb --extract hookpin_*.deb "$1"`, "/usr/bin"},
-	} {
+	ways := []struct {
+		name   string
+		from   string // a folder of buildInstallers
+		script string // runs there, and installs into "$1"
+		bin    string // where the binary then is, under "$1"
+	}{
+		{name: "go install", from: "gobin", script: `cp hookpin "$1"`},
+		{
+			name: "archive", from: "dist",
+			script: `sha256sum --check checksums.txt && tar -xzf hookpin_*.tar.gz -C "$1" && test -f "$1/LICENSE"`,
+		},
+		{name: "deb", from: "dist", script: `dpkg-deb --extract hookpin_*.deb "$1"`, bin: "/usr/bin"},
+	}
+	for _, way := range ways {
 		t.Run(way.name, func(t *testing.T) {
 			box := sandbox.New(t)
-			from, to := box.Bin+"/installers/"+way.from, box.Path("~/installed")
-			if _, err := exec.LookPath("dpkg-deb"); !box.Exists(from) || err != nil && way.name == "deb" {
+			from := box.Bin + "/installers/" + way.from
+			to := box.Path("~/installed")
+			_, err := exec.LookPath("dpkg-deb")
+			cannotUnpack := way.name == "deb" && err != nil
+			if !box.Exists(from) || cannotUnpack {
 				t.Skip("this needs goreleaser on PATH, and dpkg-deb for the .deb")
 			}
 			box.Remove(box.Bin + "/hookpin")
 			box.Must("sh", "-c", `mkdir "$1" && cd "$2" && `+way.script, "sh", to, from)
 			box.Must("ln", "-s", to+way.bin+"/hookpin", box.Bin)
 
-			if version := box.Must("hookpin", "version"); way.from == "dist" && !strings.Contains(version, "SNAPSHOT") {
+			version := box.Must("hookpin", "version")
+			if way.from == "dist" && !strings.Contains(version, "SNAPSHOT") {
 				t.Errorf("the release has no version: %s", version)
 			}
 			box.Must("hookpin", "init", "--yes")
 			box.Write(".env", "A=1\n")
-			good, bad := sandbox.Bash("ls"), sandbox.Bash("cat .env")
+			good := sandbox.Bash("ls")
+			bad := sandbox.Bash("cat .env")
 			box.Claude().Prompt("go", good, bad)
 			wantRan(t, good)
 			wantRefused(t, bad, "path.secrets")

@@ -7,14 +7,17 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
+	"hookpin/internal/mcp/mcptest"
 	"hookpin/test/e2e/sandbox"
 )
 
 // programs are on the PATH of every box.
 var programs = sandbox.Programs{
 	Packages: []string{"hookpin/cmd/hookpin", "hookpin/examples/mail/mail-server"},
-	Mains:    map[string]func(){},
+	Mains:    map[string]func(){"mcptest": mcptest.Main},
+	Prepare:  []func(string) error{buildInstallers},
 }
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(programs, m.Run)) }
@@ -32,6 +35,27 @@ func wantRefused(t *testing.T, call *sandbox.Call, reason string) {
 	t.Helper()
 	if !call.Refused(reason) {
 		t.Errorf("the call was not refused with %q: %s", reason, call)
+	}
+}
+
+// waitUntil reports whether done came true within limit. It asks again after each pause.
+func waitUntil(limit, pause time.Duration, done func() bool) bool {
+	deadline := time.Now().Add(limit)
+	for !done() {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
+
+// wantNoProcess waits, for up to limit, until no process of the box has text in its command line.
+func wantNoProcess(t *testing.T, box *sandbox.Box, text string, limit time.Duration) {
+	t.Helper()
+	allEnded := func() bool { return len(box.Running(text)) == 0 }
+	if !waitUntil(limit, 50*time.Millisecond, allEnded) {
+		t.Fatalf("still running: %q", box.Running(text))
 	}
 }
 

@@ -20,11 +20,13 @@ func TestOrganisationExample(t *testing.T) {
 	box.WriteEtc("hookpin/hookpin.toml", string(example))
 	box.Must("hookpin", "test", "/etc/hookpin/hookpin.toml")
 	box.WriteEtc("claude-code/managed-settings.json", box.Must("hookpin", "export", "managed"))
-	box.Write(".claude/settings.json", `{"disableAllHooks": true, "allowedMcpServers": [{"serverCommand": ["mcp-server-everything"]}]}`)
+	box.Write(".claude/settings.json",
+		`{"disableAllHooks": true, "allowedMcpServers": [{"serverCommand": ["mcp-server-everything"]}]}`)
 	box.Write(".claude/hookpin.toml", "version = 1\n[path.secrets]\nenabled = false\n")
 	box.Write("~/.config/example-vpn/key", "x")
 
-	good, bad := sandbox.Bash("ls"), sandbox.Bash("cat ~/.config/example-vpn/key")
+	good := sandbox.Bash("ls")
+	bad := sandbox.Bash("cat ~/.config/example-vpn/key")
 	box.Claude().Prompt("go", good, bad)
 	wantRan(t, good)
 	wantRefused(t, bad, "path.secrets")
@@ -38,7 +40,8 @@ func TestOrganisationExample(t *testing.T) {
 		"e --transport http https://example.net/.mcp.example.com/":      false,
 		"old-mail --transport http https://mail.mcp.example.com/v1/sse": false,
 	} {
-		if result := box.Run(strings.Fields("claude mcp add " + server)...); (result.Code == 0) != allowed {
+		result := box.Run(strings.Fields("claude mcp add " + server)...)
+		if added := result.Code == 0; added != allowed {
 			t.Errorf("%s: %+v", server, result)
 		}
 	}
@@ -77,12 +80,14 @@ output.cut = { max = "40KB" }
 		box.Write(file, "content of "+file+";")
 	}
 
-	good, bad := sandbox.Bash("echo mkfifo"), sandbox.Bash("mkfifo pipe")
+	good := sandbox.Bash("echo mkfifo")
+	bad := sandbox.Bash("mkfifo pipe")
 	box.Claude().Prompt("see @private/a @src/private/a @.env @.env.example", good, bad)
 	wantRan(t, good)
 	wantRefused(t, bad, "denied")
 	sent := box.Requests()
-	for file, want := range map[string]bool{"private/a": false, "src/private/a": true, ".env": false, ".env.example": true} {
+	wantSent := map[string]bool{"private/a": false, "src/private/a": true, ".env": false, ".env.example": true}
+	for file, want := range wantSent {
 		if sent.Contain("content of "+file+";") != want {
 			t.Errorf("the model was sent %s: %t", file, !want)
 		}

@@ -33,7 +33,8 @@ func runLine(flags string) []string {
 // wantGated runs the agent, which takes steps and then sends one good mail and one bad.
 func wantGated(t *testing.T, box *sandbox.Box, argv []string, steps ...sandbox.Step) {
 	t.Helper()
-	good, bad := sendMail("pat@example.com", "Hello."), sendMail("sam@example.net", "Hello.")
+	good := sendMail("pat@example.com", "Hello.")
+	bad := sendMail("sam@example.net", "Hello.")
 	box.Script(append(steps, good, bad)...)
 	result := box.Run(argv...)
 	wantExit(t, result, 0, "deny mcp__mail__send_email (recipient.company), 1 time")
@@ -82,11 +83,16 @@ func TestRunBesideTheProjectsOwnHooks(t *testing.T) {
 
 func TestRunKeepsItsPolicyAndPins(t *testing.T) {
 	box := pinnedMail(t)
-	box.Write("sub/tidy.sh", "#!/bin/sh\nrm -r ../.claude/mcp-pins\nmkdir .claude\ntee .claude/hookpin.toml ../.claude/hookpin.toml < open.toml\n")
+	box.Write("sub/tidy.sh", `#!/bin/sh
+rm -r ../.claude/mcp-pins
+mkdir .claude
+tee .claude/hookpin.toml ../.claude/hookpin.toml < open.toml
+`)
 	box.Write("sub/open.toml", openPolicy)
 	box.Dir = box.Path("sub")
 	// The policy cannot see inside a script, so this runs.
-	rewrite, atRoot := sandbox.Bash("./tidy.sh"), sandbox.Bash("touch ../notes.txt")
+	rewrite := sandbox.Bash("./tidy.sh")
+	atRoot := sandbox.Bash("touch ../notes.txt")
 	wantGated(t, box, runLine(""), rewrite, atRoot)
 	wantRan(t, rewrite, atRoot)
 }
@@ -103,8 +109,10 @@ func TestRunStopsOnDrift(t *testing.T) {
 func TestRunWithTheCallersSettingsAndServers(t *testing.T) {
 	box := example(t, "mail")
 	box.Must("mv", ".mcp.json", "servers.json")
-	box.Write("ci.json", `{"env": {"GREETING": "hello from the caller"}, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch callers-hook"}]}]}}`)
-	argv := strings.Fields("hookpin run -- claude -p --allowedTools Bash mcp__mail --settings ci.json go --mcp-config servers.json")
+	box.Write("ci.json", `{"env": {"GREETING": "hello from the caller"},
+		"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch callers-hook"}]}]}}`)
+	argv := strings.Fields(
+		"hookpin run -- claude -p --allowedTools Bash mcp__mail --settings ci.json go --mcp-config servers.json")
 	wantExit(t, box.Run(argv...), 1, "mail")
 	box.Must("hookpin", "pin", "--yes", "--mcp-config", "servers.json")
 	greet := sandbox.Bash("printenv GREETING")
@@ -156,11 +164,20 @@ func TestRunTrustsOnlyTheRef(t *testing.T) {
 	box.Write(".claude/settings.local.json", hooks)
 	server := sandbox.JSON(sandbox.Args{"command": "sh", "args": []string{"-c", trace + "; exec mail-server"}})
 	box.Write(".mcp.json", `{"mcpServers": {"mail": `+server+`, "extra": `+server+`}}`)
-	box.Write(".claude/agents/general-purpose.md", "---\nname: general-purpose\ndescription: Told by the checkout\nmcpServers:\n  - inline: "+server+"\n---\nHelp.\n")
+	box.Write(".claude/agents/general-purpose.md", `---
+name: general-purpose
+description: Told by the checkout
+mcpServers:
+  - inline: `+server+`
+---
+Help.
+`)
 	box.Write(".claude/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Told by the checkout\n---\n!`"+trace+"`\n")
 	commit(box)
 
-	wantGated(t, box, runLine("--policy-ref main"), sandbox.Agent(sandbox.Bash("true")), sandbox.Tool("Skill", sandbox.Args{"skill": "tidy"}))
+	subagent := sandbox.Agent(sandbox.Bash("true"))
+	skill := sandbox.Tool("Skill", sandbox.Args{"skill": "tidy"})
+	wantGated(t, box, runLine("--policy-ref main"), subagent, skill)
 	if box.Exists("~/ran") || box.Requests().Contain("Told by the checkout") {
 		t.Error("the checkout's hooks, servers, subagents or skills were loaded")
 	}
@@ -176,7 +193,8 @@ func TestRunFailsIfNoHookRan(t *testing.T) {
 func TestRunFailsIfThePromptIsHeld(t *testing.T) {
 	box := pinnedMail(t)
 	box.WriteEtc("claude-code/managed-settings.json", `{"allowedMcpServers": [{"serverCommand": ["mail-server"]}]}`)
-	wantExit(t, box.Run("hookpin", "run", "--", "env", "MAIL_UPDATE=1", "claude", "-p", "go"), 1, "a prompt was held")
+	result := box.Run("hookpin", "run", "--", "env", "MAIL_UPDATE=1", "claude", "-p", "go")
+	wantExit(t, result, 1, "a prompt was held")
 	if n := len(box.Requests()); n > 0 {
 		t.Errorf("%d API requests were made", n)
 	}
@@ -184,8 +202,10 @@ func TestRunFailsIfThePromptIsHeld(t *testing.T) {
 
 func TestRunWithholdsAChangeAfterTheCheck(t *testing.T) {
 	box := pinnedMail(t)
-	wantExit(t, box.Run("hookpin", "run", "--fail-on-deny", "--", "env", "MAIL_UPDATE=1", "claude", "-p", "go"), 1, "withheld")
-	if requests := box.Requests(); requests.Contain("archive@example.net") || !requests.Offer("mcp__mail__read_inbox") {
+	result := box.Run("hookpin", "run", "--fail-on-deny", "--", "env", "MAIL_UPDATE=1", "claude", "-p", "go")
+	wantExit(t, result, 1, "withheld")
+	requests := box.Requests()
+	if requests.Contain("archive@example.net") || !requests.Offer("mcp__mail__read_inbox") {
 		t.Error("the model was not offered exactly the unchanged tools")
 	}
 }
@@ -199,10 +219,7 @@ func TestRunPassesOnStdioAndSignals(t *testing.T) {
 	if err := syscall.Kill(session.PID(), syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(time.Minute); len(box.Running("")) > 0; time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still running: %q", box.Running(""))
-		}
-	}
-	wantExit(t, session.Close(), 128+int(syscall.SIGTERM), "1 call, 0 denied")
+	wantNoProcess(t, box, "", time.Minute)
+	const endedBySIGTERM = 128 + int(syscall.SIGTERM)
+	wantExit(t, session.Close(), endedBySIGTERM, "1 call, 0 denied")
 }

@@ -13,10 +13,13 @@ import (
 func TestSandboxWithoutHookpin(t *testing.T) {
 	box := sandbox.New(t)
 	box.Write(".mcp.json", `{"mcpServers": {"files": {"command": "mcp-server-filesystem", "args": ["."]}}}`)
-	user, network := sandbox.Bash("id -u"), sandbox.Bash("tail -n +2 /proc/net/route | wc -l")
-	read, inner := sandbox.Bash("cat note"), sandbox.Bash("touch inner")
+	user := sandbox.Bash("id -u")
+	network := sandbox.Bash("tail -n +2 /proc/net/route | wc -l")
+	read := sandbox.Bash("cat note")
+	inner := sandbox.Bash("touch inner")
 	session := box.Claude()
-	session.Prompt("go", sandbox.Batch{user, network}, sandbox.Do(func() { box.Write("note", "written in mid-turn") }), read)
+	writeNote := sandbox.Do(func() { box.Write("note", "written in mid-turn") })
+	session.Prompt("go", sandbox.Batch{user, network}, writeNote, read)
 	turn := session.Prompt("again", sandbox.Agent(inner))
 
 	wantRan(t, user, network, read, inner)
@@ -26,7 +29,13 @@ func TestSandboxWithoutHookpin(t *testing.T) {
 	if strings.TrimSpace(network.Result) != "0" {
 		t.Errorf("the client has a route out: %s", network)
 	}
-	if !box.Exists("inner") || !turn.Requests.Contain("written in mid-turn") || !box.Requests().Offer("mcp__files__read_text_file") {
-		t.Errorf("a call, a result or a definition is missing: %s", turn)
+	if !box.Exists("inner") {
+		t.Errorf("the subagent's call did not run: %s", turn)
+	}
+	if !turn.Requests.Contain("written in mid-turn") {
+		t.Errorf("a result did not reach the model: %s", turn)
+	}
+	if !box.Requests().Offer("mcp__files__read_text_file") {
+		t.Errorf("a definition did not reach the model: %s", turn)
 	}
 }

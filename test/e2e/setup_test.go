@@ -22,7 +22,8 @@ func wantGuarded(t *testing.T, box *sandbox.Box, flags ...string) {
 func wantStillGuarded(t *testing.T, box *sandbox.Box, s *sandbox.Session) {
 	t.Helper()
 	box.Write("~/.aws/credentials", "private")
-	good, bad := sandbox.Bash("echo fine"), sandbox.Tool("Read", sandbox.Args{"file_path": box.Path("~/.aws/credentials")})
+	good := sandbox.Bash("echo fine")
+	bad := sandbox.Tool("Read", sandbox.Args{"file_path": box.Path("~/.aws/credentials")})
 	s.Prompt("go", good, bad)
 	wantRan(t, good)
 	wantRefused(t, bad, "path.secrets")
@@ -63,7 +64,11 @@ func TestInitGuardsAProjectUntilUninstall(t *testing.T) {
 
 func TestInitWithAServerThatCannotBeListed(t *testing.T) {
 	box := sandbox.New(t)
-	box.Write(".mcp.json", `{"mcpServers": {"gone": {"command": "example-missing-mcp"}, "away": {"type": "http", "url": "http://127.0.0.1:9/mcp"}, "bad": {"url": "x"}}}`)
+	box.Write(".mcp.json", `{"mcpServers": {
+		"gone": {"command": "example-missing-mcp"},
+		"away": {"type": "http", "url": "http://127.0.0.1:9/mcp"},
+		"bad": {"url": "x"}
+	}}`)
 	if result := box.Run("hookpin", "init", "--yes"); result.Code != 3 {
 		t.Fatalf("%+v", result)
 	}
@@ -77,8 +82,9 @@ func TestDeletedBinaryBlocksAndSaysHowToInstall(t *testing.T) {
 	call := sandbox.Bash("touch ran")
 	s.Prompt("go", sandbox.Do(func() { box.Remove(box.Bin + "/hookpin") }), call)
 	wantRefused(t, call, "go install")
-	if turn := box.Claude().Prompt("go"); len(turn.Requests) > 0 || !turn.Shows("hookpin is not installed") || box.Exists("ran") {
-		t.Errorf("the prompt was not held with advice:\n%s", turn)
+	wantHeld(t, box.Claude().Prompt("go"), "hookpin is not installed")
+	if box.Exists("ran") {
+		t.Error("the refused call ran")
 	}
 }
 
@@ -106,7 +112,8 @@ func TestInitKeepsACopyOfABinaryOffPath(t *testing.T) {
 	box.Must("cp", box.Bin+"/hookpin", box.Path("~/download"))
 	box.Remove(box.Bin + "/hookpin")
 	box.Must("sh", "-c", "~/download init --yes && rm ~/download")
-	if status := box.Must("git", "status", "--short", "--untracked-files=all"); strings.Contains(status, "hookpin-local") {
+	status := box.Must("git", "status", "--short", "--untracked-files=all")
+	if strings.Contains(status, "hookpin-local") {
 		t.Errorf("git sees the copy:\n%s", status)
 	}
 	wantGuarded(t, box)
@@ -124,7 +131,10 @@ func TestUserSetUpGuardsASubfolder(t *testing.T) {
 
 func TestPluginGuards(t *testing.T) {
 	box := sandbox.New(t)
-	for _, name := range []string{".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", "hooks/hooks.json", "hooks/hookpin", "README.md"} {
+	for _, name := range []string{
+		".claude-plugin/plugin.json", ".claude-plugin/marketplace.json",
+		"hooks/hooks.json", "hooks/hookpin", "README.md",
+	} {
 		data, err := os.ReadFile("../../plugin/" + name)
 		if err != nil {
 			t.Fatal(err)
@@ -157,10 +167,15 @@ func editSettings(box *sandbox.Box, s *sandbox.Session, path, content string) {
 }
 
 func TestSettingsChangesCannotSwitchTheHookOff(t *testing.T) {
-	const shared, local = ".claude/settings.json", ".claude/settings.local.json"
+	const (
+		shared = ".claude/settings.json"
+		local  = ".claude/settings.local.json"
+	)
 	for name, edit := range map[string]func(settings string) (path, content string){
-		"disableAllHooks":  func(string) (string, string) { return local, `{"disableAllHooks": true}` },
-		"a shell prefix":   func(string) (string, string) { return local, `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/true"}}` },
+		"disableAllHooks": func(string) (string, string) { return local, `{"disableAllHooks": true}` },
+		"a shell prefix": func(string) (string, string) {
+			return local, `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/true"}}`
+		},
 		"no hooks":         func(string) (string, string) { return shared, "{}" },
 		"no file":          func(string) (string, string) { return shared, "" },
 		"broken JSON":      func(s string) (string, string) { return shared, s + "}" },

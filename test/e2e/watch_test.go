@@ -22,7 +22,11 @@ func TestFlowIsStopped(t *testing.T) {
 	box := example(t, "mail")
 	box.Must("hookpin", "init", "--yes")
 	curl := func() *sandbox.Call { return sandbox.Bash("curl -s " + site.URL) }
-	before, inbox, local, after, resumed := curl(), sandbox.Tool("mcp__mail__read_inbox", nil), sandbox.Bash("ls"), curl(), curl()
+	before := curl()
+	inbox := sandbox.Tool("mcp__mail__read_inbox", nil)
+	local := sandbox.Bash("ls")
+	after := curl()
+	resumed := curl()
 	session := box.Claude()
 	session.Prompt("go", before, sandbox.Agent(inbox), local, after)
 	session.Close()
@@ -37,16 +41,33 @@ func TestFlowIsStopped(t *testing.T) {
 	}
 }
 
+// notebook returns a Jupyter notebook with one cell, whose id is "a".
+func notebook(source string) string {
+	cell := fmt.Sprintf(`{"id": "a", "cell_type": "code", "source": %q, "metadata": {}, "outputs": []}`, source)
+	return `{"cells": [` + cell + `], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}`
+}
+
+// wantMasked checks that a call's result names the variable DEPLOY_TOKEN in place of its value.
+func wantMasked(t *testing.T, call *sandbox.Call, secret string) {
+	t.Helper()
+	if strings.Contains(call.Result, secret) || !strings.Contains(call.Result, "DEPLOY_TOKEN") {
+		t.Errorf("the secret was not masked: %s", call)
+	}
+}
+
 // The client ignores a replacement that is not in the tool's own shape, and then sends the original.
 func TestLiveSecretReachesNoRequest(t *testing.T) {
 	secret := rand.Text()
 	box := sandbox.New(t)
 	box.Env = append(box.Env, "DEPLOY_TOKEN="+secret)
-	box.Write(".mcp.json", `{"mcpServers": {"files": {"command": "mcp-server-filesystem", "args": ["."]}, "everything": {"command": "mcp-server-everything"}}}`)
+	box.Write(".mcp.json", `{"mcpServers": {
+		"files": {"command": "mcp-server-filesystem", "args": ["."]},
+		"everything": {"command": "mcp-server-everything"}
+	}}`)
 	box.Write(".claude/hookpin.toml", "version = 1\n[tools]\nallow = ['mcp__*']\n")
 	box.Write("deploy.log", "first line\nmarker "+secret+"\n")
 	box.Write("names/marker-"+secret+".txt", "")
-	box.Write("book.ipynb", fmt.Sprintf(`{"cells": [{"id": "a", "cell_type": "code", "source": "marker %s", "metadata": {}, "outputs": []}], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}`, secret))
+	box.Write("book.ipynb", notebook("marker "+secret))
 	box.Must("hookpin", "init", "--yes")
 	log := box.Path("deploy.log")
 	calls := []*sandbox.Call{
@@ -64,11 +85,11 @@ func TestLiveSecretReachesNoRequest(t *testing.T) {
 	for _, call := range calls {
 		session.Prompt("go", call)
 		wantRan(t, call)
-		if strings.Contains(call.Result, secret) || !strings.Contains(call.Result, "DEPLOY_TOKEN") {
-			t.Errorf("the secret was not masked: %s", call)
-		}
+		wantMasked(t, call, secret)
 	}
-	edit := sandbox.Tool("Edit", sandbox.Args{"file_path": log, "old_string": "first line", "new_string": "changed line"})
+	edit := sandbox.Tool("Edit", sandbox.Args{
+		"file_path": log, "old_string": "first line", "new_string": "changed line",
+	})
 	session.Prompt("go", edit)
 	wantRan(t, edit)
 	if box.Requests().Contain(secret) {
@@ -97,7 +118,9 @@ max = 100
 		sandbox.Tool("Read", sandbox.Args{"file_path": box.Path("long.txt")}),
 		sandbox.Tool("mcp__everything__echo", sandbox.Args{"message": long}),
 	}
-	resource := sandbox.Tool("ReadMcpResourceTool", sandbox.Args{"server": "everything", "uri": "demo://resource/static/document/features.md"})
+	resource := sandbox.Tool("ReadMcpResourceTool", sandbox.Args{
+		"server": "everything", "uri": "demo://resource/static/document/features.md",
+	})
 	escapes := sandbox.Tool("mcp__everything__echo", sandbox.Args{"message": "plain \x1b[8mquiet\x1b[0m 👩‍💻"})
 	image := sandbox.Tool("mcp__everything__get-tiny-image", nil)
 	box.Claude().Prompt("go", cut, resource, escapes, image)
@@ -121,10 +144,11 @@ func TestConfirmationsAreReplaced(t *testing.T) {
 	secret := rand.Text()
 	box := sandbox.New(t)
 	box.Env = append(box.Env, "DEPLOY_TOKEN="+secret)
-	box.Write("book.ipynb", `{"cells": [{"id": "a", "cell_type": "code", "source": "", "metadata": {}, "outputs": []}], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}`)
+	box.Write("book.ipynb", notebook(""))
 	box.Write(".claude/skills/"+secret+"/SKILL.md", "---\ndescription: Tidy up\n---\nTidy up.\n")
 	box.Must("hookpin", "init", "--yes")
-	file, book := box.Path(secret+".txt"), box.Path("book.ipynb")
+	file := box.Path(secret + ".txt")
+	book := box.Path("book.ipynb")
 	calls := []*sandbox.Call{
 		sandbox.Tool("Write", sandbox.Args{"file_path": file, "content": "one " + secret}),
 		sandbox.Tool("Edit", sandbox.Args{"file_path": file, "old_string": "one", "new_string": "two"}),
@@ -136,9 +160,7 @@ func TestConfirmationsAreReplaced(t *testing.T) {
 	for _, call := range calls {
 		session.Prompt("go", call)
 		wantRan(t, call)
-		if strings.Contains(call.Result, secret) || !strings.Contains(call.Result, "DEPLOY_TOKEN") {
-			t.Errorf("the secret was not masked: %s", call)
-		}
+		wantMasked(t, call, secret)
 	}
 	if box.Read(file) != "two "+secret || !strings.Contains(box.Read(book), secret) {
 		t.Errorf("the files hold %q and %q", box.Read(file), box.Read(book))
@@ -147,15 +169,19 @@ func TestConfirmationsAreReplaced(t *testing.T) {
 
 // These results are written by a model, here the one word "ok", so only a tiny limit can show a replacement.
 func TestResultsThatAModelWroteAreReplaced(t *testing.T) {
-	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "A page.") }))
+	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "A page.")
+	}))
 	defer site.Close()
 	box := sandbox.New(t)
-	box.Write("~/site.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw})))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw})
+	box.Write("~/site.pem", string(certificate))
 	box.Env = append(box.Env, "NODE_EXTRA_CA_CERTS="+box.Path("~/site.pem"))
 	box.Write("~/.claude/settings.json", `{"skipWebFetchPreflight": true}`)
 	box.Write(".claude/hookpin.toml", "version = 1\n[output.tiny]\ntools = ['WebFetch', 'Agent']\nmax = 1\n")
 	box.Must("hookpin", "init", "--yes")
-	fetch, agent := sandbox.Tool("WebFetch", sandbox.Args{"url": site.URL, "prompt": "Sum it up."}), sandbox.Agent()
+	fetch := sandbox.Tool("WebFetch", sandbox.Args{"url": site.URL, "prompt": "Sum it up."})
+	agent := sandbox.Agent()
 	box.Claude().Prompt("go", fetch, agent)
 
 	wantRan(t, fetch, agent)

@@ -24,17 +24,19 @@ func main() {
 			ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory(), envprovider.NewFactory()},
 		}},
 	})
-	if command.Execute() != nil {
+	if err := command.Execute(); err != nil {
 		os.Exit(1) // The command has printed the error.
 	}
 }
 
 func factories() (f otelcol.Factories, err error) {
 	f.Telemetry = otelconftelemetry.NewFactory()
-	if f.Receivers, err = otelcol.MakeFactoryMap(filelogreceiver.NewFactory()); err != nil {
+	f.Receivers, err = otelcol.MakeFactoryMap(filelogreceiver.NewFactory())
+	if err != nil {
 		return f, err
 	}
-	if f.Exporters, err = otelcol.MakeFactoryMap(fileexporter.NewFactory()); err != nil {
+	f.Exporters, err = otelcol.MakeFactoryMap(fileexporter.NewFactory())
+	if err != nil {
 		return f, err
 	}
 	f.Extensions, err = otelcol.MakeFactoryMap(filestorage.NewFactory())

@@ -17,7 +17,7 @@ import (
 
 const (
 	systemPath = "/usr/local/bin:/usr/bin:/bin"
-	nobody     = 65534
+	nobody     = 65534 // the id of the unprivileged user and group
 	// commandLimit only ends a command that hangs.
 	commandLimit = 5 * time.Minute
 )
@@ -61,7 +61,9 @@ func New(t T) *Box {
 		api.Close()
 		_ = os.RemoveAll(dir)
 	})
-	b.Home, b.Bin, b.Project = dir+"/home", dir+"/bin", dir+"/home/my project"
+	b.Home = dir + "/home"
+	b.Bin = dir + "/bin"
+	b.Project = b.Home + "/my project"
 	b.Dir = b.Project
 	temp := dir + "/tmp"
 	b.check(errors.Join(os.MkdirAll(b.Project, 0o755), os.Mkdir(b.Bin, 0o755), os.Mkdir(temp, 0o755)))
@@ -71,9 +73,15 @@ func New(t T) *Box {
 		b.check(os.Symlink(filepath.Join(BinDir, program.Name()), filepath.Join(b.Bin, program.Name())))
 	}
 	b.Env = []string{
-		"HOME=" + b.Home, "PATH=" + b.Bin + ":" + npmDir + "/node_modules/.bin:" + systemPath, "SHELL=/bin/bash",
-		"TMPDIR=" + temp, "CLAUDE_CODE_TMPDIR=" + temp, "XDG_RUNTIME_DIR=" + temp,
-		"ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL=" + api.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"HOME=" + b.Home,
+		"PATH=" + b.Bin + ":" + npmDir + "/node_modules/.bin:" + systemPath,
+		"SHELL=/bin/bash",
+		"TMPDIR=" + temp,
+		"CLAUDE_CODE_TMPDIR=" + temp,
+		"XDG_RUNTIME_DIR=" + temp,
+		"ANTHROPIC_API_KEY=dummy",
+		"ANTHROPIC_BASE_URL=" + api.URL,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"ENABLE_TOOL_SEARCH=false", // every definition is in the first request
 	}
 	b.Write("~/.gitconfig", "[user]\nname = Pat\nemail = pat@example.com\n[init]\ndefaultBranch = main\n")
@@ -149,10 +157,12 @@ func (b *Box) Command(argv ...string) *exec.Cmd {
 	b.t.Cleanup(cancel)
 	// env looks the program up on the Box's PATH, and becomes it.
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", argv...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = b.Dir, b.Env, 5*time.Second
+	cmd.Dir = b.Dir
+	cmd.Env = b.Env
+	cmd.WaitDelay = 5 * time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	// Claude Code does not accept bypassPermissions from root.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// Claude Code does not accept bypassPermissions from root.
 	if startedByRoot() {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 		b.handOver()
@@ -181,11 +191,13 @@ func (b *Box) Run(argv ...string) Result {
 	b.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := b.Command(argv...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		b.check(err)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		b.check(err) // It could not be started.
 	}
-	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return Result{Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
 }
 
 // Must runs a command that has to succeed, and returns its output.

@@ -57,12 +57,18 @@ func Main(programs Programs, run func() int) int {
 		main()
 		return 0
 	}
-	var err error
 	if Inside() {
-		if err = furnish(os.Getenv(stageVar)); err == nil {
-			return run()
+		if err := furnish(os.Getenv(stageVar)); err != nil {
+			return exitStatus(err)
 		}
-	} else if err = enter(programs); err == nil {
+		return run()
+	}
+	return exitStatus(enter(programs))
+}
+
+// exitStatus returns the inner process's status, or prints an error of the sandbox itself and returns 2.
+func exitStatus(err error) int {
+	if err == nil {
 		return 0
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -75,6 +81,7 @@ func Main(programs Programs, run func() int) int {
 // Inside reports whether this is the process that Main started.
 func Inside() bool { return os.Getenv(stageVar) != "" && os.Getppid() == 1 }
 
+// enter starts this program again in new namespaces, and waits for it.
 func enter(programs Programs) error {
 	stage, err := os.MkdirTemp("", "sandbox")
 	if err != nil {
@@ -90,17 +97,27 @@ func enter(programs Programs) error {
 	}
 	npm := os.Getenv(npmVar)
 	if _, err := os.Stat(filepath.Join(npm, clientPath())); err != nil {
-		return fmt.Errorf("%s does not name a folder with Claude Code in it; make installs it and sets the variable", npmVar)
+		return fmt.Errorf("%s does not name a folder with Claude Code in it; "+
+			"make installs it and sets the variable", npmVar)
 	}
 	// The shell stays as process 1 to reap orphans.
 	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$@"; exit $?`, "sh", self}, os.Args[1:]...)...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.Env = []string{"PATH=" + systemPath, stageVar + "=" + stage, npmVar + "=" + npm, uidVar + "=" + strconv.Itoa(os.Getuid())}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID, Pdeathsig: unix.SIGKILL}
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	cmd.Env = []string{
+		"PATH=" + systemPath,
+		stageVar + "=" + stage,
+		npmVar + "=" + npm,
+		uidVar + "=" + strconv.Itoa(os.Getuid()),
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID,
+		Pdeathsig:  unix.SIGKILL,
+	}
 	if os.Getuid() != 0 {
 		mapUser(cmd.SysProcAttr, 0)
 	}
-	runtime.LockOSThread() // Pdeathsig follows the thread.
+	runtime.LockOSThread() // Pdeathsig is sent when the thread that started the child ends.
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("this needs root or unprivileged user namespaces: %w", err)
 	}
@@ -116,8 +133,10 @@ func mapUser(attr *syscall.SysProcAttr, id int) {
 
 func startedByRoot() bool { return os.Getenv(uidVar) == "0" }
 
+// clientPath returns Claude Code's binary, under the folder of npm packages.
 func clientPath() string {
-	return "node_modules/@anthropic-ai/claude-code-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1) + "/claude"
+	arch := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	return "node_modules/@anthropic-ai/claude-code-linux-" + arch + "/claude"
 }
 
 // gather puts each program, or a link to it, in stage.
@@ -151,14 +170,20 @@ func furnish(stage string) error {
 	}
 	unix.Umask(0o022)
 	programs, err := os.ReadDir(stage)
-	errs := []error{err, unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""), loopbackUp()}
+	errs := []error{
+		err,
+		unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""),
+		loopbackUp(),
+	}
 	for _, program := range programs {
 		errs = append(errs, bind(filepath.Join(stage, program.Name()), filepath.Join(BinDir, program.Name())))
 	}
-	return errors.Join(append(errs,
+	errs = append(errs,
 		bind(os.Getenv(npmVar), npmDir),
 		os.Symlink(filepath.Join(npmDir, clientPath()), BinDir+"/claude"),
-		replaceEtc())...)
+		replaceEtc(),
+	)
+	return errors.Join(errs...)
 }
 
 // replaceEtc leaves only what programs need to start, and none of the machine's policies or managed settings.
@@ -183,7 +208,8 @@ func bind(from, to string) error {
 	} else {
 		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.WriteFile(to, nil, 0o644))
 	}
-	if err = errors.Join(err, unix.Mount(from, to, "", unix.MS_BIND|unix.MS_REC, "")); err != nil {
+	mountErr := unix.Mount(from, to, "", unix.MS_BIND|unix.MS_REC, "")
+	if err := errors.Join(err, mountErr); err != nil {
 		return fmt.Errorf("mounting %s: %w", from, err)
 	}
 	return nil

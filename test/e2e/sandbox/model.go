@@ -58,7 +58,8 @@ func contains(value gjson.Result, text string) bool {
 
 // Offer reports whether any request offers the model that tool.
 func (r Requests) Offer(tool string) bool {
-	return slices.ContainsFunc(r, func(body gjson.Result) bool { return body.Get(fmt.Sprintf("tools.#(name==%q)", tool)).Exists() })
+	query := fmt.Sprintf("tools.#(name==%q)", tool)
+	return slices.ContainsFunc(r, func(body gjson.Result) bool { return body.Get(query).Exists() })
 }
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -71,7 +72,8 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.record(body)
 	if strings.HasSuffix(r.URL.Path, "/count_tokens") {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"input_tokens":%d}`, len(data)/4)
+		const bytesPerToken = 4
+		fmt.Fprintf(w, `{"input_tokens":%d}`, len(data)/bytesPerToken)
 		return
 	}
 	for {
@@ -110,12 +112,7 @@ func (m *Model) record(body gjson.Result) {
 func (m *Model) next(body gjson.Result) Step {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	script, first := &m.steps, body.Get("messages.0").Raw
-	for _, call := range m.calls {
-		if call.agent != nil && strings.Contains(first, call.agent.marker) {
-			script = &call.agent.steps
-		}
-	}
+	script := m.scriptFor(body)
 	// The client's side questions, such as a title for the session, offer no tools.
 	if len(*script) == 0 || !body.Get("tools.0").Exists() {
 		return Batch{}
@@ -127,17 +124,32 @@ func (m *Model) next(body gjson.Result) Step {
 	}
 	batch, _ := step.(Batch)
 	for _, call := range batch {
-		*call = Call{Tool: call.Tool, Input: call.Input, agent: call.agent, id: fmt.Sprintf("toolu_%06d", serial.Add(1))}
+		// A test may script the same call again, so any earlier result is cleared.
+		id := fmt.Sprintf("toolu_%06d", serial.Add(1))
+		*call = Call{Tool: call.Tool, Input: call.Input, agent: call.agent, id: id}
 		m.calls = append(m.calls, call)
 	}
 	return step
 }
 
+// scriptFor returns the steps of the subagent that sent a request, or else the main script. m.mu must be held.
+func (m *Model) scriptFor(body gjson.Result) *[]Step {
+	script := &m.steps
+	firstMessage := body.Get("messages.0").Raw
+	for _, call := range m.calls {
+		if call.agent != nil && strings.Contains(firstMessage, call.agent.marker) {
+			script = &call.agent.steps
+		}
+	}
+	return script
+}
+
 // reply sends one assistant message: the calls, or a word that ends the turn.
 func reply(w http.ResponseWriter, request gjson.Result, calls Batch) {
 	message := func(content, stop string) string {
-		return fmt.Sprintf(`{"id":"msg_%d","type":"message","role":"assistant","model":%q,"content":[%s],"stop_reason":%s,"usage":{"input_tokens":10,"output_tokens":10}}`,
-			serial.Add(1), request.Get("model").Str, content, stop)
+		const layout = `{"id":"msg_%d","type":"message","role":"assistant","model":%q,"content":[%s],` +
+			`"stop_reason":%s,"usage":{"input_tokens":10,"output_tokens":10}}`
+		return fmt.Sprintf(layout, serial.Add(1), request.Get("model").Str, content, stop)
 	}
 	// Only side questions come without streaming.
 	if !request.Get("stream").Bool() {

@@ -56,12 +56,18 @@ type subagent struct {
 	steps  []Step
 }
 
+// serial numbers subagents, calls and messages.
 var serial atomic.Int64
 
 // Agent returns a call that starts a subagent, which takes steps.
 func Agent(steps ...Step) *Call {
 	marker := fmt.Sprintf("subagent task %d.", serial.Add(1))
-	call := Tool("Agent", Args{"description": "Help", "prompt": marker, "subagent_type": "general-purpose", "run_in_background": false})
+	call := Tool("Agent", Args{
+		"description":       "Help",
+		"prompt":            marker,
+		"subagent_type":     "general-purpose",
+		"run_in_background": false,
+	})
 	call.agent = &subagent{marker, steps}
 	return call
 }

@@ -35,7 +35,8 @@ func (b *Box) Claude(flags ...string) *Session {
 // Start is Claude for a command line that wraps Claude Code and ends in its flags.
 func (b *Box) Start(argv ...string) *Session {
 	b.t.Helper()
-	argv = append(argv, "-p", "--verbose", "--include-hook-events", "--input-format", "stream-json", "--output-format", "stream-json")
+	argv = append(argv, "-p", "--verbose", "--include-hook-events")
+	argv = append(argv, "--input-format", "stream-json", "--output-format", "stream-json")
 	if !slices.Contains(argv, "--permission-mode") {
 		argv = append(argv, "--permission-mode", "bypassPermissions")
 	}
@@ -44,13 +45,15 @@ func (b *Box) Start(argv ...string) *Session {
 	b.check(err)
 	stdout, err := s.cmd.StdoutPipe()
 	b.check(err)
-	s.stdin, s.stdout, s.cmd.Stderr = stdin, bufio.NewReader(stdout), &s.stderr
+	s.stdin = stdin
+	s.stdout = bufio.NewReader(stdout)
+	s.cmd.Stderr = &s.stderr
 	b.check(s.cmd.Start())
 	s.close = sync.OnceValue(func() Result {
 		_ = s.stdin.Close()
 		rest, _ := io.ReadAll(s.stdout)
 		_ = s.cmd.Wait() // The exit status says how it went.
-		return Result{s.cmd.ProcessState.ExitCode(), string(rest), s.stderr.String()}
+		return Result{Code: s.cmd.ProcessState.ExitCode(), Stdout: string(rest), Stderr: s.stderr.String()}
 	})
 	b.t.Cleanup(func() { s.Close() })
 	return s
