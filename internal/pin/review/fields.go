@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -10,148 +11,197 @@ import (
 	"hookpin/internal/show"
 )
 
+// A place is where a value stands in a definition. The zero place is the definition itself.
+type place struct {
+	id         string // the exact path, which tells it from every other place in the item
+	object     string // the object that holds the value, as people read it: "input.to[]"
+	key        string // its key in that object; empty if object names the value itself
+	modelReads bool   // Claude Code sends the value to the model
+}
+
 // A field is one leaf of a definition. Together, an item's fields hold all of its text.
 type field struct {
-	id    string // tells it from every other field of the item
-	node  string // the object that holds it, as people read it: "input.to[]"
-	key   string
-	value string // the text if prose, else a short spelling of the JSON value
-	prose bool
-	read  bool // Claude Code sends it to the model
+	place
+	prose bool   // it is running text: a description, or the instructions
+	value string // prose as it was served, or else the JSON value, escaped and on one line
 }
 
-// fields flattens an item: its description, its input, then what the model does not read.
-func fields(it pin.Item) []field {
-	value := gjson.Parse(it.JSON)
-	if it.Kind == pin.KindInstructions {
-		return []field{{value: value.Str, prose: true, read: true}}
+// fieldsOf flattens an item. The fields that the model reads come first.
+func fieldsOf(item pin.Item) []field {
+	definition := gjson.Parse(item.JSON)
+	if item.Kind == pin.KindInstructions {
+		return []field{{place: place{modelReads: true}, prose: true, value: definition.Str}}
 	}
-	f := flattener{seen: map[string]int{}, kind: it.Kind}
-	f.object(field{}, value)
-	var read, unread []field
-	for _, leaf := range f.fields {
-		if leaf.read {
-			read = append(read, leaf)
-		} else {
-			unread = append(unread, leaf)
-		}
-	}
-	return append(read, unread...)
+	f := flattener{kind: item.Kind, timesSeen: map[string]int{}}
+	f.addObject(place{}, definition)
+	return slices.Concat(f.read, f.unread)
 }
 
+// A flattener collects the fields of one item.
 type flattener struct {
-	kind   pin.Kind
-	fields []field
-	seen   map[string]int
+	kind      pin.Kind
+	read      []field // by the model
+	unread    []field
+	timesSeen map[string]int // by id, since an object can have a key twice
 }
 
-// object adds an object's type, its other leaves, and then those of the objects in it.
-func (f *flattener) object(at field, object gjson.Result) {
-	for pass := range 3 {
-		for key, value := range object.ForEach {
-			member := field{id: at.id + "/" + key.Raw, node: at.node, key: key.Str, read: at.read}
-			if at.id == "" {
-				member.read = f.kind != pin.KindTool || key.Str == "description" || key.Str == "inputSchema"
-			}
-			switch leaf := isLeaf(value); {
-			case at.id == "" && key.Str == "name": // that is the heading
-			case leaf && pass < 2 && (pass == 0) == (key.Str == "type"):
-				f.leaf(member, value)
-			case !leaf && pass == 2:
-				f.branch(member, value)
-			}
+// A member is one value of an object.
+type member struct {
+	at    place
+	value gjson.Result
+}
+
+// addObject adds an object's type, its other leaves, and then the fields of the objects in it.
+func (f *flattener) addObject(at place, object gjson.Result) {
+	isDefinition := at.id == ""
+	var types, leaves, branches []member
+	for key, value := range object.ForEach {
+		if isDefinition && key.Str == "name" {
+			continue // The heading shows the name.
 		}
+		m := member{
+			at:    place{id: at.id + "/" + key.Raw, object: at.object, key: key.Str, modelReads: at.modelReads},
+			value: value,
+		}
+		if isDefinition {
+			m.at.modelReads = modelReads(f.kind, key.Str)
+		}
+		switch {
+		case !isLeaf(value):
+			branches = append(branches, m)
+		case key.Str == "type":
+			types = append(types, m)
+		default:
+			leaves = append(leaves, m)
+		}
+	}
+	for _, m := range slices.Concat(types, leaves) {
+		f.addLeaf(m.at, m.value)
+	}
+	for _, m := range branches {
+		f.addBranch(m.at, m.value)
 	}
 }
 
-func (f *flattener) branch(at field, value gjson.Result) {
-	switch {
-	case at.key == "properties" && at.node != "" && value.IsObject():
-		// A parameter is shown under its own name, even one that is called "items".
-		for name, schema := range value.ForEach {
-			f.element(field{id: at.id + "/" + name.Raw, node: at.node + "." + word(name.Str), read: at.read}, schema)
-		}
+// modelReads reports whether a top-level key of a definition counts as read by the model.
+// Of a tool, Claude Code sends it only the name and these two.
+func modelReads(kind pin.Kind, key string) bool {
+	return kind != pin.KindTool || key == "description" || key == "inputSchema"
+}
+
+// addBranch adds the fields of a member that is not a leaf.
+func (f *flattener) addBranch(at place, value gjson.Result) {
+	holdsParameters := at.key == "properties" && at.object != "" && value.IsObject()
+	if !holdsParameters {
+		f.addValue(place{id: at.id, object: branchName(at), modelReads: at.modelReads}, value)
 		return
-	case at.key == "items" && at.node != "":
-		at.node += "[]"
-	case at.node != "":
-		at.node += "." + word(at.key)
-	case at.key == "inputSchema" || at.key == "outputSchema":
-		at.node = strings.TrimSuffix(at.key, "Schema")
-	default:
-		at.node = word(at.key)
 	}
-	f.element(at, value)
+	// A parameter is shown under its own name, even one that is called "items".
+	for name, schema := range value.ForEach {
+		parameter := place{
+			id:         at.id + "/" + name.Raw,
+			object:     at.object + "." + escapeWord(name.Str),
+			modelReads: at.modelReads,
+		}
+		f.addValue(parameter, schema)
+	}
 }
 
-// element adds a value whose place at.node already spells out.
-func (f *flattener) element(at field, value gjson.Result) {
-	at.key = ""
+// branchName returns the name under which people read the fields of a member that is not a leaf.
+func branchName(at place) string {
+	if at.object == "" {
+		switch at.key {
+		case "inputSchema":
+			return "input"
+		case "outputSchema":
+			return "output"
+		}
+		return escapeWord(at.key)
+	}
+	if at.key == "items" {
+		return at.object + "[]"
+	}
+	return at.object + "." + escapeWord(at.key)
+}
+
+// addValue adds the fields of a value that has no key, because at.object names it.
+func (f *flattener) addValue(at place, value gjson.Result) {
 	switch {
 	case isLeaf(value):
-		f.leaf(at, value)
+		f.addLeaf(at, value)
 	case value.IsObject():
-		f.object(at, value)
+		f.addObject(at, value)
 	default:
 		for i, element := range value.Array() {
-			f.element(field{id: fmt.Sprintf("%s/%d", at.id, i), node: fmt.Sprintf("%s[%d]", at.node, i), read: at.read}, element)
-		}
-	}
-}
-
-func (f *flattener) leaf(at field, value gjson.Result) {
-	if f.seen[at.id]++; f.seen[at.id] > 1 {
-		at.id += fmt.Sprint("#", f.seen[at.id])
-	}
-	at.prose = value.Type == gjson.String && value.Str != "" && at.key == "description"
-	switch {
-	case at.prose:
-		at.value = value.Str
-	case f.kind == pin.KindLaunch && at.key == "command":
-		var words []string
-		for _, w := range value.Array() {
-			words = append(words, w.Str)
-		}
-		at.value = line(show.ShellWords(words...))
-	default:
-		at.value = spell(value)
-	}
-	f.fields = append(f.fields, at)
-}
-
-// isLeaf reports whether value holds no object with members.
-func isLeaf(value gjson.Result) bool {
-	if value.IsArray() {
-		for _, element := range value.ForEach {
-			if element.Type == gjson.JSON && len(element.Raw) > len("{}") {
-				return false
+			elementAt := place{
+				id:         fmt.Sprintf("%s/%d", at.id, i),
+				object:     fmt.Sprintf("%s[%d]", at.object, i),
+				modelReads: at.modelReads,
 			}
+			f.addValue(elementAt, element)
 		}
-		return true
 	}
-	return !value.IsObject() || value.Raw == "{}"
 }
 
-// spell writes a leaf on one line, escaped.
-func spell(value gjson.Result) string {
+func (f *flattener) addLeaf(at place, value gjson.Result) {
+	f.timesSeen[at.id]++
+	if times := f.timesSeen[at.id]; times > 1 {
+		at.id = fmt.Sprintf("%s#%d", at.id, times)
+	}
+
+	leaf := field{place: at}
+	hasText := value.Type == gjson.String && value.Str != ""
+	switch {
+	case at.key == "description" && hasText:
+		leaf.prose = true
+		leaf.value = value.Str
+	case at.key == "command" && f.kind == pin.KindLaunch:
+		leaf.value = spellCommand(value)
+	default:
+		leaf.value = spellLeaf(value)
+	}
+
+	if at.modelReads {
+		f.read = append(f.read, leaf)
+	} else {
+		f.unread = append(f.unread, leaf)
+	}
+}
+
+// isLeaf reports whether value is shown on one line: it is a scalar, {}, [], or a list of those.
+func isLeaf(value gjson.Result) bool {
+	if !value.IsArray() {
+		return !value.IsObject() || value.Raw == "{}"
+	}
+	for _, element := range value.ForEach {
+		hasContents := element.Type == gjson.JSON && len(element.Raw) > len("{}")
+		if hasContents {
+			return false
+		}
+	}
+	return true
+}
+
+// spellLeaf writes a leaf on one line, escaped.
+func spellLeaf(value gjson.Result) string {
 	switch {
 	case value.Type == gjson.String:
-		return word(value.Str)
+		return escapeWord(value.Str)
 	case value.IsArray():
 		var elements []string
 		for _, element := range value.ForEach {
-			elements = append(elements, spell(element))
+			elements = append(elements, spellLeaf(element))
 		}
 		return "[" + strings.Join(elements, ", ") + "]"
 	}
 	return value.Raw
 }
 
-// word escapes s, and quotes it unless it can only be read as one string.
-func word(s string) string {
-	shown := line(s)
-	if s == "" || shown != s || strings.ContainsAny(s, ` ,"[]`) || gjson.Valid(s) {
-		return `"` + strings.ReplaceAll(shown, `"`, `\"`) + `"`
+// spellCommand writes a launch's list of words as a shell command, escaped.
+func spellCommand(list gjson.Result) string {
+	var words []string
+	for _, word := range list.Array() {
+		words = append(words, word.Str)
 	}
-	return s
+	return escapeLine(show.ShellWords(words...))
 }

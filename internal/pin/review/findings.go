@@ -1,28 +1,31 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/scan"
+	"hookpin/internal/show"
 )
 
-// findings are those not yet shown, by the item that they are about.
-type findings map[subject][]scan.Finding
-
-type subject struct {
+// An itemID tells an item from the others of its server.
+type itemID struct {
 	kind pin.Kind
 	name string
 }
 
-func subjectOf(f scan.Finding) subject {
+func idOf(item pin.Item) itemID { return itemID{item.Kind, item.Name} }
+
+// itemOfFinding returns the item that a finding in a server's definitions is about.
+func itemOfFinding(f scan.Finding) itemID {
 	switch {
 	case f.Tool != "":
-		return subject{pin.KindTool, f.Tool}
+		return itemID{pin.KindTool, f.Tool}
 	case f.Prompt != "":
-		return subject{pin.KindPrompt, f.Prompt}
+		return itemID{pin.KindPrompt, f.Prompt}
 	}
-	return subject{kind: pin.KindInstructions}
+	return itemID{kind: pin.KindInstructions}
 }
 
 // scanDrift returns the findings in the changed parts of served that nobody has accepted.
@@ -31,51 +34,58 @@ func scanDrift(pinned, served *pin.Pin, drift pin.Drift) []scan.Finding {
 	if served == nil || len(drift) == 0 {
 		return nil
 	}
-	changed := map[subject]bool{}
+	changed := map[itemID]bool{}
 	for _, c := range drift {
-		changed[subject{c.Item().Kind, c.Item().Name}] = true
+		changed[idOf(c.Item())] = true
 	}
-	found := scan.Without(scan.Definitions(served.Server, served.Listing()), accepted(pinned))
-	return slices.DeleteFunc(found, func(f scan.Finding) bool { return !changed[subjectOf(f)] })
+	found := scan.Without(scan.Definitions(served.Server, served.Listing()), acceptedIn(pinned))
+	return slices.DeleteFunc(found, func(f scan.Finding) bool { return !changed[itemOfFinding(f)] })
 }
 
-func accepted(p *pin.Pin) []string {
+// acceptedIn returns the keys of the findings that p accepts. p may be nil.
+func acceptedIn(p *pin.Pin) []string {
 	if p == nil {
 		return nil
 	}
 	return p.Accepted
 }
 
-func place(found []scan.Finding) findings {
-	placed := findings{}
+// pendingFindings are those not yet printed, by the item that they are about.
+// An item can appear under several headings, and its findings go under the first.
+type pendingFindings map[itemID][]scan.Finding
+
+func newPendingFindings(found []scan.Finding) pendingFindings {
+	pending := pendingFindings{}
 	for _, f := range found {
-		placed[subjectOf(f)] = append(placed[subjectOf(f)], f)
+		id := itemOfFinding(f)
+		pending[id] = append(pending[id], f)
 	}
-	return placed
+	return pending
 }
 
-// take returns an item's findings, once.
-func (fs findings) take(it pin.Item) []scan.Finding {
-	found := fs[subject{it.Kind, it.Name}]
-	delete(fs, subject{it.Kind, it.Name})
+// take removes an item's findings and returns them.
+func (pending pendingFindings) take(item pin.Item) []scan.Finding {
+	found := pending[idOf(item)]
+	delete(pending, idOf(item))
 	return found
 }
 
-// acceptedKeys returns the keys of the findings in current that were accepted before or now.
-func acceptedKeys(current []scan.Finding, before []string, now []scan.Finding) []string {
-	ok := map[string]bool{}
-	for _, key := range before {
-		ok[key] = true
-	}
-	for _, f := range now {
-		ok[f.Key()] = true
-	}
-	var keys []string
-	for _, f := range current {
-		if key := f.Key(); ok[key] {
-			keys = append(keys, key)
+// printFindings prints findings with "!" in the margin, which sets them off from the server's text around them.
+func (p page) printFindings(found []scan.Finding) {
+	for _, f := range found {
+		colour := show.Yellow
+		if f.Severity == scan.High {
+			colour = show.Red
+		}
+		margin := span{"! ", colour}
+		indented := span{"!   ", colour}
+		title := span{fmt.Sprintf("%s %s", f.Severity, f.Rule), colour}
+		p.wrap(margin, indented, title, span{text: ": " + show.Line(f.Message)})
+		if f.Excerpt != "" {
+			p.wrap(indented, indented, span{text: show.Line(f.Place) + ": " + escapeLine(f.Excerpt)})
+		}
+		if f.Advice != "" {
+			p.wrap(indented, indented, span{text: "hint: " + show.Line(f.Advice)})
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }

@@ -3,12 +3,14 @@ package review
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-	"unicode"
 
-	"hookpin/internal/parse/invisible"
 	"hookpin/internal/show"
 )
+
+// plain is the terminal's own colour.
+const plain show.Colour = ""
 
 // A span is escaped text in one colour.
 type span struct {
@@ -16,81 +18,79 @@ type span struct {
 	colour show.Colour
 }
 
-// A page prints wrapped lines. With a Width of 0 it does not wrap.
+// A page prints wrapped lines. With a style whose Width is 0 it does not wrap.
 type page struct {
 	w     io.Writer
 	style show.Style
 }
 
-// block escapes a server's running text, and makes visible what draws nothing.
-func block(s string) string { return unpad(show.Block(invisible.Reveal(s))) }
-
-// line is block for one line.
-func line(s string) string { return show.Line(block(s)) }
-
-// unpad names long runs of white space, which would push words out of sight.
-func unpad(s string) string {
-	var out strings.Builder
-	for {
-		start := strings.IndexFunc(s, unicode.IsSpace)
-		if start < 0 {
-			return out.String() + s
-		}
-		rest := strings.TrimLeftFunc(s[start:], unicode.IsSpace)
-		run := s[start : len(s)-len(rest)]
-		switch lines := strings.Count(run, "\n"); {
-		case lines > 4:
-			run = fmt.Sprintf("\n⟨%d blank lines⟩\n", lines-1)
-		case len(run) > 40:
-			run = fmt.Sprintf(" ⟨%d spaces⟩ ", len([]rune(run)))
-		}
-		out.WriteString(s[:start] + run)
-		s = rest
-	}
-}
-
 func (p page) blank() { fmt.Fprintln(p.w) }
 
-// say prints hookpin's own words, with later lines indented by two more columns.
+// say prints a message of hookpin's own. Where a line wraps, the rest is indented by two more columns.
 func (p page) say(indent string, colour show.Colour, format string, args ...any) {
-	for s := range strings.SplitSeq(show.Block(fmt.Sprintf(format, args...)), "\n") {
-		p.wrap(span{text: indent}, span{text: indent + "  "}, span{s, colour})
+	message := show.Block(fmt.Sprintf(format, args...))
+	for line := range strings.SplitSeq(message, "\n") {
+		p.wrap(span{text: indent}, span{text: indent + "  "}, span{line, colour})
 	}
 }
 
-// wrap prints spans after the prefix first, and after rest on each later line.
-// No line of a server's goes without a prefix, so none can pass for hookpin's.
-func (p page) wrap(first, rest span, spans ...span) {
-	var all strings.Builder
+// printLabelled prints spans in a column to the right of label.
+func (p page) printLabelled(label span, spans ...span) {
+	indent := span{text: strings.Repeat(" ", len(label.text))}
+	p.wrap(label, indent, spans...)
+}
+
+// wrap prints spans, with firstPrefix before the first line and laterPrefix before each of the others.
+// So every line of a server's text has a prefix, and none can pass for a message of hookpin's.
+func (p page) wrap(firstPrefix, laterPrefix span, spans ...span) {
+	spans = slices.Clone(spans)
+	var joined strings.Builder
 	for i := range spans {
 		spans[i].text = strings.ReplaceAll(spans[i].text, "\t", "    ")
-		all.WriteString(spans[i].text)
+		joined.WriteString(spans[i].text)
 	}
-	// next takes n bytes off the spans, in their colours.
-	next := func(n int) (painted string) {
-		for n > 0 {
-			size := min(n, len(spans[0].text))
-			painted += p.paint(span{spans[0].text[:size], spans[0].colour})
-			if n, spans[0].text = n-size, spans[0].text[size:]; spans[0].text == "" {
-				spans = spans[1:]
-			}
-		}
-		return painted
-	}
-	for s, prefix := all.String(), first; ; prefix = rest {
-		end, skip := p.style.LineEnd(s, show.Columns(prefix.text))
-		fmt.Fprintln(p.w, strings.TrimRight(p.paint(prefix)+next(end), " "))
-		if end == len(s) {
+
+	text := joined.String() // what is left to print, as spans is, but without colours
+	prefix := firstPrefix
+	for {
+		// The line has end bytes. The skip bytes after it are the line break or the spaces at which it wraps.
+		end, skip := p.style.LineEnd(text, show.Columns(prefix.text))
+		line, rest := cutSpans(spans, end)
+		painted := p.paint(prefix) + p.paint(line...)
+		fmt.Fprintln(p.w, strings.TrimRight(painted, " "))
+		if end == len(text) {
 			return
 		}
-		next(skip)
-		s = s[end+skip:]
+		_, spans = cutSpans(rest, skip)
+		text = text[end+skip:]
+		prefix = laterPrefix
 	}
 }
 
-func (p page) paint(s span) string {
-	if s.colour == "" {
-		return s.text
+// cutSpans splits spans after n bytes of text. It uses the memory of spans for rest.
+func cutSpans(spans []span, n int) (head, rest []span) {
+	for n > 0 {
+		first := spans[0]
+		if n < len(first.text) {
+			spans[0].text = first.text[n:]
+			return append(head, span{first.text[:n], first.colour}), spans
+		}
+		head = append(head, first)
+		spans = spans[1:]
+		n -= len(first.text)
 	}
-	return p.style.Paint(s.colour, s.text)
+	return head, spans
+}
+
+// paint returns the text of spans, in their colours.
+func (p page) paint(spans ...span) string {
+	var painted strings.Builder
+	for _, s := range spans {
+		if s.colour == plain {
+			painted.WriteString(s.text)
+		} else {
+			painted.WriteString(p.style.Paint(s.colour, s.text))
+		}
+	}
+	return painted.String()
 }

@@ -1,0 +1,159 @@
+package review
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/pin/scan"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
+)
+
+const (
+	noServerFound = "No MCP server was found to check."
+
+	statusIndent   = "           " // as wide as the column that holds a server's status
+	maxSummaryCell = 200           // the most of a summary that the Markdown table shows
+)
+
+// PrintCheck prints the results of a check, and the problems of the configuration,
+// as "text", "json", "sarif" or "markdown".
+func PrintCheck(
+	w io.Writer, m *machine.Machine, format string, style show.Style,
+	results []standing.Result, problems []claude.Problem,
+) error {
+	cp := checkPrinter{
+		page:     page{w: w, style: style},
+		machine:  m,
+		now:      time.Now(),
+		results:  results,
+		problems: problems,
+	}
+	switch format {
+	case "json":
+		return cp.printJSON()
+	case "sarif":
+		return scan.Write(w, format, style, cp.findings(perItem))
+	case "markdown":
+		return cp.printMarkdown()
+	}
+	cp.printText()
+	return nil
+}
+
+// Report is the old name of PrintCheck.
+func Report(
+	w io.Writer, m *machine.Machine, format string, style show.Style,
+	results []standing.Result, problems []claude.Problem,
+) error {
+	return PrintCheck(w, m, format, style, results, problems)
+}
+
+// ExitCode is the old name of CheckExitCode.
+func ExitCode(results []standing.Result) int { return CheckExitCode(results) }
+
+// A checkPrinter prints what one check found.
+type checkPrinter struct {
+	page
+	machine  *machine.Machine
+	now      time.Time
+	results  []standing.Result
+	problems []claude.Problem
+}
+
+func (cp checkPrinter) printText() {
+	for _, problem := range cp.problems {
+		problem.File = cp.machine.Short(problem.File)
+		label := "warning"
+		if problem.Broken {
+			label = "error"
+		}
+		cp.say("", show.Yellow, "%s: %v", label, problem)
+	}
+	if len(cp.results) == 0 {
+		cp.say("", plain, noServerFound)
+	}
+
+	// The servers that failed come last, where a terminal leaves them in view.
+	var failed []standing.Result
+	for _, r := range cp.results {
+		if exitCodeOf(r) == exitPassed {
+			cp.printServer(r)
+		} else {
+			failed = append(failed, r)
+		}
+	}
+	for _, r := range failed {
+		cp.printServer(r)
+	}
+}
+
+func (cp checkPrinter) printServer(r standing.Result) {
+	status := statusOf(r)
+	summary, hint := summarize(r)
+	label := span{fmt.Sprintf("%-*s", len(statusIndent), status), status.colour()}
+	cp.printLabelled(label, span{show.Line(r.Server.Name), show.Bold}, span{text: ": " + show.Block(summary)})
+
+	if status == statusChanged {
+		cp.say(statusIndent, show.Dim, "pinned: %s", r.Pinned.Hash())
+		if r.Served != nil {
+			cp.say(statusIndent, show.Dim, "served: %s", r.Served.Hash())
+		}
+		cp.printDrift(r.Drift, scanDrift(r.Pinned, r.Served, r.Drift))
+		cp.blank()
+		cp.say("", plain, "hint: %s", hint)
+		cp.blank()
+	} else if hint != "" {
+		cp.say(statusIndent, plain, "hint: %s", hint)
+	}
+
+	for _, note := range cp.notes(r) {
+		cp.say(statusIndent, show.Yellow, "%s", note.Message)
+		if note.Rule == ruleRelayed {
+			cp.printSighting(r)
+		}
+		cp.say(statusIndent, plain, "hint: %s", note.Advice)
+	}
+}
+
+// printSighting shows how the text that the relay saw differs from the pin.
+func (cp checkPrinter) printSighting(r standing.Result) {
+	sighting := r.Sighting(cp.machine)
+	if sighting == nil {
+		return
+	}
+	cp.printDrift(sighting.Drift, scanDrift(r.Pinned, sighting.Served, sighting.Drift))
+	cp.blank()
+}
+
+func (s checkStatus) colour() show.Colour {
+	switch s {
+	case statusOK:
+		return show.Green
+	case statusSkipped, statusUnverified:
+		return show.Yellow
+	default:
+		return show.Red
+	}
+}
+
+func (cp checkPrinter) printMarkdown() error {
+	var rows [][]string
+	for _, r := range cp.results {
+		summary, _ := summarize(r)
+		summary = show.Clip(summary, maxSummaryCell)
+		rows = append(rows, []string{r.Server.Name, r.Server.Source, string(statusOf(r)), summary})
+	}
+
+	fmt.Fprint(cp.w, "## MCP pins\n\n")
+	if len(rows) == 0 {
+		fmt.Fprintln(cp.w, noServerFound)
+	} else {
+		fmt.Fprint(cp.w, show.MarkdownTable([]string{"Server", "Source", "Status", "Summary"}, rows, 0))
+	}
+	cp.blank()
+	return scan.Write(cp.w, "markdown", show.Style{}, cp.findings(perServer))
+}

@@ -1,0 +1,15 @@
+// Package review shows a person what an MCP server serves, or how that differs
+// from its pin, and pins what they approve. It serves three commands:
+//
+//   - "hookpin pin" calls [Run], and so does "hookpin init" (pin*.go);
+//   - "hookpin check" calls [PrintCheck] and [CheckExitCode], and so does "hookpin run" (check*.go);
+//   - "hookpin history" calls [ReadHistory] (history.go).
+//
+// All three show a definition in the same way. It is flattened into fields
+// (fields.go), which are compared (edits.go, worddiff.go), grouped (groups.go)
+// and printed (definitions.go, page.go).
+//
+// Every word that a pin gains is shown first, escaped, with hidden characters
+// spelled out. No server is started without consent. Findings are a first
+// filter: a review with none proves nothing.
+package review

@@ -1,0 +1,108 @@
+package review
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/pin"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
+	"hookpin/policy"
+)
+
+// Options are the terminal that a review uses, and what the person asked for.
+type Options struct {
+	Out      io.Writer
+	Style    show.Style
+	Confirm  func(question string) (bool, error)
+	Progress func(waiting []string)
+	Timeout  time.Duration   // zero means the policy's
+	Session  []claude.Server // all the servers that run together, if that is more than those reviewed
+
+	Attended  bool // a person answers the questions, and not --yes
+	Named     bool // the person named the servers, so [pins] skip does not leave them out
+	Consented bool // the person gave the command, so it starts without a question
+	DryRun    bool // write no pin and no approval
+
+	Tools          []string // approve only these
+	Owner          string   // for the pin: who answers for the server
+	ReviewBy       string   // for the pin: the date after which its review is overdue
+	AcceptFindings bool     // approve despite high findings
+}
+
+// A State is how the review of one server ended.
+type State int
+
+// The ends of a review.
+const (
+	underReview State = iota // the server may be started, and its review has not ended
+
+	Unchanged // the pin was already right
+	Approved  // the pin has gained what was shown
+	Refused   // by the person, or for a high finding, or in part for a name served twice
+	Unlisted  // the server could not be listed
+	Forbidden // by [servers]
+	Skipped   // by [pins] skip
+)
+
+// An Outcome is the end of one server's review.
+type Outcome struct {
+	Server claude.Server
+	State  State
+	Pin    *pin.Pin // in force afterwards, or would be but for DryRun; nil if there is none
+	Cause  error    // if Unlisted
+}
+
+// outcomeOf returns an outcome that leaves the server's pin as it was.
+func outcomeOf(r standing.Result, state State) Outcome {
+	outcome := Outcome{Server: r.Server, State: state, Pin: r.Pinned}
+	if state == Unlisted {
+		outcome.Cause = r.Cause
+	}
+	return outcome
+}
+
+// A reviewer holds the dialogue of "hookpin pin" with the person.
+type reviewer struct {
+	page
+	Options
+	machine *machine.Machine
+}
+
+// Run asks which servers may be started, lists those at once, and then reviews
+// each in turn. Disabled servers are left out. After an error, the pins written so far stay.
+func Run(
+	ctx context.Context, m *machine.Machine, layers policy.Layers, servers []claude.Server, options Options,
+) ([]Outcome, error) {
+	rv := reviewer{page: page{w: options.Out, style: options.Style}, Options: options, machine: m}
+
+	var outcomes []Outcome // one for each result, in the same order
+	mayStart := func(r standing.Result) (bool, error) {
+		state, err := rv.askToStart(r)
+		outcomes = append(outcomes, outcomeOf(r, state))
+		return state == underReview, err
+	}
+	results, err := standing.Examine(ctx, m, layers, servers, mayStart, standing.Options{
+		Timeout:      options.Timeout,
+		Progress:     options.Progress,
+		Session:      options.Session,
+		CatchSignals: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	for i, r := range results {
+		if outcomes[i].State != underReview {
+			continue
+		}
+		outcomes[i], err = rv.review(r)
+		if err != nil {
+			return outcomes[:i], err
+		}
+	}
+	return outcomes, nil
+}

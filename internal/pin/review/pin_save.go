@@ -1,0 +1,99 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/pin"
+	"hookpin/internal/pin/scan"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
+	"hookpin/internal/store/audit"
+	"hookpin/policy"
+)
+
+// save writes and returns the pin with the approved changes, and with the findings that were shown for them.
+// It leaves the file alone if the pin would be the same.
+func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Finding) (*pin.Pin, error) {
+	next := r.Pinned.Apply(r.Server.Name, changes)
+	next.Owner = cmp.Or(rv.Owner, next.Owner)
+	next.ReviewBy = cmp.Or(rv.ReviewBy, next.ReviewBy)
+	if len(changes) > 0 || rv.AcceptFindings {
+		next.Accepted = rv.acceptedKeys(r.Server, next, shown)
+	}
+
+	if len(changes) == 0 && sameReviewDetails(next, r.Pinned) {
+		// The pin may be a colleague's. The history records that this person has agreed to its launch too.
+		if !r.Slot.ApprovedHere(r.Launch) {
+			rv.record(r, pin.Approved, next)
+		}
+		return next, nil
+	}
+	if rv.DryRun {
+		return next, nil
+	}
+
+	if err := r.Slot.Save(next); err != nil {
+		return nil, err
+	}
+	rv.record(r, pin.Approved, next)
+	rv.say("", show.Green, "Pinned %s in %s.", show.Line(r.Server.Name), show.Line(rv.machine.Short(r.Slot.Path)))
+	if unapproved := pin.Compare(next, r.Served); len(unapproved) > 0 {
+		rv.say("", show.Yellow, "Still not approved: %s.", unapproved)
+	}
+	return next, nil
+}
+
+// sameReviewDetails reports whether two pins have the same owner, review date and accepted findings.
+func sameReviewDetails(a, b *pin.Pin) bool {
+	return a.Owner == b.Owner && a.ReviewBy == b.ReviewBy && slices.Equal(a.Accepted, b.Accepted)
+}
+
+// acceptedKeys returns the sorted keys of the findings that p is to accept: those
+// that it accepted before and those that were shown. A finding that is gone loses its key.
+func (rv reviewer) acceptedKeys(server claude.Server, p *pin.Pin, shown []scan.Finding) []string {
+	accepted := map[string]bool{}
+	for _, key := range p.Accepted {
+		accepted[key] = true
+	}
+	for _, f := range shown {
+		accepted[f.Key()] = true
+	}
+
+	var keys []string
+	for _, f := range scan.Definitions(server.Name, p.Listing()) {
+		if accepted[f.Key()] {
+			keys = append(keys, f.Key())
+		}
+	}
+	// Findings in the server's entry were shown with its launch. A high one is accepted only on request.
+	for _, f := range scan.Entry(server) {
+		acceptedNow := f.Severity < scan.High || rv.AcceptFindings
+		if acceptedNow || accepted[f.Key()] {
+			keys = append(keys, f.Key())
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// record keeps the person's answer in the history and the audit log.
+// The answer stands even if they cannot be written, so that is only a warning.
+func (rv reviewer) record(r standing.Result, answer pin.What, p *pin.Pin) {
+	if rv.DryRun {
+		return
+	}
+	entry := r.Entry(rv.machine, audit.EventPin)
+	entry.Decision = policy.Deny.String()
+	if answer == pin.Approved {
+		entry.Decision = policy.Approve.String()
+	}
+	historyErr := r.Slot.Record(answer, p, time.Now())
+	logErr := audit.Append(rv.machine.StateDir, entry)
+	if err := errors.Join(historyErr, logErr); err != nil {
+		rv.say("", show.Yellow, "warning: this could not be recorded: %v", err)
+	}
+}
