@@ -28,34 +28,37 @@ The exit status is 0 if all match, 1 if one changed or is unpinned or denied,
 		setup: func(flags *pflag.FlagSet) action {
 			format := formatFlag(flags, "json", "sarif", "markdown")
 			servers := declareServerFlags(flags)
-			return func([]string) error { return check(servers, *format) }
+			return func([]string) error { return runCheck(servers, *format) }
 		},
 	}
 }
 
-func check(flags serverFlags, format string) error {
+func runCheck(flags serverFlags, format string) error {
 	s, err := flags.selectServers("check")
 	if err != nil {
 		return err
 	}
-	options := standing.Options{Timeout: *flags.timeout, Progress: progress(), Session: s.config.Servers}
-	results := standing.Check(context.Background(), s.machine, s.layers, s.servers, options)
-	problems, broken := s.problems()
-	if !s.named && !broken {
+	results := standing.Check(context.Background(), s.machine, s.layers, s.servers, standing.Options{
+		Timeout:  *flags.timeout,
+		Progress: progressPrinter(),
+		Session:  s.config.Servers,
+	})
+	problems, configBroken := review.ConfigProblems(s.machine, s.config, s.servers, s.named)
+	if !s.named && !configBroken {
 		problems = append(problems, standing.Orphans(s.machine, s.config)...)
 	}
+
 	out := bufio.NewWriter(os.Stdout)
-	if err := errors.Join(review.Report(out, s.machine, format, reviewStyle(), results, problems), out.Flush()); err != nil {
+	err = review.PrintCheck(out, s.machine, format, reviewStyle(), results, problems)
+	err = errors.Join(err, out.Flush())
+	if err != nil {
 		return err
 	}
 	if err := standing.Log(s.machine, results); err != nil {
-		warn(err)
+		printWarning(err)
 	}
-	if broken {
+	if configBroken {
 		return exitBroken
 	}
-	if code := review.ExitCode(results); code != 0 {
-		return exitCode(code)
-	}
-	return nil
+	return exitCode(review.CheckExitCode(results))
 }

@@ -13,7 +13,6 @@ import (
 	"hookpin/hook"
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
-	"hookpin/internal/store/machine"
 )
 
 // A command is one word of hookpin's command line.
@@ -23,7 +22,7 @@ type command struct {
 	summary  string // one line
 	details  string // more for "hookpin help NAME"
 	examples []string
-	// setup declares the command's flags and returns its action.
+	// setup declares the command's flags, and returns the action to run once they have been parsed.
 	setup func(flags *pflag.FlagSet) action
 }
 
@@ -42,33 +41,48 @@ func commands() []command {
 	}
 }
 
+// dispatch runs the command that args name.
 func dispatch(args []string) error {
-	switch {
-	case len(args) == 1 && args[0] == "hook", len(args) == 0 && !isTerminal(os.Stdin):
-		// The usual case pays for no table. Old clients drop a hook's arguments.
+	// This is how every tool call arrives. Not building the commands and their flags saves 0.1 of 2.4 ms.
+	if slices.Equal(args, []string{"hook"}) {
 		return serveHook(hook.Options{})
-	case len(args) == 0 || args[0] == "-h" || args[0] == "--help":
+	}
+	if len(args) == 0 {
+		if isTerminal(os.Stdin) {
+			printOverview()
+			return nil
+		}
+		// Old versions of Claude Code drop a hook's arguments.
+		return serveHook(hook.Options{})
+	}
+
+	name := args[0]
+	switch name {
+	case "-h", "--help":
 		printOverview()
 		return nil
-	case args[0] == "--version":
-		args[0] = "version"
+	case "--version":
+		name = "version"
 	}
-	c, err := findCommand(args[0])
+	c, err := findCommand(name)
 	if err != nil {
 		return err
 	}
+
 	flags, run := c.prepare()
-	switch err := flags.Parse(args[1:]); {
-	case errors.Is(err, pflag.ErrHelp) || asksForHelp(args):
+	err = flags.Parse(args[1:])
+	if errors.Is(err, pflag.ErrHelp) || asksForHelp(args) {
 		printHelp(c)
 		return nil
-	case err != nil:
+	}
+	if err != nil {
 		return usageError(c.name, "%v", err)
 	}
 	return run(flags.Args())
 }
 
-// asksForHelp also sees a --help in the place of a flag's value, since command.guard lets any --help pass.
+// asksForHelp also finds a --help that pflag takes for a flag's value, as in "pin --owner --help".
+// The built-in rule command.guard lets the model run any command line with --help, so that must only print help.
 func asksForHelp(args []string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
@@ -76,6 +90,7 @@ func asksForHelp(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--help") })
 }
 
+// prepare returns the command's flags, not yet parsed, and its action.
 func (c command) prepare() (*pflag.FlagSet, action) {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	flags.SortFlags = false
@@ -98,46 +113,8 @@ func findCommand(name string) (command, error) {
 	return command{}, show.Hint(fmt.Errorf("unknown command %q", name), hint)
 }
 
+// usageError says what is wrong with the command line of the command called name.
 func usageError(name, format string, args ...any) error {
-	return show.Hint(fmt.Errorf(name+": "+format, args...), fmt.Sprintf(`"hookpin help %s" shows the usage`, name))
-}
-
-// splitAtDash returns the operands before "--" and those after it.
-func splitAtDash(flags *pflag.FlagSet) (before, after []string) {
-	if n := flags.ArgsLenAtDash(); n >= 0 {
-		return flags.Args()[:n], flags.Args()[n:]
-	}
-	return flags.Args(), nil
-}
-
-// A choice is a flag that takes one of a few words. The first is the default.
-type choice struct {
-	value   string
-	options []string
-}
-
-// formatFlag declares --format, which is "text" or one of others.
-func formatFlag(flags *pflag.FlagSet, others ...string) *string {
-	c := &choice{"text", append([]string{"text"}, others...)}
-	flags.Var(c, "format", "print as "+strings.Join(c.options, ", "))
-	return &c.value
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return "string" }
-
-func (c *choice) Set(value string) error {
-	if c.value = strings.ToLower(value); !slices.Contains(c.options, c.value) {
-		return fmt.Errorf("it is one of %s", strings.Join(c.options, ", "))
-	}
-	return nil
-}
-
-// findHost locates the project from the working directory.
-func findHost() (*machine.Machine, error) {
-	cwd, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	return machine.Find(os.Environ(), cwd, system)
+	err := fmt.Errorf(name+": "+format, args...)
+	return show.Hint(err, fmt.Sprintf(`"hookpin help %s" shows the usage`, name))
 }

@@ -45,67 +45,23 @@ func shownCommands(t *testing.T, script string) (all [][]string) {
 		t.Fatalf("%v in\n%s", err, script)
 	}
 	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 1 && call.Args[0].Lit() == "hookpin" {
-			var args []string
-			for _, word := range call.Args[1:] {
-				args = append(args, strings.Trim(script[word.Pos().Offset():word.End().Offset()], `'"`))
-			}
-			all = append(all, args)
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall || len(call.Args) < 2 || call.Args[0].Lit() != "hookpin" {
+			continue
 		}
+		var args []string
+		for _, word := range call.Args[1:] {
+			asWritten := script[word.Pos().Offset():word.End().Offset()]
+			args = append(args, strings.Trim(asWritten, `'"`))
+		}
+		all = append(all, args)
 	}
 	return all
 }
 
-// manualProject returns a runner of commands in a new project that has the servers and files which the docs speak of.
-func manualProject(t *testing.T) func(args ...string) (status int, output string) {
+// shownScripts returns the shell blocks of the manual and the examples of "hookpin help".
+func shownScripts(t *testing.T) []string {
 	t.Helper()
-	home := t.TempDir()
-	project := filepath.Join(home, "project")
-	const tools = `{"tools": [{"name": "send_email", "description": "Sends an email.", "inputSchema": {"type": "object"}}]}`
-	tracker := httptest.NewServer(http.NotFoundHandler())
-	tracker.Close() // or a login would wait for a browser
-	remote := `{"type": "http", "url": "` + tracker.URL + `"}`
-	for name, content := range map[string]string{
-		".mcp.json":                       `{"mcpServers": {"mail": {"command": "npx"}, "notes": {"command": "npx", "args": ["-y", "notes-mcp@1.4.2"]}}}`,
-		"../.claude.json":                 `{"mcpServers": {"tracker": ` + remote + `, "wiki": ` + remote + `}}`,
-		"../.config/hookpin/hookpin.toml": "version = 1\n[pins]\nskip = ['tracker', 'wiki']",
-		"../.claude/projects/p/s.jsonl": `{"type": "assistant", "timestamp": "` + time.Now().Format(time.RFC3339) + `", "cwd": ` + strictjson.Quote(project) +
-			`, "message": {"content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "ls"}}]}}`,
-		"../bin/npx": "#!/bin/sh\nexec mcptest tools.json", "../bin/claude": "#!/bin/sh\necho 2.1.328",
-		".git/HEAD": "", "ci/mcp.json": `{"mcpServers": {"ci": {"command": "npx"}}}`, "tools.json": tools,
-		"org.toml": "version = 1", "draft.toml": "version = 1", "hookpin.toml": "version = 1",
-	} {
-		if err := files.Write(filepath.Join(project, name), []byte(content), 0o755); err != nil {
-			t.Fatal(err)
-		}
-	}
-	run := func(args ...string) (int, string) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
-		cmd := exec.CommandContext(ctx, "hookpin", args...)
-		cmd.Dir, cmd.Stdin = project, strings.NewReader(strings.Repeat("y\n", 20))
-		cmd.Env = []string{"HOME=" + home, "TEST_SYSTEM=" + home, "PATH=" + filepath.Join(home, "bin") + ":" + os.Getenv("PATH")}
-		out, _ := cmd.CombinedOutput()
-		return cmd.ProcessState.ExitCode(), string(out)
-	}
-	if status, out := run("init", "--yes"); status != 0 {
-		t.Fatal(out)
-	}
-	return run
-}
-
-func TestCommandsInTheDocsAndHelpRun(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the stand-ins are shell scripts")
-	}
-	// These need what only the real thing has, and must get as far as saying so.
-	needs := map[string]string{
-		"login":         "refused",
-		"run --":        "no hook",
-		"--policy-ref":  "origin/main",
-		"--hash":        "h1:Jx3k",
-		"--vendor dist": "dist",
-	}
 	var scripts []string
 	for _, page := range pages(t) {
 		for _, block := range strings.Split(page, "```sh\n")[1:] {
@@ -114,26 +70,118 @@ func TestCommandsInTheDocsAndHelpRun(t *testing.T) {
 		}
 	}
 	for _, c := range commands() {
-		if c.name != "hook" && c.name != "relay" { // their transcripts speak their protocols
+		// These two need a client to talk to. They have transcripts in testdata.
+		if c.name != "hook" && c.name != "relay" {
 			scripts = append(scripts, c.examples...)
 		}
 	}
-	for _, script := range scripts {
+	return scripts
+}
+
+// A manualProject is a scratch project that has the servers and files which the docs speak of.
+type manualProject struct {
+	home string
+	dir  string
+}
+
+func newManualProject(t *testing.T) manualProject {
+	t.Helper()
+	home := t.TempDir()
+	project := manualProject{home: home, dir: filepath.Join(home, "project")}
+
+	closed := httptest.NewServer(http.NotFoundHandler())
+	closed.Close() // If it answered, a login would wait for a browser.
+	remote := `{"type": "http", "url": "` + closed.URL + `"}`
+	transcript := `{"type": "assistant", "timestamp": "` + time.Now().Format(time.RFC3339) + `", ` +
+		`"cwd": ` + strictjson.Quote(project.dir) + `, ` +
+		`"message": {"content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "ls"}}]}}`
+	const (
+		servers = `{"mcpServers": {"mail": {"command": "npx"}, ` +
+			`"notes": {"command": "npx", "args": ["-y", "notes-mcp@1.4.2"]}}}`
+		tools = `{"tools": [{"name": "send_email", "description": "Sends an email.", ` +
+			`"inputSchema": {"type": "object"}}]}`
+	)
+	contents := map[string]string{
+		".claude.json":                 `{"mcpServers": {"tracker": ` + remote + `, "wiki": ` + remote + `}}`,
+		".claude/projects/p/s.jsonl":   transcript,
+		".config/hookpin/hookpin.toml": "version = 1\n[pins]\nskip = ['tracker', 'wiki']",
+		"bin/claude":                   "#!/bin/sh\necho 2.1.328",
+		"bin/npx":                      "#!/bin/sh\nexec mcptest tools.json",
+		"project/.git/HEAD":            "",
+		"project/.mcp.json":            servers,
+		"project/ci/mcp.json":          `{"mcpServers": {"ci": {"command": "npx"}}}`,
+		"project/draft.toml":           "version = 1",
+		"project/hookpin.toml":         "version = 1",
+		"project/org.toml":             "version = 1",
+		"project/tools.json":           tools,
+	}
+	for name, content := range contents {
+		if err := files.Write(filepath.Join(home, name), []byte(content), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	status, out := project.run(t, "init", "--yes")
+	if status != 0 {
+		t.Fatal(out)
+	}
+	return project
+}
+
+// run runs hookpin in the project, and answers yes to its questions.
+func (p manualProject) run(t *testing.T, args ...string) (status int, output string) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "hookpin", args...)
+	cmd.Dir = p.dir
+	cmd.Stdin = strings.NewReader(strings.Repeat("y\n", 20))
+	cmd.Env = []string{
+		"HOME=" + p.home,
+		"TEST_SYSTEM=" + p.home,
+		"PATH=" + filepath.Join(p.home, "bin") + ":" + os.Getenv("PATH"),
+	}
+	out, _ := cmd.CombinedOutput()
+	return cmd.ProcessState.ExitCode(), string(out)
+}
+
+// failsAsExpected reports whether a command line needs something that
+// the scratch project lacks, and its output shows that it got as far as saying so.
+func failsAsExpected(line, output string) bool {
+	if strings.Contains(output, "shows the usage") {
+		return false
+	}
+	expected := []struct{ inLine, inOutput string }{
+		{"login", "refused"},
+		{"run --", "no hook"},
+		{"--policy-ref", "origin/main"},
+		{"--hash", "h1:Jx3k"},
+		{"--vendor dist", "dist"},
+	}
+	for _, e := range expected {
+		if strings.Contains(line, e.inLine) && strings.Contains(output, e.inOutput) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestCommandsInTheDocsAndHelpRun(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-ins are shell scripts")
+	}
+	for _, script := range shownScripts(t) {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
-			var run func(...string) (int, string)
-			for _, args := range shownCommands(t, script) {
-				if run == nil {
-					run = manualProject(t)
-				}
+			shown := shownCommands(t, script)
+			if len(shown) == 0 {
+				return
+			}
+			project := newManualProject(t)
+			for _, args := range shown {
 				line := strings.Join(args, " ")
-				status, out := run(slices.DeleteFunc(args, func(arg string) bool { return arg == "--follow" })...)
-				for part, says := range needs {
-					if strings.Contains(line, part) && strings.Contains(out, says) && !strings.Contains(out, "shows the usage") {
-						status = 0
-					}
-				}
-				if status != 0 {
+				args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--follow" }) // It never ends.
+				status, out := project.run(t, args...)
+				if status != 0 && !failsAsExpected(line, out) {
 					t.Errorf("hookpin %s: exit status %d\n%s", line, status, out)
 				}
 			}
@@ -141,17 +189,27 @@ func TestCommandsInTheDocsAndHelpRun(t *testing.T) {
 	}
 }
 
+// hasAnchor reports whether a Markdown page has a heading to which GitHub gives this anchor.
+func hasAnchor(page, anchor string) bool {
+	punctuation := regexp.MustCompile("[^a-z0-9 \n#-]")
+	page = punctuation.ReplaceAllString(strings.ToLower(page), "")
+	page = strings.ReplaceAll(page, " ", "-")
+	return strings.Contains(page, "#-"+anchor+"\n")
+}
+
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
+	relativeLink := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`) // ](FILE#ANCHOR), where both are optional
 	all := pages(t)
 	for path, page := range all {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
+		for _, match := range relativeLink.FindAllStringSubmatch(page, -1) {
+			link, file, anchor := match[0], match[1], match[2]
 			target := path
-			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(path), link[1])
+			if file != "" {
+				target = filepath.Join(filepath.Dir(path), file)
 			}
-			headings := regexp.MustCompile("[^a-z0-9 \n#-]").ReplaceAllString(strings.ToLower(all[target]), "")
-			if !files.Exists(target) || link[2] != "" && !strings.Contains(strings.ReplaceAll(headings, " ", "-"), "#-"+link[2]+"\n") {
-				t.Errorf("%s: %s leads nowhere", path, link[0])
+			anchorIsMissing := anchor != "" && !hasAnchor(all[target], anchor)
+			if !files.Exists(target) || anchorIsMissing {
+				t.Errorf("%s: %s leads nowhere", path, link)
 			}
 		}
 	}

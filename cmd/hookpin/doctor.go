@@ -23,21 +23,27 @@ It exits 1 if the guard is off or blocks everything, and 0 on warnings.`,
 				if len(operands) > 0 {
 					return usageError("doctor", "it takes no operands")
 				}
-				m, err := findHost()
-				if err != nil {
-					return err
-				}
-				report := doctor.Examine(context.Background(), m)
-				if *format == "json" {
-					err = printJSON(report)
-				} else {
-					report.Write(os.Stdout, stdoutStyle())
-				}
-				if err == nil && !report.OK {
-					return exitFound
-				}
-				return err
+				return runDoctor(*format)
 			}
 		},
 	}
+}
+
+func runDoctor(format string) error {
+	m, err := findMachine()
+	if err != nil {
+		return err
+	}
+	report := doctor.Examine(context.Background(), m)
+	if format == "json" {
+		if err := printJSON(report); err != nil {
+			return err
+		}
+	} else {
+		report.Write(os.Stdout, stdoutStyle())
+	}
+	if !report.OK {
+		return exitFound
+	}
+	return nil
 }

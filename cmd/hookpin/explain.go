@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -24,7 +23,8 @@ func explainCommand() command {
 		name:     "explain",
 		operands: "TOOL [JSON] | -- COMMAND | --last",
 		summary:  "Show how the policy decides a call, and how to change that",
-		details:  "Nothing is run, logged or counted. Put a command in quotes, so that your own\nshell leaves its pipes and redirections alone.",
+		details: `Nothing is run, logged or counted. Put a command in quotes, so that your own
+shell leaves its pipes and redirections alone.`,
 		examples: []string{
 			`hookpin explain -- 'cat ~/.ssh/id_ed25519 | base64'`,
 			`hookpin explain mcp__mail__send_email '{"to": "sam@example.net"}'`,
@@ -33,26 +33,19 @@ func explainCommand() command {
 		setup: func(flags *pflag.FlagSet) action {
 			last := flags.Bool("last", false, "explain this project's latest call that was denied or asked about")
 			format := formatFlag(flags, "json")
-			return func([]string) error {
+			return func(operands []string) error {
 				m, project, err := openProject("")
 				if err != nil {
 					return err
 				}
-				var explanation explain.Explanation
-				if *last && flags.NArg() == 0 {
-					explanation, err = explainLast(m, project, *format == "text")
-				} else {
-					explanation, err = explainCall(project, flags)
+				if *last && len(operands) == 0 {
+					return explainLast(m, project, *format)
 				}
-				switch {
-				case err != nil:
+				call, err := parseCall(splitAtDash(flags))
+				if err != nil {
 					return err
-				case *format == "json":
-					return printJSON(explanation)
-				case explanation.Tool != "":
-					explanation.Write(os.Stdout, stdoutStyle())
 				}
-				return nil
+				return printExplanation(project.Explain(call.Tool, project.Decide(call)), *format)
 			}
 		},
 	}
@@ -60,7 +53,7 @@ func explainCommand() command {
 
 // openProject reads the policy, with file in place of the project's if it is given.
 func openProject(file string) (*machine.Machine, *explain.Project, error) {
-	m, err := findHost()
+	m, err := findMachine()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,42 +64,64 @@ func openProject(file string) (*machine.Machine, *explain.Project, error) {
 	return m, explain.NewProject(m, layers), nil
 }
 
-func explainCall(project *explain.Project, flags *pflag.FlagSet) (explain.Explanation, error) {
+// parseCall returns the call for "TOOL [JSON]", which are the operands, or for the words of "-- COMMAND".
+func parseCall(operands, words []string) (policy.Call, error) {
 	var call policy.Call
-	switch operands, words := splitAtDash(flags); {
-	case len(operands) == 0 && len(words) > 0:
-		// Several words are a command that the person's shell has already split.
-		script := words[0]
-		if len(words) > 1 {
-			script = show.ShellWords(words...)
-		}
-		call = policy.Call{Tool: "Bash", Input: `{"command":` + strictjson.Quote(script) + "}"}
-	case len(words) == 0 && (len(operands) == 1 || len(operands) == 2):
-		call = policy.Call{Tool: operands[0], Input: cmp.Or(strings.Join(operands[1:], ""), "{}")}
+	switch {
+	case len(operands) == 0 && len(words) == 1:
+		call = bashCall(words[0])
+	case len(operands) == 0 && len(words) > 1: // The person's shell has already split the command.
+		call = bashCall(show.ShellWords(words...))
+	case len(operands) == 1 && len(words) == 0:
+		call = policy.Call{Tool: operands[0], Input: "{}"}
+	case len(operands) == 2 && len(words) == 0:
+		call = policy.Call{Tool: operands[0], Input: cmp.Or(operands[1], "{}")}
 	default:
-		return explain.Explanation{}, usageError("explain", "give a tool and its input, a command after --, or --last")
+		return policy.Call{}, usageError("explain", "give a tool and its input, a command after --, or --last")
 	}
-	if input, err := strictjson.Parse(call.Input); err != nil || !input.IsObject() {
-		return explain.Explanation{}, usageError("explain", `the input is not a JSON object, such as '{"file_path": "notes.md"}'; a shell command goes after --`)
+
+	input, err := strictjson.Parse(call.Input)
+	if err != nil || !input.IsObject() {
+		return policy.Call{}, usageError("explain",
+			`the input is not a JSON object, such as '{"file_path": "notes.md"}'; a shell command goes after --`)
 	}
 	if err := explain.Check(call); err != nil {
-		return explain.Explanation{}, err
+		return policy.Call{}, err
 	}
-	var err error
 	call.Cwd, err = os.Getwd()
-	return project.Explain(call.Tool, project.Decide(call)), err
+	return call, err
 }
 
-func explainLast(m *machine.Machine, project *explain.Project, chatty bool) (explain.Explanation, error) {
+func bashCall(script string) policy.Call {
+	return policy.Call{Tool: "Bash", Input: `{"command":` + strictjson.Quote(script) + "}"}
+}
+
+// explainLast explains the decision that the hook stored when it last denied a call or asked about one.
+func explainLast(m *machine.Machine, project *explain.Project, format string) error {
 	last, err := sessions.LoadLast(m)
-	switch {
-	case files.Missing(err) && chatty:
+	if files.Missing(err) {
+		if format == "json" {
+			return printJSON(project.Explain("", policy.Decision{Effect: policy.Allow}))
+		}
 		fmt.Println("No call in this project has been denied or asked about.")
-		return explain.Explanation{}, nil
-	case files.Missing(err):
-		return project.Explain("", policy.Decision{Effect: policy.Allow}), nil
-	case err == nil && chatty:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if format == "text" {
 		fmt.Printf("At %s, ", last.Time.Local().Format(time.DateTime))
 	}
-	return project.Explain(last.Tool, policy.Decision{Effect: last.Effect, AuditOnly: last.AuditOnly, Verdicts: last.Verdicts}), err
+	decision := policy.Decision{Effect: last.Effect, AuditOnly: last.AuditOnly, Verdicts: last.Verdicts}
+	return printExplanation(project.Explain(last.Tool, decision), format)
+}
+
+func printExplanation(explanation explain.Explanation, format string) error {
+	if format == "json" {
+		return printJSON(explanation)
+	}
+	if explanation.Tool != "" {
+		explanation.Write(os.Stdout, stdoutStyle())
+	}
+	return nil
 }

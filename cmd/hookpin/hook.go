@@ -18,13 +18,96 @@ import (
 	"hookpin/internal/store/files"
 )
 
+const (
+	// Claude Code lets a call through if its hook times out. So the hook has
+	// a shorter deadline of its own, at which it blocks the call.
+	hookDeadline = 10 * time.Second
+
+	// If the hook must wait for MCP servers, the deadline moves to this long after the end of that wait.
+	timeAfterServers = 5 * time.Second
+
+	// A runaway recursion ends the process at this stack size. Go then exits with status 2, which blocks.
+	maxStackBytes = 256 << 20
+)
+
+// serveHook answers one event from Claude Code. If it returns an error, main exits with the status that blocks.
+func serveHook(options hook.Options) error {
+	debug.SetMaxStack(maxStackBytes)
+	watchdog := time.AfterFunc(hookDeadline, blockAndExit)
+	ctx, stopServers := context.WithCancel(context.Background())
+	defer stopServers()
+
+	options.Env = os.Environ()
+	options.System = system
+	options.Extend = func(wait time.Duration) { // called before the hook waits for MCP servers
+		watchdog.Reset(wait + timeAfterServers)
+		// If the hook is told to end now, it stops the servers that it started, and still answers.
+		onSignal(stopServers)
+	}
+
+	reply, err := handleStdin(ctx, options)
+	if printErr := printReply(reply); printErr != nil {
+		return printErr
+	}
+	return err
+}
+
+// handleStdin reads the event and has package hook decide. With an error comes a reply that blocks.
+func handleStdin(ctx context.Context, options hook.Options) (hook.Reply, error) {
+	event, err := files.ReadAll(os.Stdin, 0, hook.MaxInput)
+	if err != nil {
+		err = hook.BadInput(err)
+		return hook.Failure(err), err
+	}
+	return hook.HandleContext(ctx, event, options)
+}
+
+// blockAndExit is what the watchdog does at the deadline.
+func blockAndExit() {
+	err := show.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
+	if printErr := printReply(hook.Failure(err)); printErr != nil {
+		exit(printErr)
+	}
+	exit(err)
+}
+
+// replied is locked by the first reply and never unlocked. If serveHook and the watchdog
+// finish together, the second of them waits here until the first has ended the process.
+var replied sync.Mutex
+
+// printReply prints the process's one reply: JSON for Claude Code on stdout, and any notice on stderr.
+func printReply(reply hook.Reply) error {
+	replied.Lock()
+	if out := reply.JSON(); out != nil {
+		if _, err := os.Stdout.Write(out); err != nil {
+			return err
+		}
+	}
+	if notice := reply.Notice(); notice != "" {
+		fmt.Fprintln(os.Stderr, notice)
+	}
+	return nil
+}
+
+// onSignal makes the signals that would end the process call react instead.
+func onSignal(react func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		react()
+	}()
+}
+
 func hookCommand() command {
 	return command{
 		name:    "hook",
 		summary: "Answer one hook event from Claude Code",
-		details: "It reads the event as JSON on stdin. \"hookpin init\" registers it; plain \"hookpin\"\nwith piped input does the same. Whatever goes wrong blocks, with exit status 2.",
+		details: `It reads the event as JSON on stdin. "hookpin init" registers it; plain "hookpin"
+with piped input does the same. Whatever goes wrong blocks, with exit status 2.`,
 		examples: []string{
-			`echo '{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":".env"}}' | hookpin hook`,
+			`echo '{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":".env"}}'` +
+				` | hookpin hook`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
 			var options hook.Options
@@ -38,66 +121,4 @@ func hookCommand() command {
 			}
 		},
 	}
-}
-
-// The hook gives up, and blocks, before Claude Code's own timeout would let a call through.
-const (
-	hookDeadline = 10 * time.Second
-	afterServers = 5 * time.Second
-)
-
-// maxStack makes a runaway recursion end the process quickly, with the status that blocks.
-const maxStack = 256 << 20
-
-func serveHook(options hook.Options) error {
-	debug.SetMaxStack(maxStack)
-
-	var answered sync.Mutex // whoever locks it first prints the one answer
-	watchdog := time.AfterFunc(hookDeadline, func() {
-		answered.Lock()
-		late := show.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
-		exit(answer(hook.Failure(late), late))
-	})
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	catchSignals := sync.OnceFunc(func() { cancelOnSignal(cancel) })
-	options.Env = os.Environ()
-	options.System = system
-	options.Extend = func(wait time.Duration) {
-		watchdog.Reset(wait + afterServers)
-		catchSignals() // so that the hook ends the servers that it starts, and still answers
-	}
-
-	data, err := files.ReadAll(os.Stdin, 0, hook.MaxInput)
-	var reply hook.Reply
-	if err != nil {
-		err = hook.BadInput(err)
-		reply = hook.Failure(err)
-	} else {
-		reply, err = hook.HandleContext(ctx, data, options)
-	}
-	answered.Lock()
-	return answer(reply, err)
-}
-
-// cancelOnSignal calls cancel on a signal that would otherwise end the process.
-func cancelOnSignal(cancel context.CancelFunc) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	go func() {
-		<-signals
-		cancel()
-	}()
-}
-
-func answer(reply hook.Reply, cause error) error {
-	if out := reply.JSON(); out != nil {
-		if _, err := os.Stdout.Write(out); err != nil {
-			return err
-		}
-	}
-	if notice := reply.Notice(); notice != "" {
-		fmt.Fprintln(os.Stderr, notice)
-	}
-	return cause
 }

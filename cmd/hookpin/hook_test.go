@@ -26,19 +26,24 @@ func hookProcess(t *testing.T, home, input string) *exec.Cmd {
 	return cmd
 }
 
+// skillCall returns the event for a call to the tool Skill, with the given JSON as its input.
 func skillCall(id int, input string) string {
-	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"toolu_%d","tool_name":"Skill","tool_input":%s}`, id, input)
+	return fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","tool_use_id":"toolu_%d",`+
+		`"tool_name":"Skill","tool_input":%s}`, id, input)
 }
 
+// homeWithRate returns a scratch home whose policy allows limit calls an hour.
 func homeWithRate(t *testing.T, limit int) string {
 	t.Helper()
 	home := t.TempDir()
-	if err := files.Write(filepath.Join(home, ".claude", "hookpin.toml"), fmt.Appendf(nil, "version = 1\n[rate.x]\nmax = \"%d/h\"\n", limit), 0o600); err != nil {
+	policy := fmt.Sprintf("version = 1\n[rate.x]\nmax = \"%d/h\"\n", limit)
+	if err := files.Write(filepath.Join(home, ".claude", "hookpin.toml"), []byte(policy), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return home
 }
 
+// countLogged returns how many lines of the audit log have each decision.
 func countLogged(t *testing.T, home string) map[string]int {
 	t.Helper()
 	counts := map[string]int{}
@@ -52,13 +57,16 @@ func countLogged(t *testing.T, home string) map[string]int {
 }
 
 func TestBadInputBlocks(t *testing.T) {
-	padded := func(size int) string {
-		return skillCall(1, `{"a":"`+strings.Repeat("a", size-len(skillCall(1, `{"a":""}`)))+`"}`)
+	callOfSize := func(size int) string {
+		padding := size - len(skillCall(1, `{"a":""}`))
+		return skillCall(1, `{"a":"`+strings.Repeat("a", padding)+`"}`)
 	}
-	nested := func(depth int) string {
-		return skillCall(1, `{"a":`+strings.Repeat("[", depth-2)+strings.Repeat("]", depth-2)+"}")
+	callOfDepth := func(depth int) string {
+		lists := depth - 2 // The event and its tool_input are two levels.
+		return skillCall(1, `{"a":`+strings.Repeat("[", lists)+strings.Repeat("]", lists)+"}")
 	}
-	for name, tt := range map[string]struct{ input, cause string }{
+	// A case without a cause must pass.
+	tests := map[string]struct{ input, cause string }{
 		"empty":              {"", "it is empty"},
 		"cut":                {skillCall(1, "{}")[:60], "cut short"},
 		"not an object":      {"[]", "not a JSON object"},
@@ -66,19 +74,27 @@ func TestBadInputBlocks(t *testing.T) {
 		"no input":           {skillCall(1, "null"), "tool_input is not an object"},
 		"a key twice":        {skillCall(1, `{},"tool_name":"Read"`), `"tool_name" twice`},
 		"an argument twice":  {skillCall(1, `{"a":1,"a":2}`), `"a" twice`},
-		"as deep as it may":  {nested(200), ""},
-		"too deep":           {nested(201), "nested more than 200"},
-		"as large as it may": {padded(hook.MaxInput), ""},
-		"too large":          {padded(hook.MaxInput + 1), "the limit is 64 MiB"},
+		"as deep as it may":  {callOfDepth(200), ""},
+		"too deep":           {callOfDepth(201), "nested more than 200"},
+		"as large as it may": {callOfSize(hook.MaxInput), ""},
+		"too large":          {callOfSize(hook.MaxInput + 1), "the limit is 64 MiB"},
 		"an unknown event":   {`{"hook_event_name":"Future","x":1}`, ""},
-	} {
+	}
+	for name, tt := range tests {
 		var stderr strings.Builder
 		cmd := hookProcess(t, t.TempDir(), tt.input)
 		cmd.Stderr = &stderr
 		out, _ := cmd.Output()
-		blocked := cmd.ProcessState.ExitCode() == 2 && strings.Contains(string(out), `"permissionDecision":"deny"`) && strings.Contains(stderr.String(), tt.cause)
-		passed := cmd.ProcessState.Success() && len(out) == 0
-		if tt.cause == "" && !passed || tt.cause != "" && !blocked || strings.Contains(stderr.String(), "goroutine") {
+
+		var asExpected bool
+		if tt.cause == "" {
+			asExpected = cmd.ProcessState.Success() && len(out) == 0
+		} else {
+			denied := strings.Contains(string(out), `"permissionDecision":"deny"`)
+			asExpected = cmd.ProcessState.ExitCode() == 2 && denied && strings.Contains(stderr.String(), tt.cause)
+		}
+		crashed := strings.Contains(stderr.String(), "goroutine")
+		if !asExpected || crashed {
 			t.Errorf("%s: %v\n%s%s", name, cmd.ProcessState, out, &stderr)
 		}
 	}
@@ -103,28 +119,36 @@ func TestRateIsExactUnderParallelCalls(t *testing.T) {
 	if err := group.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	if logged := countLogged(t, home); passed.Load() != 50 || logged["allow"] != 50 || logged["deny"] != 270 {
+	logged := countLogged(t, home)
+	if passed.Load() != 50 || logged["allow"] != 50 || logged["deny"] != 270 {
 		t.Errorf("%d passed; logged %v", passed.Load(), logged)
 	}
 }
 
 func TestKilledHooksLeaveStateAndLogUsable(t *testing.T) {
-	home, r := homeWithRate(t, 1000), rand.New(rand.NewPCG(1, 1))
+	home := homeWithRate(t, 1000)
+	random := rand.New(rand.NewPCG(1, 1))
 	start := time.Now()
 	if err := hookProcess(t, home, skillCall(0, "{}")).Run(); err != nil {
 		t.Fatal(err)
 	}
-	life := time.Since(start)
+	lifetime := time.Since(start)
+
+	// Each hook is killed at a random moment of its life.
 	for id := range 150 {
 		cmd := hookProcess(t, home, skillCall(1+id, "{}"))
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		time.Sleep(time.Duration(r.Int64N(int64(life))))
-		_, _ = cmd.Process.Kill(), cmd.Wait()
+		time.Sleep(time.Duration(random.Int64N(int64(lifetime))))
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
 	}
+
 	before := countLogged(t, home)["allow"]
-	if out, err := hookProcess(t, home, skillCall(999, "{}")).CombinedOutput(); err != nil || len(out) > 0 || countLogged(t, home)["allow"] != before+1 {
+	out, err := hookProcess(t, home, skillCall(999, "{}")).CombinedOutput()
+	after := countLogged(t, home)["allow"]
+	if err != nil || len(out) > 0 || after != before+1 {
 		t.Errorf("the next call: %v: %s", err, out)
 	}
 }

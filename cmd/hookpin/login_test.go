@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,25 +11,20 @@ import (
 	"hookpin/internal/mcp/mcptest"
 )
 
-// inScratch prepares hookpin to run in dir, which is also its home.
-func inScratch(dir, args string) *exec.Cmd {
-	cmd := exec.Command("hookpin", strings.Fields(args)...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "USERPROFILE=" + dir, "TEST_SYSTEM=" + dir, "PATH=" + os.Getenv("PATH")}
-	return cmd
-}
-
 func TestAHostedServerIsPinnedAndRelayedAfterLogin(t *testing.T) {
 	site := mcptest.NewSite(mcptest.Spec{Tools: []json.RawMessage{mcptest.Tool("find", "Finds issues.")}})
 	defer site.Close()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, ".mcp.json"), []byte(`{"mcpServers":{"tracker":{"type":"http","url":"`+site.URL+`/mcp"}}}`), 0o600); err != nil {
+	config := `{"mcpServers":{"tracker":{"type":"http","url":"` + site.URL + `/mcp"}}}`
+	if err := os.WriteFile(filepath.Join(dir, ".mcp.json"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	run := func(args string, status int, want string) {
 		t.Helper()
 		cmd := inScratch(dir, args)
 		cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(out), want) {
+		out, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != status || !strings.Contains(string(out), want) {
 			t.Fatalf("hookpin %s: %v, want status %d and %q in:\n%s", args, cmd.ProcessState, status, want, out)
 		}
 	}
@@ -41,8 +35,10 @@ func TestAHostedServerIsPinnedAndRelayedAfterLogin(t *testing.T) {
 	if err := login.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if line := strings.TrimSpace(lines.Text()); strings.HasPrefix(line, site.URL) {
+	lines := bufio.NewScanner(stdout)
+	for lines.Scan() {
+		line := strings.TrimSpace(lines.Text())
+		if strings.HasPrefix(line, site.URL) {
 			mcptest.Browse(line)
 		}
 	}

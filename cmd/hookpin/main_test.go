@@ -1,13 +1,17 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"hookpin/internal/mcp/mcptest"
 )
 
 // programs are the executables on a transcript's PATH.
@@ -16,6 +20,7 @@ var programs = map[string]func(){
 		system = os.Getenv("TEST_SYSTEM")
 		main()
 	},
+	"mcptest": mcptest.Main,
 }
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
@@ -42,14 +47,23 @@ func setupScript(env *testscript.Env) error {
 
 // expectStatus is "status CODE PROGRAM ARG…": exec, expecting that exit status.
 func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
+	want := args[0]
 	got := "0"
-	if err := ts.Exec(args[1], args[2:]...); err != nil {
-		got = fmt.Sprint(err)
-		if exit, ok := err.(interface{ ExitCode() int }); ok {
-			got = strconv.Itoa(exit.ExitCode())
-		}
+	err := ts.Exec(args[1], args[2:]...)
+	if exitErr, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = strconv.Itoa(exitErr.ExitCode())
+	} else if err != nil {
+		got = err.Error()
 	}
-	if got != args[0] {
-		ts.Fatalf("exit status %s, want %s", got, args[0])
+	if got != want {
+		ts.Fatalf("exit status %s, want %s", got, want)
 	}
+}
+
+// inScratch prepares hookpin to run in dir, which is also its home. args are separated by spaces.
+func inScratch(dir, args string) *exec.Cmd {
+	cmd := exec.Command("hookpin", strings.Fields(args)...)
+	cmd.Dir = dir
+	cmd.Env = []string{"HOME=" + dir, "USERPROFILE=" + dir, "TEST_SYSTEM=" + dir, "PATH=" + os.Getenv("PATH")}
+	return cmd
 }

@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/pin/review"
-	"hookpin/internal/show"
 )
 
 func pinCommand() command {
@@ -35,17 +31,16 @@ not be listed.`,
 			flags.StringSliceVar(&options.Tools, "tool", nil, "approve only the tool of this `NAME`; may be repeated")
 			flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "approve despite high findings")
 			flags.StringVar(&options.Owner, "owner", "", "record `WHO` answers for the server")
-			flags.StringVar(&options.ReviewBy, "review-by", "", "record the `DATE` (2030-06-30) after which check calls the review overdue")
+			flags.StringVar(&options.ReviewBy, "review-by", "",
+				"record the `DATE` (2030-06-30) after which check calls the review overdue")
 			servers := declareServerFlags(flags)
-			return func([]string) error {
-				return pinServers(servers, options, *yes)
-			}
+			return func([]string) error { return runPin(servers, options, *yes) }
 		},
 	}
 }
 
-func pinServers(flags serverFlags, options review.Options, yes bool) error {
-	if _, err := time.Parse(time.DateOnly, options.ReviewBy); err != nil && options.ReviewBy != "" {
+func runPin(flags serverFlags, options review.Options, yes bool) error {
+	if options.ReviewBy != "" && !isDate(options.ReviewBy) {
 		return usageError("pin", "--review-by takes a date such as 2030-06-30, not %q", options.ReviewBy)
 	}
 	s, err := flags.selectServers("pin")
@@ -55,48 +50,52 @@ func pinServers(flags serverFlags, options review.Options, yes bool) error {
 	if len(options.Tools) > 0 && len(s.servers) != 1 {
 		return usageError("pin", "--tool needs the name of one server")
 	}
-	problems, broken := s.problems()
-	for _, p := range problems {
-		warn(p)
+	problems, configBroken := review.ConfigProblems(s.machine, s.config, s.servers, s.named)
+	for _, problem := range problems {
+		printWarning(problem)
 	}
-	options.Out, options.Style, options.Progress, options.Timeout = os.Stdout, reviewStyle(), progress(), *flags.timeout
-	options.Session, options.Named, options.Consented = s.config.Servers, s.named, s.given
-	options.Attended = !yes && (!s.given || isTerminal(os.Stdin))
-	if options.Confirm = confirmer(yes); s.given && !yes {
-		options.Confirm = unlessScripted(options.Confirm)
-	}
-	outcomes, err := review.Run(context.Background(), s.machine, s.layers, s.servers, options)
+
+	options.Out = os.Stdout
+	options.Style = reviewStyle()
+	options.Progress = progressPrinter()
+	options.Timeout = *flags.timeout
+	options.Session = s.config.Servers
+	options.Named = s.named
+	options.Consented = s.commandGiven
 	switch {
-	case err != nil:
+	case yes:
+		options.Confirm = agree
+	case s.commandGiven && !isTerminal(os.Stdin):
+		// Jobs written for the Python script, whose pins hookpin still reads,
+		// call "pin NAME -- COMMAND…" with no input and expect no question.
+		options.Confirm = askUnlessNoInput
+	default:
+		options.Confirm = ask
+		options.Attended = true
+	}
+
+	outcomes, err := review.Run(context.Background(), s.machine, s.layers, s.servers, options)
+	if err != nil {
 		return err
-	case broken:
+	}
+	if configBroken {
 		return exitBroken
-	case len(outcomes) == 0:
+	}
+	if len(outcomes) == 0 {
 		fmt.Println("No MCP server was found to pin.")
 	}
-	for _, o := range outcomes {
-		switch o.State {
+	return pinExitCode(outcomes)
+}
+
+func pinExitCode(outcomes []review.Outcome) exitCode {
+	code := exitOK
+	for _, outcome := range outcomes {
+		switch outcome.State {
 		case review.Refused, review.Forbidden:
 			return exitFound
 		case review.Unlisted:
-			err = exitUnverified
-		case review.Unchanged, review.Approved, review.Skipped:
+			code = exitUnverified
 		}
 	}
-	return err
+	return code
 }
-
-// unlessScripted agrees if there is neither a terminal nor any input, because
-// jobs written for the Python script call "pin NAME -- COMMAND…" that way.
-func unlessScripted(confirm func(string) (bool, error)) func(string) (bool, error) {
-	return func(question string) (bool, error) {
-		if !isTerminal(os.Stdin) {
-			if _, err := answers().Peek(1); errors.Is(err, io.EOF) {
-				return true, nil
-			}
-		}
-		return confirm(question)
-	}
-}
-
-func warn(err error) { fmt.Fprintln(os.Stderr, "hookpin: warning:", show.Block(err.Error())) }

@@ -13,50 +13,64 @@ import (
 	"hookpin/internal/pin/relay"
 )
 
+// A session keeps one relay for each server, so memory counts for more than speed. A relay takes about 14 MB.
+const (
+	relayProcessors = 2  // saves 1 MB against 16 processors
+	relayGCPercent  = 25 // saves 2 MB
+)
+
 func relayCommand() command {
 	return command{
 		name:     "relay",
 		operands: "NAME [-- COMMAND…]",
 		summary:  "Serve an MCP server on stdio, withholding what differs from its pin",
-		details:  "Claude Code runs this in the server's place. \"hookpin wrap\" writes the entry.",
-		examples: []string{"hookpin relay notes -- npx -y notes-mcp@1.4.2", "hookpin relay tracker --http https://mcp.example.com/mcp"},
+		details:  `Claude Code runs this in the server's place. "hookpin wrap" writes the entry.`,
+		examples: []string{
+			"hookpin relay notes -- npx -y notes-mcp@1.4.2",
+			"hookpin relay tracker --http https://mcp.example.com/mcp",
+		},
 		setup: func(flags *pflag.FlagSet) action {
-			http := flags.String("http", "", "bridge to the Streamable HTTP server at `URL`")
-			sse := flags.String("sse", "", "bridge to the SSE server at `URL`")
+			httpURL := flags.String("http", "", "bridge to the Streamable HTTP server at `URL`")
+			sseURL := flags.String("sse", "", "bridge to the SSE server at `URL`")
 			runDir := flags.String("run", "", "use the policy and pins that \"hookpin run\" froze in `DIR`")
 			return func([]string) error {
 				names, words := splitAtDash(flags)
-				var given []claude.Launch
-				if len(words) > 0 {
-					given = append(given, claude.Launch{Transport: mcp.Stdio, Command: words[0], Args: words[1:]})
+				launches := givenLaunches(words, *httpURL, *sseURL)
+				if len(names) != 1 || len(launches) != 1 {
+					return usageError("relay",
+						"give the server's name, and one of -- COMMAND, --http URL and --sse URL")
 				}
-				if *http != "" {
-					given = append(given, claude.Launch{Transport: mcp.HTTP, URL: *http})
-				}
-				if *sse != "" {
-					given = append(given, claude.Launch{Transport: mcp.SSE, URL: *sse})
-				}
-				if len(names) != 1 || len(given) != 1 {
-					return usageError("relay", "give the server's name, and one of -- COMMAND, --http URL and --sse URL")
-				}
-				return runRelay(names[0], given[0], *runDir)
+				return runRelay(names[0], launches[0], *runDir)
 			}
 		},
 	}
 }
 
-func runRelay(name string, given claude.Launch, runDir string) error {
-	// A session keeps one relay for each server, so memory counts for more than speed. Of about 14 MB,
-	// the first setting saves 1 MB against 16 processors, and the second 2 MB.
-	runtime.GOMAXPROCS(2)
-	debug.SetGCPercent(25)
-	m, err := findHost()
+// givenLaunches returns a launch for each of -- COMMAND, --http and --sse that the command line has.
+func givenLaunches(words []string, httpURL, sseURL string) []claude.Launch {
+	var launches []claude.Launch
+	if len(words) > 0 {
+		launches = append(launches, claude.Launch{Transport: mcp.Stdio, Command: words[0], Args: words[1:]})
+	}
+	if httpURL != "" {
+		launches = append(launches, claude.Launch{Transport: mcp.HTTP, URL: httpURL})
+	}
+	if sseURL != "" {
+		launches = append(launches, claude.Launch{Transport: mcp.SSE, URL: sseURL})
+	}
+	return launches
+}
+
+func runRelay(name string, launch claude.Launch, runDir string) error {
+	runtime.GOMAXPROCS(relayProcessors)
+	debug.SetGCPercent(relayGCPercent)
+	m, err := findMachine()
 	if err != nil {
 		return err
 	}
-	err = relay.Run(m.InRun(runDir), name, given, relay.Parent())
-	if exit, ok := errors.AsType[*mcp.ExitError](err); ok {
-		return exitCode(exit.Status())
+	err = relay.Run(m.InRun(runDir), name, launch, relay.Parent())
+	if serverExit, ok := errors.AsType[*mcp.ExitError](err); ok {
+		return exitCode(serverExit.Status())
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

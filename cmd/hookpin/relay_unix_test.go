@@ -4,9 +4,7 @@ package main
 
 import (
 	"encoding/json"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -15,46 +13,76 @@ import (
 	"hookpin/internal/mcp/mcptest"
 )
 
-func TestEndingEitherSideLeavesNoProcess(t *testing.T) {
-	stubborn := mcptest.Spec{Child: true, IgnoreTerm: true}
-	signal := func(sig syscall.Signal) func(*exec.Cmd, io.WriteCloser) {
-		return func(cmd *exec.Cmd, _ io.WriteCloser) { _ = cmd.Process.Signal(sig) }
+// statusAfter is the exit status with which the relay reports that a signal ended its server.
+func statusAfter(sig syscall.Signal) int { return 128 + int(sig) }
+
+// awaitChild waits until the test server has logged that it started its child process.
+func awaitChild(log string) {
+	deadline := time.Now().Add(time.Minute)
+	for mcptest.Logged(log, "child ") == nil && time.Now().Before(deadline) {
+		time.Sleep(10 * time.Millisecond)
 	}
-	hangUp := func(_ *exec.Cmd, stdin io.WriteCloser) { _ = stdin.Close() }
-	for _, c := range []struct {
-		name, command string
-		spec          mcptest.Spec
-		end           func(*exec.Cmd, io.WriteCloser)
-		status        int
+}
+
+func TestEndingEitherSideLeavesNoProcess(t *testing.T) {
+	const killed = -1 // the ExitCode of a process that a signal ended
+	willing := mcptest.Spec{Child: true}
+	stubborn := mcptest.Spec{Child: true, IgnoreTerm: true}
+	tests := []struct {
+		name    string
+		command string
+		server  mcptest.Spec
+		hangUp  bool           // close hookpin's stdin
+		signal  syscall.Signal // send this to hookpin
+		status  int
 	}{
-		{"the client hangs up", "relay", mcptest.Spec{Child: true}, hangUp, 0},
-		{"on a stubborn server", "relay", stubborn, hangUp, 128 + 9},
-		{"a signal passes", "relay", mcptest.Spec{Child: true}, signal(syscall.SIGHUP), 128 + 1},
-		{"a signal is ignored", "relay", stubborn, signal(syscall.SIGTERM), 128 + 9},
-		{"the relay is killed", "relay", stubborn, signal(syscall.SIGKILL), -1},
-		{"the server exits", "relay", mcptest.Spec{Child: true, Exit: 7}, func(*exec.Cmd, io.WriteCloser) {}, 7},
-		{"the lister is killed", "pin --yes", mcptest.Spec{Child: true, IgnoreTerm: true, Hang: true}, signal(syscall.SIGKILL), -1},
-	} {
-		t.Run(c.name, func(t *testing.T) {
+		{name: "the client hangs up", command: "relay", server: willing, hangUp: true, status: 0},
+		{
+			name: "on a stubborn server", command: "relay", server: stubborn,
+			hangUp: true, status: statusAfter(syscall.SIGKILL),
+		},
+		{
+			name: "a signal passes", command: "relay", server: willing,
+			signal: syscall.SIGHUP, status: statusAfter(syscall.SIGHUP),
+		},
+		{
+			name: "a signal is ignored", command: "relay", server: stubborn,
+			signal: syscall.SIGTERM, status: statusAfter(syscall.SIGKILL),
+		},
+		{name: "the relay is killed", command: "relay", server: stubborn, signal: syscall.SIGKILL, status: killed},
+		{name: "the server exits", command: "relay", server: mcptest.Spec{Child: true, Exit: 7}, status: 7},
+		{
+			name: "the lister is killed", command: "pin --yes",
+			server: mcptest.Spec{Child: true, IgnoreTerm: true, Hang: true},
+			signal: syscall.SIGKILL, status: killed,
+		},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			c.spec.Log = filepath.Join(dir, "log")
-			spec, _ := json.Marshal(c.spec)
+			tt.server.Log = filepath.Join(dir, "log")
+			spec, _ := json.Marshal(tt.server)
 			if err := os.WriteFile(filepath.Join(dir, "spec.json"), spec, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			cmd := inScratch(dir, c.command+" mail -- mcptest spec.json")
+			cmd := inScratch(dir, tt.command+" mail -- mcptest spec.json")
 			stdin, _ := cmd.StdinPipe()
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
 			}
-			for deadline := time.Now().Add(time.Minute); mcptest.Logged(c.spec.Log, "child ") == nil && time.Now().Before(deadline); {
-				time.Sleep(10 * time.Millisecond)
+			awaitChild(tt.server.Log)
+
+			if tt.hangUp {
+				_ = stdin.Close()
 			}
-			c.end(cmd, stdin)
+			if tt.signal != 0 {
+				_ = cmd.Process.Signal(tt.signal)
+			}
 			_ = cmd.Wait()
-			if left := mcptest.Survivors(c.spec.Log); len(left) > 0 || cmd.ProcessState.ExitCode() != c.status {
-				t.Errorf("%v, want status %d; processes left: %v", cmd.ProcessState, c.status, left)
+			survivors := mcptest.Survivors(tt.server.Log)
+			if len(survivors) > 0 || cmd.ProcessState.ExitCode() != tt.status {
+				t.Errorf("%v, want status %d; processes left: %v", cmd.ProcessState, tt.status, survivors)
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hookpin/internal/command/replay"
 	"hookpin/internal/show"
+	"hookpin/policy"
 )
 
 func replayCommand() command {
@@ -21,12 +22,12 @@ audit mode is judged as if it were enforced.
 		examples: []string{"hookpin replay --since 14d", "hookpin replay --policy draft.toml --all"},
 		setup: func(flags *pflag.FlagSet) action {
 			var options replay.Options
-			choose := policyFlag(flags)
+			loadPolicy := policyFlag(flags)
 			sinceFlag(flags, &options.Since)
 			flags.BoolVar(&options.All, "all", false, "list every interrupted call, not three for each rule")
 			format := formatFlag(flags, "json")
 			return func(operands []string) error {
-				m, layers, err := choose()
+				m, layers, err := loadPolicy()
 				if err != nil {
 					return err
 				}
@@ -56,17 +57,27 @@ func printReplay(r *replay.Result, style show.Style) {
 	if r.Damaged > 0 {
 		fmt.Printf("Skipped %s.\n", show.Count(r.Damaged, "damaged line"))
 	}
-	for _, g := range r.Rules {
-		colour := show.Yellow
-		if g.Decision == "deny" {
-			colour = show.Red
-		}
-		fmt.Printf("\n%s %s, %s\n", style.Paint(colour, g.Decision), style.Paint(show.Bold, show.Line(g.Rule)), show.Count(g.Count, "call"))
-		for _, c := range g.Calls {
-			fmt.Printf("  %s: %s\n    %s\n", show.Line(c.Tool), show.Line(c.Message), style.Paint(show.Dim, fmt.Sprintf("%s:%d", show.Line(c.File), c.Line)))
-		}
-		if more := g.Count - len(g.Calls); more > 0 {
-			fmt.Printf("  …and %d more, which --all lists.\n", more)
-		}
+	for _, group := range r.Rules {
+		printReplayGroup(group, style)
+	}
+}
+
+// printReplayGroup prints the calls that one rule would have interrupted.
+func printReplayGroup(group *replay.Group, style show.Style) {
+	colour := show.Yellow
+	if group.Decision == policy.Deny.String() {
+		colour = show.Red
+	}
+	decision := style.Paint(colour, group.Decision)
+	rule := style.Paint(show.Bold, show.Line(group.Rule))
+	fmt.Printf("\n%s %s, %s\n", decision, rule, show.Count(group.Count, "call"))
+
+	for _, call := range group.Calls {
+		where := fmt.Sprintf("%s:%d", show.Line(call.File), call.Line)
+		fmt.Printf("  %s: %s\n", show.Line(call.Tool), show.Line(call.Message))
+		fmt.Printf("    %s\n", style.Paint(show.Dim, where))
+	}
+	if more := group.Count - len(group.Calls); more > 0 {
+		fmt.Printf("  …and %d more, which --all lists.\n", more)
 	}
 }

@@ -22,30 +22,36 @@ agent's, unless a check fails, no hook ran or a prompt was held.`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
 			options := ci.Options{Log: os.Stderr}
-			flags.StringVar(&options.PolicyRef, "policy-ref", "", "take the policy, pins and servers from the git `REF`, and load none of the checkout's settings")
+			flags.StringVar(&options.PolicyRef, "policy-ref", "",
+				"take the policy, pins and servers from the git `REF`, and load none of the checkout's settings")
 			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false, "exit 1 if anything was denied")
-			flags.StringVar(&options.Summary, "summary", "", "append a Markdown summary to `FILE` (default $GITHUB_STEP_SUMMARY)")
+			flags.StringVar(&options.Summary, "summary", "",
+				"append a Markdown summary to `FILE` (default $GITHUB_STEP_SUMMARY)")
 			return func([]string) error {
-				before, argv := splitAtDash(flags)
-				switch {
-				case len(before) > 0 || len(argv) == 0:
+				operands, agent := splitAtDash(flags)
+				if len(operands) > 0 || len(agent) == 0 {
 					return usageError("run", `the agent's command goes after "--"`)
-				case flags.Changed("policy-ref") && options.PolicyRef == "":
-					// An unset variable must not quietly put the checkout in charge.
+				}
+				// With --policy-ref "$BASE" and BASE unset, the policy must not come from the checkout.
+				if flags.Changed("policy-ref") && options.PolicyRef == "" {
 					return usageError("run", "--policy-ref is empty")
 				}
-				// Claude Code starts in the working directory, whatever this says.
-				_ = os.Unsetenv("CLAUDE_PROJECT_DIR")
-				m, err := findHost()
-				if err != nil {
-					return err
-				}
-				status, err := ci.Run(m, argv, options)
-				if err != nil {
-					return err
-				}
-				return exitCode(status)
+				return runAgent(agent, options)
 			}
 		},
 	}
+}
+
+func runAgent(agent []string, options ci.Options) error {
+	// The agent starts in the working directory, so a project named by an outer Claude Code session does not count.
+	_ = os.Unsetenv("CLAUDE_PROJECT_DIR")
+	m, err := findMachine()
+	if err != nil {
+		return err
+	}
+	status, err := ci.Run(m, agent, options)
+	if err != nil {
+		return err
+	}
+	return exitCode(status)
 }

@@ -29,45 +29,62 @@ no server. A high finding exits 1. A clean scan is a first filter, not proof.`,
 		setup: func(flags *pflag.FlagSet) action {
 			all := flags.Bool("all", false, "also show the findings that were accepted at pin")
 			format := formatFlag(flags, "json", "sarif", "markdown")
-			return func(operands []string) error {
-				m, err := findHost()
-				if err != nil {
-					return err
-				}
-				scanner := scan.Scanner{Machine: m, All: *all, FlowGuarded: hasFlowRule(m)}
-				if len(operands) == 0 {
-					scanner.AddProject()
-				}
-				for _, operand := range operands {
-					if err := addOperand(&scanner, operand); err != nil {
-						return err
-					}
-				}
-				return printScan(scanner.Report(), *format)
-			}
+			return func(operands []string) error { return runScan(operands, *all, *format) }
 		},
 	}
 }
 
-// hasFlowRule ignores a broken policy, which is for "hookpin test" to report.
-func hasFlowRule(m *machine.Machine) bool {
-	layers, _ := policyfile.Layers(m)
-	return slices.ContainsFunc(layers.Rules(), func(r policy.LayerRule) bool { return r.Kind == "flow" && !r.Disabled() })
-}
-
-func addOperand(scanner *scan.Scanner, operand string) error {
-	if operand == "-" {
-		data, err := files.ReadAll(os.Stdin, 0, scan.MaxFile)
-		if err == nil {
-			scanner.Add("stdin", data)
-		}
+func runScan(operands []string, all bool, format string) error {
+	m, err := findMachine()
+	if err != nil {
 		return err
 	}
-	path, err := filepath.Abs(operand)
-	if err == nil {
-		scanner.AddFile(path)
+	scanner := scan.Scanner{Machine: m, All: all, FlowGuarded: hasFlowRule(m)}
+	if len(operands) == 0 {
+		scanner.AddProject()
 	}
-	return err
+	for _, operand := range operands {
+		if err := addScanOperand(&scanner, operand); err != nil {
+			return err
+		}
+	}
+
+	report := scanner.Report()
+	if err := printScan(report, format); err != nil {
+		return err
+	}
+	if len(report.Broken) > 0 {
+		return errors.Join(report.Broken...)
+	}
+	if scan.Worst(report.Findings) == scan.High {
+		return exitFound
+	}
+	return nil
+}
+
+// hasFlowRule reports whether a flow rule is in force. A broken policy is left for "hookpin test" to report.
+func hasFlowRule(m *machine.Machine) bool {
+	layers, _ := policyfile.Layers(m)
+	return slices.ContainsFunc(layers.Rules(), func(r policy.LayerRule) bool {
+		return r.Kind == "flow" && !r.Disabled()
+	})
+}
+
+func addScanOperand(scanner *scan.Scanner, operand string) error {
+	if operand == "-" {
+		data, err := files.ReadAll(os.Stdin, 0, scan.MaxFile)
+		if err != nil {
+			return err
+		}
+		scanner.Add("stdin", data)
+		return nil
+	}
+	path, err := filepath.Abs(operand)
+	if err != nil {
+		return err
+	}
+	scanner.AddFile(path)
+	return nil
 }
 
 func printScan(report scan.Report, format string) error {
@@ -84,22 +101,21 @@ func printScan(report scan.Report, format string) error {
 			fmt.Fprintln(os.Stderr, "note:", show.Block(note))
 		}
 	}
-	if format == "text" && (report.Broken == nil || report.Tools+report.Entries > 0) {
+	nothingWasReadable := len(report.Broken) > 0 && report.Tools+report.Entries == 0
+	if format == "text" && !nothingWasReadable {
 		fmt.Println(scanSummary(report))
 	}
-	if report.Broken == nil && scan.Worst(report.Findings) == scan.High {
-		return exitFound
-	}
-	return errors.Join(report.Broken...)
+	return nil
 }
 
 func scanSummary(report scan.Report) string {
-	summary := fmt.Sprintf("Scanned %s and %s: %s.", show.Count(report.Tools, "tool"), show.Count(report.Entries, "configured server"), scan.Tally(report.Findings))
+	summary := fmt.Sprintf("Scanned %s and %s: %s.",
+		show.Count(report.Tools, "tool"), show.Count(report.Entries, "configured server"), scan.Tally(report.Findings))
 	if report.Accepted > 0 {
-		summary += fmt.Sprintf("\n%s not shown; --all shows everything.", show.Count(report.Accepted, "accepted finding"))
+		summary += "\n" + show.Count(report.Accepted, "accepted finding") + " not shown; --all shows everything."
 	}
-	if report.Broken != nil {
-		summary += fmt.Sprintf("\n%s could not be read.", show.Count(len(report.Broken), "file"))
+	if len(report.Broken) > 0 {
+		summary += "\n" + show.Count(len(report.Broken), "file") + " could not be read."
 	}
 	return summary
 }

@@ -1,60 +1,69 @@
 package main
 
 import (
-	"bufio"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"sync"
 
 	"golang.org/x/term"
 
+	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
+)
+
+const (
+	defaultWidth = 80  // of help, and of output that does not go to a terminal
+	maxWidth     = 120 // of output on a wide terminal
+
+	eraseLine = "\r\x1b[K" // moves the cursor to the start of its line, and clears that line
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// stdoutStyle describes where a command's report goes.
+// isDumbTerminal reports whether the terminal is one that understands no escape sequences.
+func isDumbTerminal() bool { return os.Getenv("TERM") == "dumb" }
+
+// stdoutStyle returns the width and the use of colour that suit stdout.
 func stdoutStyle() show.Style {
-	style := show.Style{Width: 80}
-	if isTerminal(os.Stdout) {
-		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-			style.Width = min(width, 120)
-		}
+	style := show.Style{Width: defaultWidth}
+	if !isTerminal(os.Stdout) {
+		return style
+	}
+	style.Colour = os.Getenv("NO_COLOR") == "" && !isDumbTerminal()
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	if err == nil && width > 0 {
+		style.Width = min(width, maxWidth)
 	}
 	return style
 }
 
-var answers = sync.OnceValue(func() *bufio.Reader { return bufio.NewReader(os.Stdin) })
-
-// confirmer returns a function that puts a yes-or-no question to the person,
-// or that agrees to everything if yes is set.
-func confirmer(yes bool) func(question string) (bool, error) {
-	return func(question string) (bool, error) {
-		if yes {
-			return true, nil
-		}
-		fmt.Printf("%s [y/N] ", question)
-		line, err := answers().ReadString('\n')
-		if !isTerminal(os.Stdin) || err != nil {
-			fmt.Println()
-		}
-		if errors.Is(err, io.EOF) && line == "" {
-			return false, show.Hint(errors.New("nobody answered the question"), "run this in a terminal, or pass --yes")
-		}
-		answer := strings.ToLower(strings.TrimSpace(line))
-		return answer == "y" || answer == "yes", nil
+// reviewStyle is stdoutStyle, but wraps only for a terminal, so that a saved review can be searched.
+func reviewStyle() show.Style {
+	if !isTerminal(os.Stdout) {
+		return show.Style{}
 	}
+	return stdoutStyle()
+}
+
+// progressPrinter returns printProgress if stderr can redraw a line, and otherwise nil.
+func progressPrinter() func(waiting []string) {
+	if !isTerminal(os.Stderr) || isDumbTerminal() {
+		return nil
+	}
+	return printProgress
+}
+
+// printProgress redraws the line that names the servers which are still awaited. With none left, it clears it.
+func printProgress(waiting []string) {
+	line := ""
+	if len(waiting) > 0 {
+		names := show.Line(strings.Join(waiting, ", "))
+		line = fmt.Sprintf("Waiting for %s: %s", show.Count(len(waiting), "server"), names)
+	}
+	// A line that wrapped could not be erased, so this leaves a column for an ellipsis and one for the cursor.
+	const reservedColumns = 2
+	fmt.Fprint(os.Stderr, eraseLine, show.Clip(line, stdoutStyle().Width-reservedColumns))
 }
 
 // printJSON prints a report for --format json.
-func printJSON[T any](report T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(report)
-}
+func printJSON[T any](report T) error { return strictjson.WriteIndented(os.Stdout, report) }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -15,7 +14,9 @@ func testCommand() command {
 		name:     "test",
 		operands: "[FILE]",
 		summary:  "Validate the policy and run its [test.*] tables",
-		details:  "FILE stands in for the project's policy. A tool pattern or args name that matches\nnothing in the pinned schemas is a warning. It exits 1 if a test fails, and 2 if\na policy is broken.",
+		details: `FILE stands in for the project's policy. A tool pattern or args name that matches
+nothing in the pinned schemas is a warning. It exits 1 if a test fails, and 2 if
+a policy is broken.`,
 		examples: []string{"hookpin test", "hookpin test --format json draft.toml"},
 		setup: func(flags *pflag.FlagSet) action {
 			format := formatFlag(flags, "json")
@@ -23,26 +24,34 @@ func testCommand() command {
 				if len(operands) > 1 {
 					return usageError("test", "it takes one file")
 				}
-				_, project, err := openProject(strings.Join(operands, ""))
-				if err != nil {
-					return err
-				}
-				report, err := project.Test()
-				switch {
-				case err != nil:
-					return err
-				case len(report.Files) == 0:
-					return show.Hint(errors.New("there is no policy to test"), `"hookpin init" drafts .claude/hookpin.toml`)
-				case *format == "json":
-					err = printJSON(report)
-				default:
-					report.Write(os.Stdout, stdoutStyle())
-				}
-				if err == nil && report.Failed > 0 {
-					return exitFound
-				}
-				return err
+				return runTest(flags.Arg(0), *format)
 			}
 		},
 	}
+}
+
+// runTest tests the policies in force, with file in place of the project's unless it is empty.
+func runTest(file, format string) error {
+	_, project, err := openProject(file)
+	if err != nil {
+		return err
+	}
+	report, err := project.Test()
+	if err != nil {
+		return err
+	}
+	if len(report.Files) == 0 {
+		return show.Hint(errors.New("there is no policy to test"), `"hookpin init" drafts .claude/hookpin.toml`)
+	}
+	if format == "json" {
+		if err := printJSON(report); err != nil {
+			return err
+		}
+	} else {
+		report.Write(os.Stdout, stdoutStyle())
+	}
+	if report.Failed > 0 {
+		return exitFound
+	}
+	return nil
 }

@@ -17,13 +17,13 @@ func versionCommand() command {
 		name:     "version",
 		summary:  "Print hookpin's version",
 		examples: []string{"hookpin version"},
-		setup: func(*pflag.FlagSet) action {
-			return func([]string) error {
-				_, err := fmt.Printf("hookpin %s (%s, %s/%s)\n", versionString(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-				return err
-			}
-		},
+		setup:    func(*pflag.FlagSet) action { return runVersion },
 	}
+}
+
+func runVersion([]string) error {
+	_, err := fmt.Printf("hookpin %s (%s, %s/%s)\n", versionString(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }
 
 // versionString falls back on what the go command recorded: a tag, or a commit's date and hash.
@@ -31,8 +31,10 @@ func versionString() string {
 	if version != "" {
 		return version
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version[1:]
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if recorded, isVersion := strings.CutPrefix(info.Main.Version, "v"); isVersion {
+			return recorded
+		}
 	}
 	return "devel"
 }

@@ -18,7 +18,7 @@ func wrapCommand() command {
 server is wrapped only by name: it then needs "hookpin login" in place of
 Claude Code's own login. Wrapping changes no pin.`,
 		examples: []string{"hookpin wrap", "hookpin wrap wiki", "hookpin wrap --user"},
-		setup:    rewrapping(setup.Wrap),
+		setup:    func(flags *pflag.FlagSet) action { return wrapAction(flags, setup.Wrap) },
 	}
 }
 
@@ -29,22 +29,27 @@ func unwrapCommand() command {
 		summary:  "Take the relay off MCP servers",
 		details:  "With no name it unwraps every server of the project's .mcp.json.",
 		examples: []string{"hookpin unwrap", "hookpin unwrap wiki"},
-		setup:    rewrapping(setup.Unwrap),
+		setup:    func(flags *pflag.FlagSet) action { return wrapAction(flags, setup.Unwrap) },
 	}
 }
 
-func rewrapping(run func(m *machine.Machine, names []string, user bool, o setup.Options) error) func(*pflag.FlagSet) action {
-	return func(flags *pflag.FlagSet) action {
-		user := flags.Bool("user", false, "take your own servers, from ~/.claude.json, instead")
-		edit := editFlags(flags)
-		return func(names []string) error {
-			return edit(func(m *machine.Machine, o setup.Options) error {
-				// This approves nothing and is easily undone, so a script need not answer.
-				if !isTerminal(os.Stdin) {
-					o.Confirm = confirmer(true)
-				}
-				return run(m, names, *user, o)
-			})
+// A wrapFunc is setup.Wrap or setup.Unwrap.
+type wrapFunc func(m *machine.Machine, names []string, user bool, options setup.Options) error
+
+// wrapAction declares the flags that wrap and unwrap share, and returns the action that calls rewrite.
+func wrapAction(flags *pflag.FlagSet, rewrite wrapFunc) action {
+	user := flags.Bool("user", false, "take your own servers, from ~/.claude.json, instead")
+	edit := declareEditFlags(flags)
+	return func(names []string) error {
+		m, err := findMachine()
+		if err != nil {
+			return err
 		}
+		options := edit.options()
+		// This approves nothing and is easily undone, so a script need not answer.
+		if !isTerminal(os.Stdin) {
+			options.Confirm = agree
+		}
+		return editError(rewrite(m, names, *user, options))
 	}
 }

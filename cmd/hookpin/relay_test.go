@@ -1,5 +1,0 @@
-package main
-
-import "hookpin/internal/mcp/mcptest"
-
-func init() { programs["mcptest"] = mcptest.Main }
