@@ -47,6 +47,9 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: examples/agentloop/main.go # as it was first released, to show that such a program still compiles
+        linters: [lll]
 
 formatters:
   enable: [gofmt, goimports]

@@ -63,7 +63,7 @@ What Claude Code cannot express is left out and named on standard error.`,
 func policyFlag(flags *pflag.FlagSet) func() (*machine.Machine, policy.Layers, error) {
 	file := flags.String("policy", "", "use the policy in `FILE` alone, not those in force here")
 	return func() (*machine.Machine, policy.Layers, error) {
-		m, err := findHost()
+		m, err := findMachine()
 		if err != nil {
 			return nil, nil, err
 		}

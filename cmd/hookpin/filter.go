@@ -43,7 +43,7 @@ func logFlags(flags *pflag.FlagSet, command string) func(operands []string) (log
 				return logSource{}, usageError(command, "--dir %s: %v", *dir, err)
 			}
 		}
-		m, err := findHost()
+		m, err := findMachine()
 		if err != nil {
 			return logSource{}, err
 		}

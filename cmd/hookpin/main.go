@@ -56,6 +56,3 @@ func findMachine() (*machine.Machine, error) {
 	}
 	return machine.Find(os.Environ(), cwd, system)
 }
-
-// findHost is the old name of findMachine.
-func findHost() (*machine.Machine, error) { return findMachine() }

@@ -46,7 +46,7 @@ func (j *job) checkServers() (results []standing.Result, status int, err error) 
 	summaryErr := j.report(&j.summary, "markdown", results)
 
 	obstacles := slices.DeleteFunc(slices.Clone(results), mayRunWith)
-	status = review.ExitCode(obstacles)
+	status = review.CheckExitCode(obstacles)
 	if status != 0 {
 		j.say("the agent was not started, because a server failed its check")
 	}
@@ -81,7 +81,7 @@ func (j *job) checkPrograms(servers []claude.Server) error {
 func (j *job) report(w io.Writer, format string, results []standing.Result) error {
 	frozen := j.frozen()
 	var report strings.Builder
-	if err := review.Report(&report, frozen, format, show.Style{Width: reportWidth}, results, nil); err != nil {
+	if err := review.PrintCheck(&report, frozen, format, show.Style{Width: reportWidth}, results, nil); err != nil {
 		return err
 	}
 	folders := []struct{ copied, original string }{

@@ -44,17 +44,6 @@ func PrintCheck(
 	return nil
 }
 
-// Report is the old name of PrintCheck.
-func Report(
-	w io.Writer, m *machine.Machine, format string, style show.Style,
-	results []standing.Result, problems []claude.Problem,
-) error {
-	return PrintCheck(w, m, format, style, results, problems)
-}
-
-// ExitCode is the old name of CheckExitCode.
-func ExitCode(results []standing.Result) int { return CheckExitCode(results) }
-
 // A checkPrinter prints what one check found.
 type checkPrinter struct {
 	page
