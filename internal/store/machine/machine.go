@@ -23,6 +23,9 @@ const (
 	PinsName   = "mcp-pins"
 )
 
+// LocalPolicyName is the name of the person's own additions to a project's policy, in its .claude folder.
+const LocalPolicyName = "hookpin.local.toml"
+
 // A Machine is this machine as seen from one project. Every path is absolute.
 type Machine struct {
 	Env  Env

@@ -1,0 +1,95 @@
+// Package git finds out whether git tracks a file, and makes git ignore one.
+//
+// It reads the repository's own files and never runs git, since a project can set PATH, and a
+// repository's settings can name programs for git to run.
+package git
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+)
+
+// maxSettings bounds a repository's config and its list of files to ignore.
+const maxSettings = 16 << 20
+
+// Tracks reports whether git tracks the file at path, a link on the way to it, or the file that it leads to.
+// An error means that the file is in a repository whose index cannot be read.
+func Tracks(path string) (bool, error) {
+	for _, spelling := range spellings(path) {
+		repository, found := machine.FindRepository(filepath.Dir(spelling))
+		if !found {
+			continue
+		}
+		name, _ := files.Inside(repository.Top, spelling)
+		tracked, err := indexHas(repository, filepath.ToSlash(name))
+		if tracked || err != nil {
+			return tracked, err
+		}
+	}
+	return false, nil
+}
+
+// Stamp changes whenever the answer of Tracks may have. It opens no index.
+func Stamp(path string) string {
+	var stamp []byte
+	for _, spelling := range spellings(path) {
+		repository, _ := machine.FindRepository(filepath.Dir(spelling))
+		stamp = fmt.Appendln(stamp, spelling, repository.Dir)
+		if repository.Dir == "" {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(repository.Dir, indexName)); err == nil {
+			stamp = fmt.Appendln(stamp, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return string(stamp)
+}
+
+// spellings returns path as it is, with the links among its folders resolved, and with all links resolved.
+func spellings(path string) []string {
+	all := []string{path}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		all = append(all, filepath.Join(folder, filepath.Base(path)))
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		all = append(all, resolved)
+	}
+	return slices.Compact(all)
+}
+
+// An Exclusion is an edit of a repository's info/exclude, which is a .gitignore that is never committed.
+type Exclusion struct {
+	Path          string
+	Before, After []byte // Before is nil if there is no such file
+}
+
+// Exclude returns the edit that makes the repository around dir ignore pattern, in all its work trees.
+// It returns nil if the pattern is there already, or dir is in no repository.
+func Exclude(dir, pattern string) (*Exclusion, error) {
+	repository, _ := machine.FindRepository(dir)
+	if repository.Dir == "" {
+		return nil, nil
+	}
+	path := filepath.Join(repository.Shared(), "info", "exclude")
+	before, err := files.Read(path, maxSettings)
+	if err != nil && !files.Missing(err) {
+		return nil, err
+	}
+	for line := range strings.Lines(string(before)) {
+		if strings.TrimSpace(line) == pattern {
+			return nil, nil
+		}
+	}
+	added := pattern + "\n"
+	if len(before) > 0 && !bytes.HasSuffix(before, []byte("\n")) {
+		added = "\n" + added
+	}
+	return &Exclusion{Path: path, Before: before, After: slices.Concat(before, []byte(added))}, nil
+}
