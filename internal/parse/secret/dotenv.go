@@ -7,6 +7,10 @@ import (
 	"hookpin/internal/parse/spelling"
 )
 
+const byteOrderMark = "\ufeff"
+
+var quotes = []string{`"`, "'", "`"}
+
 // assignments yields the names and values of a .env file. Programs disagree on
 // comments and escapes, so a line may yield each of its readings. Every line is
 // read, also inside a quoted value: a lost quote must not hide the lines below.
@@ -14,7 +18,6 @@ import (
 // The libraries for this stop at the first bad line and compile patterns at start-up.
 func assignments(src string) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		const byteOrderMark = "\ufeff"
 		for rest := strings.TrimPrefix(src, byteOrderMark); rest != ""; {
 			line := firstLine(rest)
 			if name, valueStart, ok := assignedName(line); ok {
@@ -53,7 +56,7 @@ func isDeclaration(word string) bool { return word == "export" || strings.EqualF
 // readings returns what the value at the start of s may be. A quoted one may go on over several lines.
 func readings(s string) []string {
 	line := strings.TrimSpace(firstLine(s))
-	if spelling.HasPrefix(s, `"`, "'", "`") {
+	if spelling.HasPrefix(s, quotes...) {
 		if value, ok := quotedValue(s, len(line)); ok {
 			return []string{value, undoBackslashes(value)}
 		}

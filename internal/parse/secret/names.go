@@ -33,6 +33,12 @@ var (
 		"host", "gpg", "routing", "row", "range", "hash", "lock", "metadata", "storage", "hot", "bind", "prefix",
 		"flag", "repo",
 	}
+	// strongKinds before "key" make one that is a credential, whatever its value: API_KEY.
+	strongKinds = []string{
+		"api", "access", "private", "master", "encryption", "encrypt", "crypto", "cipher", "aes", "hmac", "signing",
+		"sign", "license", "licence", "admin", "root", "app", "client", "service", "deploy", "ssh", "shared", "wifi",
+		"recovery", "session", "security",
+	}
 	// factWords after the name of a secret make it a fact about the secret: TOKEN_URL.
 	factWords = []string{
 		"file", "filename", "path", "dir", "directory", "folder", "location", "home", "sock", "socket", "store",
@@ -64,6 +70,22 @@ func Named(variable string) bool {
 		before = word
 	}
 	return named
+}
+
+// isWeakName reports whether only the word "key" makes a name that of a secret. Queues and maps have keys too.
+func isWeakName(variable string) bool {
+	before := ""
+	for word := range words(variable) {
+		isStrong := isSecretWord(before, word)
+		if word == "key" || word == "keys" {
+			isStrong = slices.Contains(strongKinds, before)
+		}
+		if isStrong {
+			return false
+		}
+		before = word
+	}
+	return true
 }
 
 func isNamedPublic(variable string) bool {

@@ -19,7 +19,7 @@ func Held(name, value string) []string {
 		return nil
 	}
 	held := append(urlPasswords(value), secretParameters(value)...)
-	if Named(name) {
+	if Named(name) && !isLabel(name, value) {
 		held = append(held, valueAndParts(value)...)
 	}
 	for _, m := range Formats(value) {
@@ -35,6 +35,11 @@ func Held(name, value string) []string {
 		}
 	}
 	return held
+}
+
+// isLabel reports whether a value only names something, as in QUEUE_KEY=notifications.
+func isLabel(name, value string) bool {
+	return isWeakName(name) && (letter | dash | underscore).spells(value) && isPlainWords(value)
 }
 
 // isSecretAlone reports whether a piece of a value looks like a secret without a name that says so.

@@ -1,0 +1,67 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// followers gives, for each of a to z, the letters that often come next in English and in the names of software.
+// That is about half of all pairs, so a random string soon has a pair that is not here.
+var followers = [26]string{
+	"bcdfgiklmnprstuvwxyz", "abehijlorsuy", "acehiklorstuy", "abdegilmoprsuvy", "abcdefghijlmnopqrstuvwxy", // a to e
+	"aefilortuy", "aeghilmnorstu", "abeiorstuy", "abcdefgklmnopqrstuvxz", "aeosu", "aefgilnosu", // f to k
+	"abdefhiklopstuvy", "abeilmnopsuy", "abcdefgiklmnoprstuvy", "abcdefgijklmnoprstuvwxy", "adehilmoprstuy", "lu", // l to q
+	"abcdefgiklmnoprstuvwy", "acefhiklmnopqstuwy", "abcefhilmoprstuwy", "abcdefgilmnoprst", "aeio", // r to v
+	"aehinors", "aceipty", "eilmnopstw", "aeiou", // w to z
+}
+
+// longestAbbreviation is the length of "smtp" and "http", which are not spelled as words are.
+const longestAbbreviation = 4
+
+// isWordLike reports whether word is lower-case letters in an order that a language could have.
+func isWordLike(word string) bool {
+	const longestWord, mostConsonants = 20, 4
+	if len(word) > longestWord || !lower.spells(word) {
+		return false
+	}
+	for i := 1; i < len(word); i++ {
+		if strings.IndexByte(followers[word[i-1]-'a'], word[i]) < 0 {
+			return false
+		}
+	}
+	isTooLong := func(consonants string) bool { return len(consonants) > mostConsonants }
+	return !slices.ContainsFunc(slices.Collect(fields(word, "aeiouy")), isTooLong)
+}
+
+// isPlainWords reports whether s reads as words, such as "user-profile-cache", "My App" or "us-east-1".
+// It may hold abbreviations and small numbers, but not mostly those: "qzkv-wxpj-hgtr" is a password.
+func isPlainWords(s string) bool {
+	const longestNumber, fewLetters = 2, 6
+	const shortestWord = 3 // random capitals and small letters fall into words of one or two
+	if looksGenerated(s) {
+		return false
+	}
+	for number := range strings.FieldsFuncSeq(s, func(r rune) bool { return r < '0' || r > '9' }) {
+		if len(number) > longestNumber {
+			return false
+		}
+	}
+	inWords, inAbbreviations := 0, 0
+	for word := range words(s) {
+		switch {
+		case len(word) >= shortestWord && isWordLike(word), slices.Contains(technicalWords, word):
+			inWords += len(word)
+		case len(word) <= longestAbbreviation:
+			inAbbreviations += len(word)
+		default:
+			return false
+		}
+	}
+	return inAbbreviations <= longestAbbreviation || inAbbreviations <= min(inWords, fewLetters+inWords/3)
+}
+
+// technicalWords are common in settings, and are not spelled as words are.
+var technicalWords = []string{
+	"amazonaws", "aws", "db", "django", "graphql", "http", "https", "jwt", "mysql", "nextjs", "nginx", "pgsql",
+	"postgres", "postgresql", "rabbitmq", "smtp", "sqlite", "ssl", "tls", "uvicorn", "webpack",
+}
