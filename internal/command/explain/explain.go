@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/command/allow"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
@@ -39,7 +40,7 @@ func (p *Project) Explain(tool string, d policy.Decision) Explanation {
 	}
 	places := map[entryKey]policy.Place{}
 	for _, v := range d.Verdicts {
-		rule := ruleOf(v, rules)
+		rule := allow.RuleOf(v, rules)
 		at := entryKey{scope: v.Scope, rule: v.Rule, key: v.Key, entry: v.Entry}
 		if _, found := places[at]; !found {
 			places[at] = p.where(v, rule)
@@ -51,16 +52,6 @@ func (p *Project) Explain(tool string, d policy.Decision) Explanation {
 		e.Rules = append(e.Rules, placed)
 	}
 	return e
-}
-
-// ruleOf returns the rule that gave a verdict, or nil if that was no rule with lists, such as [pins].
-func ruleOf(v policy.Verdict, rules []policy.LayerRule) *policy.Rule {
-	for _, r := range rules {
-		if r.ID == v.Rule && r.Scope == v.Scope {
-			return r.Rule
-		}
-	}
-	return nil
 }
 
 func (p *Project) where(v policy.Verdict, rule *policy.Rule) policy.Place {

@@ -1,0 +1,177 @@
+package allow
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"hookpin/internal/parse/mailaddr"
+	"hookpin/internal/parse/weburl"
+	"hookpin/policy"
+)
+
+// Each function here spells a value as an entry of one kind of rule, so that the entry matches no other value.
+
+// globSpecials are the characters that start a wildcard in the globs of paths, hosts, recipients and tools.
+const globSpecials = "*?[{"
+
+// inClasses puts each of the special characters in a class of its own, as in [*]. A backslash
+// would not do, since a path rule takes it for a slash.
+func inClasses(s, specials string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if strings.ContainsRune(specials, r) {
+			b.WriteString("[" + string(r) + "]")
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+var errNoEntry = errors.New("no entry can match this value alone")
+
+func toolEntry(tool string) (string, error) {
+	if strings.HasPrefix(tool, "!") {
+		return "", errNoEntry
+	}
+	return inClasses(tool, globSpecials), nil
+}
+
+// pathEntry takes a path that starts with "./", with "~/" or at a root.
+func pathEntry(name, system string) (string, error) {
+	if system == "windows" {
+		name = strings.ReplaceAll(name, `\`, "/")
+	}
+	if strings.Contains(name, "*") {
+		return "", errors.New("the * in its path stands for names that are not known until it runs")
+	}
+	if strings.Contains(name, `\`) || name != strings.TrimSpace(name) {
+		return "", errNoEntry // an entry loses the blanks at its ends
+	}
+	return inClasses(name, globSpecials), nil
+}
+
+// urlEntry returns the host, and its port unless that is the web's usual one. It keeps
+// the URL's path too where the rule tells places on that host apart.
+func urlEntry(v policy.Verdict, rule *policy.Rule) (string, error) {
+	u, err := weburl.Parse(v.Value)
+	if err != nil {
+		return "", errNoEntry
+	}
+	entry := u.Host
+	if !slices.Contains([]string{"", "80", "443"}, u.Port) {
+		entry = net.JoinHostPort(u.Host, u.Port)
+	} else if strings.Contains(u.Host, ":") {
+		entry = "[" + u.Host + "]"
+	}
+	namesHost := func(allowed string) bool { return strings.EqualFold(weburl.SplitPattern(allowed).Host, u.Host) }
+	tellsPlacesApart := v.Entry != "" || slices.ContainsFunc(rule.Allow, namesHost)
+	if tellsPlacesApart && u.Path != "" {
+		entry += "/" + inClasses(u.Path, globSpecials)
+	}
+	if strings.ContainsAny(u.Host, globSpecials+"!") {
+		return "", errNoEntry
+	}
+	return entry, nil
+}
+
+func recipientEntry(recipient string) (string, error) {
+	// Without an address around it, "example.com" or "@example.com" is an entry for that whole domain.
+	namesDomain := mailaddr.Split(recipient).Domain == "" && strings.Contains(recipient, ".")
+	if namesDomain {
+		return "", errNoEntry
+	}
+	entry := inClasses(recipient, globSpecials)
+	if strings.HasPrefix(entry, "!") {
+		entry = `\` + entry
+	}
+	return entry, nil
+}
+
+// valueEntry returns a plain value as it is. Any other becomes a regular
+// expression, since a glob would also match its own spelling.
+func valueEntry(value string) string {
+	isPlain := value != "" && value == strings.TrimSpace(value) && strings.IndexAny(value, "!/") != 0 &&
+		!strings.ContainsAny(value, globSpecials+`}\`) && !hasHidden(value)
+	if isPlain {
+		return value
+	}
+	var b strings.Builder
+	for _, r := range regexp.QuoteMeta(value) {
+		if isHidden(r) {
+			fmt.Fprintf(&b, `\x{%x}`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return "/^" + b.String() + "$/"
+}
+
+func isHidden(r rune) bool    { return !unicode.IsGraphic(r) }
+func hasHidden(s string) bool { return strings.ContainsFunc(s, isHidden) }
+
+// isDamaged reports whether a value had bytes that are not UTF-8, which its record as JSON has lost.
+func isDamaged(value string) bool { return strings.ContainsRune(value, utf8.RuneError) }
+
+// commandEntry takes a command as shell.Command.String gives it.
+func commandEntry(command string) (string, error) {
+	words, known := commandWords(command)
+	if !known {
+		return "", errors.New("a word of the command is not known until it runs")
+	}
+	if len(words) == 0 || strings.HasPrefix(words[0], "!") {
+		return "", errNoEntry
+	}
+	for i, word := range words {
+		words[i] = commandWord(word)
+	}
+	return strings.Join(words, " "), nil
+}
+
+// commandWords takes the quotes off a command's words. Only known words are in quotes, so
+// an expansion outside them is as the script spelled it, or has "…" for what is missing.
+func commandWords(command string) (words []string, known bool) {
+	var word strings.Builder
+	inQuotes := false
+	for rest := command + " "; rest != ""; {
+		r, length := utf8.DecodeRuneInString(rest)
+		switch {
+		case inQuotes && strings.HasPrefix(rest, `'\''`):
+			word.WriteByte('\'')
+			length = len(`'\''`)
+		case r == '\'':
+			inQuotes = !inQuotes
+		case !inQuotes && strings.ContainsRune("$`\"…", r):
+			return nil, false
+		case inQuotes || r != ' ':
+			word.WriteRune(r)
+		case word.Len() > 0:
+			words = append(words, word.String())
+			word.Reset()
+		}
+		rest = rest[length:]
+	}
+	return words, !inQuotes
+}
+
+// commandWord spells one word of a command entry, whose globs are bash's.
+func commandWord(word string) string {
+	const wildcards, operators = "*?[(", "|&;<>"
+	isOperator := strings.Trim(word, operators) == "" // as the ; that ends find -exec
+	if isOperator {
+		return inClasses(word, operators)
+	}
+	if strings.ContainsAny(word, wildcards) {
+		word = inClasses(strings.ReplaceAll(word, `\`, `\\`), wildcards)
+	}
+	if strings.ContainsAny(word, ` '"`) {
+		return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+	}
+	return word
+}

@@ -1,0 +1,56 @@
+package allow
+
+import (
+	"slices"
+	"time"
+
+	"hookpin/policy"
+)
+
+// maxObjections bounds the objections of one call that are worked through, since each costs several decisions.
+const maxObjections = 20
+
+// Notice returns the line that tells the person of "hookpin allow", or nothing
+// if the call was not stopped or that command cannot help. It reads no file.
+func Notice(layers policy.Layers, d policy.Decision, places policy.Places) string {
+	if d.Effect.Passes() {
+		return ""
+	}
+	objections := objectionsIn(d)
+	if len(objections) == 0 || len(objections) > maxObjections {
+		return ""
+	}
+	facts := policy.Facts{Places: places, FS: noFiles{}, Env: []string{}, Now: time.Now()}
+	command := "hookpin allow"
+	for _, v := range objections {
+		if _, err := permittedEdit(v, layers, facts); err != nil || v.Scope == policy.Organisation {
+			return ""
+		}
+		if v.Scope == policy.User {
+			command = "hookpin allow --user"
+		}
+	}
+	return `to let this pass from now on, run "` + command + `" in your own terminal`
+}
+
+// objectionsIn returns the verdicts that stopped a call, or that would have but for audit mode.
+func objectionsIn(d policy.Decision) []policy.Verdict {
+	return objections(d.Verdicts, d.Effect.Passes())
+}
+
+func objections(verdicts []policy.Verdict, withAudit bool) (found []policy.Verdict) {
+	for _, v := range verdicts {
+		counts := !v.Audit || withAudit
+		if counts && !v.Effect.Passes() && !slices.Contains(found, v) {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// noFiles is a disk with nothing on it. Paths are then judged by their spelling alone.
+type noFiles struct{}
+
+func (noFiles) Lstat(string) (policy.FileKind, string) { return policy.Missing, "" }
+func (noFiles) ReadDir(string, int) ([]string, bool)   { return nil, false }
+func (noFiles) ReadFile(string) string                 { return "" }
