@@ -96,7 +96,7 @@ func (a *analyzer) unreadable(why string) {
 
 // reportCommand adds c to the analysis, unless it is there already.
 func (a *analyzer) reportCommand(c *Command) {
-	key := "c" + c.path + " " + c.String()
+	key := "c" + c.cwd + " " + c.path + " " + c.String()
 	if c.Network || c.altered {
 		key += fmt.Sprint(c.altered, c.Targets, c.Texts, c.Vars, c.WholeEnv)
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/glob"
 )
 
 // Match is how surely a pattern fits a command.
@@ -19,10 +21,14 @@ const (
 
 // Pattern is an entry of a command rule, such as "git push --force": a program,
 // its subcommands, then options and operands that may stand anywhere. Words may
-// be globs.
+// be globs, and have alternatives in braces.
 type Pattern struct {
 	program string // as spelled
 	rest    string // split into words only for a command that has that program
+
+	// A command's name must be a part of nameWithin, unless that is empty. It lets
+	// a list of a hundred entries turn a command down without taking any of them apart.
+	nameWithin string
 }
 
 // ParsePattern checks an entry of a command rule.
@@ -41,7 +47,20 @@ func ParsePattern(s string) (Pattern, error) {
 	case isPermissionSyntax(s):
 		return p, errors.New(`write a command as its plain words, such as "git push"; further arguments always match`)
 	}
+	if spellsOutNames(p.program) {
+		p.nameWithin = strings.ToLower(p.program)
+	}
 	return p, checkPatternWords(s)
+}
+
+// spellsOutNames reports whether each name that program stands for can be read in
+// it in one piece. That holds for git and {npm,yarn}, but not for mkfs* or pip{,x}.
+func spellsOutNames(program string) bool {
+	names := program
+	if strings.HasPrefix(program, "{") {
+		names = strings.TrimSuffix(program[1:], "}")
+	}
+	return !strings.ContainsAny(names, "*?[({}")
 }
 
 // isPermissionSyntax reports whether s is spelled as one of Claude Code's own
@@ -52,9 +71,10 @@ func isPermissionSyntax(s string) bool {
 }
 
 func checkPatternWords(s string) error {
-	// Only these characters can be at fault. Not splitting an entry that has none
-	// cuts ParsePattern from 3,800 instructions to 800.
-	if !strings.ContainsAny(s, "\"'|&;<>[\n") {
+	// Only these characters can be at fault, or so many commas that braces may pass their limit.
+	// Not splitting an entry that has neither cuts ParsePattern from 3,800 instructions to 800.
+	const fewCommas = 8
+	if !strings.ContainsAny(s, "\"'|&;<>[\n") && strings.Count(s, ",") <= fewCommas {
 		return nil
 	}
 	words, closed := splitPattern(s)
@@ -69,8 +89,24 @@ func checkPatternWords(s string) error {
 		if strings.Contains(word, "[") && compileGlob(word, matchWhole) == nil {
 			return errors.New("a [ does not start a valid set of characters")
 		}
+		if strings.Count(word, ",") <= fewCommas {
+			continue
+		}
+		if _, err := glob.Alternatives(word); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// alternatives returns the words that the braces in word stand for, and word itself.
+// Braces that hold no list, as in find's {}, are plain text.
+func alternatives(word string) []string {
+	if !strings.Contains(word, "{") {
+		return []string{word}
+	}
+	words, _ := glob.Alternatives(word)
+	return append(words, word)
 }
 
 // splitPattern splits s at blanks outside quotes, and reports whether every quote is closed.
@@ -97,47 +133,64 @@ func splitPattern(s string) (words []string, closed bool) {
 
 // words returns the words after the program.
 func (p Pattern) words() []string {
+	if !strings.ContainsAny(p.rest, `"'`) {
+		return strings.Fields(p.rest)
+	}
 	words, _ := splitPattern(p.rest)
 	return words
 }
 
-// Program returns the program's base name, or "" if it is a glob.
+// Program returns the program's base name, or "" if it is a glob or has alternatives.
 func (p Pattern) Program() string {
-	if name := ProgramName(p.program); !hasWildcard(name) {
+	if name := ProgramName(p.program); !hasWildcard(name) && !strings.Contains(p.program, "{") {
 		return name
 	}
 	return ""
 }
 
-func (p Pattern) fitsProgram(name string) bool { return fits(ProgramName(p.program), name) }
+// programsFitting returns the pattern's spellings of the program called name.
+func (p Pattern) programsFitting(name string) []string {
+	if p.nameWithin != "" && !strings.Contains(p.nameWithin, name) {
+		return nil
+	}
+	isOther := func(program string) bool { return !fits(ProgramName(program), name) }
+	return slices.DeleteFunc(alternatives(p.program), isOther)
+}
+
+func (p Pattern) fitsProgram(name string) bool { return len(p.programsFitting(name)) > 0 }
 
 // Match reports whether c may be what p forbids. In doubt about which word is
 // an option's value, it says yes.
 func (p Pattern) Match(c Command) Match {
-	name := ProgramName(p.program)
-	unversioned := strings.TrimRight(c.Program, "0123456789.") // python3.12 is python
-	if !fits(name, c.Program) && name != unversioned {
+	if !p.fitsProgram(c.Program) && !p.fitsUnversioned(c.Program) {
 		return No
 	}
 	words := p.words()
+	hasUnknownWord := slices.ContainsFunc(c.Args, func(w Word) bool { return !w.Known })
 	switch {
 	case comparison{command: &c}.hasAll(words):
 		return Yes
-	case comparison{command: &c, unknownFits: true}.hasAll(words):
+	case hasUnknownWord && comparison{command: &c, unknownFits: true}.hasAll(words):
 		return Maybe
 	}
 	return No
 }
 
+// fitsUnversioned reports whether the pattern has a program without the version in its name: python3.12 is python.
+func (p Pattern) fitsUnversioned(name string) bool {
+	unversioned := strings.TrimRight(name, "0123456789.")
+	return unversioned != name && p.fitsProgram(unversioned)
+}
+
 // Allows reports whether c surely is what p permits. An entry that spells out a
 // wrapped command, such as "uv run pytest", permits that command too.
 func (p Pattern) Allows(c Command) bool {
-	words := p.words()
 	surely := comparison{command: &c, strict: true}
-	if p.fitsProgram(c.Program) && surely.hasAll(words) {
+	if p.fitsProgram(c.Program) && surely.hasAll(p.words()) {
 		return true
 	}
-	return c.wrapper != nil && slices.Contains(words, c.path) && p.Allows(*c.wrapper)
+	spellsCommand := func(word string) bool { return slices.Contains(alternatives(word), c.path) }
+	return c.wrapper != nil && slices.ContainsFunc(p.words(), spellsCommand) && p.Allows(*c.wrapper)
 }
 
 // Approves is Allows for a command that runs without a prompt: the name must
@@ -148,17 +201,27 @@ func (p Pattern) Approves(c Command) bool {
 	if c.altered || !p.Allows(c) || slices.ContainsFunc(c.args, isUnlistedSetting) {
 		return false
 	}
-	// An entry with a path, such as ./test.sh, approves only the program at that path.
-	if strings.Contains(p.program, "/") && p.fitsProgram(c.Program) {
-		return strings.Contains(c.path, "/") && fits(path.Clean(p.program), path.Clean(c.path))
+	programs := p.programsFitting(c.Program)
+	if len(programs) == 0 { // p spells c out after its wrapper
+		return isInstalled(c.path)
 	}
-	return isInstalled(c.path)
+	return slices.ContainsFunc(programs, func(program string) bool { return startsSameFile(program, c.path) })
+}
+
+// startsSameFile reports whether a command's program is the one that a pattern means by that name.
+// An entry with a path, such as ./test.sh, means only the program at that path.
+func startsSameFile(program, spelled string) bool {
+	if !strings.Contains(program, "/") {
+		return isInstalled(spelled)
+	}
+	return strings.Contains(spelled, "/") && fits(path.Clean(program), path.Clean(spelled))
 }
 
 // Covers reports whether p matches every command that q does.
 func (p Pattern) Covers(q Pattern) bool {
 	program := ProgramName(q.program)
-	if !p.fitsProgram(program) {
+	// A word that p rules out may be among the further arguments of q's commands.
+	if !p.fitsProgram(program) || slices.ContainsFunc(p.words(), isRuledOut) {
 		return false
 	}
 	// Take q for a command, and see whether p surely matches that.

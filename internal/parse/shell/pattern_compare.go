@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -24,7 +25,7 @@ func fits(word, s string) bool {
 
 // fitsValue reports whether a word of a pattern matches an operand or an option's value.
 func (c comparison) fitsValue(word string, v value) bool {
-	if fits(word, v.text) {
+	if fits(word, v.text) || c.fitsInOtherCase(word, v.text) {
 		return true
 	}
 	if c.unknownFits && !v.known() {
@@ -38,35 +39,84 @@ func (c comparison) fitsValue(word string, v value) bool {
 	return mayBePaths && v.text != "" && fits(path.Clean(word), path.Clean(v.text))
 }
 
+// fitsInOtherCase is for the words that many programs take in any letter case,
+// such as FLUSHALL, DELETE and core.hooksPath.
+func (c comparison) fitsInOtherCase(word, text string) bool {
+	if c.strict {
+		return false
+	}
+	lowerWord, lowerText := strings.ToLower(word), strings.ToLower(text)
+	hasCapitals := lowerWord != word || lowerText != text
+	return hasCapitals && fits(lowerWord, lowerText)
+}
+
+// position is how far a pattern's words have got among a command's operands.
+type position struct {
+	next          int  // the index of the first argument that no operand has used or passed
+	inSubcommands bool // the words so far were all subcommands
+}
+
 // hasAll reports whether the command has all of a pattern's words.
 func (c comparison) hasAll(words []string) bool {
-	next := 0             // the index of the first argument that no operand has used or passed
-	inSubcommands := true // the words so far were all subcommands
+	at := position{inSubcommands: true}
 	for i := 0; i < len(words); i++ {
-		word := words[i]
+		word, isLast := words[i], i == len(words)-1
+		mayTakeNextWord := !isLast && isDashed(strings.TrimPrefix(word, "{"))
 		switch {
 		case word == "--":
 			// The command need not have it.
-		case isDashed(word):
-			inSubcommands = false
-			nextIsItsValue := i+1 < len(words) && c.hasOption(word+"="+words[i+1])
-			if nextIsItsValue {
-				i++
-			} else if !c.hasOption(word) {
+		case isRuledOut(word):
+			if !c.lacksWord(word[1:], at) {
 				return false
 			}
+		case mayTakeNextWord && slices.ContainsFunc(alternatives(word+"="+words[i+1]), c.hasOption):
+			at.inSubcommands = false
+			i++ // the next word was its value
 		default:
-			if !c.strict && !looksLikeSubcommand(word) {
-				inSubcommands = false
-			}
-			at, found := c.findOperand(word, next, inSubcommands)
+			var found bool
+			at, found = c.findWord(word, at)
 			if !found {
-				return word == "*" && i == len(words)-1 // a last * also matches no operand
+				return word == "*" && isLast // a last * also matches no operand
 			}
-			next = at + 1
 		}
 	}
 	return true
+}
+
+// findWord looks for the alternatives of a word, each an option or an operand, and
+// returns the position after the first that the command has.
+func (c comparison) findWord(word string, from position) (after position, found bool) {
+	for _, word := range alternatives(word) {
+		if isDashed(word) {
+			if c.hasOption(word) {
+				return position{next: from.next}, true
+			}
+			continue
+		}
+		canBeSubcommand := c.strict || looksLikeSubcommand(word)
+		isSubcommand := from.inSubcommands && canBeSubcommand
+		if i, found := c.findOperand(word, from.next, isSubcommand); found {
+			return position{next: i + 1, inSubcommands: isSubcommand}, true
+		}
+	}
+	return from, false
+}
+
+// isRuledOut reports whether a word is like !--staged or !where, which the command must not have.
+// Before anything else the sign is plain text, as in find's ! and a git alias's !*.
+func isRuledOut(word string) bool {
+	rest, hasSign := strings.CutPrefix(word, "!")
+	if !hasSign {
+		return false
+	}
+	return isDashed(rest) || strings.IndexFunc(rest, unicode.IsLetter) == 0
+}
+
+// lacksWord is the opposite of findWord, so doubt counts the other way.
+func (c comparison) lacksWord(word string, from position) bool {
+	opposite := comparison{command: c.command, strict: !c.strict, unknownFits: c.strict}
+	_, found := opposite.findWord(word, position{next: from.next})
+	return !found
 }
 
 func looksLikeSubcommand(word string) bool {
@@ -85,7 +135,7 @@ func (c comparison) findOperand(word string, start int, isSubcommand bool) (at i
 		if !x.mayBeOperand() && !isWrappedCommand {
 			continue
 		}
-		if c.fitsValue(word, x.value) {
+		if c.fitsOperand(word, x) {
 			// In `tool --profile list wipe`, list may be the option's value and wipe the subcommand.
 			isDoubtful := x.kind == kindOperandOrValue && slices.ContainsFunc(args[i+1:], mayBeSubcommand)
 			if mustBeNext && isDoubtful {
@@ -166,7 +216,7 @@ func (c comparison) hasEveryLetter(letters string) bool {
 // isOption reports whether x is the option name, under any of its spellings.
 func (c comparison) isOption(x arg, name string) bool {
 	// After a wrapper's command or an interpreter's script, options are plain words.
-	if x.role == roleRest || x.role == roleArgs {
+	if slices.Contains([]role{roleCmd, roleLine, roleRest, roleArgs}, x.role) {
 		return fits(name, x.text)
 	}
 	if x.kind != kindOption {

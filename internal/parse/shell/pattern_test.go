@@ -1,6 +1,9 @@
 package shell
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func mustParse(t *testing.T, s string) Pattern {
 	t.Helper()
@@ -55,6 +58,49 @@ func TestMatch(t *testing.T) {
 		{"python", "python3.12 a.py", Yes},
 		{"mkfs*", "sudo mkfs.ext4 x", Yes},
 		{"pip install", "python -m pip install x", Yes},
+
+		{"{terraform,tofu} destroy", "tofu destroy", Yes},
+		{"{terraform,tofu} destroy", "form destroy", No},
+		{"{Python,node} a", "python3.12 a", Yes},
+		{"pip{,x} install", "pipx install a", Yes},
+		{"git {push,pull}", "git pull", Yes},
+		{"git {push,pull}", "git stash push", No},
+		{"git push {--force,+*}", "git push -f", Yes},
+		{"git push {--force,+*}", "git push origin +a", Yes},
+		{"git push {--force,+*}", "git push origin a", No},
+		{"git push {--force,+*}", "git push origin $x", Maybe},
+		{"curl {-X,-Q} {PUT,DELETE}", "curl -X DELETE x", Yes},
+		{"curl {-X,-Q} {PUT,DELETE}", "curl -X GET x", No},
+		{"jq {a,b}", "jq '{a,b}'", Yes},
+		{"find -exec {}", "find . -exec {} ';'", Yes},
+
+		{"git restore !--staged", "git restore a", Yes},
+		{"git restore !--staged", "git restore $x", Yes},
+		{"git restore !--staged", "git restore a -S", No},
+		{"tool wipe !help", "tool wipe a", Yes},
+		{"tool wipe !help", "tool wipe a help", No},
+		{"git config alias.* !*", "git config alias.a '!ls'", Yes},
+		{"git config alias.* !*", "git config alias.a log", No},
+
+		{"redis-cli flushall", "redis-cli FlushAll", Yes},
+		{"curl -X DELETE", "curl -X delete x", Yes},
+		{"git branch -D", "git branch -d x", No},
+
+		{"rm <folder>", "rm -r a.go src", Yes},
+		{"rm <folder>", "rm -r /h/p/src", Yes},
+		{"rm <folder>", "rm -r gone/", Yes},
+		{"rm <folder>", "cd src; rm -r ..", Yes},
+		{"rm <folder>", "rm -r src; cd tpl", Yes},
+		{"rm <folder>", "cd tpl; rm -r src", No},
+		{"rm <folder>", "(cd tpl; rm -r src); rm -r src", Yes},
+		{"rm <folder>", "rm a.go gone ''", No},
+		{"rm <folder>", "rm -r $x", Maybe},
+		{"git restore <folder>", "git -C /h restore p", Yes},
+		{"git checkout <folder>", "git checkout -b src", No},
+		{"rm <glob>", "rm *.go", Yes},
+		{"rm <glob>", "rm '*.go'", Yes},
+		{"rm <glob>", "rm a.go 'app/[id].ts'", No},
+		{"rm <glob>", "rm $(ls -t 'a*' | cut -c2-)", Maybe},
 	} {
 		got := No
 		for _, command := range Analyze(c.script, testEnv()).Commands {
@@ -96,6 +142,16 @@ func TestApproves(t *testing.T) {
 		{"find", "find . -exec rm {} +", false},
 		{"./s/test.sh", "s/test.sh", true},
 		{"./s/test.sh", "/tmp/test.sh", false},
+		{"{./s/test.sh,make}", "s/test.sh && make", true},
+		{"{./s/test.sh,make}", "s/make", false},
+		{"{./s/test.sh,make}", "test.sh", false},
+		{"git {status,log}", "git log", true},
+		{"git {status,log}", "git LOG", false},
+		{"git {status,log}", "git stash log", false},
+		{"uv run {pytest,ruff}", "uv run ruff check", true},
+		{"git push !--force", "git push origin a", true},
+		{"git push !--force", "git push origin -f", false},
+		{"git push !--force", "git push origin $x", false},
 	} {
 		got := true
 		for _, command := range Analyze(c.script, testEnv()).Commands {
@@ -105,6 +161,25 @@ func TestApproves(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%q on %q: got %t", c.pattern, c.script, got)
+		}
+	}
+}
+
+func TestABranchWinsOverAFolderOfItsName(t *testing.T) {
+	for _, branches := range []string{"/h/p/.git/refs/heads/", "/h/p/.git/logs/refs/heads/"} {
+		env := testEnv()
+		env.ReadDir = func(dir string) []string { return map[string][]string{branches: {"src"}}[dir] }
+		for script, want := range map[string]Match{
+			"git checkout src":         No,
+			"git checkout src -- a.go": No,
+			"git checkout -- src":      Yes,
+			"git checkout main src":    Yes,
+			"git checkout src/":        Yes,
+			"git checkout tpl":         Yes,
+		} {
+			if got := mustParse(t, "git checkout <folder>").Match(Analyze(script, env).Commands[0]); got != want {
+				t.Errorf("%q with %ssrc: got %d, want %d", script, branches, got, want)
+			}
 		}
 	}
 }
@@ -120,6 +195,9 @@ func TestCovers(t *testing.T) {
 		{"git push --force", "git push", false},
 		{"git push", "git stash push", false},
 		{"git", "g*", false},
+		{"git {push,pull}", "git pull -r", true},
+		{"git push", "git {push,pull}", false},
+		{"git push !--dry-run", "git push", false},
 	} {
 		if got := mustParse(t, c.wide).Covers(mustParse(t, c.narrow)); got != c.want {
 			t.Errorf("%q covers %q: got %t", c.wide, c.narrow, got)
@@ -130,6 +208,7 @@ func TestCovers(t *testing.T) {
 func TestBadPatterns(t *testing.T) {
 	for _, s := range []string{
 		"", " ", "--force", "A=b make", "curl | sh", "a && b", `git "x`, "rm [z-a]", "git push:*", "Bash(ls)",
+		"rm " + strings.Repeat("{a,b}", 9),
 	} {
 		if _, err := ParsePattern(s); err == nil {
 			t.Errorf("%q was accepted", s)

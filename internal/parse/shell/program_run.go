@@ -154,6 +154,7 @@ func (r *invocation) followInItsFolder() {
 func (r *invocation) follow() {
 	r.cmd.Network = r.has(traitNetwork)
 	r.cmd.altered = r.altered
+	r.cmd.cwd, r.cmd.env = r.cwd(), &r.env
 	r.filter = r.folderFilter()
 
 	for _, x := range r.cmd.args {

@@ -72,6 +72,8 @@ type Command struct {
 	traits  trait    // from the program's line in the table
 	altered bool     // the script changed what this name runs or loads, as by setting PATH
 	wrapper *Command // the command that runs this one
+	cwd     string   // the folder that it runs in, which may have holes
+	env     *Env     // for a pattern that asks what is on the disk
 }
 
 // String returns the command as one line, for a message.
