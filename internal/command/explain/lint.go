@@ -33,18 +33,26 @@ type pinnedTool struct {
 	schema gjson.Result // missing in a pin of the Python script
 }
 
-// A linter compares a policy's rules with the tools that exist.
+// A linter compares a policy's rules with the tools and files that exist.
 type linter struct {
+	machine          *machine.Machine
+	isProject        bool // the policy is the project's
 	tools            []pinnedTool
 	toolNames        []string // of the built-in and the pinned tools
 	unpinnedPrefixes []string // of the tools of each server that has no sound pin
 	warnings         []Warning
 }
 
-// lint returns the warnings about a project's policy.
-func lint(m *machine.Machine, p *policy.Policy) []Warning {
-	l := newLinter(m)
-	for _, r := range p.Rules() {
+// lint returns the warnings about a layer. Only the project's is compared with
+// the project's tools, since the other layers also serve projects with other servers.
+func lint(m *machine.Machine, layer policy.Layer) []Warning {
+	l := &linter{machine: m, isProject: layer.Scope == policy.Project}
+	l.checkEntries(layer)
+	if !l.isProject {
+		return l.warnings
+	}
+	l.findTools()
+	for _, r := range layer.Policy.Rules() {
 		if r.Disabled() {
 			continue
 		}
@@ -55,8 +63,9 @@ func lint(m *machine.Machine, p *policy.Policy) []Warning {
 	return l.warnings
 }
 
-func newLinter(m *machine.Machine) *linter {
-	l := &linter{toolNames: slices.Clone(builtinTools)}
+func (l *linter) findTools() {
+	m := l.machine
+	l.toolNames = append(slices.Clone(builtinTools), "Task") // the earlier name of Agent
 	for _, server := range standing.Known(m, claude.Load(m)) {
 		pinned, _ := pin.SlotOf(m, server.Name, server.Source).Load() // a call to the server reports a broken pin
 		if pinned == nil {
@@ -69,11 +78,10 @@ func newLinter(m *machine.Machine) *linter {
 			l.toolNames = append(l.toolNames, name)
 		}
 	}
-	return l
 }
 
-func (l *linter) warn(r *policy.Rule, at policy.Place, message, hint string) {
-	l.warnings = append(l.warnings, Warning{Message: r.ID + ": " + message, Hint: hint, Place: at})
+func (l *linter) warn(id string, at policy.Place, message, hint string) {
+	l.warnings = append(l.warnings, Warning{Message: id + ": " + message, Hint: hint, Place: at})
 }
 
 // A keyedList is one of a rule's lists.
@@ -94,13 +102,13 @@ func (l *linter) checkOwnRule(r *policy.Rule) {
 	singular := func(id string) string { return strings.TrimSuffix(strings.ToLower(id), "s") }
 	i := slices.IndexFunc(builtinIDs, func(id string) bool { return singular(id) == singular(r.ID) })
 	if i >= 0 {
-		l.warn(r, r.Where("", ""), "it is a rule of its own, and changes no built-in one",
+		l.warn(r.ID, r.Where("", ""), "it is a rule of its own, and changes no built-in one",
 			fmt.Sprintf("did you mean [%s]?", builtinIDs[i]))
 	}
 	isPlainEntry := func(entry string) bool { return !strings.HasPrefix(entry, "!") }
 	for _, list := range []keyedList{{"ask", r.Ask}, {"deny", r.Deny}} {
 		if len(list.entries) > 0 && !slices.ContainsFunc(list.entries, isPlainEntry) {
-			l.warn(r, r.Where(list.key, ""), list.key+" has only exceptions, so it matches nothing",
+			l.warn(r.ID, r.Where(list.key, ""), list.key+" has only exceptions, so it matches nothing",
 				"add the entries that they are exceptions to")
 		}
 	}
@@ -118,9 +126,9 @@ func (l *linter) checkToolPatterns(r *policy.Rule) {
 	for _, list := range toolLists(r) {
 		for _, entry := range list.entries {
 			pattern := strings.TrimPrefix(entry, "!")
-			if l.matchesNoTool(pattern) {
+			if l.matchesNoTool(pattern) && !hasTypography(pattern, nameEntry) { // checkEntries reports that
 				message := fmt.Sprintf("%q in %s matches no pinned or built-in tool", entry, list.key)
-				l.warn(r, r.Where(list.key, entry), message, spellingHint(pattern, l.toolNames))
+				l.warn(r.ID, r.Where(list.key, entry), message, spellingHint(pattern, l.toolNames))
 			}
 		}
 	}
@@ -168,9 +176,10 @@ func (l *linter) checkArguments(r *policy.Rule) {
 		names = append(names, strings.Join(a.keys, "."))
 	}
 	for _, selector := range r.Args {
-		if !slices.ContainsFunc(arguments, func(a argument) bool { return a.mayBeSelectedBy(selector) }) {
+		selects := slices.ContainsFunc(arguments, func(a argument) bool { return a.mayBeSelectedBy(selector) })
+		if !selects && !hasTypography(selector, nameEntry) {
 			message := fmt.Sprintf("%q in args matches no argument in the pinned schemas of its tools", selector)
-			l.warn(r, r.Where("args", selector), message, spellingHint(selector, names))
+			l.warn(r.ID, r.Where("args", selector), message, spellingHint(selector, names))
 		}
 	}
 
@@ -186,7 +195,7 @@ func (l *linter) checkArguments(r *policy.Rule) {
 	}
 	mayHoldValue := func(a argument) bool { return a.open || slices.ContainsFunc(a.keys, isNamedLikeValue) }
 	if r.Args == nil && !slices.ContainsFunc(arguments, mayHoldValue) {
-		l.warn(r, r.Where("tools", ""), "no argument of its tools is named like a "+r.Kind,
+		l.warn(r.ID, r.Where("tools", ""), "no argument of its tools is named like a "+r.Kind,
 			"name the arguments with args")
 	}
 }

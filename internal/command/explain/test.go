@@ -29,7 +29,7 @@ type Result struct {
 }
 
 // Test runs the tests of every layer, each under the layers down to its own,
-// and compares the project's layer with the pinned schemas.
+// and looks for entries that can never match.
 func (p *Project) Test() (Report, error) {
 	report := Report{Tests: []Result{}, Warnings: []Warning{}}
 	// A test says what the rules decide, also while they are only logged.
@@ -48,9 +48,7 @@ func (p *Project) Test() (Report, error) {
 			}
 			report.Tests = append(report.Tests, result)
 		}
-		if layer.Scope == policy.Project {
-			report.Warnings = append(report.Warnings, lint(p.machine, layer.Policy)...)
-		}
+		report.Warnings = append(report.Warnings, lint(p.machine, layer)...)
 	}
 	return report, nil
 }

@@ -8,11 +8,13 @@ import (
 // followers gives, for each of a to z, the letters that often come next in English and in the names of software.
 // That is about half of all pairs, so a random string soon has a pair that is not here.
 var followers = [26]string{
-	"bcdfgiklmnprstuvwxyz", "abehijlorsuy", "acehiklorstuy", "abdegilmoprsuvy", "abcdefghijlmnopqrstuvwxy", // a to e
-	"aefilortuy", "aeghilmnorstu", "abeiorstuy", "abcdefgklmnopqrstuvxz", "aeosu", "aefgilnosu", // f to k
-	"abdefhiklopstuvy", "abeilmnopsuy", "abcdefgiklmnoprstuvy", "abcdefgijklmnoprstuvwxy", "adehilmoprstuy", "lu", // l to q
-	"abcdefgiklmnoprstuvwy", "acefhiklmnopqstuwy", "abcefhilmoprstuwy", "abcdefgilmnoprst", "aeio", // r to v
-	"aehinors", "aceipty", "eilmnopstw", "aeiou", // w to z
+	"bcdfgiklmnprstuvwxyz", "abehijlorsuy", "acehiklorstuy", "abdegilmoprsuvy", // a to d
+	"abcdefghijlmnopqrstuvwxy", "aefilortuy", "aeghilmnorstu", "abeiorstuy", // e to h
+	"abcdefgklmnopqrstuvxz", "aeosu", "aefgilnosu", "abdefhiklopstuvy", // i to l
+	"abeilmnopsuy", "abcdefgiklmnoprstuvy", "abcdefgijklmnoprstuvwxy", "adehilmoprstuy", // m to p
+	"lu", "abcdefgiklmnoprstuvwy", "acefhiklmnopqstuwy", "abcefhilmoprstuwy", // q to t
+	"abcdefgilmnoprst", "aeio", "aehinors", "aceipty", // u to x
+	"eilmnopstw", "aeiou", // y to z
 }
 
 // longestAbbreviation is the length of "smtp" and "http", which are not spelled as words are.
