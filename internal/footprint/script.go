@@ -40,6 +40,7 @@ func (f *Footprint) analyze(script string) *shell.Analysis {
 	space := f.machine.Space
 	env := shell.Env{
 		Cwd:    space.Abs(f.call.Cwd, "/"),
+		Start:  space.Abs(f.machine.Start, "/"),
 		Home:   space.Abs("~", "/"),
 		Temp:   space.Abs(f.machine.Temp, "/"),
 		Lookup: func(name string) (string, bool) { return environ.Lookup(f.machine.Env, name) },

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,10 +28,12 @@ type analyzer struct {
 	glimpsing   bool     // it is inside a program or a script file; see glimpse
 
 	// How the running code is connected.
-	stdin          *value  // nil if nothing is piped or redirected
-	stderrToStdout bool    // as after 2>&1
-	socket         *Target // the last /dev/tcp that was opened
-	failureChecked bool    // the script looks at whether the running command fails
+	stdin           *value  // nil if nothing is piped or redirected
+	stderrToStdout  bool    // as after 2>&1
+	inPipe, outPipe *pipe   // see flow.go; nil if the content that passes there has been or must be reported as read
+	gathered        *[]File // where files go instead of being reported; see gather
+	socket          *Target // the last /dev/tcp that was opened
+	failureChecked  bool    // the script looks at whether the running command fails
 
 	// What has happened so far.
 	lastArg     value   // $_
@@ -70,6 +73,7 @@ func Analyze(script string, env Env) Analysis {
 }
 
 func newAnalyzer(env Env, steps int) *analyzer {
+	env.Start = cmp.Or(env.Start, env.Cwd)
 	a := &analyzer{
 		state:    state{vars: map[string]variable{}, choices: &choices{}},
 		env:      env,
@@ -110,9 +114,14 @@ func (a *analyzer) reportCommand(c *Command) {
 
 // reportFile adds f to the analysis, unless it is there already.
 func (a *analyzer) reportFile(f File) {
-	// A plain file is told from others by its access and path alone.
-	key := "f" + string(rune(f.Access)) + f.Path
-	if f.Tree || f.Entry || f.Named || f.Unknown {
+	if a.gathered != nil {
+		*a.gathered = append(*a.gathered, f)
+		return
+	}
+	// A plain file is told from others by its access, its change and its path alone.
+	key := "f" + string([]byte{byte(f.Access), byte(f.Change)}) + f.Path
+	isPlain := !f.Tree && !f.Entry && !f.Named && !f.Unknown
+	if !isPlain || f.Partly || f.CopyTo+f.Repository != "" {
 		key = fmt.Sprint(f)
 	}
 	if a.markReported(key) {

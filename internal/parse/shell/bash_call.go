@@ -8,7 +8,7 @@ import (
 
 // simpleCommand follows NAME=value words and the command after them.
 func (a *analyzer) simpleCommand(c *syntax.CallExpr) {
-	argv := a.expandWords(c.Args...)
+	argv := a.expandCommand(c.Args)
 	if len(argv) == 0 {
 		for _, assignment := range c.Assigns {
 			a.assign(assignment.Name.Value, a.assignedBinding(assignment))

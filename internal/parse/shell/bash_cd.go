@@ -11,6 +11,11 @@ func (a *analyzer) changeFolder(builtin string, flags flagLetters, args []value)
 		stack = bind()
 	}
 
+	if changesOnlyStack := builtin != "cd" && flags.has('n'); changesOnlyStack {
+		a.set(keyDirStack, a.changeStack(builtin, stack, args))
+		return
+	}
+
 	var to value
 	if takesFromStack := builtin != "cd" && len(args) == 0; takesFromStack {
 		if len(stack.items) == 0 {
@@ -37,6 +42,17 @@ func (a *analyzer) changeFolder(builtin string, flags flagLetters, args []value)
 		// There are two bindings: none if the cd worked, and the previous folder if it did not.
 		a.set(keyFallbackCwd, nil, bind(previous))
 	}
+}
+
+// changeStack follows pushd -n and popd -n, which stay in the working folder.
+func (a *analyzer) changeStack(builtin string, stack *binding, args []value) *binding {
+	switch {
+	case builtin == "pushd" && len(args) > 0:
+		return a.pushFolder(stack, args[0])
+	case builtin == "popd" && len(stack.items) > 0:
+		return bind(stack.items[1:]...)
+	}
+	return stack
 }
 
 // cdDestination returns where cd goes with these arguments, and false if it stays.

@@ -35,12 +35,16 @@ func (a *analyzer) pipeline(links []*syntax.BinaryCmd) {
 	outerStdin := a.stdin
 	outerStderr := a.stderrToStdout
 	stage := links[0].X
+	input := &pipe{reads: a.takeInput()}
 	runStage := func() {
-		a.subshell(func() { a.statement(stage) })
+		a.fromPipe(input, func() {
+			a.subshell(func() { a.statement(stage) })
+		})
 	}
 	for _, link := range links {
 		a.stderrToStdout = link.Op == syntax.PipeAll
-		piped := a.capture(runStage)
+		var piped value
+		input = a.intoPipe(func() { piped = a.capture(runStage) })
 		a.stdin = &piped
 		stage = link.Y
 	}

@@ -15,9 +15,13 @@ func (a *analyzer) declareClause(c *syntax.DeclClause) {
 	}
 	argv := []value{literal(c.Variant.Value)}
 	assigned := map[string]*binding{}
+	expand := func(w *syntax.Word) []value { return a.expandWords(w) }
+	if c.Variant.Value == "export" {
+		expand = a.expandAssignments
+	}
 	for _, argument := range c.Args {
 		if argument.Name == nil { // an option, or a word that is yet to be expanded
-			argv = append(argv, a.expandWords(argument.Value)...)
+			argv = append(argv, expand(argument.Value)...)
 			continue
 		}
 		argv = append(argv, literal(argument.Name.Value))

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +19,8 @@ const (
 
 // sink is where a redirection sends output. The zero sink discards it.
 type sink struct {
-	path     string  // a file
+	name     value   // a file, as the script names it
+	path     string  // the same, as the disk knows it
 	existing value   // what the file holds already, after >>
 	socket   *Target // or else a connection
 }
@@ -27,20 +30,55 @@ func (a *analyzer) redirected(redirections []*syntax.Redirect, code func()) {
 	outerStdin := a.stdin
 	outerStderr := a.stderrToStdout
 	var stdout *sink
+	var input *pipe
+	outputs := 0
 	for _, r := range redirections {
-		to := a.redirect(r)
-		if to != nil && appliesTo(r, stdoutDescriptor) {
-			stdout = to
+		to, reads := a.redirect(r)
+		switch {
+		case !isOutput(r) && appliesTo(r, stdinDescriptor) && input == nil:
+			input = &pipe{reads: reads}
+		case isOutput(r) && appliesTo(r, stdoutDescriptor):
+			outputs++
+			stdout = cmp.Or(to, stdout)
+			a.reportShown(reads)
+		default:
+			a.reportShown(reads)
 		}
 	}
-	if stdout == nil {
-		code()
+
+	run := func() { a.withOutput(stdout, outputs, code) }
+	if input == nil {
+		run()
 	} else {
-		a.writeTo(stdout, a.captureAll(code))
+		a.fromPipe(input, run)
 	}
 	a.stdin = outerStdin
 	a.stderrToStdout = outerStderr
 }
+
+// withOutput runs code after a number of redirections of its output. The last one leads to a sink, or to nil.
+func (a *analyzer) withOutput(to *sink, redirections int, code func()) {
+	if redirections > 0 && a.outPipe != nil {
+		a.outPipe.leaks = true
+	}
+	if to == nil {
+		code()
+		return
+	}
+	p := a.intoPipe(func() { a.writeTo(to, a.captureAll(code)) })
+	if redirections > 1 { // zsh writes to all of them
+		a.reportShown(p.reads)
+	} else {
+		a.reportCopied(p.reads, to.name)
+	}
+}
+
+// inputOperators are the redirections that are for standard input by default.
+var inputOperators = []syntax.RedirOperator{
+	syntax.RdrIn, syntax.RdrInOut, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc,
+}
+
+func isOutput(r *syntax.Redirect) bool { return !slices.Contains(inputOperators, r.Op) }
 
 // appliesTo reports whether r is for the descriptor that its operator has by default.
 func appliesTo(r *syntax.Redirect, byDefault int) bool {
@@ -63,23 +101,26 @@ func (a *analyzer) writeTo(to *sink, printed variable) {
 	}
 }
 
-// redirect follows one redirection, and returns where it sends output, if it does.
-func (a *analyzer) redirect(r *syntax.Redirect) *sink {
+// redirect follows one redirection. It returns where it sends output, if it does, and
+// the files that it reads, which the caller must report.
+func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, read []File) {
+	if !isOutput(r) {
+		a.reportShown(a.takeInput()) // as in 3<&0, the earlier input may live on
+	}
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		a.redirectInput(r, a.heredoc(r))
-		return nil
+		return nil, nil
 	case syntax.WordHdoc:
 		text := a.expandString(r.Word)
 		if text.text != hole {
 			text.text += "\n"
 		}
 		a.redirectInput(r, text)
-		return nil
+		return nil, nil
 	}
 
 	reads := r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut
-	var to *sink
 	for _, word := range a.expandWords(r.Word) {
 		descriptor, isDescriptor := parseDescriptor(word.text)
 		switch {
@@ -94,7 +135,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) *sink {
 			}
 		case reads:
 			a.redirectInput(r, a.content(word))
-			a.touch(word, File{Access: Read})
+			read = append(read, a.gather(func() { a.touch(word, File{Access: Read}) })...)
 			if r.Op == syntax.RdrInOut {
 				a.touch(word, File{Access: Write})
 			}
@@ -103,13 +144,21 @@ func (a *analyzer) redirect(r *syntax.Redirect) *sink {
 		case word.text == "/dev/stderr":
 			to = a.redirectToDescriptor(r, stderrDescriptor)
 		default:
-			to = &sink{path: a.cleanPath(word)}
-			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
-				to.existing = a.content(word)
-			}
-			a.touch(word, File{Access: Write})
+			to = a.redirectToFile(r.Op, word)
 		}
 	}
+	return to, read
+}
+
+// redirectToFile follows > and >> with the name of a file.
+func (a *analyzer) redirectToFile(op syntax.RedirOperator, name value) *sink {
+	to := &sink{name: name.withText(a.absolute(name.text)), path: a.cleanPath(name)}
+	how := File{Access: Write, Change: Replaces}
+	if op == syntax.AppOut || op == syntax.AppAll {
+		to.existing = a.content(name)
+		how.Change = Edits
+	}
+	a.touch(name, how)
 	return to
 }
 

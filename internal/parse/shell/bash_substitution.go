@@ -11,16 +11,29 @@ import (
 
 // substitute returns what $(statements) gives.
 func (a *analyzer) substitute(statements []*syntax.Stmt) value {
+	printed, reads := a.substituteHolding(statements)
+	a.reportShown(reads)
+	return printed
+}
+
+// substituteHolding is substitute, but leaves it to the caller to report the files whose content is in the result.
+func (a *analyzer) substituteHolding(statements []*syntax.Stmt) (printed value, reads []File) {
+	run := func() { a.statements(statements) }
+	if isLoneRedirection(statements) { // $(<file) gives the file's content
+		run = func() {
+			a.redirected(statements[0].Redirs, func() {
+				a.print(a.input())
+				a.printContent(a.takeInput())
+			})
+		}
+	}
 	outerStderr := a.stderrToStdout
 	a.stderrToStdout = false
-	printed := a.capture(func() {
-		a.subshell(func() { a.statements(statements) })
-		if isLoneRedirection(statements) { // $(<file) gives the file's content
-			a.redirected(statements[0].Redirs, func() { a.print(a.input()) })
-		}
+	p := a.intoPipe(func() {
+		printed = a.capture(func() { a.subshell(run) })
 	})
 	a.stderrToStdout = outerStderr
-	return printed.withText(strings.TrimRight(printed.text, "\n"))
+	return printed.withText(strings.TrimRight(printed.text, "\n")), p.reads
 }
 
 func isLoneRedirection(statements []*syntax.Stmt) bool {

@@ -147,6 +147,19 @@ func (a *analyzer) isDir(name string) bool {
 	return a.env.IsDir(name)
 }
 
+// exists reports whether anything is known to be at the absolute path name.
+func (a *analyzer) exists(name string) bool {
+	if a.isDir(name) {
+		return true
+	}
+	dir, base := path.Split(name)
+	if !a.isDir(dir) {
+		return false
+	}
+	names, _ := a.list(dir)
+	return slices.Contains(names, base)
+}
+
 // list returns the names in dir, and false if too many folders have been listed.
 func (a *analyzer) list(dir string) ([]string, bool) {
 	if names, ok := a.disk.listings[dir]; ok {

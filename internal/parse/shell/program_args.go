@@ -299,10 +299,10 @@ func (s *sorter) enterSubcommand(e entry) {
 // and reports whether any was new.
 func (s *sorter) switchModes(args []arg) (switched bool) {
 	for _, x := range args {
-		if x.kind != kindOption {
-			continue
-		}
 		for _, name := range x.names {
+			if x.kind == kindValue { // a line may be for one value, as in --update=none
+				name += "=" + x.text
+			}
 			if e, ok := findEntry(s.spec.below, name); ok && !slices.Contains(s.modes, e.heading) {
 				s.modes = append(s.modes, e.heading)
 				switched = true

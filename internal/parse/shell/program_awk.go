@@ -45,8 +45,10 @@ func (r *invocation) followAwk(program value) {
 			}
 		case ">": // anywhere else it compares
 			if strings.HasPrefix(verb, "print") && depth == 0 {
-				r.touch(r.awkConcatenation(rest), File{Access: Write})
+				r.touch(r.awkConcatenation(rest), File{Access: Write, Change: Replaces})
 			}
+		case ">>":
+			r.touch(r.awkConcatenation(rest), File{Access: Write})
 		case "<":
 			if verb == "getline" && depth == 0 {
 				r.touch(r.awkConcatenation(rest), File{Access: Read})
@@ -64,7 +66,7 @@ func (r *invocation) followAwk(program value) {
 func isAwkString(token string) bool { return strings.HasPrefix(token, `"`) }
 
 // awkExpressionEnds are the tokens that end the name of a file or the text of a command.
-var awkExpressionEnds = []string{";", "\n", "}", ")", "|", "<", ">"}
+var awkExpressionEnds = []string{";", "\n", "}", ")", "|", "<", ">", ">>"}
 
 // awkConcatenation returns the string that tokens start with, as in "out/" $1 ".txt".
 func (a *analyzer) awkConcatenation(tokens []string) value {
@@ -95,7 +97,7 @@ func (a *analyzer) awkConcatenation(tokens []string) value {
 const awkWordCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 // awkTokens splits a program into words, strings, regular expressions, comments
-// and single signs. It takes >> for >, and keeps || whole so that it is not taken for a pipe.
+// and single signs. It keeps >> and || whole, so that they are not taken for > and a pipe.
 func awkTokens(program string) []string {
 	var tokens []string
 	slashDivides := false // after an operand; anywhere else a slash starts a regular expression
@@ -103,9 +105,6 @@ func awkTokens(program string) []string {
 		program = strings.TrimLeft(program, " \t")
 		if program == "" {
 			return tokens
-		}
-		if strings.HasPrefix(program, ">>") {
-			program = program[1:]
 		}
 		rest := skipAwkToken(program, slashDivides)
 		token := program[:len(program)-len(rest)]
@@ -127,8 +126,8 @@ func skipAwkToken(program string, slashDivides bool) string {
 		return skipRegex(rest, '/')
 	case first == '#':
 		return strings.TrimLeftFunc(rest, func(c rune) bool { return c != '\n' })
-	case first == '|':
-		return strings.TrimPrefix(rest, "|")
+	case first == '|' || first == '>':
+		return strings.TrimPrefix(rest, string(first))
 	case strings.IndexByte(awkWordCharacters, first) >= 0:
 		return strings.TrimLeft(rest, awkWordCharacters)
 	}

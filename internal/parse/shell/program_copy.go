@@ -8,9 +8,8 @@ import (
 
 // followCopies reports what cp, mv, ln and their kin write.
 func (r *invocation) followCopies() {
-	destinations := r.withRole(roleDest, roleInto)
-	sources := r.copySources()
-	linksHere := len(destinations) == 0 && len(sources) == 1 && r.spec.operandRole(0) == roleLink
+	destinations := r.destinations
+	linksHere := len(destinations) == 0 && len(r.sources) == 1 && r.spec.operandRole(0) == roleLink
 	if linksHere { // ln -s /x/y makes ./y
 		destinations = []value{literal(".")}
 	}
@@ -19,8 +18,8 @@ func (r *invocation) followCopies() {
 			continue
 		}
 		destination = r.expandHome(destination)
-		intoFolder := r.copiesInto(destination, len(sources))
-		for _, source := range sources {
+		intoFolder := r.copiesInto(destination)
+		for _, source := range r.sources {
 			r.copy(source, destination, intoFolder)
 		}
 	}
@@ -39,39 +38,75 @@ func (r *invocation) copySources() []arg {
 
 // copiesInto reports whether destination is a folder that the copies go into,
 // and not the name of the copy.
-func (r *invocation) copiesInto(destination value, sources int) bool {
-	if len(r.withRole(roleInto)) > 0 {
-		return true
-	}
+func (r *invocation) copiesInto(destination value) bool {
 	if r.has(traitOnto) {
 		return false
 	}
 	spelledAsFolder := strings.HasSuffix(destination.text, "/") || destination.text == "."
-	return sources > 1 || spelledAsFolder || r.isDir(r.absolute(destination.text))
+	if len(r.sources) > 1 || spelledAsFolder {
+		return true
+	}
+	return len(r.withRole(roleInto)) > 0 || r.isDir(r.absolute(destination.text))
+}
+
+// onlyCopyOf returns the path on this machine that source is copied to, if it goes nowhere else.
+func (r *invocation) onlyCopyOf(source value) (value, bool) {
+	if len(r.destinations) != 1 || r.isOnAnotherMachine(r.destinations[0].text) {
+		return value{}, false
+	}
+	destination := r.expandHome(r.destinations[0])
+	if r.copiesContents(source) {
+		return destination, true
+	}
+	return r.nameOfCopy(source, destination, r.copiesInto(destination)), true
+}
+
+// sourceName returns the last part of a path, which may be on another machine.
+func (r *invocation) sourceName(source value) string {
+	name := path.Base(source.text)
+	if r.isOnAnotherMachine(source.text) {
+		name = name[strings.LastIndexByte(name, ':')+1:]
+	}
+	return name
+}
+
+func (r *invocation) copiesTree(source value) bool {
+	return r.has(traitTree) && r.sourceName(source) != hole
+}
+
+// copiesContents reports whether what is in the folder source is copied, and not the folder itself.
+func (r *invocation) copiesContents(source value) bool {
+	name := r.sourceName(source)
+	slashMeansContents := r.has(traitSlashContents) && strings.HasSuffix(source.text, "/") // rsync a/ b
+	mergesFolders := r.copiesTree(source) && r.has(traitOnto) && r.mayBeFolder(source)     // cp -rT a b
+	return name == "." || name == ".." || slashMeansContents || mergesFolders
+}
+
+// mayBeFolder reports whether source is anything but a file that is on the disk.
+func (r *invocation) mayBeFolder(source value) bool {
+	name := r.absolute(source.text)
+	return r.isDir(name) || !r.exists(name)
+}
+
+func (r *invocation) nameOfCopy(source, destination value, intoFolder bool) value {
+	if !intoFolder {
+		return destination
+	}
+	return destination.withText(inFolder(destination.text, r.sourceName(source)))
 }
 
 // copy follows copying, moving or linking one source.
 func (r *invocation) copy(source arg, destination value, intoFolder bool) {
 	from := r.absolute(source.text)
-	name := path.Base(source.text)
-	if r.isOnAnotherMachine(source.text) {
-		name = name[strings.LastIndexByte(name, ':')+1:]
-	}
-	isTree := r.has(traitTree) && name != hole
-
-	slashMeansContents := r.has(traitSlashContents) && strings.HasSuffix(source.text, "/") // rsync a/ b
-	mergesFolders := isTree && r.has(traitOnto)                                            // cp -rT a b
-	if name == "." || name == ".." || slashMeansContents || mergesFolders {
+	if r.copiesContents(source.value) {
 		r.copyContents(from, destination)
 		return
 	}
 
-	if intoFolder {
-		destination = destination.withText(inFolder(destination.text, name))
-	}
+	destination = r.nameOfCopy(source.value, destination, intoFolder)
 	content := r.content(source.value)
 	// cp writes through a link at the destination, while mv and ln replace it.
-	r.touch(destination, File{Access: Write, Tree: isTree, Entry: source.role != roleRead})
+	r.overwrite(destination, from, File{Tree: r.copiesTree(source.value), Entry: source.role != roleRead})
 	if source.role == roleLink && destination.known() {
 		dir, base := path.Split(destination.text)
 		delete(r.disk.links, path.Join(r.absolute(dir+"."), base))
@@ -88,21 +123,38 @@ func (r *invocation) copy(source arg, destination value, intoFolder bool) {
 // copyContents follows copying what is in the folder from, and not the folder itself.
 // Only the names that it holds are overwritten, unless the others are deleted.
 func (r *invocation) copyContents(from string, destination value) {
-	how := File{Access: Write}
 	if r.has(traitMirrors) {
-		how.Tree = true
-		how.Exclude = r.filter.Exclude
-		how.ExcludeHint = r.filter.ExcludeHint
+		r.deleteExtras(destination)
+	} else {
+		r.touch(destination, File{Access: Write})
 	}
-	r.touch(destination, how)
 
 	names, _ := r.list(from)
 	for _, name := range names {
 		excluded := slices.ContainsFunc(r.filter.Exclude, func(glob string) bool { return r.matches(glob, name) })
 		if !excluded {
-			r.touch(destination.withText(destination.text+"/"+name), File{Access: Write, Tree: true})
+			r.overwrite(destination.withText(destination.text+"/"+name), inFolder(from, name), File{Tree: true})
 		}
 	}
+}
+
+// overwrite reports writing a copy of from. A copy of a folder replaces only the files that the folder has.
+func (r *invocation) overwrite(destination value, from string, how File) {
+	how.Access = Write
+	how.Change = r.overwriting()
+	how.Partly = how.Tree && r.isDir(from)
+	r.touch(destination, how)
+	if how.Tree && r.has(traitMirrors) && r.mayBeFolder(literal(from)) {
+		r.deleteExtras(destination)
+	}
+}
+
+// deleteExtras reports deleting from a folder what its source lacks, as rsync --delete does.
+func (r *invocation) deleteExtras(folder value) {
+	r.touch(folder, File{
+		Access: Write, Change: Removes, Tree: true, Partly: true,
+		Exclude: r.filter.Exclude, ExcludeHint: r.filter.ExcludeHint,
+	})
 }
 
 // makeLink records a link to source, whose path from the working folder is target.

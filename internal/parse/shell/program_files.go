@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ func (r *invocation) followArgument(x arg) {
 			r.readFile(v)
 		}
 	case roleWrite:
+		r.touchPath(v, File{Access: Write, Change: r.overwriting()})
+	case roleAmend:
 		r.touchPath(v, File{Access: Write})
 	case roleEdit:
 		r.touchPath(v, File{Access: Read | Write})
@@ -45,16 +48,24 @@ func (r *invocation) followArgument(x arg) {
 			r.touchPath(v, File{Access: Read})
 		}
 	case roleRemove:
-		r.touchPath(v, File{Access: Write, Tree: r.has(traitTree), Entry: true})
+		r.touchPath(v, File{Access: Write, Change: Removes, Tree: r.has(traitTree), Entry: true})
 		r.disk.folders[r.cleanPath(v)] = false
 	case roleMove:
-		r.touchPath(v, File{Access: Read, Tree: true})
-		r.touchPath(v, File{Access: Write, Tree: true, Entry: true})
+		r.readSource(v, File{Access: Read, Tree: true})
+		r.touchPath(v, File{Access: Write, Change: Removes, Tree: true, Entry: true})
+	case roleSweep:
+		r.paths++
+		r.alter(v, File{Change: Removes, Partly: true, Exclude: r.filter.Exclude})
 	case roleAlter:
-		r.alter(v)
+		r.alter(v, File{})
 	case roleMkdir:
-		r.touchPath(v, File{Access: Write})
+		r.makeFolder(v)
+	case roleAddTree:
+		r.touchPath(v, File{Access: Write, Change: AddsWorktree, Repository: starForHoles(r.cwd())})
 		r.makeFolders(r.cleanPath(v))
+	case roleDropTree:
+		r.touchPath(v, File{Access: List, Change: RemovesWorktree})
+		r.disk.folders[r.cleanPath(v)] = false
 	case roleBase:
 		r.changeBase(v.text)
 	case roleGuess, roleLoose, roleArgs, rolePackage:
@@ -82,14 +93,26 @@ func (r *invocation) readOperand(v value) {
 		how = r.filter
 	}
 	how.Access = Read
+	r.filesRead = r.filesRead.and(r.content(v).asOrigin())
 	if r.has(traitNamesOnly) {
 		how.Access = List
+		r.touchPath(v, how)
+	} else {
+		r.readSource(v, how)
 	}
-	r.filesRead = r.filesRead.and(r.content(v).asOrigin())
-	r.touchPath(v, how)
 	if r.has(traitEdits) {
 		// A formatter changes only files of its own language, so not the whole tree.
 		r.touchPath(v, File{Access: Write})
+	}
+}
+
+// readSource reads an operand. Its content goes to the program's destination, if it has one.
+func (r *invocation) readSource(v value, how File) {
+	reads := r.gather(func() { r.touchPath(v, how) })
+	if copied, ok := r.onlyCopyOf(v); ok {
+		r.reportCopied(reads, copied)
+	} else {
+		r.reads = append(r.reads, reads...)
 	}
 }
 
@@ -102,21 +125,48 @@ func (r *invocation) readFile(v value) {
 	}
 }
 
-// alter reports changing a file, or files of unknown names in a folder.
+// overwriting returns what the program does to a file that it writes from its start.
+func (r *invocation) overwriting() Change {
+	isAnsweredFor := r.hasOption("-i") && r.stdin != nil // yes | cp -i
+	if r.has(traitKeeps) && !isAnsweredFor {
+		return Edits
+	}
+	return Replaces
+}
+
+// alter reports changing a file, or files of unknown names in a folder, as how says.
 //
-// That is ordinary work in the folder where the script started, in the temp folder,
-// in a folder above either, and on what a search found. There it is not taken to hit
-// whatever is protected underneath.
-func (r *invocation) alter(v value) {
+// That is ordinary work at the top of a project, in the temp folder, and on what a
+// search found. There it is not taken to hit whatever is protected underneath.
+func (r *invocation) alter(v value, how File) {
 	v.found = slices.Clone(v.found)
 	for i := range v.found {
 		v.found[i].Tree = false
 	}
-	dir := r.cleanPath(v)
-	_, holdsStart := fspath.Inside(dir, r.env.Cwd)
-	_, holdsTemp := fspath.Inside(dir, r.env.Temp)
-	isOrdinary := v.text == "." || holdsStart || holdsTemp || dir == "/tmp"
-	r.touch(v, File{Access: Write, Tree: !isOrdinary})
+	how.Access = Write
+	how.Tree = !r.isWorkplace(r.cleanPath(v))
+	r.touch(v, how)
+}
+
+// isWorkplace reports whether dir is where the session started, the top of a repository or the temp folder.
+func (a *analyzer) isWorkplace(dir string) bool {
+	if dir == a.env.Start || dir == a.env.Temp || dir == "/tmp" {
+		return true
+	}
+	// People keep their home folder or ~/.claude in git too, and those hold settings.
+	_, holdsHome := fspath.Inside(dir, a.env.Home)
+	isHidden := strings.HasPrefix(path.Base(dir), ".")
+	return !holdsHome && !isHidden && a.exists(inFolder(dir, ".git"))
+}
+
+// makeFolder follows making a folder, which the program may go on to fill.
+func (r *invocation) makeFolder(v value) {
+	how := File{Access: Write}
+	if r.has(traitEmptyFolders) {
+		how.Change = MakesFolder
+	}
+	r.touchPath(v, how)
+	r.makeFolders(r.cleanPath(v))
 }
 
 // makeFolders records that dir and the folders above it exist.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // selection is the files that the tests of a find expression let through.
@@ -12,6 +14,9 @@ type selection struct {
 	exclude     []string
 	under       string // the folder in -path ./folder/*
 	contentless bool   // only empty files or links, which no rule is about
+	partly      bool   // a test on something other than the name, such as the age, leaves some out
+	shallow     bool   // it has -maxdepth
+	onlyFiles   bool   // it has -type f
 }
 
 // finder reads find's expression, which is a small language that the table cannot describe.
@@ -82,9 +87,10 @@ func (f *finder) readAlternatives(outer selection) selection {
 		case union == nil:
 			union = &alt.selection
 		case union.include == nil || alt.include == nil:
-			union = &selection{include: outer.include, exclude: outer.exclude}
+			union = &selection{include: outer.include, exclude: outer.exclude, partly: union.partly && alt.partly}
 		default:
-			union = &selection{include: append(slices.Clip(union.include), alt.include...), exclude: outer.exclude}
+			include := append(slices.Clip(union.include), alt.include...)
+			union = &selection{include: include, exclude: outer.exclude, partly: union.partly && alt.partly}
 			f.spend(len(union.include))
 		}
 		if !alt.hasNext {
@@ -132,6 +138,13 @@ func (f *finder) readAlternative(outer selection) alternative {
 	return alt
 }
 
+// attributeTests start the names of the tests on a file's age, size, owner and mode.
+var attributeTests = []string{
+	"-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-Btime", "-Bmin", "-newer", "-anewer", "-cnewer", "-used",
+	"-size", "-user", "-group", "-uid", "-gid", "-nouser", "-nogroup", "-perm", "-executable", "-links", "-inum",
+	"-samefile", "-lname",
+}
+
 // readPrimary reads the test, action or group that starts with word, and returns what is left of s.
 func (f *finder) readPrimary(word string, s selection, negated bool) selection {
 	switch word {
@@ -141,6 +154,7 @@ func (f *finder) readPrimary(word string, s selection, negated bool) selection {
 		if !negated {
 			return group
 		}
+		s.partly = true
 	case "-name", "-iname", "-path", "-ipath", "-wholename":
 		return s.narrowedByName(word, f.nextWord(), negated)
 	case "-regex", "-iregex":
@@ -148,7 +162,11 @@ func (f *finder) readPrimary(word string, s selection, negated bool) selection {
 		if !negated && regex.known() && s.include == nil {
 			s.include = regexGlobs(regex.text)
 		}
+		s.partly = true
+	case "-maxdepth":
+		s.shallow = true
 	case "-empty":
+		s.partly = true
 		if !negated {
 			s.contentless = true
 		}
@@ -157,7 +175,9 @@ func (f *finder) readPrimary(word string, s selection, negated bool) selection {
 		if kind == "l" && !negated {
 			s.contentless = true
 		}
+		s.onlyFiles = kind == "f" && !negated
 	default:
+		s.partly = s.partly || spelling.HasPrefix(word, attributeTests...)
 		f.readAction(word, s)
 	}
 	return s
@@ -166,6 +186,7 @@ func (f *finder) readPrimary(word string, s selection, negated bool) selection {
 // narrowedByName returns s after a test such as -name or -path.
 func (s selection) narrowedByName(test string, glob value, negated bool) selection {
 	if !glob.known() {
+		s.partly = true
 		return s
 	}
 	name := NormalizeFilter(glob.text)
@@ -191,9 +212,9 @@ func (f *finder) readAction(word string, s selection) {
 	case "-print", "-print0", "-printf", "-ls":
 		f.print(f.foundName(s))
 	case "-delete":
-		f.touch(f.foundName(s), File{Access: Write})
+		f.touch(f.foundName(s), File{Access: Write, Change: Removes})
 	case "-fprint", "-fprint0", "-fprintf", "-fls":
-		f.touch(f.nextWord(), File{Access: Write})
+		f.touch(f.nextWord(), File{Access: Write, Change: Replaces})
 	case "-exec", "-execdir", "-ok", "-okdir":
 		end := slices.IndexFunc(f.words, func(v value) bool { return v.text == ";" || v.text == "+" })
 		if end < 0 {
@@ -216,11 +237,13 @@ func (f *finder) foundName(s selection) value {
 	if s.under != "" {
 		roots = []value{literal(s.under)}
 	}
+	sparesFolders := s.shallow && s.onlyFiles
 	name := unknown()
 	for _, root := range roots {
 		name.found = append(name.found, File{
 			Path:        f.absolute(root.text),
 			Tree:        !s.contentless,
+			Partly:      s.partly || s.contentless || sparesFolders,
 			Include:     s.include,
 			Exclude:     s.exclude,
 			ExcludeHint: "-not -path '*/%s*'",

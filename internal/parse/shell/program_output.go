@@ -101,6 +101,9 @@ func (r *invocation) printed() value {
 	case outputNames:
 		return r.printedNames()
 	}
+	if r.printsSetup() {
+		return unknownFrom(&origin{setup: true})
+	}
 	return r.printedUnknown(operands)
 }
 
@@ -120,7 +123,10 @@ func (r *invocation) printedUnknown(operands []value) value {
 		v.from = v.from.and(r.environmentIn(envToENV.Replace(operands[0].text)))
 	}
 	if r.has(traitPassesNames) && r.paths == 0 {
-		v.found = r.input().found
+		v.found = slices.Clone(r.input().found)
+		for i := range v.found {
+			v.found[i].Partly = true // grep and head pass on only some
+		}
 	}
 	return v
 }
@@ -176,10 +182,12 @@ func (r *invocation) makeTemporary(operands []value) value {
 	if isRelative(name) {
 		name = r.absolute(inFolder(dir, name))
 	}
-	r.touch(literal(name), File{Access: Write})
+	how := File{Access: Write}
 	if r.hasOption("-d") {
+		how.Change = MakesFolder
 		r.disk.folders[path.Clean(name)] = true
 	}
+	r.touch(literal(name), how)
 	return literal(name)
 }
 
@@ -212,7 +220,8 @@ func (r *invocation) printedNames() value {
 	if len(roots) == 0 {
 		roots = []value{literal(".")}
 	}
-	// grep -l names only the few files that hold some text, which are not taken to be protected ones.
+	// grep -l names only the few files that hold some text. They are taken to be
+	// protected ones only if they are read, as in `grep -rl KEY ~ | xargs cat`.
 	searchesContent := r.spec.operandRole(1) == roleRead
 
 	names := unknown()
@@ -224,7 +233,13 @@ func (r *invocation) printedNames() value {
 		found := r.filter
 		found.Path = dir
 		found.Tree = r.has(traitTree) && !searchesContent
+		found.Partly = searchesContent
 		names.found = append(names.found, found)
+		if searchesContent && r.has(traitTree) {
+			found.Tree = true
+			found.Access = Read
+			names.found = append(names.found, found)
+		}
 	}
 	return names
 }

@@ -16,23 +16,27 @@ const (
 
 // Paths; see program_files.go and program_copy.go.
 const (
-	roleRead   role = "read"
-	roleWrite  role = "write"
-	roleEdit   role = "edit"  // read and written
-	roleAlter  role = "alter" // changed in place, as by chmod
-	roleList   role = "list"
-	roleUse    role = "use"
-	roleRemove role = "remove"
-	roleMove   role = "move"
-	roleMkdir  role = "mkdir"
-	roleLink   role = "link"  // what a link points to
-	roleDest   role = "dest"  // where the other operands are copied to
-	roleInto   role = "into"  // the same, but always a folder
-	roleGuess  role = "guess" // read, if it looks like a path
-	roleLoose  role = "loose" // the same, but only with a dot or a slash in it
-	roleArgs   role = "args"  // a guess that also ends the options
-	roleCd     role = "cd"    // the folder that the program runs in
-	roleBase   role = "base"  // the folder that its later operands start from
+	roleRead     role = "read"
+	roleWrite    role = "write" // replaced
+	roleAmend    role = "amend" // created or added to
+	roleEdit     role = "edit"  // read and written
+	roleAlter    role = "alter" // changed in place, as by chmod
+	roleList     role = "list"
+	roleUse      role = "use"
+	roleRemove   role = "remove"
+	roleSweep    role = "sweep" // a folder of which some files are removed, as by git clean
+	roleMove     role = "move"
+	roleAddTree  role = "addtree"  // a new work tree of git's
+	roleDropTree role = "droptree" // a work tree that is removed only if it is clean
+	roleMkdir    role = "mkdir"
+	roleLink     role = "link"  // what a link points to
+	roleDest     role = "dest"  // where the other operands are copied to
+	roleInto     role = "into"  // the same, but always a folder
+	roleGuess    role = "guess" // read, if it looks like a path
+	roleLoose    role = "loose" // the same, but only with a dot or a slash in it
+	roleArgs     role = "args"  // a guess that also ends the options
+	roleCd       role = "cd"    // the folder that the program runs in
+	roleBase     role = "base"  // the folder that its later operands start from
 )
 
 // Filters on the names in a folder; see program_filter.go.
@@ -85,7 +89,7 @@ const (
 )
 
 // trait is a set of facts about a program.
-type trait uint32
+type trait uint64
 
 const (
 	traitNeutral trait = 1 << iota // it only steers other commands
@@ -103,6 +107,11 @@ const (
 	traitEdits         // it also writes what it reads
 	traitNamesOnly     // it shows names, and no content
 	traitWritesHere    // it writes in its working folder
+	traitUnpacksHere   // it writes files of any name there
+	traitKeeps         // it overwrites nothing
+	traitEmptyFolders  // the folders that it makes stay empty
+	traitBlind         // it shows nothing of what it reads
+	traitFilter        // what it reads goes to its output, and nowhere else
 
 	traitRemotePaths   // it takes host:path
 	traitSlashContents // it copies the contents of x/, and not x
@@ -134,6 +143,11 @@ var traitNames = []struct {
 	{"edit", traitEdits},
 	{"names", traitNamesOnly},
 	{"here", traitWritesHere},
+	{"unpacks", traitUnpacksHere},
+	{"keeps", traitKeeps},
+	{"empty", traitEmptyFolders},
+	{"blind", traitBlind},
+	{"filter", traitFilter},
 	{"scp", traitRemotePaths},
 	{"slash", traitSlashContents},
 	{"mirror", traitMirrors},

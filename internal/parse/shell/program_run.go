@@ -90,11 +90,15 @@ type invocation struct {
 	cmd  *Command
 	argv []value
 
-	filter     File    // how options narrow a folder that is read whole
-	base       string  // the folder that operands are relative to, after tar's -C
-	filesRead  *origin // what is in the files that it reads
-	paths      int     // how many arguments were paths, not counting those that an option reads
-	runsOthers bool    // it runs other commands, which print for it
+	filter       File   // how options narrow a folder that is read whole
+	base         string // the folder that operands are relative to, after tar's -C
+	sources      []arg  // what it copies, if it has a destination
+	destinations []value
+	reads        []File  // the operands that it reads, until followContent reports them
+	sedDoesMore  bool    // its sed script may write a file or run a command
+	filesRead    *origin // what is in the files that it reads
+	paths        int     // how many arguments were paths, not counting those that an option reads
+	runsOthers   bool    // it runs other commands, which print for it
 }
 
 func (r *invocation) has(t trait) bool { return r.spec.traits.has(t) }
@@ -156,6 +160,10 @@ func (r *invocation) follow() {
 	r.cmd.altered = r.altered
 	r.cmd.cwd, r.cmd.env = r.cwd(), &r.env
 	r.filter = r.folderFilter()
+	r.destinations = r.withRole(roleDest, roleInto)
+	if len(r.destinations) > 0 || r.spec.operandRole(0) == roleLink {
+		r.sources = r.copySources()
+	}
 
 	for _, x := range r.cmd.args {
 		x.value = r.asProgramSeesIt(x)
@@ -167,8 +175,11 @@ func (r *invocation) follow() {
 		lastRole := r.spec.operands[len(r.spec.operands)-1]
 		r.followArgument(arg{value: literal("."), kind: kindOperand, role: lastRole})
 	}
-	if r.has(traitWritesHere) {
-		r.alter(literal(cmp.Or(r.base, ".")))
+	r.followContent()
+	if r.has(traitUnpacksHere) {
+		r.alter(literal(cmp.Or(r.base, ".")), File{})
+	} else if r.has(traitWritesHere) {
+		r.touch(literal("."), File{Access: Write})
 	}
 	if r.cmd.Network {
 		r.contactProxies()

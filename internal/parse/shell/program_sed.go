@@ -5,6 +5,7 @@ import "strings"
 // followSed follows the few commands of a sed script that name a file or run a
 // command. Addresses, patterns and inserted text are data, and are skipped.
 func (r *invocation) followSed(script value) {
+	r.sedDoesMore = !script.known()
 	for rest := script.text; rest != ""; {
 		if !r.spend(1) {
 			return
@@ -47,11 +48,12 @@ func skipSubstitution(command byte, s string) string {
 }
 
 func (r *invocation) followSedCommand(command byte, operand value) {
+	r.sedDoesMore = true
 	switch command {
 	case 'r', 'R':
 		r.touch(operand, File{Access: Read})
 	case 'w', 'W':
-		r.touch(operand, File{Access: Write})
+		r.touch(operand, File{Access: Write, Change: Replaces})
 	case 'e':
 		if runsEditedLine(operand.text) {
 			operand = unknown()

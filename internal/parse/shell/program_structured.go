@@ -24,7 +24,7 @@ func (r *invocation) followStructured(x arg) {
 		}
 	case roleRef:
 		if r.wordBefore(x) == "--" || cannotBeBranch(v.text) {
-			r.alter(v)
+			r.alter(v, File{})
 		}
 	case roleRev:
 		r.followRevision(v)
@@ -46,7 +46,7 @@ func (r *invocation) followStructured(x arg) {
 	case roleMount:
 		r.followMount(v)
 	case roleSocket:
-		r.followSocatAddress(v)
+		r.followSocatAddress(x)
 	}
 }
 
@@ -111,20 +111,30 @@ func (r *invocation) followMount(v value) {
 }
 
 // followSocatAddress follows TCP:host:port, FILE:name and so on.
-func (r *invocation) followSocatAddress(v value) {
+func (r *invocation) followSocatAddress(x arg) {
+	v := x.value
 	kind, rest, hasKind := strings.Cut(v.text, ":")
 	if !hasKind {
 		r.guessPath(v, needsDotOrSlash)
 		return
 	}
 	kind = strings.ToLower(kind)
-	withoutOptions, _, _ := strings.Cut(rest, ",")
+	withoutOptions, options, _ := strings.Cut(rest, ",")
 	address := v.withText(withoutOptions)
 	switch kind {
 	case "exec", "system":
 		r.runInNewShell(address, nil)
-	case "file", "open", "gopen", "create":
+	case "create", "creat":
+		r.touch(address, File{Access: Write, Change: Replaces})
+	case "file", "open", "gopen":
 		r.readFile(address)
+		operands := r.operands()
+		isDestination := operands[len(operands)-1].text == v.text && !strings.Contains(options, "rdonly")
+		if strings.Contains(options, "trunc") {
+			r.touch(address, File{Access: Write, Change: Replaces})
+		} else if isDestination || spelling.Contains(options, "creat", "append", "wronly") {
+			r.touch(address, File{Access: Write})
+		}
 	default:
 		if !spelling.Contains(kind, "listen", "unix") {
 			r.contact(newTarget(address, "tcp"))

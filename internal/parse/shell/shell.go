@@ -30,6 +30,7 @@ import "strings"
 // sees them. Any of the functions may be nil.
 type Env struct {
 	Cwd, Home, Temp string
+	Start           string                           // the folder in which the session started; if empty, Cwd
 	Lookup          func(name string) (string, bool) // an environment variable
 	ReadDir         func(dir string) []string        // the names in a folder
 	IsDir           func(path string) bool

@@ -260,7 +260,6 @@ func TestUnreadable(t *testing.T) {
 		`echo ${x@P}`,
 		`ls @($(rm a))`,
 		`hash -p /bin/rm ls`,
-		`source <(tool completion bash)`,
 		`sed s/a/b/e`,
 		`ls *.go(e:a:)`,
 		`cat *.x(D)`,

@@ -24,8 +24,12 @@ func appendOutput(old, more value) value {
 	sum := value{from: old.from.and(more.from), found: slices.Concat(old.found, more.found)}
 	bothUnknown := old.text == hole && more.text == hole
 	switch {
-	case old.text == "" || bothUnknown:
+	case old.text == "":
 		sum.text = more.text
+	case bothUnknown:
+		// A new origin, so that `curl x; brew shellenv` does not pass for set-up text.
+		sum.text = hole
+		sum.from = &origin{left: sum.from}
 	case len(old.text)+len(more.text) > maxOutput:
 		sum.text = hole
 		sum.from = old.asOrigin().and(more.asOrigin())

@@ -32,7 +32,7 @@ func (a *analyzer) touch(v value, how File) {
 
 	if strings.Contains(name, hole) {
 		if !how.Named {
-			a.reportFile(File{Path: v.word().Text, Unknown: true, Access: how.Access})
+			a.reportFile(File{Path: v.word().Text, Unknown: true, Access: how.Access, Change: how.Change})
 		}
 		if how.Access&Read != 0 {
 			a.guessCredentials(name)
@@ -80,11 +80,20 @@ func (a *analyzer) guessCredentials(name string) {
 // touchFound reports touching the files that a search turned up.
 func (a *analyzer) touchFound(found []File, how File) {
 	for _, f := range found {
+		if countsOnlyIfRead := f.Access == Read; countsOnlyIfRead {
+			if how.Access&Read != 0 {
+				f.Named = how.Named
+				a.touch(literal(f.Path), f)
+			}
+			continue
+		}
 		if !f.Tree {
-			a.touch(literal(f.Path+"/"+hole), File{Access: how.Access, Named: how.Named})
+			inFolder := File{Access: how.Access, Change: how.Change, Named: how.Named, Partly: f.Partly}
+			a.touch(literal(f.Path+"/"+hole), inFolder)
 			continue
 		}
 		f.Access = how.Access
+		f.Change = how.Change
 		f.Named = how.Named
 		if f.Include == nil {
 			f.Include = how.Include

@@ -15,7 +15,7 @@ type value struct {
 	text     string  // with a hole for each unknown part
 	spelling string  // the word of the script that it came from, to show if text has a hole
 	from     *origin // what went into it
-	found    []File  // the files that a wholly unknown text may name, as when find printed it
+	found    []File  // the files that its hole may name, as when find printed it
 }
 
 func literal(text string) value { return value{text: text} }
@@ -41,10 +41,10 @@ func (v value) known() bool { return !strings.Contains(v.text, hole) }
 
 // withText returns a value that has the given text and was made from v.
 func (v value) withText(text string) value {
-	if text != hole {
+	v.text = text
+	if v.found != nil && v.known() {
 		v.found = nil
 	}
-	v.text = text
 	return v
 }
 
