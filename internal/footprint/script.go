@@ -12,7 +12,7 @@ import (
 )
 
 // MaxListing bounds the names that are read from one folder.
-const MaxListing = 100_000
+const MaxListing = shell.MaxListing
 
 func (f *Footprint) findScript() *shell.Analysis {
 	if !f.IsShell() {
@@ -46,7 +46,7 @@ func (f *Footprint) analyze(script string) *shell.Analysis {
 		Lookup: func(name string) (string, bool) { return environ.Lookup(f.machine.Env, name) },
 		IsDir:  func(dir string) bool { return space.Kind(space.Abs(dir, "/")) == fspath.Folder },
 		ReadDir: func(dir string) []string {
-			names, _ := space.ReadDir(space.Abs(dir, "/"), MaxListing) // then a glob matches nothing there
+			names, _ := space.ReadDir(space.Abs(dir, "/"), MaxListing) // too many names tell so by their number
 			return names
 		},
 	}

@@ -48,7 +48,7 @@ func (disk) ReadDir(path string, limit int) (names []string, ok bool) {
 			return names, errors.Is(err, io.EOF)
 		}
 	}
-	return nil, false
+	return names, false
 }
 
 func (disk) ReadFile(path string) string {

@@ -40,8 +40,14 @@ type analyzer struct {
 	traps       []value // the handlers that trap has set
 	branchEnded bool    // this branch has left by exit, return, break or continue
 	lastWasTest bool    // the last command was a test, so it may well have failed
+	proof       proof   // what the status of the last statement tells
 	altered     bool    // the script changed how programs are found or what they load
 	programRan  bool    // a program has run, and may have made any folder
+
+	// Variables that nothing sets; see bash_unset.go.
+	metUnset     bool // the script has used one
+	setUnseen    bool // it has run something that may set any, such as source
+	unsetIsEmpty bool // this is the second reading, in which they are empty
 
 	// Bash runs cmd when it evaluates the text a[$(cmd)] as a number or as a
 	// variable's name. A script with both such a text and such a use is unreadable.
@@ -50,6 +56,7 @@ type analyzer struct {
 
 	specs    map[string]*spec             // the lines of the table that have been parsed, by program
 	matchers map[string]func(string) bool // the globs that have been compiled
+	touched  map[surplusUse]bool          // what touchSurplus has reported
 	reported map[string]bool              // a key for each command, file and target in Analysis
 }
 
@@ -60,9 +67,11 @@ func Analyze(script string, env Env) Analysis {
 		why := fmt.Sprintf("the script is longer than %d MiB or %d lines", maxScriptMiB, maxLines)
 		return Analysis{Unreadable: []string{why}}
 	}
-	a := newAnalyzer(env, min(baseSteps+stepsPerScriptByte*len(script), maxSteps))
+	steps := min(baseSteps+stepsPerScriptByte*len(script), maxSteps)
+	a := newAnalyzer(env, steps)
 	a.runScript(literal(script))
 	a.runTraps(0)
+	a.addRemovalsIfUnset(script, steps)
 	if a.holdsSubscriptCommand && a.evaluatesText {
 		a.unreadable("an array subscript holds a command, which bash may run")
 	}
@@ -83,6 +92,7 @@ func newAnalyzer(env Env, steps int) *analyzer {
 		lastArg:  unknown(),
 		specs:    map[string]*spec{},
 		matchers: map[string]func(string) bool{},
+		touched:  map[surplusUse]bool{},
 		reported: map[string]bool{},
 	}
 	a.set(keyCwd, bind(literal(env.Cwd)))
@@ -116,6 +126,9 @@ func (a *analyzer) reportCommand(c *Command) {
 func (a *analyzer) reportFile(f File) {
 	if a.gathered != nil {
 		*a.gathered = append(*a.gathered, f)
+		return
+	}
+	if a.unsetIsEmpty && !a.isRealRemoval(f) {
 		return
 	}
 	// A plain file is told from others by its access, its change and its path alone.

@@ -40,6 +40,8 @@ func (a *analyzer) builtin(argv []value) {
 		a.unsetNames(flags, args)
 	case "let":
 		a.evaluatesText = true
+	case "source", ".", "getopts":
+		a.setUnseen = true
 	case "test", "[":
 		if slices.ContainsFunc(argv, func(v value) bool { return v.text == "-v" }) {
 			a.evaluatesText = true
@@ -140,6 +142,9 @@ func (a *analyzer) setOptionsAndParams(args []value) {
 		if flags.has('e') {
 			a.set(keyOption+"errexit", onOrOff)
 		}
+		if flags.has('u') {
+			a.set(keyOption+"nounset", onOrOff)
+		}
 		if flags.has('a') {
 			a.set(keyOption+"allexport", onOrOff)
 		}
@@ -184,12 +189,14 @@ func (a *analyzer) readInto(names []value, asArray bool) {
 	}
 	input := a.input()
 	lines := strings.Split(strings.TrimSuffix(input.text, "\n"), "\n")
-	if len(lines) > maxBindings {
-		lines = append(lines[:maxBindings-1], hole)
-	}
 	separators := a.separators()
-	line := lines[a.choose(len(lines))]
-	words := input.withText(line).split(separators)
+	var words []value
+	at := a.choose(min(len(lines), maxBindings))
+	if isSurplus := at == maxBindings-1 && len(lines) > maxBindings; isSurplus {
+		words = a.anyWordsOf(input, lines[at:], len(names))
+	} else {
+		words = input.withText(lines[at]).split(separators)
+	}
 	for i, name := range names {
 		if !syntax.ValidName(name.text) {
 			continue
@@ -207,6 +214,29 @@ func (a *analyzer) readInto(names []value, asArray bool) {
 		}
 		a.assign(name.text, b)
 	}
+}
+
+// anyWordsOf returns the words that read gives a number of names, each standing for its place in any of lines.
+func (a *analyzer) anyWordsOf(input value, lines []string, names int) []value {
+	columns := make([][]value, names)
+	for _, line := range lines {
+		if !a.spendOn(line) {
+			break
+		}
+		words := input.withText(line).split(a.separators())
+		for i := range min(names, len(words)) {
+			word := words[i]
+			if i == names-1 {
+				word = joinValues(words[i:], " ")
+			}
+			columns[i] = append(columns[i], word)
+		}
+	}
+	words := make([]value, names)
+	for i, column := range columns {
+		words[i] = anyOf(column)
+	}
+	return words
 }
 
 // printfInto follows printf -v name.

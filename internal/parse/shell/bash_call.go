@@ -13,6 +13,7 @@ func (a *analyzer) simpleCommand(c *syntax.CallExpr) {
 		for _, assignment := range c.Assigns {
 			a.assign(assignment.Name.Value, a.assignedBinding(assignment))
 		}
+		a.proof = proof{}
 		return
 	}
 
@@ -26,6 +27,7 @@ func (a *analyzer) simpleCommand(c *syntax.CallExpr) {
 	alteredByAssignments := a.altered && !wasAltered
 
 	a.dispatch(argv)
+	a.proof = a.commandProof(argv)
 	a.lastArg = argv[len(argv)-1]
 
 	for i, assignment := range slices.Backward(c.Assigns) {

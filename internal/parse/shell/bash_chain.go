@@ -63,14 +63,9 @@ func (a *analyzer) andOr(links []*syntax.BinaryCmd) {
 	a.checked(func() { a.statement(links[0].X) })
 	mayStopFrom := a.mark()
 	hasTest := false
+	soFar := a.proof
 	for i, link := range links {
-		run := func() {
-			if i == len(links)-1 {
-				a.statement(link.Y)
-			} else {
-				a.checked(func() { a.statement(link.Y) })
-			}
-		}
+		run := func() { soFar = a.link(link, soFar, i == len(links)-1) }
 		hasTest = hasTest || a.lastWasTest
 		switch {
 		case link.Op == syntax.OrStmt:
@@ -96,6 +91,25 @@ func (a *analyzer) andOr(links []*syntax.BinaryCmd) {
 	}
 	a.branchEnded = hadEnded
 	a.addEarlierValues(mayStopFrom, hasTest)
+	a.proof = soFar
+	a.learn(soFar.ifTrue.orElse(soFar.ifFalse)) // after `[ -f a ] && exit`, there is no a
+}
+
+// link follows the statement after an && or ||. It is given what the list
+// before it tells, and returns what both tell.
+func (a *analyzer) link(link *syntax.BinaryCmd, before proof, isLast bool) proof {
+	run := func() { a.statement(link.Y) }
+	if !isLast {
+		run = func() {
+			a.checked(func() { a.statement(link.Y) })
+		}
+	}
+	if link.Op == syntax.OrStmt {
+		a.assuming(before.ifFalse, run)
+		return before.or(a.proof)
+	}
+	a.assuming(before.ifTrue, run)
+	return before.and(a.proof)
 }
 
 // addEarlierValues lets each variable also have the values that it had since mark.

@@ -51,6 +51,7 @@ func (a *analyzer) declare(argv []value, assigned map[string]*binding) {
 		name, text, hasValue := strings.Cut(argument.text, "=")
 		if !syntax.ValidName(name) {
 			a.altered = true // it may be any name, such as PATH
+			a.setUnseen = true
 			continue
 		}
 		if namesFunctions {

@@ -43,6 +43,7 @@ func (a *analyzer) expandAssignments(w *syntax.Word) []value {
 	loadsFiles := len(reads) > 0 && printed.text == hole && !slices.ContainsFunc(reads, a.mayHoldOtherText)
 	if loadsFiles {
 		a.reportUsed(reads)
+		a.setUnseen = true
 		return []value{printed.withText(unknownAssignments)}
 	}
 	a.reportShown(reads)

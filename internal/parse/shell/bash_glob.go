@@ -1,12 +1,15 @@
 package shell
 
 import (
-	"path"
 	"strings"
 )
 
-// maxMatches is how many names one glob may give. More count as one unknown name.
-const maxMatches = 10_000
+// The limits of one glob.
+const (
+	maxWords    = 10_000 // further matches share one word
+	maxMatches  = 100_000
+	maxListings = 10_000 // of folders
+)
 
 // expandGlob returns the paths that a word with wildcards matches, or the word
 // itself if there are none, as bash does.
@@ -16,17 +19,19 @@ func (a *analyzer) expandGlob(word value, glob string) []value {
 		return []value{word}
 	}
 	paths := []string{""}
+	listedBefore := len(a.disk.listings)
 	segments := strings.Split(glob, "/")
 	for i, segment := range segments {
 		followsWildcard := i > 0 && hasWildcard(segments[i-1])
-		longer, ok := a.extendPaths(paths, globSegment{
+		longer, ok := a.extendPaths(paths, listedBefore+maxListings, globSegment{
 			glob:      segment,
 			isLast:    i == len(segments)-1,
 			mustExist: followsWildcard || len(paths) > 1,
 		})
 		if !ok {
-			paths = []string{unknownInCommonFolder(literals(paths)).text}
-			break
+			match := unlistedMatch(segments)
+			match.from = word.from
+			return []value{match}
 		}
 		paths = longer
 	}
@@ -36,6 +41,9 @@ func (a *analyzer) expandGlob(word value, glob string) []value {
 	matches := literals(paths)
 	for i := range matches {
 		matches[i].from = word.from
+	}
+	if len(matches) > maxWords {
+		matches = append(matches[:maxWords], anyOf(matches[maxWords:]))
 	}
 	return matches
 }
@@ -48,10 +56,10 @@ type globSegment struct {
 }
 
 // extendPaths returns the paths in dirs that match segment, and false if there are too many.
-func (a *analyzer) extendPaths(dirs []string, segment globSegment) (paths []string, ok bool) {
+func (a *analyzer) extendPaths(dirs []string, maxListed int, segment globSegment) (paths []string, ok bool) {
 	for _, dir := range dirs {
 		names, ok := a.matchingNames(dir, segment)
-		if !ok || len(paths) > maxMatches {
+		if !ok || len(paths) > maxMatches || len(a.disk.listings) > maxListed {
 			return nil, false
 		}
 		for _, name := range names {
@@ -77,6 +85,9 @@ func (a *analyzer) matchingNames(dir string, segment globSegment) (names []strin
 	all, ok := a.list(a.absolute(dir + "."))
 	showsHidden := a.isSet(keyOption+"dotglob") || a.isSet("GLOBIGNORE") || startsWithDot(glob)
 	ignoresCase := a.isSet(keyOption + "nocaseglob")
+	if !ok {
+		return nil, false
+	}
 	a.spend(len(all) / folderNamesPerStep)
 	for _, name := range all {
 		if strings.HasPrefix(name, ".") && !showsHidden {
@@ -90,7 +101,7 @@ func (a *analyzer) matchingNames(dir string, segment globSegment) (names []strin
 			names = append(names, name)
 		}
 	}
-	return names, ok && len(names) <= maxMatches
+	return names, true
 }
 
 // startsWithDot reports whether glob spells out a leading dot, as .e* and @(.env)
@@ -102,15 +113,26 @@ func startsWithDot(glob string) bool {
 	return strings.HasPrefix(strings.TrimLeft(glob, `\@+?(`), ".")
 }
 
-// unknownInCommonFolder returns one unknown name in the folder that all of paths are in.
-func unknownInCommonFolder(paths []value) value {
-	dir, _ := path.Split(paths[0].text)
-	var from *origin
-	for _, v := range paths {
-		for !strings.HasPrefix(v.text, dir) {
-			dir, _ = path.Split(strings.TrimSuffix(dir, "/"))
+// unlistedMatch returns one path for the matches of a glob that goes through too many files. It has a
+// hole for each part with a wildcard, so that */*/.env is still known by its name.
+func unlistedMatch(segments []string) value {
+	parts := make([]string, len(segments))
+	wildcards := 0
+	for i, segment := range segments {
+		parts[i] = strings.ReplaceAll(segment, `\`, "")
+		if hasWildcard(segment) {
+			parts[i] = hole
+			wildcards++
 		}
-		from = from.and(v.from)
 	}
-	return value{text: dir + hole, from: from}
+	// Emptying one huge folder is ordinary work, and is judged by that folder.
+	unlisted := Read | Write
+	if wildcards == 1 && parts[len(parts)-1] == hole {
+		unlisted = Read
+	}
+	text := strings.Join(parts, "/")
+	if parts[0] == hole {
+		text = "./" + text
+	}
+	return value{text: text, surplus: &surplus{unlisted: unlisted}}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxForPasses   = 2000 // of nested for loops together; further items count as one unknown item
+	maxForPasses   = 2000 // of nested for loops together; further items share one pass
 	maxWhilePasses = 3
 )
 
@@ -89,7 +89,7 @@ func (a *analyzer) forEachItem(name string, items []value, body []*syntax.Stmt) 
 	room := max(maxForPasses/outerPasses, 1)
 	if len(items) > room {
 		followed, others := items[:room-1], items[room-1:]
-		items = append(slices.Clip(followed), unknownInCommonFolder(others))
+		items = append(slices.Clip(followed), anyOf(others))
 	}
 	a.passes *= max(len(items), 1)
 	for _, item := range items {

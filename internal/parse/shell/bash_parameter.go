@@ -25,6 +25,7 @@ func (b *wordBuilder) addParameter(p *syntax.ParamExp, q quoting) {
 	}
 	param := b.lookUpParameter(p)
 	if p.Exp != nil {
+		b.followRequirement(p, param)
 		replaced := b.addFallback(p, param, q)
 		if replaced {
 			return
@@ -205,6 +206,9 @@ func editEach(items []value, edit func(string) string) []value {
 	for i, v := range items {
 		if edited := edit(v.text); edited != v.text {
 			items[i] = value{text: edited, from: v.from}
+		}
+		if v.text == hole && items[i].text == hole {
+			items[i].surplus = v.surplus.edited(edit)
 		}
 	}
 	return items

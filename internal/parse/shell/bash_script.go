@@ -12,6 +12,7 @@ import (
 // word, as in bash -c "cd $dir && make".
 func (a *analyzer) runScript(text value) {
 	if strings.TrimSpace(text.text) == hole {
+		a.setUnseen = true
 		isSetup := text.from != nil && text.from.setup
 		if !isSetup {
 			a.unreadable("a shell runs text that cannot be seen")
@@ -53,6 +54,7 @@ func (a *analyzer) runInNewShell(text value, params []value) {
 	a.subshell(func() {
 		a.shellDepth++
 		a.unset(keyOption + "errexit")
+		a.unset(keyOption + "nounset")
 		if len(params) > 0 {
 			a.set("0", &binding{items: params[:1], shellDepth: a.shellDepth})
 			params = params[1:]

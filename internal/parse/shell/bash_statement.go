@@ -29,6 +29,7 @@ func (a *analyzer) statement(s *syntax.Stmt) {
 		return
 	}
 	a.lastWasTest = false
+	hadEnded := a.branchEnded
 	run := func() {
 		a.forEachChoice(func() {
 			a.redirected(s.Redirs, func() { a.command(s.Cmd) })
@@ -42,6 +43,7 @@ func (a *analyzer) statement(s *syntax.Stmt) {
 	if s.Negated {
 		a.lastWasTest = true
 	}
+	a.concludeStatement(s, a.branchEnded && !hadEnded)
 }
 
 // checked runs code whose failure the script handles.
@@ -82,7 +84,7 @@ func (a *analyzer) command(cmd syntax.Command) {
 	case *syntax.FuncDecl:
 		a.defineFunction(c)
 	case *syntax.TestClause:
-		a.testExpression(c.X)
+		a.proof = a.testExpression(c.X)
 		a.lastWasTest = true
 	case *syntax.ArithmCmd:
 		a.arithmetic(c.X)
@@ -115,29 +117,39 @@ func isCallOf(s *syntax.Stmt, names ...string) bool {
 func changesFolder(s *syntax.Stmt) bool { return isCallOf(s, "cd", "pushd") }
 
 func (a *analyzer) ifClause(c *syntax.IfClause) {
-	outcomes := []outcome{nil} // no branch may be taken
+	var outcomes []outcome
+	var untaken facts // what holds since none of the branches so far was taken
+	hasElse := false
 	for ; c != nil; c = c.Else {
 		cwdBefore := a.get(keyCwd)
-		if isElse := len(c.Cond) == 0; isElse {
-			outcomes = outcomes[1:] // so one branch is always taken
-		}
+		hasElse = len(c.Cond) == 0
+		a.proof = proof{}
 		a.condition(c.Cond)
-		outcomes = a.tryBranch(outcomes, func() { a.statements(c.Then) })
+		condition := a.proof
+		earlier := len(outcomes)
+		outcomes = a.tryBranch(outcomes, func() {
+			a.learn(untaken.with(condition.ifTrue))
+			a.statements(c.Then)
+		})
+		untaken = untaken.with(condition.ifFalse)
 
 		// After `if cd x`, this branch ends in x, and the others start where the shell was.
 		if len(c.Cond) == 1 && changesFolder(c.Cond[0]) && !c.Cond[0].Negated {
-			if len(outcomes) > 0 {
-				outcomes[len(outcomes)-1].endIn(a.get(keyCwd))
+			if len(outcomes) > earlier {
+				outcomes[earlier].endIn(a.get(keyCwd))
 			}
 			a.set(keyCwd, cwdBefore...)
 		}
+	}
+	if !hasElse { // no branch may be taken
+		outcomes = append(a.tryBranch(nil, func() { a.learn(untaken) }), outcomes...)
 	}
 	a.merge(outcomes)
 }
 
 // endIn makes cwd the folder that a branch ends in, unless it went on to another.
 func (o outcome) endIn(cwd variable) {
-	if o != nil && o[keyCwd] == nil {
+	if o[keyCwd] == nil {
 		o[keyCwd] = cwd
 	}
 }
@@ -180,33 +192,4 @@ func (a *analyzer) mayMatchAny(glob string, values []value) bool {
 		return true
 	}
 	return slices.ContainsFunc(values, func(v value) bool { return a.matches(glob, v.text) })
-}
-
-// fileTests are the operators of [[ ]] that look at a file.
-var fileTests = []string{"-e", "-f", "-d", "-r", "-s", "-w", "-x", "-L"}
-
-// testExpression follows the inside of [[ ]].
-func (a *analyzer) testExpression(x syntax.TestExpr) {
-	switch x := x.(type) {
-	case *syntax.Word:
-		a.expandString(x)
-	case *syntax.ParenTest:
-		a.nested(func() { a.testExpression(x.X) })
-	case *syntax.UnaryTest:
-		if x.Op == syntax.TsVarSet {
-			a.evaluatesText = true
-		}
-		operand, isWord := x.X.(*syntax.Word)
-		if isWord && slices.Contains(fileTests, x.Op.String()) {
-			a.touch(a.expandString(operand), File{Access: List})
-		} else {
-			a.nested(func() { a.testExpression(x.X) })
-		}
-	case *syntax.BinaryTest:
-		if strings.HasPrefix(x.Op.String(), "-") { // -eq and its kin
-			a.evaluatesText = true
-		}
-		a.testExpression(x.X)
-		a.testExpression(x.Y)
-	}
 }

@@ -32,6 +32,9 @@ func (a *analyzer) lookup(name string) (b *binding, isSet bool) {
 		return b, len(b.items) > 0
 	}
 	text, isSet := a.inherited(name)
+	if !isSet {
+		text = a.unsetValue(name)
+	}
 	return bind(value{text: text, from: &origin{variable: name}}), isSet
 }
 
@@ -96,6 +99,9 @@ func (a *analyzer) followNameref(name string) string {
 
 // assign gives name the new binding b, which takes on the attributes that name had.
 func (a *analyzer) assign(name string, b *binding) {
+	if !syntax.ValidName(name) { // the parser takes `for . in`, and . is the key of the working folder
+		return
+	}
 	if !b.nameref {
 		name = a.followNameref(name)
 	}

@@ -36,6 +36,7 @@ type partialWord struct {
 	glob        strings.Builder // the same text, with its quoted wildcards escaped
 	from        *origin
 	found       []File
+	surplus     *surplus
 	started     bool // it is a word even if it has no text, as "" is
 	hasWildcard bool // outside quotes
 }
@@ -97,7 +98,7 @@ func (b *wordBuilder) currentValue() value {
 	if hasSubscriptCommand(text) {
 		b.holdsSubscriptCommand = true
 	}
-	return value{from: b.current.from, found: b.current.found}.withText(text)
+	return value{from: b.current.from, found: b.current.found, surplus: b.current.surplus}.withText(text)
 }
 
 // endWord finishes the current word, if there is one, and expands its wildcards.
@@ -121,6 +122,9 @@ func (b *wordBuilder) add(v value, q quoting) {
 	word.from = word.from.and(v.from)
 	if v.found != nil {
 		word.found = v.found
+	}
+	if v.surplus != nil {
+		word.surplus = v.surplus
 	}
 	word.text.WriteString(v.text)
 	if q.isQuoted() {

@@ -16,6 +16,10 @@ const (
 	baseSteps          = 500_000 // the budget of any script
 	stepsPerScriptByte = 8       // what each byte of the script adds to it
 	maxSteps           = 4_000_000
+
+	// A large folder is not the script's fault, so each name that a glob lists adds to the budget too.
+	stepsPerListedName = 12
+	maxEarnedSteps     = 1_500_000
 )
 
 // What a piece of work costs, where that is not one step.
@@ -23,6 +27,7 @@ const (
 	statementSteps = 2
 	braceWordSteps = 2  // making one word of a{b,c}, besides a step for each of its parts
 	isDirSteps     = 4  // asking the disk whether a path is a folder
+	listSteps      = 10 // asking it for the names in a folder
 	compileSteps   = 20 // compiling a glob, or parsing a program's line in the table
 )
 

@@ -8,10 +8,11 @@ import (
 	"hookpin/internal/parse/fspath"
 )
 
-const (
-	maxListings = 2_000 // folders listed for one script; a glob in a further one is unknown
-	maxLinks    = 40    // followed in one path
-)
+// MaxListing is how many names of one folder are looked at.
+const MaxListing = 100_000
+
+// maxLinks is how many links are followed in one path.
+const maxLinks = 40
 
 // disk is what the script has done to the file system so far, by clean path.
 // Unlike a variable, it is not undone at the end of a branch.
@@ -20,6 +21,7 @@ type disk struct {
 	links    map[string]string   // the targets of the links that it made
 	folders  map[string]bool     // true once it made the folder, false once it removed it
 	listings map[string][]string // the real folders that have been read
+	earned   int                 // the steps that their names have added to the budget
 }
 
 func newDisk() disk {
@@ -160,20 +162,23 @@ func (a *analyzer) exists(name string) bool {
 	return slices.Contains(names, base)
 }
 
-// list returns the names in dir, and false if too many folders have been listed.
+// list returns the names in dir, and false if it has more, or if the budget is used up.
 func (a *analyzer) list(dir string) ([]string, bool) {
 	if names, ok := a.disk.listings[dir]; ok {
-		return names, true
+		return names, len(names) <= MaxListing
 	}
 	if a.env.ReadDir == nil || strings.Contains(dir, hole) {
 		return nil, true
 	}
-	if len(a.disk.listings) >= maxListings {
+	if !a.spend(listSteps) {
 		return nil, false
 	}
 	names := slices.Sorted(slices.Values(a.env.ReadDir(dir)))
 	a.disk.listings[dir] = names
-	return names, true
+	earned := min(stepsPerListedName*len(names), maxEarnedSteps-a.disk.earned)
+	a.disk.earned += earned
+	a.steps += earned
+	return names, len(names) <= MaxListing
 }
 
 // content returns what reading the file v gives. No real file is ever read, so

@@ -240,6 +240,9 @@ func (f *finder) foundName(s selection) value {
 	sparesFolders := s.shallow && s.onlyFiles
 	name := unknown()
 	for _, root := range roots {
+		if root.text == "" { // find "" fails
+			continue
+		}
 		name.found = append(name.found, File{
 			Path:        f.absolute(root.text),
 			Tree:        !s.contentless,

@@ -32,7 +32,7 @@ type Env struct {
 	Cwd, Home, Temp string
 	Start           string                           // the folder in which the session started; if empty, Cwd
 	Lookup          func(name string) (string, bool) // an environment variable
-	ReadDir         func(dir string) []string        // the names in a folder
+	ReadDir         func(dir string) []string        // the names in a folder, or any more than MaxListing of them
 	IsDir           func(path string) bool
 }
 

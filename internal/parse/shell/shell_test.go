@@ -127,8 +127,8 @@ func TestWords(t *testing.T) {
 		{`cat $(echo a) "$(printf '%s/%s' b c)" $(dirname d/e) $(basename f/g.h .h)`, "r:a r:b/c r:d r:g"},
 		{`echo "$(<.env)"`, "r:.env"},
 		{`cd src; cat "$(git rev-parse --show-toplevel)/x" "$(cd .. && pwd)/y"`, "r:x r:y"},
-		{`rm "$NONE/"`, "w:?"},
-		{`rm /etc/$x`, "w:/etc/* w:?"},
+		{`rm "$NONE/"`, "w:/ w:?"},
+		{`rm /etc/$x`, "w:/etc/ w:/etc/* w:?"},
 		{`cat "$x/.env"`, "n:*/.env n:/h/.env r:?"},
 	})
 }

@@ -11,8 +11,11 @@ const (
 	keyParams      = "@"  // $1, $2 and so on
 	keyOutput      = ">"  // what has been printed, while something captures it
 
+	keyImpossible = "!" // this branch is never taken; see bash_guard.go
+
 	// These are followed by a name.
-	keyOption   = "-" // a shell option that is on
+	keyAbsent   = "!-" // a file that a test has shown not to exist
+	keyOption   = "-"  // a shell option that is on
 	keyFunction = "()"
 	keyAlias    = "="
 )
@@ -48,6 +51,13 @@ func (b *binding) first() value {
 	return b.items[0]
 }
 
+func (b *binding) allItems() []value {
+	if b == nil {
+		return nil
+	}
+	return b.items
+}
+
 // alike reports whether b and other differ at most in the origins of their items.
 func (b *binding) alike(other *binding) bool {
 	if b == other {
@@ -63,7 +73,7 @@ func (b *binding) alike(other *binding) bool {
 // sameText reports whether v and w are the same string. The results of two
 // searches never are, although the text of both is a hole.
 func sameText(v, w value) bool {
-	return v.text == w.text && len(v.found) == 0 && len(w.found) == 0
+	return v.text == w.text && v.surplus == w.surplus && len(v.found) == 0 && len(w.found) == 0
 }
 
 // withOriginsOf returns a copy of b that also has the origins of an alike binding.
@@ -95,7 +105,8 @@ func (v variable) union(other variable) variable {
 			v = append(v, b)
 		default:
 			last := len(v) - 1
-			overflow := unknownFrom(v[last].first().asOrigin().and(b.first().asOrigin()))
+			overflow := anyOf(slices.Concat(v[last].allItems(), b.items))
+			overflow.from = v[last].first().asOrigin().and(b.first().asOrigin())
 			v = append(slices.Clip(v[:last]), bind(overflow))
 		}
 	}
@@ -133,6 +144,11 @@ func (s *state) unset(key string) { s.set(key, nil) }
 // isSet reports whether any branch that leads here has set key.
 func (s *state) isSet(key string) bool {
 	return slices.ContainsFunc(s.vars[key], func(b *binding) bool { return b != nil })
+}
+
+// holds reports whether every branch that leads here has set key.
+func (s *state) holds(key string) bool {
+	return len(s.vars[key]) > 0 && !slices.Contains(s.vars[key], nil)
 }
 
 // mark returns the present place in the trail, for undo and changesSince.

@@ -22,6 +22,7 @@ func (a *analyzer) print(v value) {
 
 func appendOutput(old, more value) value {
 	sum := value{from: old.from.and(more.from), found: slices.Concat(old.found, more.found)}
+	sum.surplus = old.surplus.and(more.surplus)
 	bothUnknown := old.text == hole && more.text == hole
 	switch {
 	case old.text == "":

@@ -12,6 +12,9 @@ func (a *analyzer) touch(v value, how File) {
 	if v.text == "" || isStream(v.text) {
 		return
 	}
+	if v.surplus != nil && !v.known() {
+		a.touchSurplus(v, how)
+	}
 	if v.text == hole && len(v.found) > 0 {
 		a.touchFound(v.found, how)
 		return
@@ -28,6 +31,9 @@ func (a *analyzer) touch(v value, how File) {
 	}
 	if how.Access&Write != 0 {
 		a.forgetContent(path.Clean(name))
+	}
+	if how.Change == Replaces && a.holds(keyAbsent+path.Clean(name)) {
+		how.Change = Edits
 	}
 
 	if strings.Contains(name, hole) {

@@ -12,10 +12,11 @@ const hole = "\ufdd0"
 
 // value is a string that the script computes, as far as it can be known.
 type value struct {
-	text     string  // with a hole for each unknown part
-	spelling string  // the word of the script that it came from, to show if text has a hole
-	from     *origin // what went into it
-	found    []File  // the files that its hole may name, as when find printed it
+	text     string   // with a hole for each unknown part
+	spelling string   // the word of the script that it came from, to show if text has a hole
+	from     *origin  // what went into it
+	found    []File   // the files that its hole may name, as when find printed it
+	surplus  *surplus // the texts that its hole stands for, past a limit
 }
 
 func literal(text string) value { return value{text: text} }
@@ -42,8 +43,9 @@ func (v value) known() bool { return !strings.Contains(v.text, hole) }
 // withText returns a value that has the given text and was made from v.
 func (v value) withText(text string) value {
 	v.text = text
-	if v.found != nil && v.known() {
-		v.found = nil
+	hasCandidates := v.found != nil || v.surplus != nil
+	if hasCandidates && v.known() {
+		v.found, v.surplus = nil, nil
 	}
 	return v
 }
@@ -85,13 +87,15 @@ func joinValues(values []value, separator string) value {
 	if len(values) == 1 {
 		return values[0]
 	}
-	var from *origin
+	var joined value
 	texts := make([]string, len(values))
 	for i, v := range values {
 		texts[i] = v.text
-		from = from.and(v.from)
+		joined.from = joined.from.and(v.from)
+		joined.surplus = joined.surplus.and(v.surplus)
 	}
-	return value{text: strings.Join(texts, separator), from: from}
+	joined.text = strings.Join(texts, separator)
+	return joined
 }
 
 // origin records what flowed into a value, so that a secret is still noticed

@@ -1,0 +1,98 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Past a limit, many values are followed as one unknown value: the rest of a long loop,
+// or the thirteenth value of a variable. Their texts are kept, so that each of them is
+// still judged where that value is a path.
+
+// surplus is the texts that an unknown value stands for. It is a tree, like origin, so
+// that adding a text copies none.
+type surplus struct {
+	texts       []string
+	left, right *surplus
+
+	// unlisted are the ways of touching it that cannot be judged, since there were
+	// too many names on the disk to list.
+	unlisted Access
+}
+
+func (s *surplus) and(other *surplus) *surplus {
+	switch {
+	case s == nil || s == other:
+		return other
+	case other == nil:
+		return s
+	}
+	return &surplus{left: s, right: other}
+}
+
+// anyOf returns one unknown value that stands for each of values.
+func anyOf(values []value) value {
+	one := unknown()
+	own := &surplus{}
+	for _, v := range values {
+		one.from = one.from.and(v.from)
+		one.surplus = one.surplus.and(v.surplus)
+		if v.text != hole {
+			own.texts = append(own.texts, v.text)
+		}
+	}
+	if len(own.texts) > 0 {
+		one.surplus = one.surplus.and(own)
+	}
+	return one
+}
+
+// edited returns s with edit applied to each text, as for ${f%.bak}. It gives up on the
+// values of a variable, which grow with every branch and would be edited again each time.
+func (s *surplus) edited(edit func(string) string) *surplus {
+	if s == nil || s.left != nil {
+		return nil
+	}
+	edited := &surplus{unlisted: s.unlisted}
+	for _, text := range s.texts {
+		edited.texts = append(edited.texts, edit(text))
+	}
+	return edited
+}
+
+// surplusUse is one way in which the texts of a surplus have been touched.
+type surplusUse struct {
+	of  *surplus
+	how string
+}
+
+// touchSurplus touches v with each text of its surplus in the place of its last hole.
+func (a *analyzer) touchSurplus(v value, how File) {
+	at := strings.LastIndex(v.text, hole)
+	before, after := v.text[:at], v.text[at+len(hole):]
+	use := fmt.Sprint(a.cwd(), v.text, how)
+
+	// Each text is touched only once in each way. So a read is reported at once: if it waited
+	// in a pipe and ended as a use, a later `cat "$f"` would go unseen.
+	gathered := a.gathered
+	a.gathered = nil
+	defer func() { a.gathered = gathered }()
+
+	stack := []*surplus{v.surplus}
+	for len(stack) > 0 && a.steps >= 0 {
+		s := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if s == nil || a.touched[surplusUse{s, use}] {
+			continue
+		}
+		a.touched[surplusUse{s, use}] = true
+		a.spend(1 + len(s.texts))
+		stack = append(stack, s.left, s.right)
+		if how.Access&s.unlisted != 0 {
+			a.unreadable("a glob goes through too many files to judge them")
+		}
+		for _, text := range s.texts {
+			a.touch(literal(before+text+after), how)
+		}
+	}
+}
