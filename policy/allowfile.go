@@ -58,10 +58,16 @@ func (s *source) findInAllowFile(entry string) (Place, bool) {
 }
 
 // guardTable returns what a rule with guards_policy gains in p's layer, or nil:
-// a question about the allow_file, which lies in the project root or beside the policy.
+// a question about each allow_file, which lies in the project root or beside the policy.
 func (p *Policy) guardTable() *Rule {
-	if p.AllowFile == "" {
+	var files []string
+	for _, s := range p.sources {
+		if s.allowName != "" {
+			files = append(files, "./"+s.allowName, "./.claude/"+s.allowName)
+		}
+	}
+	if files == nil {
 		return nil
 	}
-	return &Rule{Ask: []string{"./" + p.AllowFile, "./.claude/" + p.AllowFile}, file: p.source}
+	return &Rule{Ask: files, file: p.sources[0]}
 }

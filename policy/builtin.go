@@ -23,7 +23,7 @@ trust_approvals = false
 # A project's own [tools] narrows this. List tools by name to be asked about the rest.
 [tools]
 allow = ["mcp__*"]
-unlisted = "ask"
+unlisted = "ask-once"
 
 # Ask, rather than deny, so that projects without pins keep working.
 [pins]
@@ -34,7 +34,7 @@ changed = "deny"
 
 // builtins returns the built-in rules. They are read as any other policy is.
 var builtins = sync.OnceValue(func() *Policy {
-	p, err := parse(&source{name: "built-in", text: builtinText}, nil, nil)
+	p, err := new(Policy).extend(&source{name: "built-in", text: builtinText}, nil, nil)
 	if err != nil {
 		panic(err) // the text is part of the program, and every test reads it
 	}

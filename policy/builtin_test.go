@@ -1,7 +1,9 @@
 package policy_test
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +12,7 @@ import (
 
 // The built-in rules are switched off, and the same text is given under other names.
 func TestBuiltinRulesFollowFromTheirKeys(t *testing.T) {
-	header := regexp.MustCompile(`(?m)^\[(\w+\.\w+)\]$`)
+	header := regexp.MustCompile(`(?m)^\[(\w+\.[\w-]+)\]$`)
 	renamed := header.ReplaceAllString(policy.BuiltinSource, "[$1]\nenabled = false\n[${1}-copy]")
 	builtin, copied := stack(t, ""), stack(t, renamed)
 	facts := linux()
@@ -18,8 +20,7 @@ func TestBuiltinRulesFollowFromTheirKeys(t *testing.T) {
 	for _, suite := range []string{"defaults", "spellings", "everyday", "shell/forbidden"} {
 		for _, c := range readCases(t, "testdata/"+suite+".jsonl") {
 			want, got := builtin.Decide(c.call(), facts), copied.Decide(c.call(), facts)
-			sameMessage := strings.ReplaceAll(got.Message(), "-copy", "") == want.Message()
-			if got.Effect != want.Effect || !sameMessage {
+			if got.Effect != want.Effect || !slices.Equal(objectionsOf(got), objectionsOf(want)) {
 				t.Errorf("%s %.200s:\n%s\nbecame\n%s", c.Tool, c.Input, want.Message(), got.Message())
 			}
 			objections += len(want.Rules())
@@ -28,6 +29,18 @@ func TestBuiltinRulesFollowFromTheirKeys(t *testing.T) {
 	if objections < 500 {
 		t.Errorf("only %d objections were compared", objections)
 	}
+}
+
+// objectionsOf returns a decision's objections in an order, and under ids, that do not depend on "-copy".
+func objectionsOf(d policy.Decision) (all []string) {
+	for _, v := range d.Verdicts {
+		if !v.Effect.Passes() {
+			v.Rule = strings.TrimSuffix(v.Rule, "-copy")
+			all = append(all, fmt.Sprint(v.Effect, v, v.Reason, v.Instead, v.Covers, v.View))
+		}
+	}
+	slices.Sort(all)
+	return all
 }
 
 func TestAnyRuleCanGuardThePolicy(t *testing.T) {

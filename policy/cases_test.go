@@ -3,6 +3,7 @@ package policy_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,9 +23,12 @@ import (
 type testCase struct {
 	Tool, Cwd string
 	Input     json.RawMessage
-	After     []testCase // earlier calls of the session
-	Want      string     // pass, approve, ask or deny; "a|b" is either
-	Rule      string     // text that the message must hold
+	After     []testCase        // earlier calls of the session
+	Yes       bool              // of an earlier call: if it is asked about, it runs
+	Files     map[string]string // more files, under the home folder
+	Env       map[string]string
+	Want      string // pass, approve, ask or deny; "a|b" is either
+	Rule      string // text that the message must hold
 
 	Response     json.RawMessage // a result, for the output rules
 	Hides, Keeps []string
@@ -79,6 +83,16 @@ func readCases(t *testing.T, suite string) (cases []testCase) {
 
 // judge returns what is wrong with the answer to a case, if anything.
 func (c testCase) judge(layers policy.Layers, facts policy.Facts) string {
+	if c.Files != nil {
+		files := maps.Clone(facts.FS.(disk).files)
+		for name, content := range c.Files {
+			files[path.Join("/home/dev", name)] = content
+		}
+		facts.FS = disk{files, path.Clean}
+	}
+	for name, value := range c.Env {
+		facts.Env = append(slices.Clip(facts.Env), name+"="+value)
+	}
 	if c.Response != nil {
 		return c.judgeResult(layers, facts)
 	}
@@ -87,6 +101,8 @@ func (c testCase) judge(layers policy.Layers, facts policy.Facts) string {
 	for _, earlier := range c.After {
 		if d := layers.Decide(earlier.call(), facts); d.Effect.Passes() {
 			history.Record(d)
+		} else if d.Effect == policy.Ask && earlier.Yes {
+			history.Record(policy.Decision{Marks: slices.Concat(d.Marks, d.Consents)})
 		}
 	}
 	d := layers.Decide(c.call(), facts)

@@ -15,21 +15,21 @@ func compileCommand(r *Rule) (checker, error) {
 	return commandRule{l}, err
 }
 
-func (c commandRule) judgeCall(_ activeRule, q *inquiry) ruling {
-	return c.judgeCommands(q.footprint.Script().Commands)
+func (c commandRule) judgeCall(r activeRule, q *inquiry) ruling {
+	return c.judgeCommands(r, q, q.footprint.Script().Commands)
 }
 
 // judgeArgument takes the argument for a script, as that of an MCP server's own shell tool is.
-func (c commandRule) judgeArgument(_ activeRule, q *inquiry, n strictjson.Node) ruling {
+func (c commandRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
 	script := q.footprint.ScriptIn(n)
-	all := c.judgeCommands(script.Commands)
+	all := c.judgeCommands(r, q, script.Commands)
 	for _, why := range script.Unreadable {
 		all.add(c.unreadableValue(why).about("the command", n.Text()))
 	}
 	return all
 }
 
-func (c commandRule) judgeCommands(commands []shell.Command) (all ruling) {
+func (c commandRule) judgeCommands(r activeRule, q *inquiry, commands []shell.Command) (all ruling) {
 	for _, cmd := range commands {
 		v, unsure := c.lookUpCommand(cmd)
 		switch {
@@ -45,6 +45,10 @@ func (c commandRule) judgeCommands(commands []shell.Command) (all ruling) {
 		}
 		v = v.about("the command", cmd.String())
 		v.Match = cmd.Program
+		isUnknown := func(word shell.Word) bool { return !word.Known }
+		if !slices.ContainsFunc(cmd.Args, isUnknown) {
+			v = r.askOnce(q, v, v.Value)
+		}
 		all.add(v)
 	}
 	return all

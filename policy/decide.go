@@ -16,6 +16,7 @@ type Decision struct {
 	AuditOnly Effect    // what layers in audit mode would have answered, if that is stricter
 	Verdicts  []Verdict // strictest first; of the values that a rule passes, only the first
 	Marks     []Mark    // for the session's history, if the call runs
+	Consents  []Mark    // likewise, but only once it is sure that the person was asked and said yes
 
 	Hosts      []string // the hosts that the call contacts
 	ReadsFiles bool
@@ -45,8 +46,10 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 	if len(input.Raw) > largeInput && enforcedEffect(all.verdicts) == Deny {
 		return newInquiry(call, noInput(), facts, q.rules).conclude(all)
 	}
+	q.adoptNewWorktrees()
 	all.join(q.putTo(isOtherRule))
 	all.add(judgeUnreadableScript(q, ls.onlyAudit())...)
+	all.join(judgeAsShell(q, ls.onlyAudit()))
 	all.add(approveScript(q)...)
 	all.add(ls.judgeServer(call, facts.Pin)...)
 	if broken := ls.Broken(); broken != nil {
@@ -88,7 +91,7 @@ func (q *inquiry) putTo(wanted func(activeRule) bool) (all ruling) {
 func (q *inquiry) conclude(all ruling) Decision {
 	d := Decision{
 		Effect:     enforcedEffect(all.verdicts),
-		Hosts:      q.hosts(),
+		Hosts:      append(q.hosts(), all.hosts...),
 		ReadsFiles: q.footprint.ReadsFiles(),
 		Sends:      all.outbound || q.footprint.RunsNetworkCommand(),
 	}
@@ -101,6 +104,9 @@ func (q *inquiry) conclude(all ruling) Decision {
 			continue
 		}
 		d.Verdicts = append(d.Verdicts, q.maskVerdict(v))
+		if d.Effect == Ask && v.consent != "" && !v.Audit {
+			d.Consents = append(d.Consents, q.mark(v.consent, q.call.Tool))
+		}
 		if v.Audit && v.Effect > d.Effect {
 			d.AuditOnly = max(d.AuditOnly, v.Effect)
 		}

@@ -208,9 +208,12 @@ func (t table) oneOf(key string, options ...string) string {
 	return word
 }
 
-func (t table) effect(key string) (e Effect) {
-	if t.has(key) {
-		_ = e.UnmarshalText([]byte(t.oneOf(key, "deny", "ask", "allow"))) // oneOf reports any other word
+func (t table) effect(key string) Effect { return effectNamed(t.oneOf(key, "deny", "ask", "allow")) }
+
+// effectNamed returns the effect of this name, and zero for any other word.
+func effectNamed(name string) (e Effect) {
+	if name != "" {
+		_ = e.UnmarshalText([]byte(name))
 	}
 	return e
 }

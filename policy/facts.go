@@ -17,6 +17,18 @@ type Facts struct {
 	Now     time.Time
 	History History  // without one, the rules that need it fire
 	Pin     PinFacts // without them, an MCP tool counts as unpinned
+
+	// AddedFolders, if set, returns the folders that the person gave to Claude Code, as with /add-dir.
+	// It is called only when a path is about to be asked about.
+	AddedFolders func() []string
+	// Tool, if set, describes the call's MCP tool. It is called only if the call has a path or a command.
+	Tool func() ToolFacts
+}
+
+// ToolFacts are what is known of an MCP tool apart from the call. With the zero value, all its paths are local.
+type ToolFacts struct {
+	Remote   bool     // its server is on another machine
+	Required []string // the arguments that its pinned schema requires
 }
 
 // Places are the folders that path patterns start from. Each is absolute, in the system's own spelling.

@@ -72,10 +72,10 @@ func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	switch {
 	case privateFile != "":
 		markFirst(privateStep, tool+" of "+q.mask(privateFile))
-	case hasName(f.private, tool):
+	case hasTool(f.private, tool):
 		markFirst(privateStep, tool)
 	}
-	if hasName(f.untrusted, tool) {
+	if hasTool(f.untrusted, tool) {
 		markFirst(untrustedStep, tool)
 	}
 	return all
@@ -83,7 +83,7 @@ func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 
 // isOutbound reports whether a call could send data. A shell call could only if it goes on the network.
 func (f flowRule) isOutbound(q *inquiry) bool {
-	if !hasName(f.outbound, q.call.Tool) {
+	if !hasTool(f.outbound, q.call.Tool) {
 		return false
 	}
 	return !q.footprint.IsShell() || q.footprint.RunsNetworkCommand() || len(q.footprint.Links()) > 0

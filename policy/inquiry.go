@@ -18,17 +18,26 @@ type inquiry struct {
 	facts Facts
 	rules []activeRule // of all layers
 
-	space       *fspath.Space
-	footprint   *footprint.Footprint
-	liveSecrets func() *secret.Live // read when a rule first needs them
+	space     *fspath.Space
+	footprint *footprint.Footprint
+
+	// These are read when a rule first needs them.
+	liveSecrets  func() *secret.Live
+	addedFolders func() []string
 }
 
 // newInquiry takes facts that have passed Check.
 func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) *inquiry {
 	space := facts.space()
 	cwd := cmp.Or(call.Cwd, facts.Places.Project)
-	machine := footprint.Machine{Space: space, Env: facts.Env, Start: facts.Places.Start, Temp: facts.Places.Temp[0]}
-	return &inquiry{
+	machine := footprint.Machine{
+		Space: space,
+		Env:   facts.Env,
+		Start: facts.Places.Start,
+		Temp:  facts.Places.Temp[0],
+		Tool:  sync.OnceValue(facts.toolFacts),
+	}
+	q := &inquiry{
 		call:        call,
 		input:       input,
 		facts:       facts,
@@ -37,4 +46,13 @@ func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) 
 		footprint:   footprint.Of(footprint.Call{Tool: call.Tool, Input: input, Cwd: cwd}, machine),
 		liveSecrets: sync.OnceValue(func() *secret.Live { return findLiveSecrets(facts, space, cwd) }),
 	}
+	q.addedFolders = sync.OnceValue(q.findAddedFolders)
+	return q
+}
+
+func (f Facts) toolFacts() footprint.ToolFacts {
+	if f.Tool == nil {
+		return footprint.ToolFacts{}
+	}
+	return footprint.ToolFacts(f.Tool())
 }

@@ -42,8 +42,10 @@ func (r activeRule) judge(q *inquiry) ruling {
 
 // missing is the verdict on a required argument that gives no value.
 func (r activeRule) missing(name string) Verdict {
-	// A kind has only one of these two keys.
-	effect := cmp.Or(r.Unlisted, r.Effect, Deny)
+	effect := cmp.Or(r.Unlisted, Deny)
+	if r.Kind == "size" {
+		effect = cmp.Or(r.Effect, Deny) // it has no lists
+	}
 	v := Verdict{Effect: effect, Key: "required", Problem: "is required, and is missing or empty"}
 	return v.about("the argument", name).advising("Give it a value.")
 }
@@ -62,7 +64,7 @@ func (r activeRule) sign(v Verdict) Verdict {
 		return v
 	}
 	v.Reason = r.Reason
-	if v.Key == keyUnlisted && v.Instead == "" {
+	if v.Key == keyUnlisted && v.Instead == "" && v.Covers == "" {
 		v.Instead = unlistedAdvice(r.Rule)
 	}
 	return v

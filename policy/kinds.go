@@ -28,8 +28,8 @@ var kinds = sync.OnceValue(func() []*kind {
 	someList := []string{"allow", "ask", "deny", "required"}
 	return []*kind{{
 		name: "path", compile: compilePath,
-		keys:  listed("access", "unknown", "credentials", "guards_policy"),
-		needs: [][]string{someList},
+		keys:  listed("access", "unknown", "keep", "effect", "credentials", "guards_policy", "added_folders"),
+		needs: [][]string{{"allow", "ask", "deny", "keep", "required"}},
 	}, {
 		name: "recipient", compile: compileRecipient,
 		keys:  listed(),
@@ -101,14 +101,18 @@ func compileSelectors(args []string) (selectors []footprint.Selector, err error)
 
 // applies reports whether the rule speaks about calls of a tool.
 func (r *compiledRule) applies(tool string) bool {
-	coversTool := r.Tools == nil || hasName(r.tools, tool)
+	coversTool := r.Tools == nil || hasTool(r.tools, tool)
 	return coversTool && !r.Disabled()
 }
 
-// read reads and checks the table of one rule. builtin are the rules that it may add to.
-func (k *kind) read(t table, builtin []*compiledRule) *compiledRule {
+// read reads and checks the table of one rule. It may add to one of the rules in builtin, or in earlier.
+func (k *kind) read(t table, builtin, earlier []*compiledRule) *compiledRule {
 	t.only(k.keys...)
 	r := readRule(k.name, t)
+	before := findRule(earlier, r.ID)
+	if before != nil {
+		r = before.plus(r)
+	}
 	if base := findRule(builtin, r.ID); base != nil {
 		// Here it is only checked. It is compiled on top of the layers above it, once those are known.
 		_, err := k.compileRule(base.plus(r))
@@ -116,7 +120,7 @@ func (k *kind) read(t table, builtin []*compiledRule) *compiledRule {
 		return &compiledRule{Rule: r, kind: k}
 	}
 	for _, group := range k.needs {
-		if !slices.ContainsFunc(group, t.has) {
+		if before == nil && !slices.ContainsFunc(group, t.has) {
 			t.fail("", k.missingKeyHint(builtin), "a %s rule needs %s", k.name, strings.Join(group, " or "))
 		}
 	}

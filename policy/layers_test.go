@@ -37,7 +37,7 @@ func TestLayers(t *testing.T) {
 		{"no policy: built-in rules", nil, readEnv, policy.Deny},
 		{"no policy: defaults", nil, own, policy.Deny},
 		{"a project opens a folder", []string{openLib}, writeLib, policy.Allow},
-		{"but not under a user policy", []string{"", openLib}, writeLib, policy.Deny},
+		{"but not under a user policy", []string{"", openLib}, writeLib, policy.Ask},
 		{"the user opens it for every project", []string{openLib, ""}, writeLib, policy.Allow},
 		{"the user turns a built-in off", []string{"[path.secrets]\nenabled = false", ""}, readEnv, policy.Allow},
 		{

@@ -69,8 +69,6 @@ func (l list[P]) find(match matcher[P], aim aim) string {
 	return found
 }
 
-func named(name string) matcher[glob.Pattern] {
-	return func(p *glob.Pattern, _ aim) bool { return p.Match(name) }
+func hasName(l list[glob.Pattern], name string) bool {
+	return l.find(func(p *glob.Pattern, _ aim) bool { return p.Match(name) }, toStop) != ""
 }
-
-func hasName(l list[glob.Pattern], name string) bool { return l.find(named(name), toStop) != "" }

@@ -78,6 +78,8 @@ func (q *inquiry) maskVerdict(v Verdict) Verdict {
 	v.Match = q.mask(v.Match)
 	v.Problem = q.mask(v.Problem)
 	v.Instead = q.mask(v.Instead)
+	v.Covers = q.mask(v.Covers)
+	v.View = q.mask(v.View)
 	v.Subject = show.Clip(q.mask(v.Subject), longestSubject)
 	return v
 }

@@ -12,6 +12,8 @@ import (
 const (
 	// maxMessage keeps a message under the 10,000 characters that Claude Code shows.
 	maxMessage = 9000
+	// A question leaves room for what a yes covers, which is no longer than a denial.
+	maxQuestion = maxMessage - maxDenial
 	// A denial is kept shorter than a question, on which the person must decide.
 	maxDenial      = maxMessage / 4
 	maxDeniedValue = 300
@@ -33,6 +35,7 @@ func (v Verdict) String() string {
 }
 
 // Message tells the agent or the person why the call was denied, is asked about or was approved.
+// Its first line has the first rule and value, since Claude Code often shows no more.
 func (d Decision) Message() string {
 	deciding := slices.DeleteFunc(slices.Clone(d.Verdicts), func(v Verdict) bool {
 		return v.Audit || v.Effect != d.Effect
@@ -45,9 +48,10 @@ func (d Decision) Message() string {
 		}
 		return "hookpin: approved by " + strings.Join(rules, ", ")
 	case d.Effect == Ask:
-		return "hookpin asks before this call.\n" + describe(deciding, maxMessage)
+		question := "hookpin asks before this call. " + describe(deciding, maxQuestion)
+		return strings.TrimSpace(question + "\n" + d.ConsentNotice())
 	}
-	return "hookpin denied this call.\n" + describe(deciding, maxDenial) +
+	return "hookpin denied this call. " + describe(deciding, maxDenial) + views(deciding) +
 		"\nDo not try another route to the same end. If the task needs this, tell the person."
 }
 
@@ -76,6 +80,21 @@ func describe(objections []Verdict, room int) string {
 		return show.Clip(body, maxMessage) + "\nThe rest is too long to show."
 	}
 	return body
+}
+
+// views shows the .env files that a denial is about, without their secrets, as far as there is room.
+func views(objections []Verdict) string {
+	var shown []string
+	size := 0
+	for _, v := range objections {
+		if v.View == "" || size+len(v.View) > maxView+maxDenial {
+			continue
+		}
+		size += len(v.View)
+		heading := `The settings in "` + show.Line(v.Match) + `", with all but plainly harmless values hidden:`
+		shown = appendOnce(shown, "\n"+heading+"\n"+show.Block(v.View))
+	}
+	return strings.Join(shown, "")
 }
 
 // unlistedAdvice tells the agent what a rule does allow.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,8 +41,10 @@ func holding(space *fspath.Space, name string) matcher[pathPattern] {
 
 type pathRule struct {
 	*lists[pathPattern]
-	access      shell.Access // the ways of touching a file that it judges
-	credentials bool
+	keep         list[pathPattern]
+	access       shell.Access // the ways of touching a file that it judges
+	onlyRemovals bool
+	credentials  bool
 }
 
 // maxExpanded bounds what braces add to one rule, as MaxSize bounds what is spelled out.
@@ -57,8 +60,15 @@ func compilePath(r *Rule) (checker, error) {
 		}
 		return p, err
 	}
-	l, err := compileLists(r, grammar[pathPattern]{parse, (*pathPattern).covers})
-	return pathRule{lists: l, access: judgedAccess(r), credentials: isTrue(r.Credentials)}, err
+	l, listsErr := compileLists(r, grammar[pathPattern]{parse, (*pathPattern).covers})
+	keep, keepErr := compileList("keep", r.Keep, parse)
+	return pathRule{
+		lists:        l,
+		keep:         keep,
+		access:       judgedAccess(r),
+		onlyRemovals: r.Access == "remove",
+		credentials:  isTrue(r.Credentials),
+	}, cmp.Or(listsErr, keepErr)
 }
 
 func judgedAccess(r *Rule) shell.Access {
@@ -70,7 +80,7 @@ func judgedAccess(r *Rule) shell.Access {
 	switch r.Access {
 	case "read":
 		return reading
-	case "write":
+	case "write", "remove":
 		return shell.Write
 	}
 	return reading | shell.Write
@@ -81,30 +91,43 @@ func (p pathRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	if r.isRequired() && len(files) == 0 {
 		all.add(r.missing("a path"))
 	}
-	all.join(p.judgeFiles(q, files))
+	all.join(p.judgeKept(r, q))
+	all.join(p.judgeFiles(r, q, files))
 	return all
 }
 
-func (p pathRule) judgeArgument(_ activeRule, q *inquiry, n strictjson.Node) ruling {
-	return p.judgeFiles(q, q.footprint.FilesIn(n))
+func (p pathRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
+	return p.judgeFiles(r, q, q.footprint.FilesIn(n))
 }
 
-func (p pathRule) judgeFiles(q *inquiry, files []footprint.File) (all ruling) {
+func (p pathRule) judgeFiles(r activeRule, q *inquiry, files []footprint.File) (all ruling) {
 	for _, file := range files {
-		// A name that is only mentioned, as in inline code, matters only if it is a credential's.
-		matters := !file.Named || p.credentials
-		if matters && file.Does(p.access) {
-			all.add(p.judgeFile(q, file)...)
+		if p.judges(r, file) {
+			all.add(p.judgeFile(r, q, file)...)
+		}
+		if p.credentials {
+			all.add(p.judgeCredentialLoss(q, file)...)
 		}
 	}
 	return all
 }
 
-const credentialAdvice = "Work without its content: a program may load it (source, --env-file, ssh -i), " +
-	"and an .example file shows the names."
+// judges reports whether the rule's lists are about this way of touching a file.
+func (p pathRule) judges(r activeRule, file footprint.File) bool {
+	switch {
+	case file.Named:
+		// A name that is only mentioned, as in inline code, matters only if it is a credential's.
+		return p.credentials && file.Does(p.access)
+	case p.onlyRemovals:
+		return file.Removed()
+	case file.Change == shell.MakesFolder && isTrue(r.GuardsPolicy):
+		return false // an empty folder changes no setting
+	}
+	return file.Does(p.access)
+}
 
 // judgeFile returns the verdict on a path, and those on protected paths under it.
-func (p pathRule) judgeFile(q *inquiry, file footprint.File) []Verdict {
+func (p pathRule) judgeFile(r activeRule, q *inquiry, file footprint.File) []Verdict {
 	verb := p.verb(q, file)
 	switch {
 	case file.Unreadable != "":
@@ -117,18 +140,18 @@ func (p pathRule) judgeFile(q *inquiry, file footprint.File) []Verdict {
 		return nil
 	}
 	v = v.about(verb, q.space.Native(file.Path))
-	if v.Effect.Passes() {
-		return append([]Verdict{v}, p.judgeContent(q, file)...)
-	}
-	if v.Entry != "" && p.filterSpares(q, file) {
-		return nil
-	}
-	v.Match = q.space.Short(form)
-	if form != file.At.Written {
-		v.Problem = fmt.Sprintf("leads to %q, which %s", v.Match, v.Problem)
-	}
-	if p.credentials {
-		v.Instead = credentialAdvice
+	if !v.Effect.Passes() {
+		if v.Entry != "" && p.filterSpares(q, file) {
+			return nil
+		}
+		v.Match = q.space.Short(form)
+		if form != file.At.Written {
+			v.Problem = fmt.Sprintf("leads to %q, which %s", v.Match, v.Problem)
+		}
+		if p.credentials {
+			v = p.judgeCredential(q, v, file)
+		}
+		v = r.excuse(q, v, file)
 	}
 	if v.Effect == Deny {
 		return []Verdict{v}
@@ -141,6 +164,8 @@ func (p pathRule) verb(q *inquiry, file footprint.File) string {
 	switch {
 	case q.call.IsMCP():
 		return "giving the tool"
+	case file.Removed() && p.access&shell.Write != 0:
+		return "removing"
 	case file.Does(p.access & shell.Write):
 		return "writing"
 	}

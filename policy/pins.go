@@ -37,6 +37,20 @@ func readPins(t table) *Pins {
 	return p
 }
 
+// plus returns p, which may be nil, with a later table added.
+func (p *Pins) plus(later *Pins) *Pins {
+	if p == nil {
+		return later
+	}
+	return &Pins{
+		Unpinned:   cmp.Or(later.Unpinned, p.Unpinned),
+		Changed:    cmp.Or(later.Changed, p.Changed),
+		Unverified: cmp.Or(later.Unverified, p.Unverified),
+		Skip:       joinLists(p.Skip, later.Skip),
+		Timeout:    cmp.Or(later.Timeout, p.Timeout),
+	}
+}
+
 // readTimeout reads a time such as "30s", "30 S" or 30.
 func readTimeout(t table) time.Duration {
 	written := t.quantity("timeout")

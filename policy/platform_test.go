@@ -49,8 +49,8 @@ func TestMacOS(t *testing.T) {
 		{"Write", "/Users/Dev/Cafe\u0301/a", policy.Allow},
 		{"Write", "/private/tmp/a", policy.Allow},
 		{"Write", "/TMP/a", policy.Allow},
-		{"Write", "/private/etc/a", policy.Deny},
-		{"Write", "OUT/a", policy.Deny},
+		{"Write", "/private/etc/a", policy.Ask},
+		{"Write", "OUT/a", policy.Ask},
 		{"Write", ".Claude/Settings.JSON", policy.Ask},
 		{"Read", "/Users/dev/.SSH/key", policy.Deny},
 		{"Read", "/Users/dev/.ſsh/key", policy.Deny},
@@ -85,11 +85,11 @@ func TestWindows(t *testing.T) {
 		{"Write", `..\lib\a`, policy.Allow},
 		{"Write", `NUL`, policy.Allow},
 		{"Write", `C:\Users\Dev\AppData\Local\Temp\a`, policy.Allow},
-		{"Write", `D:\Users\Dev\App\a`, policy.Deny},
-		{"Write", `D:a`, policy.Deny},
-		{"Write", `src\..\..\a`, policy.Deny},
-		{"Write", `out\a`, policy.Deny},
-		{"Write", `\\files\hr\a`, policy.Deny},
+		{"Write", `D:\Users\Dev\App\a`, policy.Ask},
+		{"Write", `D:a`, policy.Ask},
+		{"Write", `src\..\..\a`, policy.Ask},
+		{"Write", `out\a`, policy.Ask},
+		{"Write", `\\files\hr\a`, policy.Ask},
 		{"Write", `.claude.\settings.json::$DATA`, policy.Ask},
 		{"Read", `~\.ssh\key`, policy.Deny},
 		{"Read", `.ENV. `, policy.Deny},
@@ -97,7 +97,7 @@ func TestWindows(t *testing.T) {
 		{"Read", `file:///C:/Users/Dev/.ssh/key`, policy.Deny},
 		{"Bash", `cat /c/Users/Dev/.ssh/key`, policy.Deny},
 		{"Bash", `cat 'C:\Users\Dev\.ssh\key'`, policy.Deny},
-		{"Bash", `cd C:/Users/Dev && touch a`, policy.Deny},
+		{"Bash", `cd C:/Users/Dev && touch a`, policy.Ask},
 		{"Bash", `echo a > C:/Users/Dev/App/a 2>/dev/null; touch /tmp/a`, policy.Allow},
 	})
 }
@@ -117,7 +117,7 @@ func TestLinkedFolders(t *testing.T) {
 		{"Write", "~/data/a", policy.Allow},
 		{"Write", "loop/a", policy.Allow},
 		// The agent could have made these two links itself.
-		{"Write", "link-out/a", policy.Deny},
-		{"Write", "~/.claude/agent-memory/hosts", policy.Deny},
+		{"Write", "link-out/a", policy.Ask},
+		{"Write", "~/.claude/agent-memory/hosts", policy.Ask},
 	})
 }

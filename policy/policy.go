@@ -12,6 +12,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ const (
 	MaxSize = 4 << 20
 )
 
-// A Policy is one policy file. The zero Policy adds nothing to the built-in rules.
+// A Policy is one policy file, and those that add to it. The zero Policy adds nothing to the built-in rules.
 type Policy struct {
 	File           string
 	Audit          bool   // it only logs what it would do
@@ -36,20 +37,26 @@ type Policy struct {
 	Pins    *Pins    // nil without [pins]
 	Servers *Servers // nil without [servers]
 
-	source *source
-	tools  *compiledRule   // nil without [tools]
-	rules  []*compiledRule // sorted by id
-	tests  []testTable
+	sources []*source
+	tools   *compiledRule   // nil without [tools]
+	rules   []*compiledRule // sorted by id
+	tests   []testTable
 }
 
 // Parse reads a policy from its text. file names it in messages, and include may be nil.
 // An error is an *Error.
 func Parse(file, text string, include Include) (*Policy, error) {
-	return parse(&source{name: file, text: text}, include, builtins().rules)
+	return new(Policy).Extend(file, text, include)
 }
 
-// parse reads a policy whose tables may add to the rules in builtin.
-func parse(s *source, include Include, builtin []*compiledRule) (*Policy, error) {
+// Extend returns p with another file added, in the way that a table adds to a built-in rule:
+// its lists join those of p's table with the same name, and its other keys replace p's. p stays as it is.
+func (p *Policy) Extend(file, text string, include Include) (*Policy, error) {
+	return p.extend(&source{name: file, text: text}, include, builtins().rules)
+}
+
+// extend is Extend for a file whose tables may also add to the rules in builtin.
+func (p *Policy) extend(s *source, include Include, builtin []*compiledRule) (*Policy, error) {
 	if len(s.text) > MaxSize {
 		message := fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20)
 		return nil, &Error{File: s.name, Message: message, Hint: "use globs in place of long lists"}
@@ -63,27 +70,37 @@ func parse(s *source, include Include, builtin []*compiledRule) (*Policy, error)
 	}
 
 	top := table{decoder: &decoder{source: s}, values: values}
-	p := readSettings(top, include)
-	for _, k := range kinds() {
-		for _, t := range top.tables(k.name) {
-			p.rules = append(p.rules, k.read(t, builtin))
-		}
-	}
-	slices.SortFunc(p.rules, func(a, b *compiledRule) int { return strings.Compare(a.ID, b.ID) })
+	checkTop(top)
+	sum := p.withSettings(top, include)
+	sum.rules = p.withRules(top, builtin)
+	sum.tests = slices.Clip(p.tests)
 	for _, t := range top.tables("test") {
-		p.tests = append(p.tests, readTest(t))
+		sum.tests = append(sum.tests, readTest(t))
 	}
 	if top.err != nil {
 		return nil, top.err
 	}
-	return p, nil
+	return sum, nil
+}
+
+// withRules returns p's rules with those of a file added, sorted by id.
+func (p *Policy) withRules(top table, builtin []*compiledRule) (rules []*compiledRule) {
+	for _, k := range kinds() {
+		for _, t := range top.tables(k.name) {
+			rules = append(rules, k.read(t, builtin, p.rules))
+		}
+	}
+	// Of two rules with one id, the file's comes first and stays: it already holds p's table.
+	rules = append(rules, p.rules...)
+	slices.SortStableFunc(rules, func(a, b *compiledRule) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(rules, func(a, b *compiledRule) bool { return a.ID == b.ID })
 }
 
 // settingKeys stand at the top of the file, above the first table.
 var settingKeys = []string{"version", "mode", "trust_approvals"}
 
-// readSettings reads all of a policy but its rules and tests.
-func readSettings(top table, include Include) *Policy {
+// checkTop checks a file's version, and the keys at its top.
+func checkTop(top table) {
 	// A newer file is told apart first, since its keys may be unknown here.
 	if version := top.number("version"); version != nil && *version != Version {
 		top.fail("version", "this hookpin reads version 1; upgrade it", "unknown version %v", *version)
@@ -96,23 +113,30 @@ func readSettings(top table, include Include) *Policy {
 	if !top.has("version") {
 		top.fail("", `start the file with "version = 1"`, "the version is missing")
 	}
-	p := &Policy{
-		File:           top.source.name,
-		Audit:          top.oneOf("mode", "enforce", "audit") == "audit",
-		TrustApprovals: isTrue(top.optionalFlag("trust_approvals")),
-		source:         top.source,
+}
+
+// withSettings returns a copy of p with all of a file added but its rules and tests.
+func (p *Policy) withSettings(top table, include Include) *Policy {
+	sum := *p
+	sum.File = cmp.Or(p.File, top.source.name)
+	sum.sources = append(slices.Clip(p.sources), top.source)
+	if top.has("mode") {
+		sum.Audit = top.oneOf("mode", "enforce", "audit") == "audit"
+	}
+	if top.has("trust_approvals") {
+		sum.TrustApprovals = isTrue(top.optionalFlag("trust_approvals"))
 	}
 	if t, ok := top.child("tools"); ok {
-		p.tools = readTools(t, include)
-		p.AllowFile = top.source.allowName
+		sum.tools = readTools(t, include, p.tools)
+		sum.AllowFile = cmp.Or(p.AllowFile, top.source.allowName)
 	}
 	if t, ok := top.child("pins"); ok {
-		p.Pins = readPins(t)
+		sum.Pins = p.Pins.plus(readPins(t))
 	}
 	if t, ok := top.child("servers"); ok {
-		p.Servers = readServers(t)
+		sum.Servers = p.Servers.plus(readServers(t))
 	}
-	return p
+	return &sum
 }
 
 // Rules describes the policy's tables: [tools] if it has that, and then the others by id.
@@ -129,8 +153,10 @@ func (p *Policy) Rules() (rules []*Rule) {
 
 // Where returns the line of a table such as "pins" or "test.NAME", or of one of its keys.
 func (p *Policy) Where(id, key string) Place {
-	if p.source == nil {
-		return Place{File: p.File}
+	for _, s := range slices.Backward(p.sources) {
+		if s.has(id) {
+			return s.place(append(strings.SplitN(id, ".", 2), key), "")
+		}
 	}
-	return p.source.place(append(strings.SplitN(id, ".", 2), key), "")
+	return Place{File: p.File}
 }

@@ -78,7 +78,7 @@ func compileRecipient(r *Rule) (checker, error) {
 
 func (c recipientRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	for recipient := range q.footprint.Recipients() {
-		all.add(c.judgeRecipient(recipient))
+		all.add(c.judgeRecipient(r, q, recipient))
 	}
 	if r.isRequired() && len(all.verdicts) == 0 {
 		all.add(r.missing("a recipient"))
@@ -86,17 +86,17 @@ func (c recipientRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	return all
 }
 
-func (c recipientRule) judgeArgument(_ activeRule, _ *inquiry, n strictjson.Node) (all ruling) {
+func (c recipientRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) (all ruling) {
 	for _, recipient := range footprint.RecipientsIn(n) {
-		all.add(c.judgeRecipient(recipient))
+		all.add(c.judgeRecipient(r, q, recipient))
 	}
 	return all
 }
 
-func (c recipientRule) judgeRecipient(r footprint.Recipient) Verdict {
-	if r.Unreadable != "" {
-		return c.unreadableValue(r.Unreadable).about("the recipient", r.Written)
+func (c recipientRule) judgeRecipient(r activeRule, q *inquiry, to footprint.Recipient) Verdict {
+	if to.Unreadable != "" {
+		return c.unreadableValue(to.Unreadable).about("the recipient", to.Written)
 	}
-	match := func(p *recipientPattern, aim aim) bool { return p.matches(r.Recipient, aim) }
-	return c.lookUp(match).about("the recipient", r.Written)
+	match := func(p *recipientPattern, aim aim) bool { return p.matches(to.Recipient, aim) }
+	return r.askOnce(q, c.lookUp(match).about("the recipient", to.Written), to.Name+"@"+to.Domain)
 }

@@ -12,14 +12,13 @@ import (
 // limitToRepair returns the verdicts on a call while a policy is broken. What it takes to
 // mend the policy still works: reading in the project and, if the person agrees, editing the policy.
 func limitToRepair(q *inquiry, broken *Layer, verdicts []Verdict) []Verdict {
-	resolve := func(name string) string { return q.space.Locate(q.space.Abs(name, "/")).Resolved[0] }
-	policyFiles := []string{resolve(broken.Path)}
+	policyFiles := []string{q.resolve(broken.Path)}
 	if broken.AllowPath != "" {
-		policyFiles = append(policyFiles, resolve(broken.AllowPath))
+		policyFiles = append(policyFiles, q.resolve(broken.AllowPath))
 	}
 	isPolicy := func(name string) bool { return slices.Contains(policyFiles, name) }
 	mayBeRead := func(name string) bool {
-		_, inProject := fspath.Inside(resolve(q.facts.Places.Project), name)
+		_, inProject := fspath.Inside(q.resolve(q.facts.Places.Project), name)
 		return inProject || isPolicy(name)
 	}
 

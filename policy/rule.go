@@ -16,13 +16,16 @@ type Rule struct {
 	Tools, Args               []string
 	Allow, Approve, Ask, Deny []string // Allow is nil only if there is no such list
 	Unlisted, UnlistedBuiltin Effect
+	AskOnce                   bool   // Unlisted is Ask, and a yes holds for the rest of the session
 	Unknown                   Effect // for an operand that only the running script will know
 	Effect                    Effect
 	Reason, Instead           string
 	Enabled, Required         *bool
 
 	Access                    string   // path
+	Keep                      []string // path
 	Credentials, GuardsPolicy *bool    // path
+	AddedFolders              *bool    // path
 	Min, Max                  *float64 // value
 	Limit                     string   // "max" of size, rate and output
 	Patterns                  []string // secret
@@ -48,7 +51,6 @@ func readRule(kindName string, t table) *Rule {
 		Approve:         t.list("approve"),
 		Ask:             t.list("ask"),
 		Deny:            t.list("deny"),
-		Unlisted:        t.effect("unlisted"),
 		UnlistedBuiltin: t.effect("unlisted_builtin"),
 		Unknown:         t.effect("unknown"),
 		Effect:          t.effect("effect"),
@@ -56,7 +58,9 @@ func readRule(kindName string, t table) *Rule {
 		Instead:         t.text("instead"),
 		Enabled:         t.optionalFlag("enabled"),
 		Required:        t.optionalFlag("required"),
-		Access:          t.oneOf("access", "any", "read", "write"),
+		Access:          t.oneOf("access", "any", "read", "write", "remove"),
+		Keep:            t.list("keep"),
+		AddedFolders:    t.optionalFlag("added_folders"),
 		Credentials:     t.optionalFlag("credentials"),
 		GuardsPolicy:    t.optionalFlag("guards_policy"),
 		Min:             t.number("min"),
@@ -69,6 +73,9 @@ func readRule(kindName string, t table) *Rule {
 		Strip:           t.list("strip"),
 		Redact:          t.list("redact"),
 	}
+	unlisted := t.oneOf("unlisted", "deny", "ask", "ask-once", "allow")
+	r.AskOnce = unlisted == "ask-once"
+	r.Unlisted = effectNamed(strings.TrimSuffix(unlisted, "-once"))
 	if kindName == "value" {
 		r.Max = t.number("max")
 	} else {
@@ -80,6 +87,10 @@ func readRule(kindName string, t table) *Rule {
 // plus returns r with a later table added: its lists join r's, and its other keys replace r's.
 // The result shares no memory that a caller could change with either.
 func (r *Rule) plus(later *Rule) *Rule {
+	askOnce := r.AskOnce
+	if later.Unlisted != 0 {
+		askOnce = later.AskOnce
+	}
 	return &Rule{
 		ID:      r.ID,
 		Kind:    r.Kind,
@@ -92,6 +103,7 @@ func (r *Rule) plus(later *Rule) *Rule {
 		Approve:      joinLists(r.Approve, later.Approve),
 		Ask:          joinLists(r.Ask, later.Ask),
 		Deny:         joinLists(r.Deny, later.Deny),
+		Keep:         joinLists(r.Keep, later.Keep),
 		Patterns:     joinLists(r.Patterns, later.Patterns),
 		Private:      joinLists(r.Private, later.Private),
 		PrivatePaths: joinLists(r.PrivatePaths, later.PrivatePaths),
@@ -101,6 +113,7 @@ func (r *Rule) plus(later *Rule) *Rule {
 		Redact:       joinLists(r.Redact, later.Redact),
 
 		Unlisted:        cmp.Or(later.Unlisted, r.Unlisted),
+		AskOnce:         askOnce,
 		UnlistedBuiltin: cmp.Or(later.UnlistedBuiltin, r.UnlistedBuiltin),
 		Unknown:         cmp.Or(later.Unknown, r.Unknown),
 		Effect:          cmp.Or(later.Effect, r.Effect),
@@ -112,6 +125,7 @@ func (r *Rule) plus(later *Rule) *Rule {
 		Required:        latest(r.Required, later.Required),
 		Credentials:     latest(r.Credentials, later.Credentials),
 		GuardsPolicy:    latest(r.GuardsPolicy, later.GuardsPolicy),
+		AddedFolders:    latest(r.AddedFolders, later.AddedFolders),
 		NetworkOnly:     latest(r.NetworkOnly, later.NetworkOnly),
 		Min:             latest(r.Min, later.Min),
 		Max:             latest(r.Max, later.Max),
@@ -119,11 +133,11 @@ func (r *Rule) plus(later *Rule) *Rule {
 }
 
 // joinLists returns a new list, which is nil only if neither table has the key.
-func joinLists(earlier, later []string) []string {
+func joinLists[T any](earlier, later []T) []T {
 	if earlier == nil && later == nil {
 		return nil
 	}
-	return append(append([]string{}, earlier...), later...)
+	return append(append([]T{}, earlier...), later...)
 }
 
 // latest returns a copy of the later table's value, or else of the earlier one's.
@@ -160,14 +174,17 @@ func (r *Rule) isRequired() bool { return isTrue(r.Required) }
 // Where the first table has no args, those of a later one add to these values.
 func (r *Rule) takesOwnValues() bool { return r.written()[0].Args == nil }
 
-// AllowExcepts reports whether an allow entry that a table adds to this rule is an exception to
-// Ask and Deny. Tables add only to built-in rules; it is so for those without an allow list of their own.
-func (r *Rule) AllowExcepts() bool { return r.Builtin && r.written()[0].Allow == nil }
+// AllowExcepts reports whether an allow entry that a later table adds to this rule is an exception to Ask
+// and Deny. It is if the rule's first table has no allow list. For a rule of one table in one file it is false.
+func (r *Rule) AllowExcepts() bool {
+	hasLaterTables := r.Builtin || len(r.written()) > 1
+	return hasLaterTables && r.written()[0].Allow == nil
+}
 
 // Covers reports whether the rule's tools include the tool of this name.
 func (r *Rule) Covers(tool string) bool {
 	tools, err := compileTools("tools", r.Tools)
-	return r.Tools == nil || err != nil || hasName(tools, tool)
+	return r.Tools == nil || err != nil || hasTool(tools, tool)
 }
 
 // Where returns the line that wrote entry in the list key, or else the rule's latest table.
@@ -175,7 +192,7 @@ func (r *Rule) Where(key, entry string) Place {
 	tables := r.written()
 	file := tables[len(tables)-1].file
 	for _, t := range tables {
-		if slices.Contains(slices.Concat(t.Allow, t.Approve, t.Ask, t.Deny), entry) {
+		if slices.Contains(slices.Concat(t.Allow, t.Approve, t.Ask, t.Deny, t.Keep), entry) {
 			file = t.file
 		}
 	}

@@ -45,6 +45,18 @@ func readServers(t table) *Servers {
 	return s
 }
 
+// plus returns s, which may be nil, with a later table added.
+func (s *Servers) plus(later *Servers) *Servers {
+	if s == nil {
+		return later
+	}
+	return &Servers{
+		Allow: joinLists(s.Allow, later.Allow),
+		Deny:  joinLists(s.Deny, later.Deny),
+		Apart: joinLists(s.Apart, later.Apart),
+	}
+}
+
 func readServerEntries(t table, key string) []ServerEntry {
 	entries := []ServerEntry{}
 	for _, fields := range t.inlineTables(key) {

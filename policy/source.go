@@ -78,3 +78,9 @@ func (s *source) keyLine(keys []string) (line int) {
 	}
 	return 0
 }
+
+// has reports whether the file has the table with this id.
+func (s *source) has(id string) bool {
+	meta, _ := toml.Decode(s.text, &struct{}{})
+	return meta.IsDefined(strings.SplitN(id, ".", 2)...)
+}

@@ -33,7 +33,7 @@ func readTest(t table) testTable {
 		t.fail("", `add want = "pass", "approve", "ask" or "deny"`, "a test needs want")
 	}
 	want := t.oneOf("want", "pass", "allow", "approve", "ask", "deny")
-	_ = test.Want.UnmarshalText([]byte(strings.Replace(want, "pass", "allow", 1))) // oneOf reports any other word
+	test.Want = effectNamed(strings.Replace(want, "pass", "allow", 1))
 	return testTable{test, append([]table{t}, earlier...)}
 }
 

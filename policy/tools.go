@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hookpin/internal/footprint"
@@ -60,8 +61,28 @@ func compileTools(key string, texts []string) (list[glob.Pattern], error) {
 	return l, err
 }
 
-// readTools reads [tools], which always has an allow list.
-func readTools(t table, include Include) *compiledRule {
+// namedTool matches the patterns that name a tool, or spell out its other name, as "Task" is Agent's.
+func namedTool(tool string) matcher[glob.Pattern] {
+	otherName := footprint.OtherName(tool)
+	return func(p *glob.Pattern, _ aim) bool {
+		if p.Match(tool) {
+			return true
+		}
+		if otherName == "" {
+			return false
+		}
+		// "Task*" is meant for TaskCreate and its kin.
+		spelled, _ := glob.Alternatives(p.String())
+		return slices.Contains(spelled, otherName)
+	}
+}
+
+func hasTool(l list[glob.Pattern], tool string) bool {
+	return len(l.entries) > 0 && l.find(namedTool(tool), toStop) != ""
+}
+
+// readTools reads [tools], which always has an allow list. It adds to earlier, if that is not nil.
+func readTools(t table, include Include, earlier *compiledRule) *compiledRule {
 	k := toolsKind()
 	t.only(k.keys...)
 	r := readRule(k.name, t)
@@ -71,6 +92,9 @@ func readTools(t table, include Include) *compiledRule {
 	if t.has("allow_file") {
 		r.Allow = append(r.Allow, readAllowFile(t, include)...)
 	}
+	if earlier != nil {
+		r = earlier.plus(r)
+	}
 	compiled, err := k.compileRule(r)
 	t.report(err)
 	return compiled
@@ -78,19 +102,21 @@ func readTools(t table, include Include) *compiledRule {
 
 // defaultTools is the [tools] that holds where no layer has one.
 func defaultTools() *compiledRule {
-	r := &Rule{ID: "tools", Kind: "tools", Allow: []string{}, file: builtins().source}
+	r := &Rule{ID: "tools", Kind: "tools", Allow: []string{}, file: builtins().sources[0]}
 	compiled, _ := toolsKind().compileRule(r) // it has no entries to be wrong
 	return compiled
 }
 
 func (t toolRule) judgeCall(r activeRule, q *inquiry) ruling {
-	return rulingOf(t.judgeTool(r, q.call.Tool))
+	return rulingOf(r.askOnce(q, t.judgeTool(r, q.call.Tool), q.call.Tool))
 }
 
 func (t toolRule) judgeTool(r activeRule, tool string) Verdict {
-	v := t.lookUp(named(tool)).about("the tool", tool)
+	v := t.lookUp(namedTool(tool)).about("the tool", tool)
 	switch {
 	case v.Key != keyUnlisted:
+		return v
+	case footprint.IsMCP(tool) && r.AskOnce:
 		return v
 	case footprint.IsMCP(tool):
 		return v.advising("Use a tool that is listed.")

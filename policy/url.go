@@ -21,13 +21,21 @@ func (u urlRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 		all.add(r.missing("a URL"))
 	}
 	for _, link := range links {
-		all.add(u.judgeLink(link))
+		all.add(u.judgeContact(r, q, link))
 	}
 	return all
 }
 
-func (u urlRule) judgeArgument(_ activeRule, _ *inquiry, n strictjson.Node) ruling {
-	return rulingOf(u.judgeLink(footprint.LinkIn(n)))
+func (u urlRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
+	return rulingOf(u.judgeContact(r, q, footprint.LinkIn(n)))
+}
+
+func (u urlRule) judgeContact(r activeRule, q *inquiry, link footprint.Link) Verdict {
+	v := u.judgeLink(link)
+	if link.Unknown {
+		return v
+	}
+	return r.askOnce(q, v, link.Written)
 }
 
 func (u urlRule) judgeLink(link footprint.Link) (v Verdict) {

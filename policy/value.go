@@ -81,7 +81,7 @@ func compileValue(r *Rule) (checker, error) {
 // judgeCall has nothing to judge: a value rule always has args.
 func (valueRule) judgeCall(activeRule, *inquiry) ruling { return ruling{} }
 
-func (c valueRule) judgeArgument(r activeRule, _ *inquiry, n strictjson.Node) ruling {
+func (c valueRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
 	value := n.Text()
 	var v Verdict
 	if n.IsObject() {
@@ -92,7 +92,8 @@ func (c valueRule) judgeArgument(r activeRule, _ *inquiry, n strictjson.Node) ru
 	if beyond, ok := outOfRange(r.Rule, value); ok && beyond.Effect > v.Effect {
 		v = beyond
 	}
-	return rulingOf(v.about("the "+footprint.ShortName(n.Key())+" value", value))
+	name := footprint.ShortName(n.Key())
+	return rulingOf(r.askOnce(q, v.about("the "+name+" value", value), strconv.Quote(name)+value))
 }
 
 // outOfRange checks min and max. A number outside them is unlisted.

@@ -16,6 +16,13 @@ type Verdict struct {
 	Key   string `json:"key,omitempty"` // the list, or other key, that decided
 	Entry string `json:"entry,omitempty"`
 	Match string `json:"match,omitempty"` // an entry that would match just this value
+
+	// Covers is what else a yes lets pass for the rest of the session, under unlisted = "ask-once".
+	Covers string `json:"covers,omitempty"`
+	// View is a .env file that may not be read, without its secrets. It is never stored.
+	View string `json:"-"`
+
+	consent string // the history's key for that yes
 }
 
 // keyUnlisted is the Key of a verdict on a value that no list matches.
@@ -39,7 +46,8 @@ func (v Verdict) advising(instead string) Verdict {
 type ruling struct {
 	verdicts []Verdict
 	marks    []Mark
-	outbound bool // a flow rule counts the call as one that sends
+	outbound bool     // the call counts as one that sends
+	hosts    []string // that it contacts, beyond those in its own footprint
 
 	counts [Deny + 1]int // of the verdicts with each effect
 }
@@ -79,5 +87,6 @@ func (r *ruling) lastWasFromRuleOf(v Verdict) bool {
 func (r *ruling) join(other ruling) {
 	r.add(other.verdicts...)
 	r.marks = append(r.marks, other.marks...)
+	r.hosts = append(r.hosts, other.hosts...)
 	r.outbound = r.outbound || other.outbound
 }

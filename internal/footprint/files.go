@@ -30,6 +30,9 @@ func (f File) Located() bool { return f.At.Resolved != nil }
 // Does reports whether the call touches the file in any of these ways.
 func (f File) Does(access shell.Access) bool { return f.Access&access != 0 }
 
+// Removed reports whether the call deletes the file, or moves it away.
+func (f File) Removed() bool { return f.Does(shell.Write) && f.Change == shell.Removes }
+
 // ReadsFiles reports whether the call surely reads the content of a file.
 func (f *Footprint) ReadsFiles() bool {
 	return slices.ContainsFunc(f.Files(), func(file File) bool { return file.Does(shell.Read) && !file.Named })
@@ -39,7 +42,7 @@ func (f *Footprint) findFiles() (all []File) {
 	switch f.tool.paths {
 	case inOneArgument:
 		if value := f.argument(f.tool.file); !strictjson.IsEmpty(value) {
-			all = append(all, f.locateValue(value, shell.File{Access: f.tool.access}))
+			all = append(all, f.locateValue(value, shell.File{Access: f.tool.access, Change: f.tool.change}))
 		}
 	case inGlobPattern:
 		all = f.globFiles()
@@ -71,12 +74,12 @@ func (f *Footprint) FilesIn(n strictjson.Node) []File {
 	}
 	if name, isFileURL := weburl.FilePath(value, false); isFileURL {
 		// A server may take it for a URL, or for a relative path.
-		return append(f.serverFiles(name, readWrite), f.alternative(value, f.call.Cwd, readWrite))
+		return append(f.serverFiles(name, n.Key(), readWrite), f.alternative(value, f.call.Cwd, readWrite))
 	}
 	if scheme, _ := weburl.SplitScheme(value); scheme != "" {
 		return unreadable("it is a URL")
 	}
-	return f.serverFiles(value, readWrite)
+	return f.serverFiles(value, n.Key(), readWrite)
 }
 
 // locate finds a path on the disk.
@@ -145,6 +148,9 @@ func (f *Footprint) grepFolder() File {
 		}
 	}
 	folder := shell.File{Access: shell.Read, Tree: true, ExcludeHint: `glob "!%s"`}
+	if mode := f.argument("output_mode").Str; mode == "files_with_matches" || mode == "count" {
+		folder.Access = shell.Use // it shows no content
+	}
 	folder.AddSearchFilters(globs, strings.Fields(f.argument("type").Str))
 	return f.searchStart(folder)
 }

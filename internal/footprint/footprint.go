@@ -31,6 +31,14 @@ type Machine struct {
 	Env   []string // as NAME=value
 	Start string   // the folder in which the MCP servers run
 	Temp  string   // the folder that mktemp uses
+
+	Tool func() ToolFacts // about an MCP tool; asked only if the call has a path or a command
+}
+
+// ToolFacts are what is known of an MCP tool apart from the call, whose arguments cannot be trusted to say it.
+type ToolFacts struct {
+	Remote   bool     // its server is on another machine
+	Required []string // the arguments that its pinned schema requires
 }
 
 // A Footprint is what one call touches. Each part is worked out once, when it is first asked for.

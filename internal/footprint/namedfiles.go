@@ -7,13 +7,13 @@ import (
 
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/parse/weburl"
 )
 
 // namedFiles finds the arguments that are named like paths, and file: URLs.
 func (f *Footprint) namedFiles() (all []File) {
-	access := f.tool.access
 	var folder, fileName string // two top-level arguments, which the server may join
 	for n := range strictjson.Walk(f.call.Input) {
 		if n.IsKey || n.Str == "" {
@@ -21,15 +21,15 @@ func (f *Footprint) namedFiles() (all []File) {
 		}
 		value := strings.TrimSpace(n.Str)
 		if name, ok := fileURL(value, n.Key()); ok {
-			all = append(all, f.serverFiles(name, access)...)
+			all = append(all, f.argumentFiles(name, n.Key())...)
 		}
 		sure := certaintyOf(n)
 		if sure == notPath || !f.isLocal(value, sure) {
 			continue
 		}
-		all = append(all, f.serverFiles(value, access)...)
+		all = append(all, f.argumentFiles(value, n.Key())...)
 		switch {
-		case len(n.Keys) != 1:
+		case len(n.Keys) != 1 || f.isElsewhere(n.Key()):
 		case strings.HasSuffix(strings.ToLower(n.Key()), "filename"):
 			fileName = value
 		default:
@@ -37,9 +37,39 @@ func (f *Footprint) namedFiles() (all []File) {
 		}
 	}
 	if folder != "" && fileName != "" {
-		all = append(all, f.alternative(folder+"/"+fileName, f.call.Cwd, access))
+		all = append(all, f.alternative(folder+"/"+fileName, f.call.Cwd, f.tool.access))
 	}
 	return all
+}
+
+// argumentFiles returns what a tool may touch through the path in the argument key.
+func (f *Footprint) argumentFiles(name, key string) []File {
+	if f.isElsewhere(key) {
+		if !spelling.HasPrefix(name, "/", "~") {
+			return nil
+		}
+		// It still names a credential here, should the server be closer than it seems.
+		return []File{f.locate(shell.File{Path: name, Access: shell.Read, Named: true})}
+	}
+	access := f.tool.access
+	if namesOutput(key) {
+		access |= shell.Write
+	}
+	return f.serverFiles(name, key, access)
+}
+
+// isElsewhere reports whether the path in an argument is in a repository, in a pod or on another machine.
+func (f *Footprint) isElsewhere(key string) bool {
+	if !f.isMCP() {
+		return false
+	}
+	tool := f.machine.Tool()
+	if tool.Remote {
+		return true
+	}
+	// A tool that copies to or from such a place has one end here.
+	isLocalEnd := namesOutput(key) || slices.Contains(wordsOf(key), "local")
+	return !isLocalEnd && slices.ContainsFunc(tool.Required, namesOtherPlace)
 }
 
 // certaintyOf says how surely a value is a path, by its own key and the key above that.
@@ -76,10 +106,21 @@ func (f *Footprint) isLocal(value string, sure certainty) bool {
 		hasFolders := strings.ContainsAny(value, `/\`) && !strings.ContainsAny(value, " >[")
 		return sure == surelyPath || hasFolders || f.namesExisting(value, abs)
 	case strings.Trim(value, "/") == "":
-		given := func(name string) bool { return !strictjson.IsEmpty(f.argument(name)) }
-		return !slices.ContainsFunc(otherRootArguments, given)
+		return !f.hasOtherRoot()
 	}
 	return f.topFolderExists(abs) || f.topFolderExists(path.Clean(abs))
+}
+
+// hasOtherRoot reports whether "/" is the root of a repository, a site or a cookie.
+// A pinned schema says so; without one, the call's other arguments must do.
+func (f *Footprint) hasOtherRoot() bool {
+	required := f.machine.Tool().Required
+	return slices.ContainsFunc(otherRootArguments, func(name string) bool {
+		if len(required) > 0 {
+			return slices.Contains(required, name)
+		}
+		return !strictjson.IsEmpty(f.argument(name))
+	})
 }
 
 // namesExisting reports whether a bare word is the name of something in the working folder.
@@ -92,10 +133,14 @@ func (f *Footprint) topFolderExists(abs string) bool {
 	return top != "" && f.machine.Space.Kind("/"+top) != fspath.Missing
 }
 
-// serverFiles returns what a server may touch when it is given a path.
-func (f *Footprint) serverFiles(name string, access shell.Access) []File {
+// serverFiles returns what a server may touch when it is given a path in the argument key.
+func (f *Footprint) serverFiles(name, key string, access shell.Access) []File {
 	first, rest, hasRest := strings.Cut(name, "/")
-	file := shell.File{Path: name, Access: access}
+	below, change := folderAccess(f.call.Tool)
+	if namesOutput(key) {
+		change = shell.Edits // the place to which something is moved stays
+	}
+	file := shell.File{Path: name, Access: access, Change: change}
 	switch {
 	case first == "$HOME" || first == "${HOME}":
 		file.Path = "~/" + rest // as some servers take it
@@ -111,7 +156,7 @@ func (f *Footprint) serverFiles(name string, access shell.Access) []File {
 	if f.machine.Start != f.call.Cwd {
 		all = append(all, f.alternative(file.Path, f.machine.Start, access))
 	}
-	if below := folderAccess(f.call.Tool); below != 0 {
+	if below != 0 {
 		tree := named
 		tree.Tree = true
 		tree.Access = below

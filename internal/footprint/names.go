@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/parse/shell"
 	"hookpin/internal/parse/spelling"
 )
 
@@ -18,7 +17,15 @@ var (
 	pathEndings  = []string{"path", "file", "dir"}
 	notPathWords = []string{"profile", "xpath", "jsonpath"} // though they have such an ending
 	// These may as well hold a CSS selector or a branch, so their value must look like a path.
-	maybePathWords = []string{"source", "src", "target", "output", "root"}
+	maybePathWords = []string{"source", "src", "target", "output", "out", "root", "workspace"}
+	// Anywhere in the name of a path, these make it one that is written.
+	outputWords = []string{
+		"out", "output", "outfile", "outdir", "dest", "destination", "dst", "save", "write", "export",
+	}
+	// After such a word, as in "saveTo", these make the value a path if it looks like one.
+	directionWords = []string{"to", "as", "into", "location"}
+	// A tool that requires such an argument has its paths there, and not on this machine.
+	otherPlaceWords = []string{"repo", "repository", "pod"}
 	// Beside an argument of one of these names, "/" is the root of a repository, site or cookie.
 	otherRootArguments = []string{"repo", "project_id", "url", "domain", "method", "value"}
 
@@ -36,16 +43,6 @@ var (
 	// These follow the word that says what is held, as in "file_list".
 	collectionWords = []string{"list", "array"}
 )
-
-// folderVerbs are the words in a tool's name which say that it touches all that is under a folder.
-var folderVerbs = []struct {
-	words  []string
-	access shell.Access
-}{
-	{[]string{"move", "rename"}, readWrite},
-	{[]string{"delete", "remove", "rm"}, shell.Write},
-	{[]string{"copy", "zip", "tar", "archive", "compress", "grep"}, shell.Read},
-}
 
 // longestName bounds the work on a key, which is repeated for every value under it.
 // No server has a longer name for an argument.
@@ -84,8 +81,9 @@ func pathCertainty(name string) certainty {
 	words := wordsOf(name)
 	word := singular(subjectWord(words))
 	isFileName := word == "name" && len(words) > 1 && words[len(words)-2] == "file"
+	isOutputDirection := slices.Contains(directionWords, subjectWord(words)) && hasAny(words, outputWords)
 	switch {
-	case slices.Contains(maybePathWords, word):
+	case slices.Contains(maybePathWords, word), isOutputDirection:
 		return maybePath
 	case slices.Contains(notPathWords, word):
 		return notPath
@@ -127,15 +125,18 @@ func namesOnlyRecipients(name string) bool {
 	return slices.Equal(words, []string{"channel", "id"})
 }
 
-// folderAccess returns how a tool touches what is under a folder that it is given, going by its name.
-func folderAccess(toolName string) (access shell.Access) {
-	ownName := toolName[strings.LastIndex(toolName, "__")+1:]
-	for _, word := range wordsOf(ownName) {
-		for _, verb := range folderVerbs {
-			if slices.Contains(verb.words, word) {
-				access |= verb.access
-			}
-		}
+// namesOutput reports whether an argument of this name says where a tool puts its result.
+func namesOutput(name string) bool { return hasAny(wordsOf(name), outputWords) }
+
+// namesOtherPlace reports whether an argument of this name holds a repository or a pod, and not a local path to one.
+func namesOtherPlace(name string) bool {
+	words := wordsOf(name)
+	if slices.Equal(words, []string{"project", "id"}) {
+		return true // GitLab's name for a repository
 	}
-	return access
+	return hasAny(words, otherPlaceWords) && !NamesPath(name)
+}
+
+func hasAny(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 }

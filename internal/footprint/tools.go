@@ -8,12 +8,14 @@ import (
 
 // A tool says how the arguments of one of the client's tools are read.
 type tool struct {
-	name string
-	role Role
+	name      string
+	otherName string // that it has in other versions of the client
+	role      Role
 
 	paths  pathSource
 	file   string       // for inOneArgument, that argument
 	access shell.Access // how it touches those paths
+	change shell.Change // and how it changes them, if it writes
 
 	script string // the argument that holds a shell script
 	socket string // an argument that may stand in place of the script, and is sent over the network
@@ -48,7 +50,7 @@ var tools = []tool{
 	{name: "Read", role: Viewer, paths: inOneArgument, file: "file_path", access: shell.Read},
 	{name: "Glob", role: Viewer, paths: inGlobPattern},
 	{name: "Grep", role: Viewer, paths: inGrepSearch},
-	{name: "Write", role: Editor, paths: inOneArgument, file: "file_path", access: shell.Write},
+	{name: "Write", role: Editor, paths: inOneArgument, file: "file_path", access: shell.Write, change: shell.Replaces},
 	// An edit reads too, because its result shows the lines around the change.
 	{name: "Edit", role: Editor, paths: inOneArgument, file: "file_path", access: readWrite},
 	{name: "MultiEdit", role: Editor, paths: inOneArgument, file: "file_path", access: readWrite},
@@ -59,11 +61,18 @@ var tools = []tool{
 	{name: "Bash", paths: inScript, script: "command"},
 	{name: "Monitor", paths: inScript, script: "command", socket: "ws"},
 	{name: "PowerShell", opaque: true},
+	{name: "REPL", opaque: true},
+
+	{name: "Agent", otherName: "Task"},
+	{name: "Task", otherName: "Agent"},
 
 	{name: "WebFetch", paths: inNamedArguments, access: shell.Read, url: "url"},
 	{name: "ReadMcpResourceTool", paths: inNamedArguments, access: shell.Read},
 	{name: "ReadMcpResourceDirTool", paths: inNamedArguments, access: shell.Read},
 	{name: "SendUserFile", paths: inNamedArguments, access: shell.Read},
+	{name: "SendUserMessage", paths: inNamedArguments, access: shell.Read},
+	{name: "SendFile", paths: inNamedArguments, access: shell.Read},
+	{name: "Projects", paths: inNamedArguments, access: shell.Read},
 	{name: "Artifact", paths: inNamedArguments, access: shell.Read},
 }
 
@@ -72,8 +81,7 @@ func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
 
 func toolNamed(name string) tool {
 	if IsMCP(name) {
-		// Nothing says what such a tool does with a path, so it may do both.
-		return tool{name: name, paths: inNamedArguments, access: readWrite}
+		return tool{name: name, paths: inNamedArguments, access: accessByName(name)}
 	}
 	for _, t := range tools {
 		if t.name == name {
@@ -81,6 +89,14 @@ func toolNamed(name string) tool {
 		}
 	}
 	return tool{name: name}
+}
+
+// OtherName returns the name that a tool has in other versions of the client, if it has one.
+func OtherName(name string) string {
+	if IsMCP(name) {
+		return ""
+	}
+	return toolNamed(name).otherName
 }
 
 // IsOpaque reports whether the tool of this name runs commands that hookpin cannot read.

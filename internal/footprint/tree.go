@@ -15,10 +15,10 @@ import (
 // It is never walked. What the command would reach is worked out from the
 // patterns that a rule cares about, and from the command's own filters.
 type Tree struct {
-	space  *fspath.Space
-	root   string
-	writes bool // so it counts even for a protected file that does not exist yet
-	filter filter
+	space   *fspath.Space
+	root    string
+	creates bool // so it counts even for a protected file that does not exist yet
+	filter  filter
 }
 
 // An Inner is a path that a call reaches by touching a folder above it.
@@ -34,24 +34,22 @@ func (f *Footprint) TreeOf(file File, access shell.Access) (Tree, bool) {
 		return Tree{}, false
 	}
 	return Tree{
-		space:  space,
-		root:   file.At.Resolved[0],
-		writes: file.Does(access & shell.Write),
-		filter: newFilter(space, file.File),
+		space:   space,
+		root:    file.At.Resolved[0],
+		creates: file.Does(access&shell.Write) && !file.Removed(),
+		filter:  newFilter(space, file.File),
 	}, file.Does(access)
 }
 
 // Reaches returns the paths in the tree that a filter asks for by name, or that one of the patterns names.
-// A pattern for a name at any depth counts only through a filter.
+// A pattern for a name at any depth counts only through a filter, or in the folder that it starts with.
 func (t Tree) Reaches(patterns []*fspath.Pattern) []Inner {
 	var found []Inner
 	for _, name := range t.askedFor() {
 		found = append(found, Inner{t.space.Locate(name), path.Base(name)})
 	}
 	for _, p := range patterns {
-		if !p.Floats() {
-			found = append(found, t.reach(p)...)
-		}
+		found = append(found, t.reach(p)...)
 	}
 	return slices.DeleteFunc(found, func(inner Inner) bool {
 		way := t.wayTo(inner.At.Written)
@@ -101,9 +99,13 @@ func (t Tree) entries(dir string, wanted func(name string) bool) (found []string
 	return found, listed
 }
 
-// reach returns what the command would touch of a pattern that starts in a certain folder.
+// reach returns what the command would touch of a pattern.
 func (t Tree) reach(p *fspath.Pattern) (found []Inner) {
-	start, wildcards, ok := t.space.Below(p, t.root)
+	start := t.root
+	wildcards, ok := p.Under(path.Base(t.root))
+	if !p.Floats() {
+		start, wildcards, ok = t.space.Below(p, t.root)
+	}
 	if !ok {
 		return nil
 	}
@@ -123,7 +125,7 @@ func (t Tree) reach(p *fspath.Pattern) (found []Inner) {
 // matches where those are easily listed, and otherwise its own spelling.
 func (t Tree) places(start string, wildcards glob.Path) []string {
 	spelledOut := []string{path.Join(start, wildcards.String())}
-	mayCreate := t.writes && t.filter.include == nil
+	mayCreate := t.creates && t.filter.include == nil
 	switch {
 	case mayCreate:
 		return spelledOut
@@ -132,13 +134,27 @@ func (t Tree) places(start string, wildcards glob.Path) []string {
 	case len(wildcards) == 0 || wildcards.Floats():
 		return spelledOut
 	}
-	// A pattern such as ~/.claude.json* is about a few names in its folder, if any.
-	present, listed := t.entries(start, wildcards[:1].Match)
-	complete := len(wildcards) == 1 || len(present) == 0
-	if listed && complete {
-		return present
+	// A pattern such as ~/.claude.json* or /proc/*/environ is about a few files, if any.
+	present := []string{start}
+	for i := range wildcards {
+		var next []string
+		for _, dir := range present {
+			if t.space.Kind(dir) != fspath.Folder {
+				continue
+			}
+			matches, listed := t.entries(dir, wildcards[i:i+1].Match)
+			cannotList := !listed && dir == start
+			if cannotList || len(next) > MaxListing || wildcards[i:].Floats() {
+				return spelledOut
+			}
+			next = append(next, matches...)
+		}
+		present = next
+		if t.filter.include == nil && len(present) > 0 && i < len(wildcards)-1 {
+			return spelledOut // one place says it all, where no filter has to be tried on each
+		}
 	}
-	return spelledOut
+	return present
 }
 
 // maxPeek bounds the names that are read in a protected folder to see whether

@@ -84,10 +84,13 @@ func mayShareFile(a, b []string) bool {
 
 // excepts reports whether exception lifts a denial from anything under p.
 func (x *exporter) excepts(r *policy.Rule, exception, p place) bool {
-	projectFolder := p.anchor == "." && !strings.Contains(path.Base(p.glob)[1:], ".")
-	if r.Builtin && strings.HasPrefix(exception.String(), "**/.env") && !projectFolder {
-		// The built-in exceptions are about the kin of .env, not about a file of such a name in ~/.aws.
-		return strings.Contains("/"+p.glob, "/.env") || strings.HasPrefix(path.Base(p.glob), "*")
+	name := path.Base(p.glob)
+	hasExtension := strings.LastIndexByte(name, '.') > 0
+	mayBeProjectFolder := p.anchor == "." && !hasExtension
+	if r.Builtin && strings.HasPrefix(exception.String(), "**/.env") && !mayBeProjectFolder {
+		// An exception such as **/.env.example is about .env files. It does not open ~/.aws for the sake
+		// of a file of that name, which nobody has there.
+		return strings.Contains("/"+p.glob, "/.env") || strings.HasPrefix(name, "*")
 	}
 	return mayShareFile(x.segments(exception), x.segments(p))
 }
@@ -95,6 +98,9 @@ func (x *exporter) excepts(r *policy.Rule, exception, p place) bool {
 func (x *exporter) paths(r *policy.Rule) {
 	entries, excepted := denials(r)
 	exceptions := placesOf(excepted...)
+	if r.Access == "remove" {
+		return // Claude Code has no rule for removals alone
+	}
 	reads := r.Access != "write" && coversAll(r, "Read", "Grep", "Bash")
 	writes := r.Access != "read" && coversAll(r, "Write", "Edit", "Bash")
 	for _, p := range placesOf(entries...) {
@@ -106,7 +112,7 @@ func (x *exporter) paths(r *policy.Rule) {
 			x.add(r.ID, p.String(), hasException)
 		case !ok:
 			x.add(r.ID, p.String(), noSpelling)
-		case reads && !writes && !x.BlockWrites && !x.unwritable(p):
+		case reads && !writes && !x.BlockWrites && !x.unwritable(r, p):
 			x.add(r.ID, p.String(), stopsWrites)
 		default:
 			if reads {
@@ -117,7 +123,7 @@ func (x *exporter) paths(r *policy.Rule) {
 			}
 		}
 	}
-	if r.ID == "path.secrets" {
+	if holdsCredentials(r) {
 		x.usualSecrets(r)
 	}
 }
@@ -129,10 +135,17 @@ const (
 		"--block-writes exports it, which stops @ mentions too"
 )
 
-// unwritable reports whether the built-in rule on writes keeps the agent out of all of p.
-func (x *exporter) unwritable(p place) bool {
+// unwritable reports whether a rule on all writes keeps the agent out of p, which the rule reading denies.
+func (x *exporter) unwritable(reading *policy.Rule, p place) bool {
 	for _, r := range x.rules {
-		if r.ID != "path.writes" || !coversAll(r, "Write", "Edit") || cmp.Or(r.Unlisted, policy.Deny) != policy.Deny {
+		confinesWrites := r.Kind == "path" && r.Access == "write" && r.Allow != nil && !r.AllowExcepts()
+		// By default such a write is a question. For a credential, a refusal in its place is a small price.
+		onlyAsks := cmp.Or(r.Unlisted, policy.Deny) != policy.Deny
+		isCloseEnough := r.AskOnce && holdsCredentials(reading)
+		if !confinesWrites || !coversAll(r, "Write", "Edit") {
+			continue
+		}
+		if onlyAsks && !isCloseEnough {
 			continue
 		}
 		allowed, _ := split(r.Allow)
@@ -142,6 +155,8 @@ func (x *exporter) unwritable(p place) bool {
 	}
 	return false
 }
+
+func holdsCredentials(r *policy.Rule) bool { return r.Credentials != nil && *r.Credentials }
 
 // opens reports whether an allow entry may let the agent write under p.
 func (x *exporter) opens(open, p place) bool {
@@ -169,7 +184,7 @@ func (x *exporter) usualSecrets(r *policy.Rule) {
 		if kind, _ := x.Facts.FS.Lstat(file); decision.Effect != policy.Deny || kind == policy.Folder {
 			continue
 		}
-		if native, _ := p.native(); x.BlockWrites || x.unwritable(p) {
+		if native, _ := p.native(); x.BlockWrites || x.unwritable(r, p) {
 			x.deny("Read(" + native + ")")
 		} else {
 			x.add(r.ID, p.String(), stopsWrites)

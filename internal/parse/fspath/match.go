@@ -12,6 +12,9 @@ import (
 // A pattern that names a symbolic link also holds the link's target, unless it
 // permits something and the agent could have made that link.
 func (s *Space) Match(p *Pattern, name string, permits bool) bool {
+	if p.anchor == atScratch && !s.IsScratch(name) {
+		return false
+	}
 	folded := s.foldPattern(p)
 	followLinks := !permits || !p.startsWhereAgentWrites()
 	return s.anyStart(&folded, followLinks, func(dir, plain string) bool {
@@ -25,7 +28,32 @@ func (s *Space) Match(p *Pattern, name string, permits bool) bool {
 
 func (p *Pattern) startsWhereAgentWrites() bool {
 	inProject := p.anchor == atProject && p.up == 0
-	return inProject || p.anchor == atTemp || p.anchor == atClaude
+	return inProject || p.anchor == atTemp || p.anchor == atScratch || p.anchor == atClaude
+}
+
+// GoesWith reports whether what p names would go with the folder dir, because it is dir or has its place
+// under dir. Unlike for Match, what lies under the named place does not count.
+func (s *Space) GoesWith(p *Pattern, dir string) bool {
+	if p.anchor == atProject && p.up > 0 {
+		// The folder that holds a work tree is not above the project.
+		above := s.bases(atProject)[0]
+		for range p.up {
+			above = above.parent()
+		}
+		_, inside := Inside(dir, path.Join(above.resolved, s.Fold(p.plain)))
+		return inside
+	}
+	folded := s.foldPattern(p)
+	const followLinks = true
+	return s.anyStart(&folded, followLinks, func(anchorDir, plain string) bool {
+		start := path.Join(anchorDir, plain)
+		if len(folded.rest) == 0 {
+			_, inside := Inside(dir, start)
+			return inside
+		}
+		rest, inside := Inside(start, dir)
+		return inside && folded.rest.Match(rest)
+	})
 }
 
 // Below returns where p starts inside the folder dir, which is one form of a
@@ -112,7 +140,7 @@ func (p *Places) folders(at anchor) []string {
 		return append([]string{p.Project}, p.Worktrees...)
 	case atHome:
 		return []string{p.Home}
-	case atTemp:
+	case atTemp, atScratch:
 		return p.Temp
 	case atClaude:
 		return []string{p.Claude}

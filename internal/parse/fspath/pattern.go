@@ -17,6 +17,7 @@ const (
 	atProject
 	atHome
 	atTemp
+	atScratch
 	atClaude
 	atHookpin
 	anchorCount
@@ -28,6 +29,7 @@ var anchorNames = [anchorCount]string{
 	atProject: ".",
 	atHome:    "~",
 	atTemp:    "{tmp}",
+	atScratch: "{scratch}",
 	atClaude:  "{claude}",
 	atHookpin: "{hookpin}",
 }
@@ -126,6 +128,15 @@ func (p *Pattern) Floats() bool {
 
 // floatsEverywhere reports whether p names files in any folder of the machine, as "**/*.pem" does.
 func (p *Pattern) floatsEverywhere() bool { return p.anchor == atRoot && p.Floats() }
+
+// Under returns what a floating pattern names in a folder of this name, if it starts with that name:
+// "hooks" for "**/.git/hooks" and ".git".
+func (p *Pattern) Under(name string) (glob.Path, bool) {
+	if !p.Floats() {
+		return nil, false
+	}
+	return p.rest[1:].Below(name)
+}
 
 // Covers reports whether p surely holds all that q holds, wherever the project is.
 func (p *Pattern) Covers(q *Pattern) bool {

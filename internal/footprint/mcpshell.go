@@ -1,0 +1,101 @@
+package footprint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
+)
+
+// These tables tell an MCP tool that runs shell commands, by the words in its name, its server's and its arguments'.
+var (
+	runWords   = []string{"run", "exec", "execute", "start", "spawn", "launch", "command", "commands", "cmd", "send"}
+	shellWords = []string{"shell", "bash", "sh", "zsh", "terminal", "process", "commander", "tmux", "iterm"}
+	// With one of these, the commands run somewhere else.
+	elsewhereWords = []string{"ssh", "remote", "pod", "pods", "kubectl", "container", "docker"}
+
+	commandArguments = []string{"command", "commands", "cmd", "commandline", "shellcommand", "cmdline"}
+	// These hold a script only if the tool's own name speaks of a shell, as in run_bash or write_to_terminal.
+	scriptArguments  = []string{"script", "code", "input", "text"}
+	operandArguments = []string{"args", "arguments", "argv"}
+	folderArguments  = []string{"cwd", "workdir", "workingdir", "workingdirectory", "directory", "dir"}
+)
+
+// A ShellCall is the Bash call that a call of an MCP server's shell tool amounts to.
+type ShellCall struct {
+	Call
+	// Doubtful is set if the text may be a command of another language, such as Redis's.
+	Doubtful bool
+	// Elsewhere is set if it runs on another machine or in a container, where its paths are.
+	Elsewhere bool
+}
+
+// AsShell returns the Bash call that does the same as this one, if its tool runs shell commands.
+func (f *Footprint) AsShell() (ShellCall, bool) {
+	if !f.isMCP() {
+		return ShellCall{}, false
+	}
+	own, server := toolWords(f.call.Tool)
+	namesShell := hasAny(own, shellWords)
+	if !namesShell && !hasAny(own, runWords) && !hasAny(server, shellWords) {
+		return ShellCall{}, false
+	}
+	script, cwd := f.shellArguments(namesShell)
+	if script.command == "" && script.other == "" {
+		return ShellCall{}, false
+	}
+	tool := f.machine.Tool()
+	namesElsewhere := hasAny(own, elsewhereWords) || hasAny(server, elsewhereWords)
+	input := `{"command":` + strictjson.Quote(strings.TrimSpace(script.command+"\n"+script.other)) + "}"
+	surelyShell := namesShell || hasAny(server, shellWords)
+	return ShellCall{
+		Call: Call{Tool: "Bash", Input: gjson.Parse(input), Cwd: cwd},
+		// What is typed into a running process may be Python or SQL.
+		Doubtful:  !surelyShell || script.command == "",
+		Elsewhere: namesElsewhere || tool.Remote || slices.ContainsFunc(tool.Required, namesOtherPlace),
+	}, true
+}
+
+// A shellText is what a shell tool is given, in arguments that are named like a command and in others.
+type shellText struct{ command, other string }
+
+// shellArguments returns the script in a call's arguments, and the folder in which it starts.
+func (f *Footprint) shellArguments(namesShell bool) (script shellText, cwd string) {
+	cwd = f.machine.Start // where the server runs
+	var commands, operands []string
+	for key, value := range f.call.Input.ForEach {
+		name := strings.Join(wordsOf(key.Str), "")
+		switch {
+		case name == "commands" && value.IsArray():
+			commands = append(commands, texts(value)...)
+		case slices.Contains(commandArguments, name) && value.IsArray():
+			commands = append(commands, show.ShellWords(texts(value)...))
+		case slices.Contains(commandArguments, name):
+			commands = append(commands, value.Str)
+		case slices.Contains(operandArguments, name) && value.IsArray():
+			operands = append(operands, show.ShellWords(texts(value)...))
+		case slices.Contains(operandArguments, name):
+			operands = append(operands, value.Str)
+		case slices.Contains(scriptArguments, name) && namesShell:
+			script.other += value.Str + "\n"
+		case slices.Contains(folderArguments, name) && value.Str != "":
+			cwd = f.machine.Space.Abs(value.Str, f.machine.Start)
+		}
+	}
+	script.command = strings.Join(commands, "\n")
+	if script.command != "" && len(operands) > 0 {
+		script.command += " " + strings.Join(operands, " ")
+	}
+	script.other = strings.TrimSpace(script.other)
+	return script, cwd
+}
+
+func texts(array gjson.Result) (all []string) {
+	for _, element := range array.ForEach {
+		all = append(all, strictjson.Text(element))
+	}
+	return all
+}

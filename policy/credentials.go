@@ -1,0 +1,110 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"hookpin/internal/footprint"
+	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/shell"
+	"hookpin/internal/show"
+)
+
+// This file has what credentials = true adds to the reading of a file. lostcredentials.go has its loss.
+
+const credentialAdvice = "Work without its content: a program may load it (source, --env-file, ssh -i), " +
+	"and an .example file shows the names."
+
+const dotenvAdvice = "A program may load it (source, --env-file), grep -q can test a line, and Edit asks the person."
+
+// keyCredentials is the Key of a verdict that follows from credentials = true.
+const keyCredentials = "credentials"
+
+// maxView bounds what a denial shows of a .env file, in bytes.
+const maxView = 4000
+
+// judgeCredential takes the objection to reading a credential, and returns what is left of it.
+func (p pathRule) judgeCredential(q *inquiry, v Verdict, file footprint.File) Verdict {
+	v.Instead = credentialAdvice
+	switch {
+	case p.isCopiedSafely(q, file):
+		return passedBy(keyCredentials, v)
+	case !p.isPlainDotenv(q, file.At):
+		return v
+	case q.footprint.Role() == footprint.Editor:
+		v.Effect = Ask
+		v.Key = keyCredentials
+		v.Subject = "editing"
+		v.Problem = "shows the lines around the change"
+		v.Instead = "To add a setting without a question, append it with >>."
+		return v
+	}
+	content := q.space.ReadFile(file.At.Resolved[0])
+	lines, harmless := secret.ViewDotenv(content)
+	// A file that cannot be read has no content here, so an empty one is not known to be harmless.
+	if harmless && content != "" && !isWritten(q, file.At) && q.mask(content) == content {
+		return passedBy(keyCredentials, v)
+	}
+	if len(lines) > 0 {
+		v.View = show.Clip(strings.Join(lines, "\n"), maxView)
+		v.Instead = dotenvAdvice
+	}
+	return v
+}
+
+// isPlainDotenv reports whether a path is protected only for being named like a .env file.
+// It is not if it leads to another credential, or if a later table names it.
+func (p pathRule) isPlainDotenv(q *inquiry, at fspath.Location) bool {
+	if len(at.Resolved) != 1 || !isDotenv(q.space, path.Base(at.Resolved[0])) {
+		return false
+	}
+	for i, t := range p.tables {
+		for _, e := range slices.Concat(t[denyList].entries, t[askList].entries) {
+			isByName := i == 0 && e.pattern[0].Floats()
+			matches := holding(q.space, at.Written)(&e.pattern, toStop) ||
+				holding(q.space, at.Resolved[0])(&e.pattern, toStop)
+			if matches && !isByName {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isWritten reports whether the call may change a file, so that its content on the disk says nothing.
+func isWritten(q *inquiry, at fspath.Location) bool {
+	return slices.ContainsFunc(q.footprint.Files(), func(other footprint.File) bool {
+		if !other.Does(shell.Write) {
+			return false
+		}
+		if !other.Located() {
+			return true
+		}
+		rest, inside := fspath.Inside(other.At.Resolved[0], at.Resolved[0])
+		isSameFile := inside && rest == ""
+		isInTree := inside && other.Tree
+		return isSameFile || isInTree
+	})
+}
+
+// isCopiedSafely reports whether a credential's content goes only to a name in the project that is as well protected.
+// A key from the home folder has no place there.
+func (p pathRule) isCopiedSafely(q *inquiry, file footprint.File) bool {
+	if file.CopyTo == "" || q.space.Kind(file.Path) == fspath.Folder {
+		return false
+	}
+	if !q.space.InProject(file.At.Resolved[0]) && !p.isPlainDotenv(q, file.At) {
+		return false
+	}
+	source, _ := p.answer(q.space, file.At)
+	copied := q.space.Locate(q.space.Abs(file.CopyTo, "/"))
+	for _, name := range copied.Resolved {
+		if !q.space.InProject(name) || p.lookUp(holding(q.space, name)).Effect < source.Effect {
+			return false
+		}
+	}
+	// As a .env file, the copy could be shown where the original could not.
+	return p.isPlainDotenv(q, file.At) || !p.isPlainDotenv(q, copied)
+}
