@@ -10,16 +10,17 @@ import (
 var (
 	// commentWords are common in headings and sentences. "swordfish" alone in a comment may be a password.
 	commentWords = []string{
-		"analytics", "and", "application", "are", "build", "cache", "compose", "config", "cors", "defaults", "docker",
-		"email", "feature", "features", "flags", "from", "frontend", "general", "if", "logging", "mail", "misc",
-		"next", "on", "optional", "options", "or", "overrides", "rails", "required", "see", "services", "settings",
-		"shared", "storage", "tests", "urls", "variables", "vite", "web", "when", "you",
+		"analytics", "and", "application", "are", "backend", "build", "cache", "celery", "compose", "config", "cors",
+		"defaults", "disable", "docker", "email", "enable", "feature", "features", "flags", "from", "frontend",
+		"general", "if", "into", "limits", "logging", "mail", "misc", "mocks", "next", "on", "optional", "options",
+		"or", "overrides", "proxy", "rails", "required", "see", "services", "settings", "shared", "sidekiq", "source",
+		"storage", "tests", "urls", "used", "variables", "vite", "web", "when", "you",
 	}
 	// accessWords in a comment often stand beside a password: "sign in as admin with swordfish".
 	accessWords = []string{"admin", "root", "user", "username", "sign", "signin", "wifi", "old", "was"}
 	// pluralSecrets are what a warning speaks of: "Do not put secrets here".
 	pluralSecrets = []string{"secrets", "credentials", "passwords", "keys", "tokens"}
-	warningWords  = []string{"no", "not", "never", "don", "non", "without", "belong", "go", "keep"}
+	warningWords  = []string{"no", "not", "never", "don", "non", "without", "belong", "go", "keep", "local"}
 )
 
 // isHarmlessComment reports whether the text after a "#" is a harmless setting, plain prose, or only a ruler.
@@ -36,17 +37,19 @@ func isHarmlessComment(text string) bool {
 	if text == "" {
 		return true
 	}
+	speaksOfPort := slices.Contains(slices.Collect(words(text)), "port")
 	for piece := range strings.FieldsSeq(text) {
-		if !isProsePiece(piece) {
+		piece = strings.Trim(piece, "()[]\"'`.,:;!?&—–")
+		isItsNumber := speaksOfPort && isPort(piece)
+		if !isItsNumber && !isProsePiece(piece) {
 			return false
 		}
 	}
 	return hasKnownWord(text) && !speaksOfAccess(text)
 }
 
-// isProsePiece reports whether piece, which has no blank, is a word with its punctuation, a link, or a file's name.
+// isProsePiece reports whether piece, which has no blank, is a word, a link, or a file's name.
 func isProsePiece(piece string) bool {
-	piece = strings.Trim(piece, "()[]\"'`.,:;!?&—–")
 	piece = strings.NewReplacer("'", "", "’", "").Replace(piece)
 	if spelling.HasPrefix(piece, "http://", "https://") {
 		// A link to a manual has a longer path than a service's base address has.
@@ -63,7 +66,7 @@ func isProsePiece(piece string) bool {
 
 // speaksOfAccess reports whether a comment names a secret or a login, other than to warn against putting any there.
 func speaksOfAccess(text string) bool {
-	all := slices.Collect(words(text))
+	all := slices.Collect(words(strings.ReplaceAll(text, "source code", "source")))
 	warns := func(word string) bool { return slices.Contains(warningWords, word) }
 	isWarning := slices.ContainsFunc(all, warns) && !strings.Contains(text, ":")
 	return slices.ContainsFunc(all, func(word string) bool {

@@ -22,23 +22,26 @@ var settingKinds = []settingKind{
 	{
 		"timeout ttl interval delay duration age lifetime expiry expiration in ms seconds minutes hours days size " +
 			"limit length count max min workers threads concurrency connections retries attempts pool rate rounds " +
-			"version uid gid",
+			"version uid gid puid pgid second minute hour day",
 		isQuantity,
 	},
-	{"host hosts hostname domain domains server origin origins address addr ip bind endpoint", isHostList},
+	{"host hosts hostname domain domains server origin origins address addr ip bind endpoint brokers site", isHostList},
 	{
 		"env environment stage mode level log debug profile profiles driver adapter connection backend engine " +
 			"provider mailer channel store disk queue format scheme protocol encryption sslmode encoding charset " +
 			"locale locales lang language currency tz timezone zone region name title description theme browser db " +
 			"database schema bucket prefix namespace module app image tag target platform version path dir " +
-			"directory folder root file url base",
+			"directory folder root file url base api logging compress compression",
 		isPlainText,
 	},
 	{"user username", func(value string) bool { return slices.Contains(stockWords, value) }},
 }
 
-// switchValues are harmless under any name that does not speak of a secret.
-var switchValues = []string{"true", "false", "yes", "no", "on", "off", "enabled", "disabled", "null", "none"}
+// stockValues are harmless under any name that does not speak of a secret.
+var stockValues = []string{
+	"true", "false", "yes", "no", "on", "off", "enabled", "disabled", "null", "none", "auto", "trace", "debug", "info",
+	"warn", "warning", "error", "verbose", "silent", "localhost", ":memory:",
+}
 
 func isHarmlessSetting(name, value string) bool {
 	const longestValue, longestSmallNumber = 120, 2
@@ -48,13 +51,15 @@ func isHarmlessSetting(name, value string) bool {
 	if len(value) > longestValue || !isPrintableASCII(value) || isSensitiveName(name) {
 		return false
 	}
-	value = withoutReferences(value)
+	value = strings.TrimPrefix(withoutReferences(value), "file:")
 	isSmallNumber := len(value) <= longestSmallNumber && digit.spells(value)
-	if isSmallNumber || slices.Contains(switchValues, strings.ToLower(value)) || isPlainURL(value) {
+	if isSmallNumber || slices.Contains(stockValues, strings.ToLower(value)) || isPlainURL(value) {
 		return true
 	}
 	nameWords := slices.Collect(words(name))
-	if slices.Contains(nameWords, "max") && isQuantity(value) { // MAX_UPLOAD
+	isLimit := slices.Contains(nameWords, "max") && isQuantity(value) // MAX_UPLOAD
+	isNamedPort := nameWords[0] == "port" && isPort(value)            // PORT_HTTP
+	if isLimit || isNamedPort {
 		return true
 	}
 	last := strings.TrimPrefix(nameWords[len(nameWords)-1], "pg") // PGHOST
@@ -72,9 +77,14 @@ var (
 	}
 	// sensitiveParts do so anywhere in a word: DBPASS, ROOTPW.
 	sensitiveParts = []string{"pass", "pw", "secret", "token", "key", "cred", "webhook"}
+	// innocentWords have such a part by chance.
+	innocentWords = []string{"bypass", "compass", "keycloak", "keyboard", "keywords", "pwa"}
 )
 
 func isSensitiveWord(word string) bool {
+	if slices.Contains(innocentWords, word) {
+		return false
+	}
 	return slices.Contains(sensitiveWords, word) || spelling.Contains(word, sensitiveParts...)
 }
 
@@ -99,7 +109,8 @@ func isPlainName(name string) bool {
 		return !slices.ContainsFunc(strings.Split(name, "_"), looksGenerated)
 	}
 	const longestSingleWord = 12
-	return upper.spells(name) && len(name) <= longestSingleWord
+	isWord := len(name) <= longestSingleWord || strings.HasPrefix(name, "PYTHON") // PYTHONUNBUFFERED
+	return upper.spells(name) && isWord
 }
 
 // hasKnownWord reports whether s has a word that settings and the comments on them often have.
@@ -146,7 +157,7 @@ func isQuantity(value string) bool {
 
 // isPlainText reports whether value is a few plain words or a path of them: "My App", "Europe/Paris", "./data".
 func isPlainText(value string) bool {
-	isOther := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(" _-./,*", r) }
+	isOther := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(" _-./,*()", r) }
 	return !strings.ContainsFunc(value, isOther) && isPlainWords(value)
 }
 
@@ -165,11 +176,12 @@ var routeWords = []string{"api", "app", "assets", "auth", "callback", "docs", "g
 
 // isPlainURL reports whether value is a URL without a user, a query or a part that may be hard to guess.
 func isPlainURL(value string) bool {
-	if !strings.Contains(value, "://") || strings.ContainsAny(value, "@?#%;= ") {
+	scheme, _, hasScheme := strings.Cut(value, "://")
+	if !hasScheme || !isPlainText(scheme) || strings.ContainsAny(value, "@?#%;= ") {
 		return false
 	}
 	u, err := url.Parse(value)
-	if err != nil || !isPlainText(u.Scheme) || !isPort(u.Port()) || !isPlainText(u.Path) {
+	if err != nil || !isPort(u.Port()) || !isPlainText(u.Path) {
 		return false
 	}
 	host := u.Hostname()

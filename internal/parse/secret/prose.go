@@ -17,6 +17,8 @@ var followers = [26]string{
 	"eilmnopstw", "aeiou", // y to z
 }
 
+const vowels = "aeiouy"
+
 // longestAbbreviation is the length of "smtp" and "http", which are not spelled as words are.
 const longestAbbreviation = 4
 
@@ -32,13 +34,28 @@ func isWordLike(word string) bool {
 		}
 	}
 	isTooLong := func(consonants string) bool { return len(consonants) > mostConsonants }
-	return !slices.ContainsFunc(slices.Collect(fields(word, "aeiouy")), isTooLong)
+	return !slices.ContainsFunc(slices.Collect(fields(word, vowels)), isTooLong)
+}
+
+// isShortCompound reports whether word is two short words run together, as the names of projects are: "myapp".
+func isShortCompound(word string) bool {
+	const longest = 9
+	if len(word) <= longestAbbreviation || len(word) > longest {
+		return false
+	}
+	isPart := func(part string) bool { return isWordLike(part) && strings.ContainsAny(part, vowels) }
+	for i := 2; i < len(word)-2; i++ {
+		if isPart(word[:i]) && isPart(word[i:]) {
+			return true
+		}
+	}
+	return false
 }
 
 // isPlainWords reports whether s reads as words, such as "user-profile-cache", "My App" or "us-east-1".
 // It may hold abbreviations and small numbers, but not mostly those: "qzkv-wxpj-hgtr" is a password.
 func isPlainWords(s string) bool {
-	const longestNumber, fewLetters = 2, 6
+	const longestNumber, mostInAbbreviations = 2, 9
 	const shortestWord = 3 // random capitals and small letters fall into words of one or two
 	if looksGenerated(s) {
 		return false
@@ -50,8 +67,9 @@ func isPlainWords(s string) bool {
 	}
 	inWords, inAbbreviations := 0, 0
 	for word := range words(s) {
+		isWord := len(word) >= shortestWord && isWordLike(word)
 		switch {
-		case len(word) >= shortestWord && isWordLike(word), slices.Contains(technicalWords, word):
+		case isWord, isShortCompound(word), slices.Contains(technicalWords, word):
 			inWords += len(word)
 		case len(word) <= longestAbbreviation:
 			inAbbreviations += len(word)
@@ -59,7 +77,20 @@ func isPlainWords(s string) bool {
 			return false
 		}
 	}
-	return inAbbreviations <= longestAbbreviation || inAbbreviations <= min(inWords, fewLetters+inWords/3)
+	// "EmailBackend" is words, but base64 falls into abbreviations wherever its letter case changes.
+	if len(s) >= shortestValue && hasHump(s) {
+		return inAbbreviations < shortestWord
+	}
+	return inAbbreviations <= longestAbbreviation || inAbbreviations <= min(inWords, mostInAbbreviations)
+}
+
+func hasHump(s string) bool {
+	for i := 1; i < len(s); i++ {
+		if lower.has(s[i-1]) && upper.has(s[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // technicalWords are common in settings, and are not spelled as words are.

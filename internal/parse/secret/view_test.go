@@ -21,6 +21,8 @@ func TestHarmlessSettingsAreShown(t *testing.T) {
 		"COMPOSE_PROJECT_NAME=shop", "NEXTAUTH_URL=http://localhost:3000", "AUTH_ENABLED=false", "I18N_LOCALE=en_US",
 		"TIME_ZONE=Europe/Paris", "VITE_APP_NAME=${APP_NAME}", "URL=http://${HOST}:${PORT}", "POSTGRES_USER=postgres",
 		"MAX_UPLOAD=10485760", "server.port=8080", "logLevel=info", "ENV=", "NODE_VERSION=20.11.1", "E2E_S3_DIR=./tmp",
+		"DATABASE_NAME=myapp_test", "DATABASE_URL=file:./dev.db", "PYTHONUNBUFFERED=1", "BYPASS_CACHE=true",
+		"VITE_BASE_API=/api", "PORT_HTTP=8080", "LOGGING=verbose", "APP_TITLE=Shop (dev)",
 	} {
 		if lines, harmless := ViewDotenv(line); !slices.Equal(lines, []string{line}) || !harmless {
 			t.Errorf("ViewDotenv(%q) = %q, %v", line, lines, harmless)
@@ -72,6 +74,7 @@ func TestComments(t *testing.T) {
 			"# Loaded by Vite in development mode.", "# Do not put secrets in this file; use .env.local instead.",
 			"# Note: it's only read when the server starts", "# See https://example.com/docs/env-and-mode",
 			"# API_KEY=", "# === S3 storage ===", "# One of: debug, info, warn",
+			"# Port of the dev server (default 5173)", "# Committed. Put secrets in .env.local", "# Enable source maps",
 		},
 		false: {
 			"# swordfish", "# the password is swordfish", "# admin / swordfish", "# TOKEN=abc", "# PIN=1234",
