@@ -13,12 +13,11 @@ import (
 
 func TestLayers(t *testing.T) {
 	const (
-		openLib  = "[path.writes]\nallow = [\"../shared-lib\"]"
-		approve  = "[tools]\napprove = [\"Read\"]"
-		trust    = "trust_approvals = true"
-		audit    = "mode = \"audit\"\n"
-		allowMCP = "[tools]\nallow = [\"mcp__*\"]\n[pins]\nunpinned = \"allow\""
-		vouch    = "[url.x]\nallow = [\"example.net\"]"
+		openLib = "[path.writes]\nallow = [\"../shared-lib\"]"
+		approve = "[tools]\napprove = [\"Read\"]"
+		trust   = "trust_approvals = true"
+		audit   = "mode = \"audit\"\n"
+		vouch   = "[url.x]\nallow = [\"example.net\"]"
 	)
 	var (
 		writeLib = call("Write", `{"file_path":"../shared-lib/a"}`)
