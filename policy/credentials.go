@@ -75,17 +75,8 @@ func (p pathRule) isPlainDotenv(q *inquiry, at fspath.Location) bool {
 
 // isWritten reports whether the call may change a file, so that its content on the disk says nothing.
 func isWritten(q *inquiry, at fspath.Location) bool {
-	return slices.ContainsFunc(q.footprint.Files(), func(other footprint.File) bool {
-		if !other.Does(shell.Write) {
-			return false
-		}
-		if !other.Located() {
-			return true
-		}
-		rest, inside := fspath.Inside(other.At.Resolved[0], at.Resolved[0])
-		isSameFile := inside && rest == ""
-		isInTree := inside && other.Tree
-		return isSameFile || isInTree
+	return slices.ContainsFunc(q.footprint.Files(), func(file footprint.File) bool {
+		return file.Does(shell.Write) && file.Holds(at)
 	})
 }
 

@@ -35,9 +35,8 @@ func (p pathRule) judgeCredentialLoss(q *inquiry, file footprint.File) (question
 
 // endangered returns the paths whose content one touch of a file may destroy.
 func (p pathRule) endangered(q *inquiry, file footprint.File) (all []fspath.Location) {
-	isMoved := file.Removed() && file.Does(shell.Read) // then the reading is judged
 	switch {
-	case !file.Located() || file.Alternative || isMoved:
+	case !file.Located() || file.Alternative || isMoved(q, file):
 		return nil
 	case file.Change == shell.RemovesWorktree:
 		return q.footprint.NearbyFiles(file.At.Resolved[0], worktreeDepth)
@@ -53,6 +52,14 @@ func (p pathRule) endangered(q *inquiry, file footprint.File) (all []fspath.Loca
 // worktreeDepth is how far down a work tree that is removed is searched, as in apps/web/config/.env.
 // Git refuses to remove one with changes, but takes ignored files with it.
 const worktreeDepth = 4
+
+// isMoved reports whether a removed file lives on under another name. Then its reading is judged.
+func isMoved(q *inquiry, file footprint.File) bool {
+	if !file.Removed() {
+		return false
+	}
+	return file.Does(shell.Read) || q.footprint.IsCopied(file)
+}
 
 func losesContent(file footprint.File) bool {
 	return file.Change == shell.Replaces || file.Change == shell.Removes
@@ -100,6 +107,12 @@ func hasCopy(q *inquiry, name string) bool {
 	}
 	return content != "" && slices.ContainsFunc(candidates, func(other string) bool {
 		at := q.space.Locate(other)
-		return at.Resolved[0] != name && q.space.ReadFile(other) == content && !isWritten(q, at)
+		return at.Resolved[0] != name && q.space.ReadFile(other) == content && !isRemovedOrReplaced(q, at)
+	})
+}
+
+func isRemovedOrReplaced(q *inquiry, at fspath.Location) bool {
+	return slices.ContainsFunc(q.footprint.Files(), func(file footprint.File) bool {
+		return file.Does(shell.Write) && losesContent(file) && file.Holds(at)
 	})
 }

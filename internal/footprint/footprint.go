@@ -49,6 +49,8 @@ type Footprint struct {
 
 	script func() *shell.Analysis
 	files  func() []File
+	copied func() map[string]bool
+	losses func() []Loss
 	links  func() []Link
 }
 
@@ -57,6 +59,8 @@ func Of(call Call, machine Machine) *Footprint {
 	f := &Footprint{call: call, machine: machine, tool: toolNamed(call.Tool)}
 	f.script = sync.OnceValue(f.findScript)
 	f.files = sync.OnceValue(f.findFiles)
+	f.copied = sync.OnceValue(f.findCopied)
+	f.losses = sync.OnceValue(f.findLosses)
 	f.links = sync.OnceValue(f.findLinks)
 	return f
 }

@@ -15,7 +15,9 @@ type Loss struct {
 }
 
 // Losses returns what the call takes away of what exists.
-func (f *Footprint) Losses() (losses []Loss) {
+func (f *Footprint) Losses() []Loss { return f.losses() }
+
+func (f *Footprint) findLosses() (losses []Loss) {
 	space := f.machine.Space
 	var folders []string
 	removedIn := map[string]map[string]bool{}

@@ -154,7 +154,10 @@ func TestPathRulesDenyNoMoreThanThePolicy(t *testing.T) {
 				for _, file := range []string{"home/pat/" + name, "home/pat/shop/" + name} {
 					for _, tool := range map[string][]string{"Read": {"Read", "Write"}, "Edit": {"Write"}}[kind] {
 						call := policy.Call{Tool: tool, Input: `{"file_path": "/` + file + `"}`, Cwd: "/"}
-						if glob.Holds(file) && s.Layers.Decide(call, s.Facts).Effect != policy.Deny {
+						d := s.Layers.Decide(call, s.Facts)
+						// A write outside the project is a question, which the rule against reading may refuse.
+						asksToWrite := kind == "Read" && tool == "Write" && slices.Contains(d.Rules(), "path.writes")
+						if glob.Holds(file) && d.Effect != policy.Deny && !asksToWrite {
 							t.Fatalf("%s stops %s of /%s", rule, tool, file)
 						}
 					}

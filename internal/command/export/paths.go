@@ -112,7 +112,7 @@ func (x *exporter) paths(r *policy.Rule) {
 			x.add(r.ID, p.String(), hasException)
 		case !ok:
 			x.add(r.ID, p.String(), noSpelling)
-		case reads && !writes && !x.BlockWrites && !x.unwritable(r, p):
+		case reads && !writes && !x.BlockWrites && !x.unwritable(p):
 			x.add(r.ID, p.String(), stopsWrites)
 		default:
 			if reads {
@@ -135,17 +135,13 @@ const (
 		"--block-writes exports it, which stops @ mentions too"
 )
 
-// unwritable reports whether a rule on all writes keeps the agent out of p, which the rule reading denies.
-func (x *exporter) unwritable(reading *policy.Rule, p place) bool {
+// unwritable reports whether a rule on all writes keeps the agent out of p.
+func (x *exporter) unwritable(p place) bool {
 	for _, r := range x.rules {
 		confinesWrites := r.Kind == "path" && r.Access == "write" && r.Allow != nil && !r.AllowExcepts()
-		// By default such a write is a question. For a credential, a refusal in its place is a small price.
-		onlyAsks := cmp.Or(r.Unlisted, policy.Deny) != policy.Deny
-		isCloseEnough := r.AskOnce && holdsCredentials(reading)
-		if !confinesWrites || !coversAll(r, "Write", "Edit") {
-			continue
-		}
-		if onlyAsks && !isCloseEnough {
+		// By default such a write is a question. For a file that may not be read, a refusal is a small price.
+		keepsOut := r.AskOnce || cmp.Or(r.Unlisted, policy.Deny) == policy.Deny
+		if !confinesWrites || !keepsOut || !coversAll(r, "Write", "Edit") {
 			continue
 		}
 		allowed, _ := split(r.Allow)
@@ -184,7 +180,7 @@ func (x *exporter) usualSecrets(r *policy.Rule) {
 		if kind, _ := x.Facts.FS.Lstat(file); decision.Effect != policy.Deny || kind == policy.Folder {
 			continue
 		}
-		if native, _ := p.native(); x.BlockWrites || x.unwritable(r, p) {
+		if native, _ := p.native(); x.BlockWrites || x.unwritable(p) {
 			x.deny("Read(" + native + ")")
 		} else {
 			x.add(r.ID, p.String(), stopsWrites)
