@@ -9,11 +9,11 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
-	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
 // baselineFile holds a claude.Baseline, as JSON, from when the client started.
+// It is the client's, since its settings outlast /clear and its session id does not.
 const baselineFile = "baseline-v1.json"
 
 // maxCause bounds what a refusal quotes of the settings, in characters.
@@ -39,25 +39,17 @@ func (e *event) configChange(context.Context) (Reply, error) {
 	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
 }
 
-// baselineFolder is the client's if that is known, since its settings outlast /clear and its session id does not.
-func (e *event) baselineFolder() *sessions.Session {
-	if client := sessions.OpenClient(e.machine); client != nil {
-		return client
-	}
-	return e.session
-}
-
 // saveBaseline notes the registrations that configChange must defend. If that fails, Disarms goes by cruder signs.
 func (e *event) saveBaseline() {
 	data, err := json.Marshal(claude.LoadSettings(e.machine).Baseline(e.machine))
 	if err == nil {
-		_ = e.baselineFolder().Write(baselineFile, data)
+		_ = e.session.OfClient(e.machine).Write(baselineFile, data)
 	}
 }
 
 // loadBaseline returns nil if there is none that can be read.
 func (e *event) loadBaseline() *claude.Baseline {
-	data, err := e.baselineFolder().Read(baselineFile)
+	data, err := e.session.OfClient(e.machine).Read(baselineFile)
 	if err != nil {
 		return nil
 	}

@@ -62,6 +62,7 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 		}
 		if err != nil && reply.Decision != policy.Deny {
 			reply = e.fail(err)
+			reply.Notices = e.notices // each is given only once
 		}
 	}()
 
@@ -85,29 +86,38 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 // An event is one hook input, with all that answering it needs.
 type event struct {
 	input
-	options   Options
-	machine   *machine.Machine
-	session   *sessions.Session
-	layers    policy.Layers
-	policyErr error // why one of the layers is broken
-	servers   *standing.Tracker
-	notices   []string
+	options  Options
+	machine  *machine.Machine
+	session  *sessions.Session
+	policies *policyfile.Policies
+	servers  *standing.Tracker // under the current policies
+	earlier  *standing.Tracker // under policies.Earlier; nil if there are none
+	notices  []string
 }
 
-const preToolUse = "PreToolUse"
+// The events that the hook answers, besides those of a call that has run.
+const (
+	preToolUse     = "PreToolUse"
+	sessionStart   = "SessionStart"
+	promptSubmit   = "UserPromptSubmit"
+	configChange   = "ConfigChange"
+	directoryAdded = "DirectoryAdded"
+)
 
 func (e *event) handler() func(context.Context) (Reply, error) {
 	switch e.name {
 	case preToolUse:
 		return e.preToolUse
-	case "PostToolUse", "PostToolUseFailure":
+	case audit.EventResult, audit.EventFailure:
 		return e.postToolUse
-	case "SessionStart":
+	case sessionStart:
 		return e.sessionStart
-	case "UserPromptSubmit":
+	case promptSubmit:
 		return e.promptSubmit
-	case "ConfigChange":
+	case configChange:
 		return e.configChange
+	case directoryAdded:
+		return e.directoryAdded
 	}
 	return nil
 }
@@ -118,18 +128,27 @@ func (e *event) load() error {
 		return err
 	}
 	e.session = sessions.Open(e.machine, e.sessionID)
+	e.policies = policyfile.ForSession(e.machine, e.session, e.occasion())
 	// A session keeps its project root, even if the policy that marked the root is deleted.
-	e.layers, e.machine.Root, e.policyErr = policyfile.ForSession(e.machine, e.session)
-	e.servers = &standing.Tracker{
-		Machine: e.machine,
-		Layers:  e.layers,
+	e.machine = e.policies.Current.Machine
+	e.servers = e.newTracker(e.policies.Current)
+	if e.policies.Earlier != nil {
+		e.earlier = e.newTracker(*e.policies.Earlier)
+	}
+	e.tellOfPolicies()
+	return nil
+}
+
+func (e *event) newTracker(under policyfile.Version) *standing.Tracker {
+	return &standing.Tracker{
+		Machine: under.Machine,
+		Layers:  under.Layers,
 		Session: e.session,
 		Bypass:  e.text("permission_mode") == "bypassPermissions",
 		Waiting: e.options.Extend,
 		Log:     e.log,
 		Notify:  e.notify,
 	}
-	return nil
 }
 
 func (e *event) findMachine() error {
@@ -160,7 +179,7 @@ func (e *event) fail(cause error) Reply {
 
 // notify adds to what the person, and not the model, is told.
 func (e *event) notify(notice string) {
-	if !slices.Contains(e.notices, notice) {
+	if notice != "" && !slices.Contains(e.notices, notice) {
 		e.notices = append(e.notices, notice)
 	}
 }

@@ -163,6 +163,7 @@ func TestStaleOrDamagedCopyChangesNoDecision(t *testing.T) {
 	w := newWorld(t, "[tools]\ndeny = [\"Skill\"]")
 	w.want("Skill", policy.Deny, "tools")
 	w.write(w.policyPath(), "version = 1\n[tools]\ndeny = [\"Other\"]")
+	w.prompt("go")
 	w.want("Skill", policy.Allow, "")
 	path := filepath.Join(w.state, "sessions", "s", "policy-project")
 	kept, _ := os.ReadFile(path)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/gather"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
@@ -21,7 +20,7 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 	if callFailed {
 		result = e.fields["error"].Raw
 	}
-	filtered, err := e.layers.Filter(e.call, cmp.Or(result, "null"), gather.Facts(e.machine))
+	filtered, err := e.filter(cmp.Or(result, "null"))
 	if err != nil {
 		return Reply{}, err
 	}

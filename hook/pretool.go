@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"hookpin/internal/command/allow"
 	"hookpin/internal/gather"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/sessions"
@@ -16,7 +17,8 @@ func (e *event) preToolUse(ctx context.Context) (Reply, error) {
 	if e.call.Tool == "ToolSearch" {
 		e.servers.TellOfRelays() // the model is looking for tools, some of which may have been withheld
 	}
-	cases := gather.Cases(ctx, e.servers, e.call)
+	e.noteScheduledPrompt()
+	decide := e.gatherFacts(ctx)
 
 	var entry audit.Entry
 	entry.SetInput(e.call.Input)
@@ -24,31 +26,55 @@ func (e *event) preToolUse(ctx context.Context) (Reply, error) {
 	history := e.session.Call(e.useID, e.call.Tool+entry.InputSHA256)
 	defer history.Close()
 
-	decided, decision := gather.Decide(e.layers, cases, history)
-	if err := remember(history, decision); err != nil {
+	a := decide(history)
+	if err := remember(history, a.Decision); err != nil {
 		// The call was not counted, so a limit could be passed without end.
 		// It is decided again without a history, which makes every rule that needs one fire.
 		e.tellOfLostHistory(err)
-		decided, decision = gather.Decide(e.layers, cases, nil)
+		a = decide(nil)
+		a.Consents = nil // no yes can be remembered
 	}
-	first := history.First(e.name + decision.Effect.String())
-	e.logDecision(entry, decided, decision, first)
-	return replyTo(decision)
+	if a.Effect == policy.Ask && e.asksAboutGuard(a.Decision) {
+		e.policies.Cover(e.useID)
+	}
+	first := history.First(e.name + a.Effect.String())
+	e.logDecision(entry, a.decided, a.Decision, first)
+	if first {
+		e.tellOfChoices(a)
+	}
+	return replyTo(a)
+}
+
+// tellOfChoices tells the person, and not the model, what a yes would cover and how an objection can be lifted.
+func (e *event) tellOfChoices(a answer) {
+	if e.machine.RunDir != "" {
+		return // nobody is there, and the policy is frozen
+	}
+	if len(a.Consents) > 0 && e.useID != "" {
+		e.notify(a.ConsentNotice())
+	}
+	if !a.byEarlier { // no edit changes the earlier version of a policy
+		e.notify(allow.Notice(e.servers.Layers, a.Decision, a.decided.Facts.Places))
+	}
 }
 
 // remember has the session count a call. One that is asked about counts only once PostToolUse shows that it ran.
 func remember(history *sessions.Call, d policy.Decision) error {
 	if d.Effect == policy.Ask {
-		return history.Hold(d.Marks)
+		return history.Hold(d.Marks, d.Consents)
 	}
 	return history.Record(d.Marks)
 }
 
-func replyTo(d policy.Decision) (Reply, error) {
+func replyTo(a answer) (Reply, error) {
+	d := a.Decision
 	if d.Effect == policy.Allow {
 		return Reply{Decision: policy.Allow}, nil
 	}
 	reply := Reply{Decision: policy.Deny, Reason: d.Message()} // an invalid effect denies too
+	if a.byEarlier {
+		reply.Reason += "\n" + earlierHolds
+	}
 	if d.Effect == policy.Approve || d.Effect == policy.Ask {
 		reply.Decision = d.Effect
 	}

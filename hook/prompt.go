@@ -10,6 +10,9 @@ import (
 // approved. It is the last moment at which a hook can keep a definition from it.
 func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
 	why := e.servers.HoldPrompt(ctx)
+	if why == "" && e.earlier != nil {
+		why = e.earlier.HoldPrompt(ctx)
+	}
 	e.servers.TellOfRelays()
 	if why == "" {
 		return Reply{}, nil

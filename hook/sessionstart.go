@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"hookpin/internal/store/audit"
+	"hookpin/internal/store/policyfile"
 )
 
 // sessionStart logs the session, checks its servers, and tells the person what is wrong. It cannot stop the client.
 func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	e.session.Sweep(time.Now())
-	if e.policyErr != nil {
-		e.notify("the policy is broken, so tool calls are denied until it is repaired.\n" + e.policyErr.Error())
+	if err := policyfile.Faults(e.servers.Layers); err != nil {
+		e.notify("the policy is broken, so tool calls are denied until it is repaired.\n" + err.Error())
 	}
 	e.log(audit.Entry{})
 
@@ -22,6 +23,7 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	// After /clear the settings files may hold an edit that the client was told to ignore.
 	if source != "clear" {
 		e.saveBaseline()
+		e.session.OfClient(e.machine).ForgetFolders() // an earlier client may have had the same process id
 	}
 	e.servers.Start(ctx, source)
 	return Reply{}, nil

@@ -71,7 +71,7 @@ func policyFlag(flags *pflag.FlagSet) func() (*machine.Machine, policy.Layers, e
 			p, err := policyfile.File(m, *file)
 			return m, policy.Layers{{Scope: policy.Project, Path: *file, Policy: p}}, err
 		}
-		layers, err := policyfile.Layers(m)
+		layers, err := policyfile.SharedLayers(m)
 		return m, layers, err
 	}
 }

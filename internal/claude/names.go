@@ -9,6 +9,7 @@ const (
 
 	managedSettingsName = "managed-settings.json"
 	managedDropInsName  = "managed-settings.d"
+	scheduledTasksName  = "scheduled_tasks.json"
 	pluginsName         = "plugins"        // in the user's folder
 	pluginManifestsName = ".claude-plugin" // in a plugin or a marketplace
 )
@@ -16,10 +17,11 @@ const (
 // Where a server or a settings file comes from, spelled as in a hook's
 // mcp_server.source, except that there Managed is "enterprise".
 const (
-	Managed = "managed"
-	Dynamic = "dynamic" // --mcp-config
-	Local   = "local"
-	Project = "project"
-	User    = "user"
-	Plugin  = "plugin"
+	Managed   = "managed"
+	Connector = "claudeai" // a claude.ai connector, which no file shows
+	Dynamic   = "dynamic"  // --mcp-config
+	Local     = "local"
+	Project   = "project"
+	User      = "user"
+	Plugin    = "plugin"
 )

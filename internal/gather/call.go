@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -34,16 +35,18 @@ func Cases(ctx context.Context, servers *standing.Tracker, call policy.Call) []C
 		c := Case{Call: call}
 		c.Call.Server = standing.Subject(servers.Machine, server)
 		c.Facts.Pin = servers.Facts(ctx, server, tool)
+		c.Facts.Tool = sync.OnceValue(func() policy.ToolFacts { return servers.ToolFacts(server, tool) })
 		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
 		cases = []Case{{Call: call}}
 	}
 	// The clock is read last, since checking a server can take seconds.
-	machineFacts := Facts(servers.Machine)
+	machineFacts := sessionFacts(servers.Machine, servers.Session)
 	for i, c := range cases {
 		cases[i].Facts = machineFacts
 		cases[i].Facts.Pin = c.Facts.Pin
+		cases[i].Facts.Tool = c.Facts.Tool
 	}
 	return cases
 }

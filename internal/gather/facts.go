@@ -3,18 +3,22 @@
 package gather
 
 import (
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"hookpin/internal/store/machine"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
 // Facts describes this machine, now. It says nothing of a server or a session.
-func Facts(m *machine.Machine) policy.Facts {
+func Facts(m *machine.Machine) policy.Facts { return sessionFacts(m, nil) }
+
+// sessionFacts is Facts with the folders that were added in a session, which may be nil.
+func sessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
 	ownFolders := []string{m.ConfigDir, m.StateDir, m.OrgDir}
 	if m.RunDir != "" {
 		ownFolders = append(ownFolders, m.RunDir)
@@ -30,9 +34,10 @@ func Facts(m *machine.Machine) policy.Facts {
 			Claude:    m.ClaudeDir,
 			Hookpin:   ownFolders,
 		},
-		FS:  disk{},
-		Env: m.Env,
-		Now: time.Now(),
+		FS:           disk{},
+		Env:          m.Env,
+		Now:          time.Now(),
+		AddedFolders: sync.OnceValue(func() []string { return addedFolders(m, session) }),
 	}
 }
 
@@ -47,12 +52,19 @@ func tempFolders(m *machine.Machine) []string {
 	case "windows":
 		folders = append(folders, filepath.Join(m.Home, "AppData", "Local", "Temp"))
 	}
-	// A project can set TMPDIR, so it must not open a folder that is worth guarding.
-	dir := m.Env.Get("TMPDIR")
-	if !filepath.IsAbs(dir) || holdsHome(dir, m.Home) || isSettingsFolder(dir, m.Home) {
-		return folders
+	if dir := m.Env.Get("TMPDIR"); canBeTemp(m, dir) {
+		folders = append([]string{dir}, folders...)
 	}
-	return append([]string{dir}, folders...)
+	if dir := m.Env.Get("CLAUDE_CODE_TMPDIR"); canBeTemp(m, dir) {
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// canBeTemp reports whether a variable's value counts as a temp folder.
+// A project can set variables, so they must not open a folder that is worth guarding.
+func canBeTemp(m *machine.Machine, dir string) bool {
+	return filepath.IsAbs(dir) && !m.HoldsHome(dir) && !isSettingsFolder(dir, m.Home)
 }
 
 // isSettingsFolder reports whether dir is in a hidden folder of home, such as .ssh,
@@ -63,29 +75,4 @@ func isSettingsFolder(dir, home string) bool {
 	rest, hidden := strings.CutPrefix(dir, home+string(filepath.Separator)+".")
 	namedLikeTemp := strings.Contains(rest, "tmp") || strings.Contains(rest, "temp") || strings.HasPrefix(rest, "cache")
 	return hidden && !namedLikeTemp
-}
-
-// holdsHome reports whether dir is the home folder or above it, under any name.
-func holdsHome(dir, home string) bool {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return true // it may be created later, as a link to anywhere
-	}
-	resolvedHome, _ := filepath.EvalSymlinks(home)
-	return isAtOrAbove(info, home) || isAtOrAbove(info, resolvedHome)
-}
-
-// isAtOrAbove reports whether folder is path or one of its parents.
-func isAtOrAbove(folder os.FileInfo, path string) bool {
-	for path != "" {
-		if info, err := os.Stat(path); err == nil && os.SameFile(folder, info) {
-			return true
-		}
-		parent := filepath.Dir(path)
-		if parent == path {
-			break
-		}
-		path = parent
-	}
-	return false
 }

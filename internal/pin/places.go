@@ -31,9 +31,10 @@ type folder struct{ path, mark string }
 // PlacesOf returns the places for a server that runs with the environment env.
 func PlacesOf(m *machine.Machine, env []string) *Places {
 	p := &Places{secrets: secret.NewLive(env)}
-	p.add(m.Root, projectMark)
+	root := m.SetUpRoot()
+	p.add(root, projectMark)
 	p.add(m.Home, homeMark)
-	if m.Start != m.Root {
+	if m.Start != root {
 		// Servers name their working directory, and that is wherever Claude Code started.
 		p.fromRoot = &Places{folders: slices.Clone(p.folders), secrets: p.secrets}
 		p.add(m.Start, projectMark)

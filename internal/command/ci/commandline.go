@@ -92,10 +92,7 @@ func firstArgument(args []string) (argument, error) {
 // takesValue reports whether the word after flag must be read as its value. Besides the flags that a run
 // reads, it knows those whose value is free text, which could look like a flag.
 func takesValue(flag string) bool {
-	return slices.Contains([]string{
-		settingsFlag, mcpConfigFlag, sourcesFlag,
-		"--system-prompt", "--append-system-prompt", "--name", "-n",
-	}, flag)
+	return slices.Contains([]string{settingsFlag, mcpConfigFlag, sourcesFlag}, flag) || claude.TakesFreeText(flag)
 }
 
 // whyRefused returns why a flag of Claude Code cannot be used in a run, or "".
@@ -141,6 +138,15 @@ func (c *commandLine) loads(source string) bool {
 // asksForCheckoutSettings reports whether --setting-sources names settings that lie in the checkout.
 func (c *commandLine) asksForCheckoutSettings() bool {
 	return slices.Contains(c.sources, claude.Project) || slices.Contains(c.sources, claude.Local)
+}
+
+// ownWords returns the words that are Claude Code's to read: those after a wrapper's "--", if there is one.
+func (c *commandLine) ownWords() []string {
+	words := c.words
+	for slices.Contains(words, "--") {
+		words = words[slices.Index(words, "--")+1:]
+	}
+	return words
 }
 
 // withFlags returns the command line with flags added.

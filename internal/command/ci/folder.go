@@ -10,16 +10,17 @@ import (
 	"path/filepath"
 	"time"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/policyfile"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
 // Files in the run's folder. The package comment says what each holds.
 const (
-	checkedServersName = "mcp.json"
 	launchName         = "launch.json"
 	settingsName       = "settings.json"
 	preflightName      = "preflight.json"
@@ -34,7 +35,7 @@ func (j *job) freeze() error {
 	j.dir = filepath.Join(j.machine.RunsDir(), newFolderName())
 	files.Sweep(j.machine.RunsDir(), time.Now().Add(-abandonedAfter), nil)
 	if j.PolicyRef != "" {
-		j.machine = j.machine.WithRoot(j.findRootInRef())
+		j.machine = j.machineInRef()
 	}
 	if err := j.write(machine.RunRootName, []byte(j.machine.Root)); err != nil {
 		err = fmt.Errorf("making the run's folder: %w", err)
@@ -48,6 +49,13 @@ func (j *job) freeze() error {
 		copyPins(disk(), j.machine.ConfigDir, frozen.ConfigDir),
 		j.freezeProgram(),
 	)
+}
+
+// freezeAddedFolders notes the folders that the agent is given, so that an edit of the settings adds none.
+func (j *job) freezeAddedFolders() error {
+	inSettings := j.agentSettings().AddedFolders(j.machine)
+	onCommandLine := claude.FoldersOnCommandLine(j.machine, j.agent.ownWords())
+	return sessions.OpenRun(j.frozen()).AddFolders(append(inSettings, onCommandLine...)...)
 }
 
 // newFolderName returns a decimal number that cannot be guessed, because whoever
@@ -74,18 +82,18 @@ func (j *job) removeFolder() error {
 	return os.RemoveAll(j.dir)
 }
 
-// findRootInRef returns the project root, and says which policy holds. It looks
+// machineInRef returns the machine with its project root, and says which policy holds. It looks
 // in the ref, since the checkout could add a nearer policy or delete one.
-func (j *job) findRootInRef() string {
+func (j *job) machineInRef() *machine.Machine {
 	for _, dir := range j.origin.foldersUpward(j.machine.Start) {
 		path := filepath.Join(dir, machine.ClaudeDirName, machine.PolicyName)
 		if _, err := j.origin.read(path); !files.Missing(err) {
 			j.say(fmt.Sprintf("the policy is %s, at %.12s", j.origin.name(path), j.origin.commit))
-			return dir
+			return j.machine.WithRoot(dir)
 		}
 	}
 	j.say(j.PolicyRef + " has no policy, so the built-in rules and defaults hold")
-	return j.machine.Start
+	return j.machine.WithoutPolicy()
 }
 
 // copyPins copies the pins of the folder from, as the origin has them, to the same places under the folder to.

@@ -12,6 +12,7 @@ import (
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
 
@@ -19,7 +20,7 @@ import (
 func (j *job) writeServers(servers []standing.Result) ([]string, error) {
 	// With a managed-mcp.json the client starts no other server, and refuses both flags.
 	if files.Exists(filepath.Join(j.machine.ManagedDir, claude.ManagedServersName)) {
-		return nil, j.write(checkedServersName, j.mcpConfig(servers, nil))
+		return nil, j.write(machine.RunServersName, j.mcpConfig(servers, nil))
 	}
 
 	// The client starts each relay by the path of this binary. Hooks get a file that says just "hookpin",
@@ -30,7 +31,7 @@ func (j *job) writeServers(servers []standing.Result) ([]string, error) {
 		viaPath = []string{j.program}
 	}
 	errs := []error{
-		j.write(checkedServersName, j.mcpConfig(servers, viaName)),
+		j.write(machine.RunServersName, j.mcpConfig(servers, viaName)),
 		j.write(launchName, j.mcpConfig(servers, viaPath)),
 	}
 	for _, r := range servers {

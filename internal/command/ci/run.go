@@ -6,6 +6,7 @@
 //
 //	project/, user/   each layer's policy and pins; see machine.Machine.Frozen
 //	root              the project root
+//	added-folders     the folders of --add-dir and additionalDirectories
 //	given-N.json      each MCP configuration from the command line or from --policy-ref
 //	mcp.json          the checked servers, behind the relay, for hooks and relays
 //	launch.json       the same for the client, with hookpin named by its path
@@ -118,6 +119,9 @@ func (j *job) prepare(argv []string) (err error) {
 	}
 	j.callerSettings, err = j.readCallerSettings()
 	if err != nil {
+		return err
+	}
+	if err := j.freezeAddedFolders(); err != nil {
 		return err
 	}
 	return j.writeSettings()

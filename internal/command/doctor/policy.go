@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/store/files"
 	"hookpin/internal/store/policyfile"
 	"hookpin/policy"
 )
@@ -14,6 +15,7 @@ import (
 func (e *exam) checkPolicy(running []claude.Registration) {
 	m := *e.machine
 	m.UserLayer = slices.ContainsFunc(running, addsUserLayer)
+	e.checkLocalPolicy()
 	layers, err := policyfile.Layers(&m)
 	if err != nil {
 		e.addError(Fail, "policy", err, `repair it; "hookpin test" checks it`)
@@ -34,6 +36,19 @@ func (e *exam) checkPolicy(running []claude.Registration) {
 	e.checkBuiltinRules(layers)
 	e.checkPermissions(layers)
 	e.checkServers(layers)
+}
+
+// checkLocalPolicy says whether the local policy counts, if there is one.
+func (e *exam) checkLocalPolicy() {
+	path := policyfile.LocalPath(e.machine)
+	if !files.Exists(path) {
+		return
+	}
+	if err := policyfile.CheckLocal(e.machine); err != nil {
+		e.addError(Warn, "local", err, "remove it")
+		return
+	}
+	e.ok("local", e.machine.Short(path)+" adds to the project's policy")
 }
 
 // addsUserLayer reports whether a registration's hook uses the default user policy where the user has none.

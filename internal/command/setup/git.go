@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/store/git"
 	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
 )
 
 // IgnoredHint says how to repair what Ignored finds.
@@ -23,6 +25,7 @@ func Ignored(ctx context.Context, m *machine.Machine) []string {
 	if m.GitRoot == "" {
 		return nil
 	}
+	m = atRoot(m)
 	paths := []string{
 		path.Join(machine.ClaudeDirName, claude.SettingsName),
 		path.Join(machine.ClaudeDirName, machine.PolicyName),
@@ -47,4 +50,14 @@ func Ignored(ctx context.Context, m *machine.Machine) []string {
 		return nil // also when nothing is ignored
 	}
 	return strings.Split(strings.TrimSuffix(string(output), "\x00"), "\x00")
+}
+
+// excludeLocalPolicy plans that git ignore the local policy in this clone, so that "git add -A" leaves it out.
+func (p *plan) excludeLocalPolicy() {
+	edit, err := git.Exclude(p.machine.Root, policyfile.LocalPattern)
+	p.fail(err)
+	if edit != nil {
+		lines := []string{"have git ignore " + machine.LocalPolicyName + ", your own additions to the policy"}
+		p.add(change{path: edit.Path, before: edit.Before, after: edit.After, mode: plainMode, lines: lines})
+	}
 }

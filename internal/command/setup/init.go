@@ -173,9 +173,9 @@ func (in *installer) offerSkip() error {
 
 // atRoot returns m for a session that starts at the project root, which is where the client reads the hooks.
 func atRoot(m *machine.Machine) *machine.Machine {
-	moved := *m
-	moved.Start = m.Root
-	return &moved
+	moved := m.WithRoot(m.SetUpRoot())
+	moved.Start = moved.Root
+	return moved
 }
 
 // needProject fails the plan in the home folder, whose .claude holds the user's own settings.
@@ -200,6 +200,7 @@ func (in *installer) planProject(p *plan) {
 	relayed := p.wrap(config.Settings, servers, via, nil)
 	in.planLeftOut(p, relayed)
 	in.planPolicy(p, config.Settings)
+	p.excludeLocalPolicy()
 	p.register(filepath.Join(m.ProjectDir, claude.SettingsName), claude.ProjectHandler())
 
 	if m.GitRoot != "" && m.GitRoot != m.Root {

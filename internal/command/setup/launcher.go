@@ -28,7 +28,7 @@ const (
 )
 
 // Launcher returns the path of the project's launcher.
-func Launcher(m *machine.Machine) string { return filepath.Join(m.Root, claude.LauncherPath) }
+func Launcher(m *machine.Machine) string { return filepath.Join(m.SetUpRoot(), claude.LauncherPath) }
 
 // VendorDir returns the folder of the project's committed binaries.
 func VendorDir(m *machine.Machine) string { return Launcher(m) + "-bin" }

@@ -64,7 +64,7 @@ func inProject(m *machine.Machine, s claude.Server) bool {
 }
 
 func isProjectFile(m *machine.Machine, file string) bool {
-	_, inside := files.Inside(m.Root, file)
+	_, inside := files.Inside(m.SetUpRoot(), file)
 	return inside && filepath.Base(file) == claude.ServersName
 }
 

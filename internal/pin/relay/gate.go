@@ -2,9 +2,6 @@ package relay
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"hookpin/internal/claude"
@@ -73,13 +70,7 @@ func newGate(m *machine.Machine, server claude.Server, config claude.Config) *ga
 func (g *gate) stale() bool { return g.stamp != g.currentStamp() }
 
 func (g *gate) currentStamp() string {
-	stamp := []byte(g.slot.Stamp())
-	for _, dir := range []string{g.machine.OrgDir, g.machine.ConfigDir, g.machine.ProjectDir} {
-		if info, err := os.Stat(filepath.Join(dir, machine.PolicyName)); err == nil {
-			stamp = fmt.Appendln(stamp, dir, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return string(stamp)
+	return g.slot.Stamp() + policyfile.Stamp(g.machine)
 }
 
 // reload reads the pin and the policies, and has the policy decide.

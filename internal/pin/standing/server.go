@@ -15,7 +15,7 @@ func Config(m *machine.Machine) claude.Config {
 	if m.RunDir == "" {
 		return claude.Load(m)
 	}
-	checked := filepath.Join(m.RunDir, "mcp.json")
+	checked := filepath.Join(m.RunDir, machine.RunServersName)
 	return claude.LoadWith(m, claude.Options{MCPConfig: []string{checked}, Strict: true})
 }
 

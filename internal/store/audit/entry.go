@@ -29,6 +29,7 @@ const (
 	EventFailure = "PostToolUseFailure"
 	EventSession = "SessionStart" // one line for each server checked
 	EventRelay   = "relay"        // the relay withheld something
+	EventPolicy  = "policy"       // a policy changed in mid-session
 	EventPin     = "pin"          // a person approved or refused a definition
 )
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"hookpin/internal/show"
-	"hookpin/internal/store/files"
 )
 
 // ClaudeDirName is the name of Claude Code's folder, in a project and in the home folder.
@@ -48,6 +47,8 @@ type Machine struct {
 	UserLayer bool
 	// RunDir is set under "hookpin run": the folder of that run's frozen files.
 	RunDir string
+
+	noPolicy bool // no project policy marks Root
 }
 
 // Find locates everything from the environment and the working directory cwd.
@@ -64,25 +65,27 @@ func Find(env Env, cwd, system string) (*Machine, error) {
 		err := errors.New("the project folder is not known")
 		return nil, show.Hint(err, "set CLAUDE_PROJECT_DIR to an absolute path")
 	}
-	root, gitRoot := findRoots(start)
+	policyRoot, gitRoot := findRoots(start)
 	orgDir, managedDir := machineWideFolders(system)
 	configHome := cmp.Or(env.folder("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
 	stateHome := cmp.Or(env.folder("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
 	claudeConfig := env.folder("CLAUDE_CONFIG_DIR")
-	return &Machine{
+	m := &Machine{
 		Env:        env,
 		Home:       home,
 		Start:      start,
-		Root:       root,
 		GitRoot:    gitRoot,
-		ProjectDir: filepath.Join(root, ClaudeDirName),
 		ConfigDir:  filepath.Join(configHome, "hookpin"),
 		OrgDir:     orgDir,
 		StateDir:   filepath.Join(stateHome, "hookpin"),
 		ClaudeDir:  cmp.Or(claudeConfig, filepath.Join(home, ClaudeDirName)),
 		ClaudeJSON: filepath.Join(cmp.Or(claudeConfig, home), ".claude.json"),
 		ManagedDir: managedDir,
-	}, nil
+	}
+	if policyRoot == "" {
+		return m.WithoutPolicy(), nil
+	}
+	return m.WithRoot(policyRoot), nil
 }
 
 func homeVariable() string {
@@ -104,31 +107,6 @@ func machineWideFolders(system string) (orgDir, managedDir string) {
 		return `C:\Program Files\hookpin`, `C:\Program Files\ClaudeCode`
 	}
 	return "/etc/hookpin", "/etc/claude-code"
-}
-
-// findRoots returns the enclosing git work tree, if any, and the project root: the nearest folder with a
-// project policy between start and the top of that work tree, or else start. Outside a repository only
-// start counts, so that a policy planted in a shared parent such as /tmp does not apply.
-func findRoots(start string) (root, gitRoot string) {
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if root == "" && files.Exists(filepath.Join(dir, ClaudeDirName, PolicyName)) {
-			root = dir
-		}
-		if files.Exists(filepath.Join(dir, dotGit)) {
-			return cmp.Or(root, start), dir
-		}
-		if dir == filepath.Dir(dir) {
-			return start, ""
-		}
-	}
-}
-
-// WithRoot returns a copy of m whose project, with its policy and pins, is at root.
-func (m *Machine) WithRoot(root string) *Machine {
-	moved := *m
-	moved.Root = root
-	moved.ProjectDir = filepath.Join(root, ClaudeDirName)
-	return &moved
 }
 
 // Short returns path as people write it: from the project root, or from "~".

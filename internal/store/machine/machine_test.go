@@ -27,6 +27,25 @@ func find(t *testing.T, home, start string, variables ...string) *Machine {
 	return m
 }
 
+func TestWithoutAPolicyOnlyTheRootIsTheRepositorys(t *testing.T) {
+	home := t.TempDir()
+	write(t, filepath.Join(home, ".git", "HEAD"), "")
+	write(t, filepath.Join(home, "repo", ".git", "HEAD"), "")
+	if m := find(t, home, "notes"); m.Root != m.Start {
+		t.Errorf("a repository of dotfiles became the project: %s", m.Root)
+	}
+	m := find(t, home, "repo/web")
+	if m.Root != m.GitRoot || m.SetUpRoot() != m.Start || m.ProjectDir != filepath.Join(m.Start, ".claude") {
+		t.Errorf("%+v", m)
+	}
+	run := filepath.Join(home, "run")
+	write(t, filepath.Join(run, RunRootName), m.Root)
+	write(t, filepath.Join(m.Root, ".claude", PolicyName), "")
+	if frozen := find(t, home, "repo/web").Frozen(run); frozen.SetUpRoot() != m.Start {
+		t.Errorf("a policy that appeared in mid-run moved the set-up to %s", frozen.SetUpRoot())
+	}
+}
+
 func TestProjectRoot(t *testing.T) {
 	home := t.TempDir()
 	for _, dir := range []string{
@@ -39,7 +58,7 @@ func TestProjectRoot(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	roots := map[string]string{"repo/a/b": "repo", "repo/own": "repo/own", "bare/a": "bare/a", "loose": "loose"}
+	roots := map[string]string{"repo/a/b": "repo", "repo/own": "repo/own", "bare/a": "bare", "loose": "loose"}
 	for start, want := range roots {
 		m := find(t, home, start, "XDG_STATE_HOME=relative")
 		if m.Root != filepath.Join(home, want) || m.StateDir != filepath.Join(home, ".local", "state", "hookpin") {

@@ -14,6 +14,8 @@ const (
 	RunVariable = "HOOKPIN_RUN"
 	// RunRootName is the file in a run's folder that holds the path of the project root.
 	RunRootName = "root"
+	// RunServersName is the file in a run's folder that holds the servers which the run has checked.
+	RunServersName = "mcp.json"
 )
 
 // RunsDir returns the folder that holds the folder of each run.
@@ -29,6 +31,7 @@ func (m *Machine) Frozen(dir string) *Machine {
 	frozen.ConfigDir = filepath.Join(dir, "user")
 	if root, err := os.ReadFile(filepath.Join(dir, RunRootName)); err == nil {
 		frozen.Root = string(root)
+		frozen.noPolicy = frozen.Root != m.Start && !files.Exists(filepath.Join(frozen.ProjectDir, PolicyName))
 	}
 	return &frozen
 }

@@ -67,7 +67,7 @@ func TestOrganisationFileDecidesWhateverTheCopyHolds(t *testing.T) {
 	write(t, policyPath(m, policy.Organisation), strictPolicy)
 	for name, planted := range plantedCopies(m) {
 		plant(t, session, policy.Organisation, planted)
-		layers, _, err := ForSession(m, session)
+		layers, err := forSession(m, session)
 		// An ordinary user's file is refused, and the copy must not replace it then either.
 		fileDecides := layers.Broken() != nil
 		if isRoot() {

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
-// A sessionCopy is a policy as a session last read it. It stands in if the file vanishes, as when the agent
-// deletes it or checks out a branch without it. While the file exists, the copy has no part in any decision.
+// A sessionCopy is the last sound policy that a session accepted. It stands in if the file vanishes, as when the
+// agent deletes it or checks out a branch without it. While the file exists, the copy has no part in any decision.
 //
 // It is the session's file "policy-SCOPE", which has seven fields with a NUL between them:
 //
@@ -52,62 +53,50 @@ func decodeCopy(stored string) (c sessionCopy, ok bool) {
 
 func checksum(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }
 
-func (s source) copyName() string { return "policy-" + s.scope.String() }
+func copyName(which slot) string { return "policy-" + which.String() }
 
-// saveOrRestore saves a copy of the policy that was found, or, if none was, returns the session's copy.
-func (s source) saveOrRestore(session *sessions.Session, found reading) (reading, error) {
-	if found.policy == nil {
-		return s.restoreCopy(session)
-	}
-	s.saveCopy(session, found)
-	return found, nil
+func saveCopy(session *sessions.Session, m *machine.Machine, which slot, found reading) {
+	current := sessionCopy{start: m.Start, root: m.Root, text: found.text, allowText: found.allowText}
+	// The audit log reports a state folder that cannot be written.
+	_ = session.Write(copyName(which), []byte(current.encode()))
 }
 
-func (s source) saveCopy(session *sessions.Session, found reading) {
-	current := sessionCopy{start: s.machine.Start, root: s.machine.Root, text: found.text, allowText: found.allowText}
-	encoded := current.encode()
-	if stored, _ := session.Read(s.copyName()); string(stored) != encoded {
-		_ = session.Write(s.copyName(), []byte(encoded)) // the audit log reports a state folder that cannot be written
-	}
-}
-
-// restoreCopy returns the session's copy of a policy whose file is missing. If the
-// session never had such a policy, it returns no policy and no error.
-func (s source) restoreCopy(session *sessions.Session) (reading, error) {
-	if !files.Exists(filepath.Join(session.Dir, s.copyName())) {
-		return reading{}, nil
+// restoreCopy returns the session's copy of a policy whose file is missing, if the session had such a policy.
+func (s source) restoreCopy(session *sessions.Session) reading {
+	if !files.Exists(filepath.Join(session.Dir, copyName(s.slot))) {
+		return reading{}
 	}
 	// The user can write the copy, and the top layer can switch built-in rules off for those below it.
 	// So the copy shows only that the organisation had a policy, and never what that said.
 	if s.scope == policy.Organisation {
-		return reading{}, s.gone("the session's copy cannot stand in for an administrator's file")
+		return s.gone("the session's copy cannot stand in for an administrator's file")
 	}
-	stored, err := session.Read(s.copyName())
+	stored, err := session.Read(copyName(s.slot))
 	saved, ok := decodeCopy(string(stored))
 	if err != nil || !ok {
-		return reading{}, s.gone("the session's copy cannot be read")
+		return s.gone("the session's copy cannot be read")
 	}
 
-	var found reading
-	restored := *s.machine
+	var root string
 	if s.scope == policy.Project {
 		if saved.start != s.machine.Start {
-			return reading{}, nil // the session was resumed in another project
+			return reading{} // the session was resumed in another project
 		}
-		found.restoredRoot = saved.root
-		restored.Root = saved.root
+		// The root is found by the policy's file, so the session keeps the one that it had.
+		root = saved.root
+		s = newSource(s.machine.WithRoot(root), s.scope)
 	}
-	name := restored.Short(s.path) + " (gone; this session's copy)"
-	include := func(string) (string, error) { return saved.allowText, nil }
-	found.policy, err = policy.Parse(name, saved.text, include)
-	return found, err
+	found := s.parseSaved(s.machine.Short(s.path)+" (gone; this session's copy)", saved.text, saved.allowText)
+	found.restored = true
+	found.restoredRoot = root
+	return found
 }
 
 // gone describes a vanished policy that cannot be restored. Like any broken policy, it denies calls.
-func (s source) gone(why string) error {
-	return &policy.Error{
+func (s source) gone(why string) reading {
+	return reading{path: s.path, err: &policy.Error{
 		File:    s.machine.Short(s.path),
 		Message: "it is gone, and " + why,
 		Hint:    "put the file back, or start a new session",
-	}
+	}}
 }

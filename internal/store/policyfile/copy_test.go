@@ -56,6 +56,13 @@ func remove(t *testing.T, path string) {
 	}
 }
 
+func never() bool { return false }
+
+func forSession(m *machine.Machine, session *sessions.Session) (policy.Layers, error) {
+	layers := ForSession(m, session, Occasion{Accepts: never}).Current.Layers
+	return layers, Faults(layers)
+}
+
 func message(err error) string { return fmt.Sprint(err) }
 
 func plant(t *testing.T, session *sessions.Session, scope policy.Scope, content string) {
@@ -89,13 +96,21 @@ func TestFileDecidesWhateverTheCopyHolds(t *testing.T) {
 		write(t, policyPath(m, scope), strictPolicy)
 		for name, planted := range plantedCopies(m) {
 			plant(t, session, scope, planted)
-			if layers, _, err := ForSession(m, session); !isStrict(layers) {
+			if layers, err := forSession(m, session); !isStrict(layers) {
 				t.Errorf("%s, %s: %+v, %v", scope, name, layers, err)
 			}
-			stored, _ := session.Read("policy-" + scope.String())
-			if string(stored) != storedCopy(m, strictPolicy, "") {
-				t.Errorf("%s, %s: the copy was not repaired: %q", scope, name, stored)
-			}
+		}
+	}
+}
+
+func TestAcceptedPolicyIsCopied(t *testing.T) {
+	m := scratchMachine(t)
+	session := sessions.Open(m, "s")
+	for _, text := range []string{strictPolicy, loosePolicy} {
+		write(t, policyPath(m, policy.Project), text)
+		ForSession(m, session, Occasion{Accepts: never})
+		if stored, _ := session.Read("policy-project"); string(stored) != storedCopy(m, strictPolicy, "") {
+			t.Errorf("after %q the copy is %q", text, stored)
 		}
 	}
 }
@@ -105,12 +120,12 @@ func TestCopyNeverSpeaksForTheOrganisation(t *testing.T) {
 	session := sessions.Open(m, "s")
 	for name, planted := range plantedCopies(m) {
 		plant(t, session, policy.Organisation, planted)
-		layers, _, err := ForSession(m, session)
+		layers, err := forSession(m, session)
 		if layers.Broken() == nil || !strings.Contains(message(err), "cannot stand in") {
 			t.Errorf("%s: %+v, %v", name, layers, err)
 		}
 	}
-	if layers, _, err := ForSession(m, sessions.Open(m, "new")); len(layers) != 0 || err != nil {
+	if layers, err := forSession(m, sessions.Open(m, "new")); len(layers) != 0 || err != nil {
 		t.Errorf("a new session: %+v, %v", layers, err)
 	}
 }
@@ -119,7 +134,7 @@ func TestVanishedPolicyIsRestoredFromItsTextAlone(t *testing.T) {
 	m := scratchMachine(t)
 	session := sessions.Open(m, "s")
 	plant(t, session, policy.Project, storedCopy(m, strictPolicy, `{"version":1}`))
-	if layers, _, err := ForSession(m, session); !isStrict(layers) {
+	if layers, err := forSession(m, session); !isStrict(layers) {
 		t.Errorf("%+v, %v", layers, err)
 	}
 }
@@ -130,7 +145,7 @@ func TestVanishedPolicyWithADamagedCopyIsBroken(t *testing.T) {
 	whole := storedCopy(m, strictPolicy, "")
 	for _, damaged := range []string{"", whole[:len(whole)-1], strings.Replace(whole, "Skill", "Skilm", 1)} {
 		plant(t, session, policy.Project, damaged)
-		layers, _, err := ForSession(m, session)
+		layers, err := forSession(m, session)
 		if layers.Broken() == nil || !strings.Contains(message(err), "the session's copy cannot be read") {
 			t.Errorf("%q: %+v, %v", damaged, layers, err)
 		}
@@ -144,23 +159,23 @@ func TestVanishedPolicyKeepsItsRootAndAllowFile(t *testing.T) {
 	list := filepath.Join(before.Root, "tools.txt")
 	write(t, list, "mcp__mail__send\n")
 	write(t, policyPath(before, policy.Project), strictPolicy+"allow_file = \"tools.txt\"\n")
-	if _, _, err := ForSession(before, session); err != nil {
+	if _, err := forSession(before, session); err != nil {
 		t.Fatal(err)
 	}
 	remove(t, list)
 	remove(t, policyPath(before, policy.Project))
 
 	after := before.WithRoot(before.Start)
-	layers, root, err := ForSession(after, session)
-	if !isStrict(layers) || root != before.Root {
-		t.Errorf("root %s, %+v, %v", root, layers, err)
+	got := ForSession(after, session, Occasion{Accepts: never}).Current
+	if !isStrict(got.Layers) || got.Machine.Root != before.Root || got.Machine.ProjectDir != before.ProjectDir {
+		t.Errorf("%+v, %+v", got.Machine, got.Layers)
 	}
 	if after.Root != after.Start {
 		t.Errorf("the machine's root was changed to %s", after.Root)
 	}
 
 	after.Start = filepath.Join(after.Home, "another")
-	if layers, _, err := ForSession(after, session); len(layers) != 0 || err != nil {
+	if layers, err := forSession(after, session); len(layers) != 0 || err != nil {
 		t.Errorf("resumed in another project: %+v, %v", layers, err)
 	}
 }

@@ -20,9 +20,9 @@ func Freeze(m *machine.Machine, scope policy.Scope, dir string, read func(path s
 	if read != nil {
 		source.read = read
 	}
-	found, err := source.load()
+	found := source.load()
 	if found.policy == nil {
-		return err // nil if there is no policy to copy
+		return found.err // nil if there is no policy to copy
 	}
 	frozenPath := newSource(m.Frozen(dir), scope).path
 	return errors.Join(

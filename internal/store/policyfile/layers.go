@@ -1,15 +1,18 @@
-// Package policyfile reads the organisation's, the user's and the project's policy from the disk. It refuses an
-// organisation's policy that others can write, and keeps a copy for a session in case a file vanishes.
+// Package policyfile reads the organisation's, the user's and the project's policy from the disk, and the local
+// one that adds to the project's. It refuses an organisation's policy that others can write.
+//
+// For a session it notices when a policy changes (session.go), and keeps a copy in case a file vanishes (copy.go).
 package policyfile
 
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"hookpin/internal/show"
+	"hookpin/internal/store/git"
 	"hookpin/internal/store/machine"
-	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -17,47 +20,37 @@ import (
 // as they exist. A file that is broken is both in the error and among the
 // layers, where it denies all but its own repair.
 func Layers(m *machine.Machine) (policy.Layers, error) {
-	layers, _, err := ForSession(m, nil)
-	return layers, err
+	layers := readSet(m, source.loadUnlessIgnored).layers()
+	return layers, Faults(layers)
 }
 
-// ForSession is Layers for a running session, which keeps a copy of each policy in case the file vanishes.
-//
-// It also returns the project root to decide with. That is m.Root, unless the project's policy has vanished: the
-// root is found by that file, so it is then the root that the session had before.
-func ForSession(m *machine.Machine, session *sessions.Session) (layers policy.Layers, root string, err error) {
-	if m.RunDir != "" {
-		session = nil // a run reads frozen files, and needs no copy
-	}
-	root = m.Root
-	for scope := policy.Organisation; scope <= policy.Project; scope++ {
-		source := newSource(m, scope)
-		found, err := source.load()
-		if session != nil && err == nil {
-			found, err = source.saveOrRestore(session, found)
+// SharedLayers is Layers without the local policy, for what is handed to other people.
+func SharedLayers(m *machine.Machine) (policy.Layers, error) {
+	layers := readSet(m, func(s source) reading {
+		if s.slot == localSlot {
+			return reading{}
 		}
-		missing := found.policy == nil && err == nil
-		if missing && scope == policy.User && m.UserLayer {
-			found.policy, err = policy.Parse("the default user policy", policy.DefaultUser, nil)
-		} else if missing {
-			continue
-		}
-		if found.restoredRoot != "" {
-			root = found.restoredRoot
-		}
-		layers = append(layers, policy.Layer{
-			Scope:     scope,
-			Path:      source.path,
-			AllowPath: found.allowPath,
-			Policy:    found.policy,
-			Err:       err,
-		})
-	}
-	return layers, root, faults(layers)
+		return s.load()
+	}).layers()
+	return layers, Faults(layers)
 }
 
-// faults joins the errors of the broken layers.
-func faults(layers policy.Layers) error {
+// LayersIf is Layers as they would be if the policy at path, which need not exist yet, held text.
+func LayersIf(m *machine.Machine, path, text string) (policy.Layers, error) {
+	if atRoot := m.WithRoot(m.Root); path == newSource(atRoot, policy.Project).path {
+		m = atRoot // a new policy would mark the root
+	}
+	layers := readSet(m, func(s source) reading {
+		if s.path == path {
+			return s.loadText(text)
+		}
+		return s.loadUnlessIgnored()
+	}).layers()
+	return layers, Faults(layers)
+}
+
+// Faults joins the errors of the broken layers.
+func Faults(layers policy.Layers) error {
 	var errs []error
 	for _, layer := range layers {
 		errs = append(errs, layer.Err)
@@ -65,28 +58,48 @@ func faults(layers policy.Layers) error {
 	return errors.Join(errs...)
 }
 
+// Stamp changes when one of the policy files does. It reads none of them.
+func Stamp(m *machine.Machine) string {
+	var stamp []byte
+	readSet(m, func(s source) reading {
+		info, err := os.Stat(s.path)
+		if err != nil {
+			return reading{}
+		}
+		stamp = fmt.Appendln(stamp, s.path, info.Size(), info.ModTime().UnixNano())
+		if s.slot == localSlot {
+			stamp = append(stamp, git.Stamp(s.path)...)
+		}
+		return reading{}
+	})
+	return string(stamp)
+}
+
 // File reads the policy at path as the project's.
 func File(m *machine.Machine, path string) (*policy.Policy, error) {
 	source := newSource(m, policy.Project)
 	source.path = path
-	found, err := source.load()
-	if found.policy == nil && err == nil {
-		err = fmt.Errorf("there is no file %s", m.Short(path))
+	found := source.load()
+	if found.missing() {
+		err := fmt.Errorf("there is no file %s", m.Short(path))
 		return nil, show.Hint(err, "name a policy, or no file for the project's own")
 	}
-	return found.policy, err
+	return found.policy, found.err
 }
 
-// LayersWith is Layers with the policy at path, if one is given, in place of the project's.
+// LayersWith is Layers with the policy at path, if one is given, in place of the project's and the local one.
 // If path is the organisation's or the user's own policy, the layers end with that one.
 func LayersWith(m *machine.Machine, path string) (policy.Layers, error) {
-	installed, err := Layers(m)
+	installed, installedErr := Layers(m)
 	if path == "" {
-		return installed, err
+		return installed, installedErr
 	}
-	path, err = filepath.Abs(path)
+	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
+	}
+	if path == LocalPath(m) { // it is no policy without the project's
+		return installed, errors.Join(CheckLocal(m), installedErr)
 	}
 	var layers policy.Layers
 	for _, layer := range installed {
@@ -95,10 +108,10 @@ func LayersWith(m *machine.Machine, path string) (policy.Layers, error) {
 		}
 		layers = append(layers, layer)
 		if layer.Path == path {
-			return layers, faults(layers)
+			return layers, Faults(layers)
 		}
 	}
 	given, err := File(m, path)
 	layers = append(layers, policy.Layer{Scope: policy.Project, Path: path, Policy: given, Err: err})
-	return layers, faults(layers)
+	return layers, Faults(layers)
 }

@@ -11,34 +11,44 @@ import (
 	"hookpin/policy"
 )
 
-// A source is where one layer's policy comes from.
+// A source is where one policy comes from.
 type source struct {
 	machine *machine.Machine
+	slot    slot
 	scope   policy.Scope
 	path    string
 	read    func(path string) ([]byte, error)
+	parse   func(name, text string, include policy.Include) (*policy.Policy, error)
 }
 
-// A reading is what was found at a source.
+// A reading is what was found at a source. The zero value says that there is no such file.
 type reading struct {
-	policy *policy.Policy // nil if the file is missing or broken
+	path   string
 	text   string
+	policy *policy.Policy // nil if the file is missing or broken
+	err    error          // why it is broken
 
 	allowPath string // where its allow_file is, if it has one
 	allowText string
 
-	restoredRoot string // the project root, if a project's policy came from the session's copy
+	restored     bool   // the file is gone, and this is the session's copy
+	restoredRoot string // the project root, if that is a copy of the project's policy
 }
 
+func (r reading) missing() bool { return r.policy == nil && r.err == nil }
+
 func newSource(m *machine.Machine, scope policy.Scope) source {
-	s := source{machine: m, scope: scope, read: readFile}
+	s := source{machine: m, scope: scope, read: readFile, parse: policy.Parse}
 	switch scope {
 	case policy.Organisation:
+		s.slot = organisationSlot
 		s.path = filepath.Join(m.OrgDir, machine.PolicyName)
 		s.read = readAdminFile
 	case policy.User:
+		s.slot = userSlot
 		s.path = filepath.Join(m.ConfigDir, machine.PolicyName)
 	case policy.Project:
+		s.slot = projectSlot
 		s.path = filepath.Join(m.ProjectDir, machine.PolicyName)
 	}
 	return s
@@ -70,23 +80,35 @@ func (s source) readText(path string) (string, error) {
 	return files.Decode(data)
 }
 
-// load reads and parses the policy. If there is no such file, it returns no policy and no error.
-func (s source) load() (reading, error) {
+// load reads and parses the policy.
+func (s source) load() reading {
 	text, err := s.readText(s.path)
 	if files.Missing(err) {
-		return reading{}, nil
+		return reading{}
 	}
 	if err != nil {
-		return reading{}, s.unreadable(err)
+		return reading{path: s.path, err: s.unreadable(err)}
 	}
-	found := reading{text: text}
+	return s.loadText(text)
+}
+
+// loadText parses text as the policy, and reads its allow_file.
+func (s source) loadText(text string) reading {
+	found := reading{path: s.path, text: text}
 	include := func(name string) (string, error) {
 		var err error
 		found.allowPath, found.allowText, err = s.readAllowFile(name)
 		return found.allowText, err
 	}
-	found.policy, err = policy.Parse(s.machine.Short(s.path), text, include)
-	return found, err
+	found.policy, found.err = s.parse(s.machine.Short(s.path), text, include)
+	return found
+}
+
+// parseSaved parses a policy and an allow_file that a session has kept. name stands for it in messages.
+func (s source) parseSaved(name, text, allowText string) reading {
+	found := reading{path: s.path, text: text, allowText: allowText}
+	found.policy, found.err = s.parse(name, text, func(string) (string, error) { return allowText, nil })
+	return found
 }
 
 // unreadable describes a policy file that exists and cannot be used.

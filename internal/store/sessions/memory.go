@@ -1,6 +1,10 @@
 package sessions
 
-import "hookpin/policy"
+import (
+	"slices"
+
+	"hookpin/policy"
+)
 
 // A Memory is a history that is never saved, for calls that do not really happen.
 type Memory map[string][]policy.Mark
@@ -8,9 +12,10 @@ type Memory map[string][]policy.Mark
 // NewMemory returns an empty history.
 func NewMemory() Memory { return Memory{} }
 
-// Record remembers a decided call as if it ran. The decision about a denied call has no marks.
+// Record remembers a decided call as if it ran, after a yes if it was asked about.
+// The decision about a denied call has no marks.
 func (m Memory) Record(d policy.Decision) {
-	for _, mark := range d.Marks {
+	for _, mark := range slices.Concat(d.Marks, d.Consents) {
 		m[mark.Key] = append(m[mark.Key], mark)
 	}
 }

@@ -7,6 +7,7 @@
 package sessions
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
@@ -38,6 +39,12 @@ func OpenClient(m *machine.Machine) *Session {
 	}
 	return Open(m, client.Key())
 }
+
+// OfClient returns the folder of OpenClient, or else s.
+func (s *Session) OfClient(m *machine.Machine) *Session { return cmp.Or(OpenClient(m), s) }
+
+// OpenRun returns the folder of the "hookpin run" that m is under, as a session's.
+func OpenRun(m *machine.Machine) *Session { return &Session{m.RunDir} }
 
 // folderName returns id if it is safe as a folder's name on every system, and a hash of it otherwise.
 func folderName(id string) string {

@@ -137,7 +137,7 @@ func TestHeldMarksCountOnceSettled(t *testing.T) {
 	s := newSession(t)
 	for _, id := range []string{"refused", "ran"} {
 		call := s.Call(id, "content")
-		must(t, call.Hold(marks(id)))
+		must(t, call.Hold(marks(id), nil))
 		call.Close()
 	}
 	wantHistory(t, s, "next", "")

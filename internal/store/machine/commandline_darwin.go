@@ -1,0 +1,22 @@
+package machine
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// CommandLine returns the words that started the client, or nil if the system does not show them.
+func (c Client) CommandLine() []string {
+	// The answer is the number of words, the program's path, NULs as padding, the words, and the environment.
+	const countSize = 4
+	answer, err := unix.SysctlRaw("kern.procargs2", c.PID)
+	if err != nil || len(answer) < countSize {
+		return nil
+	}
+	count := int(binary.NativeEndian.Uint32(answer))
+	_, afterPath, _ := strings.Cut(string(answer[countSize:]), "\x00")
+	words := strings.Split(strings.TrimLeft(afterPath, "\x00"), "\x00")
+	return words[:min(count, len(words))]
+}
