@@ -17,7 +17,8 @@ import (
 type Tree struct {
 	space   *fspath.Space
 	root    string
-	creates bool // so it counts even for a protected file that does not exist yet
+	creates bool   // so it counts even for a protected file that does not exist yet
+	origin  string // the folder of which it becomes a copy, if all that is in that is known
 	filter  filter
 }
 
@@ -37,8 +38,33 @@ func (f *Footprint) TreeOf(file File, access shell.Access) (Tree, bool) {
 		space:   space,
 		root:    file.At.Resolved[0],
 		creates: file.Does(access&shell.Write) && !file.Removed(),
+		origin:  f.originOf(file),
 		filter:  newFilter(space, file.File),
 	}, file.Does(access)
+}
+
+// originOf returns the one folder that the call copies to file, unless the call also writes there.
+func (f *Footprint) originOf(file File) string {
+	var sources []File
+	for _, other := range f.Files() {
+		if other.CopyTo != "" && path.Clean(other.CopyTo) == path.Clean(file.Path) {
+			sources = append(sources, other)
+		}
+	}
+	if len(sources) != 1 || !sources[0].Located() || file.Change != shell.Replaces {
+		return ""
+	}
+	source := sources[0]
+	changesSource := func(other File) bool {
+		if !other.Does(shell.Write) || other.Removed() {
+			return false
+		}
+		return other.Holds(source.At) || source.Holds(other.At)
+	}
+	if f.machine.Space.Kind(source.Path) != fspath.Folder || slices.ContainsFunc(f.Files(), changesSource) {
+		return ""
+	}
+	return source.At.Resolved[0]
 }
 
 // Reaches returns the paths in the tree that a filter asks for by name, or that one of the patterns names.
@@ -102,7 +128,7 @@ func (t Tree) entries(dir string, wanted func(name string) bool) (found []string
 // reach returns what the command would touch of a pattern.
 func (t Tree) reach(p *fspath.Pattern) (found []Inner) {
 	start := t.root
-	wildcards, ok := p.Under(path.Base(t.root))
+	wildcards, ok := p.Under(t.root)
 	if !p.Floats() {
 		start, wildcards, ok = t.space.Below(p, t.root)
 	}
@@ -127,6 +153,8 @@ func (t Tree) places(start string, wildcards glob.Path) []string {
 	spelledOut := []string{path.Join(start, wildcards.String())}
 	mayCreate := t.creates && t.filter.include == nil
 	switch {
+	case mayCreate && t.origin != "":
+		return t.placesCopied(start, wildcards)
 	case mayCreate:
 		return spelledOut
 	case t.space.Kind(start) == fspath.Missing:
@@ -155,6 +183,15 @@ func (t Tree) places(start string, wildcards glob.Path) []string {
 		}
 	}
 	return present
+}
+
+// placesCopied is places for a copy of a folder, which creates only what that folder has.
+func (t Tree) placesCopied(start string, wildcards glob.Path) (copied []string) {
+	origin := Tree{space: t.space, root: t.origin}
+	for _, place := range origin.places(path.Join(t.origin, t.wayTo(start)), wildcards) {
+		copied = append(copied, path.Join(t.root, origin.wayTo(place)))
+	}
+	return copied
 }
 
 // maxPeek bounds the names that are read in a protected folder to see whether

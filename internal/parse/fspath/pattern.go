@@ -129,13 +129,18 @@ func (p *Pattern) Floats() bool {
 // floatsEverywhere reports whether p names files in any folder of the machine, as "**/*.pem" does.
 func (p *Pattern) floatsEverywhere() bool { return p.anchor == atRoot && p.Floats() }
 
-// Under returns what a floating pattern names in a folder of this name, if it starts with that name:
-// "hooks" for "**/.git/hooks" and ".git".
-func (p *Pattern) Under(name string) (glob.Path, bool) {
+// Under returns what is left of a floating pattern inside dir, if dir ends as the pattern starts:
+// "hooks" for "**/.git/hooks" and "/src/app/.git".
+func (p *Pattern) Under(dir string) (glob.Path, bool) {
 	if !p.Floats() {
 		return nil, false
 	}
-	return p.rest[1:].Below(name)
+	for end := strings.TrimPrefix(dir, "/"); end != ""; _, end, _ = strings.Cut(end, "/") {
+		if rest, ok := p.rest[1:].Below(end); ok {
+			return rest, true
+		}
+	}
+	return nil, false
 }
 
 // Covers reports whether p surely holds all that q holds, wherever the project is.
