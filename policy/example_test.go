@@ -45,6 +45,6 @@ func Example() {
 	}
 	// Output:
 	// allow []
-	// deny [command.git]
+	// deny [command.git command.destructive]
 	// deny [path.secrets]
 }

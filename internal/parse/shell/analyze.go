@@ -14,8 +14,9 @@ type analyzer struct {
 	env  Env
 	disk disk
 
-	steps int // left in the budget; see budget.go
-	depth int // how deeply the running code is nested
+	steps         int // left in the budget; see budget.go
+	indirectSteps int // left for indirect commands, which must not use up the script's own budget
+	depth         int // how deeply the running code is nested
 
 	// Where the running code is.
 	source      string   // its text
@@ -69,6 +70,7 @@ func Analyze(script string, env Env) Analysis {
 	}
 	steps := min(baseSteps+stepsPerScriptByte*len(script), maxSteps)
 	a := newAnalyzer(env, steps)
+	a.indirectSteps = steps
 	a.runScript(literal(script))
 	a.runTraps(0)
 	a.addRemovalsIfUnset(script, steps)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"hookpin/internal/parse/glob"
 )
@@ -71,10 +72,8 @@ func isPermissionSyntax(s string) bool {
 }
 
 func checkPatternWords(s string) error {
-	// Only these characters can be at fault, or so many commas that braces may pass their limit.
-	// Not splitting an entry that has neither cuts ParsePattern from 3,800 instructions to 800.
-	const fewCommas = 8
-	if !strings.ContainsAny(s, "\"'|&;<>[\n") && strings.Count(s, ",") <= fewCommas {
+	// Not splitting an entry that cannot be at fault cuts ParsePattern from 3,800 instructions to 800.
+	if !strings.ContainsAny(s, "\"'|&;<>[\n") && !mayHaveTooManyAlternatives(s) {
 		return nil
 	}
 	words, closed := splitPattern(s)
@@ -89,7 +88,7 @@ func checkPatternWords(s string) error {
 		if strings.Contains(word, "[") && compileGlob(word, matchWhole) == nil {
 			return errors.New("a [ does not start a valid set of characters")
 		}
-		if strings.Count(word, ",") <= fewCommas {
+		if !mayHaveTooManyAlternatives(word) {
 			continue
 		}
 		if _, err := glob.Alternatives(word); err != nil {
@@ -97,6 +96,16 @@ func checkPatternWords(s string) error {
 		}
 	}
 	return nil
+}
+
+// mayHaveTooManyAlternatives reports whether the braces in s could pass their limit of 256 words.
+// Each comma at most doubles the words, and in a single pair of braces it adds one.
+func mayHaveTooManyAlternatives(s string) bool {
+	commas := strings.Count(s, ",")
+	if strings.Count(s, "{") == 1 {
+		return commas >= 256
+	}
+	return commas > 8
 }
 
 // alternatives returns the words that the braces in word stand for, and word itself.
@@ -162,7 +171,12 @@ func (p Pattern) fitsProgram(name string) bool { return len(p.programsFitting(na
 // Match reports whether c may be what p forbids. In doubt about which word is
 // an option's value, it says yes.
 func (p Pattern) Match(c Command) Match {
-	if !p.fitsProgram(c.Program) && !p.fitsUnversioned(c.Program) {
+	unversioned := strings.TrimRightFunc(c.Program, isInVersion) // python3.12 is python
+	hasProgram := p.fitsProgram(c.Program)
+	if !hasProgram && unversioned != c.Program {
+		hasProgram = p.fitsProgram(unversioned)
+	}
+	if !hasProgram {
 		return No
 	}
 	words := p.words()
@@ -176,11 +190,7 @@ func (p Pattern) Match(c Command) Match {
 	return No
 }
 
-// fitsUnversioned reports whether the pattern has a program without the version in its name: python3.12 is python.
-func (p Pattern) fitsUnversioned(name string) bool {
-	unversioned := strings.TrimRight(name, "0123456789.")
-	return unversioned != name && p.fitsProgram(unversioned)
-}
+func isInVersion(r rune) bool { return r == '.' || unicode.IsDigit(r) }
 
 // Allows reports whether c surely is what p permits. An entry that spells out a
 // wrapped command, such as "uv run pytest", permits that command too.

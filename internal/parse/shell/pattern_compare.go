@@ -66,7 +66,7 @@ func (c comparison) hasAll(words []string) bool {
 		case word == "--":
 			// The command need not have it.
 		case isRuledOut(word):
-			if !c.lacksWord(word[1:], at) {
+			if !c.lacksWord(word[1:]) {
 				return false
 			}
 		case mayTakeNextWord && slices.ContainsFunc(alternatives(word+"="+words[i+1]), c.hasOption):
@@ -113,9 +113,9 @@ func isRuledOut(word string) bool {
 }
 
 // lacksWord is the opposite of findWord, so doubt counts the other way.
-func (c comparison) lacksWord(word string, from position) bool {
+func (c comparison) lacksWord(word string) bool {
 	opposite := comparison{command: c.command, strict: !c.strict, unknownFits: c.strict}
-	_, found := opposite.findWord(word, position{next: from.next})
+	_, found := opposite.findWord(word, position{})
 	return !found
 }
 

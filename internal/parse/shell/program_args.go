@@ -241,6 +241,7 @@ func (s *sorter) giveRemainingWords(r role) {
 		traits:   s.spec.traits,
 		prints:   s.spec.prints,
 		program:  s.spec.program,
+		unlisted: s.spec.unlisted,
 	}
 	s.optionsEnded = true
 	s.subcommandsEnded = true

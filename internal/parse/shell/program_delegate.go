@@ -15,7 +15,16 @@ func (r *invocation) followWhatItRuns() {
 	r.wrapper = r.cmd
 	defer func() { r.wrapper = outer }()
 
+	if r.has(traitRunsSQL) {
+		r.followSQL()
+	}
+	if r.has(traitElsewhere) {
+		r.followWhatItRunsElsewhere()
+	}
 	for _, x := range r.cmd.args {
+		if r.isForElsewhere(x) {
+			continue
+		}
 		switch x.role {
 		case roleCmd:
 			r.runWrapped(append([]value{x.value}, r.wordsAfter(x)...))
@@ -42,6 +51,9 @@ func (r *invocation) followWhatItRuns() {
 		}
 	}
 	r.runInput()
+	if r.has(traitMayWrap) && !r.runsOthers {
+		r.guessWrapped()
+	}
 }
 
 // runInput follows a shell or an interpreter that has no script of its own, and

@@ -74,18 +74,19 @@ const (
 
 // Arguments in a syntax of their program's own; see program_structured.go and program_sed.go.
 const (
-	roleCode     role = "code"
-	roleSed      role = "sed"
-	roleAwk      role = "awk"
-	roleSQL      role = "sql"
-	roleManifest role = "manifest" // a file that lists files to be read
-	roleStore    role = "store"    // a file of settings
-	roleQuery    role = "query"    // yq's query, or a file
-	roleRef      role = "ref"      // git checkout's branch, or a path
-	roleRev      role = "rev"      // git show's revision:path
-	roleData     role = "data"     // curl's @file
-	roleMount    role = "mount"    // docker's source:target
-	roleSocket   role = "socket"   // socat's TCP:host:port
+	roleCode      role = "code"
+	roleSed       role = "sed"
+	roleAwk       role = "awk"
+	roleSQL       role = "sql"       // for SQLite, which may also name files
+	roleStatement role = "statement" // SQL for a server
+	roleManifest  role = "manifest"  // a file that lists files to be read
+	roleStore     role = "store"     // a file of settings
+	roleQuery     role = "query"     // yq's query, or a file
+	roleRef       role = "ref"       // git checkout's branch, or a path
+	roleRev       role = "rev"       // git show's revision:path
+	roleData      role = "data"      // curl's @file
+	roleMount     role = "mount"     // docker's source:target
+	roleSocket    role = "socket"    // socat's TCP:host:port
 )
 
 // trait is a set of facts about a program.
@@ -122,6 +123,9 @@ const (
 	traitSameShell       // it runs its command in the shell itself
 	traitEachInput       // it runs its command on the words of its input
 	traitRunsAfterDashes // it runs what follows --
+	traitMayWrap         // a command may stand among its operands
+	traitElsewhere       // it runs its command on another machine, or in a container
+	traitRunsSQL         // it is a database client
 	traitPassesNames     // it prints file names that it is given, as sort does
 )
 
@@ -156,6 +160,9 @@ var traitNames = []struct {
 	{"same", traitSameShell},
 	{"each", traitEachInput},
 	{"dashes", traitRunsAfterDashes},
+	{"wraps", traitMayWrap},
+	{"elsewhere", traitElsewhere},
+	{"sql", traitRunsSQL},
 	{"pass", traitPassesNames},
 }
 

@@ -55,7 +55,22 @@ func (a *analyzer) identify(argv []value) (*spec, *Command) {
 	c := a.newCommand(argv, s.traits)
 	c.Program = cmp.Or(s.program, name)
 	c.args = args
+	for _, name := range s.variables {
+		a.appendVariable(c, name)
+	}
 	return s, c
+}
+
+// appendVariable gives c a last operand NAME=value, if the script has exported that variable.
+// So an entry can tell `RAILS_ENV=test rails db:reset` from the reset of a real database.
+func (a *analyzer) appendVariable(c *Command, name string) {
+	b := a.pick(name)
+	if b == nil || !b.exported || b.first().text == "" {
+		return
+	}
+	v := literal(name + "=" + b.first().text)
+	c.args = append(c.args, arg{value: v, role: roleText, kind: kindOperand, index: len(c.Args)})
+	c.Args = append(c.Args, v.word())
 }
 
 func (a *analyzer) newCommand(argv []value, traits trait) *Command {

@@ -7,13 +7,15 @@ import (
 
 // spec is a line of the table, parsed, on top of the lines that it is indented under.
 type spec struct {
-	operands []role
-	repeatAt int // counting from 1, the operand role that takes all further operands; 0 if none does
-	options  []option
-	traits   trait
-	prints   output
-	program  string // the name that command rules know it by, if it has another
-	below    string // the lines indented under it
+	operands  []role
+	repeatAt  int // counting from 1, the operand role that takes all further operands; 0 if none does
+	options   []option
+	traits    trait
+	prints    output
+	program   string   // the name that command rules know it by, if it has another
+	variables []string // of the environment, that command rules see
+	unlisted  bool     // the table lacks the program
+	below     string   // the lines indented under it
 }
 
 // option is one option under all its names.
@@ -58,7 +60,7 @@ func (a *analyzer) specOf(program string) *spec {
 	if !found {
 		e, _ = findProgram("@unknown")
 	}
-	s := (&spec{}).refinedBy(e)
+	s := (&spec{unlisted: !found}).refinedBy(e)
 	a.specs[program] = s
 	return s
 }
@@ -96,6 +98,8 @@ func (s *spec) parse(body string) {
 			s.traits &^= parseTrait(word[1:])
 		case '=':
 			s.program = word[1:]
+		case '$':
+			s.variables = append(slices.Clip(s.variables), word[1:])
 		case '>':
 			s.prints = output(word[1:])
 		case '-':

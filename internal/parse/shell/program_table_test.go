@@ -77,6 +77,8 @@ func (v vocabulary) hasWord(word string) bool {
 	case '=':
 		_, ok := findProgram(name)
 		return ok
+	case '$':
+		return name != "" && name == strings.ToUpper(name)
 	case '>':
 		return strings.Contains(v.outputs, `output = "`+name+`"`)
 	case '-':
