@@ -27,27 +27,14 @@ type draft struct {
 }
 
 const draftHead = `# The hookpin policy of this project. "hookpin test" checks it.
-# Built-in rules already keep credentials unread, writes inside the project
-# and secrets out of outgoing calls.
+# Built-in rules already keep credentials unread and secrets out of outgoing calls,
+# and ask before destructive commands and writes outside the project.
 version = 1
-`
-
-const destructiveRule = `
-[command.destructive]
-ask = [
-  "git push --force", "git push -f", "git push --force-with-lease", "git push +*", "git push --mirror",
-  "git push --delete", "git push -d", "git reset --hard", "git clean -f", "git clean --force",
-  "git stash clear", "git filter-branch", "git filter-repo", "gh repo delete",
-  "terraform destroy", "terraform apply -destroy", "kubectl delete namespace", "docker volume prune",
-  "!git push --dry-run", "!git clean -n", "!git clean --dry-run",
-]
-reason = "It can destroy work that nothing brings back."
 `
 
 // String returns the policy file.
 func (d draft) String() string {
-	return draftHead + d.toolsTable() + skipTable(d.skip, d.unlisted) + destructiveRule +
-		d.writesRule() + d.gitRule() + d.mailRules() + d.flowRule()
+	return draftHead + d.toolsTable() + skipTable(d.skip, d.unlisted) + d.writesRule() + d.mailRules() + d.flowRule()
 }
 
 func (d draft) toolsTable() string {
@@ -77,8 +64,9 @@ func (d draft) toolsTable() string {
 		}
 		table += "# " + why + ". Asking wins over allowing.\n" + tomlList("ask", asked)
 	}
-	return table + `# Any other MCP tool, such as one of a teammate's own servers. "deny" is stricter.
-unlisted = "ask"
+	return table + `# Any other MCP tool, such as one of a teammate's own servers. A yes holds for
+# that tool until the session ends. "ask" and "deny" are stricter.
+unlisted = "ask-once"
 `
 }
 
@@ -120,22 +108,9 @@ func (d draft) writesRule() string {
 		return ""
 	}
 	return `
-# The additionalDirectories of .claude/settings.json.
+# The additionalDirectories of .claude/settings.json. A shared file opens no folder by itself.
 [path.writes]
 ` + tomlList("allow", d.folders)
-}
-
-func (d draft) gitRule() string {
-	tools := d.patterns(func(t tool) bool { return t.writesFiles })
-	if tools == nil {
-		return ""
-	}
-	return `
-# These take paths, which the built-in rule path.mcp keeps inside the project.
-[path.git]
-` + tomlList("tools", tools) + `ask = ["./.git"]
-reason = "A change in .git can lose history or run a command."
-`
 }
 
 func (d draft) mailRules() string {

@@ -56,7 +56,6 @@ func TestDraft(t *testing.T) {
 	for id, want := range map[string]string{
 		"skip":            "?",
 		"ask":             "mcp__graph__drop_table",
-		"path.git":        "mcp__fs__write_*",
 		"recipient.known": "mcp__my_mail__sendEmail",
 		"size.mail":       "mcp__my_mail__sendEmail",
 		"flow.leak":       "mcp__my_mail__sendEmail",
@@ -69,7 +68,22 @@ func TestDraft(t *testing.T) {
 
 func TestDraftWithoutServers(t *testing.T) {
 	p, err := policy.Parse("draft", draft{}.String(), nil)
-	if err != nil || len(p.Rules()) != 2 || p.Rules()[1].ID != "command.destructive" || p.Pins != nil {
+	if err != nil || len(p.Rules()) != 1 || !p.Rules()[0].AskOnce || p.Pins != nil {
 		t.Errorf("%v\n%s", err, draft{})
+	}
+}
+
+func TestDraftAsksAboutToolsThatResetForceOrRunCode(t *testing.T) {
+	for name, want := range map[string]bool{
+		"git_reset": true, "reset_branch": true, "forcePush": true, "browser_run_code_unsafe": true,
+		"execute_code": true, "execute_blender_code": true, "run_python": true, "python_repl": true,
+
+		"git_status": false, "browser_evaluate": false, "browser_drop": false, "evaluate_script": false,
+		"run_code_review": false, "search_code": false, "run_tests": false, "run_command": false,
+		"get_reset_history": false, "list_presets": false, "enforce_style": false, "-": false,
+	} {
+		if got := pinned(t, "s", listedTool{name, "", "a"})[0].destroys; got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
 	}
 }

@@ -93,7 +93,7 @@ func (p *plan) foldersToOpen(settings claude.Settings) (folders []string) {
 			case isNeighbour(folder):
 				folders = append(folders, folder)
 			case isOutside:
-				p.note("writes to the additional directory %s are denied "+
+				p.note("writes to the additional directory %s are asked about once a session, "+
 					"until you add it to allow under [path.writes]", show.Line(entry.Str))
 			}
 		}

@@ -21,26 +21,23 @@ type tool struct {
 	name   string // as the policy spells it, which holds nothing but letters, digits, "_" and "-"
 	server string
 
-	destroys    bool // what it does is hard to undo
-	writesFiles bool
-	mails       bool
-	browses     bool // it drives a browser, where a question at every page would be noise
+	destroys bool // what it does is hard to undo, or may be anything
+	mails    bool
+	browses  bool // it drives a browser, where a question at every page would be noise
 }
 
 // Words in a tool's name that tell what it does.
 var (
-	readingVerbs  = []string{"get", "list", "read", "search", "find", "query", "fetch", "describe", "show", "view"}
-	browsingWords = []string{"browser", "navigate"}
-	sendingWords  = []string{"send", "forward", "reply", "invite", "share", "event", "events", "filter"}
-	mailWords     = []string{"email", "emails", "mail"}
-	writingWords  = []string{
-		"write", "edit", "patch", "append", "move", "copy", "rename", "delete", "remove", "save", "download",
-		"directory",
-	}
+	readingVerbs    = []string{"get", "list", "read", "search", "find", "query", "fetch", "describe", "show", "view"}
+	browsingWords   = []string{"browser", "navigate"}
+	sendingWords    = []string{"send", "forward", "reply", "invite", "share", "event", "events", "filter"}
+	mailWords       = []string{"email", "emails", "mail"}
 	destroyingWords = []string{
 		"delete", "remove", "destroy", "drop", "purge", "wipe", "truncate", "erase", "revoke", "terminate", "merge",
-		"refund",
+		"refund", "reset", "force",
 	}
+	runningWords = []string{"run", "exec", "execute", "execution", "eval", "repl"}
+	codeWords    = []string{"code", "script", "python", "javascript", "js", "applescript"}
 )
 
 // stems returns the beginnings of the tool's name that end between words. For
@@ -81,16 +78,26 @@ func guessTool(server string, item pin.Item) tool {
 	if startsWithReadingVerb || definition.Get("annotations.readOnlyHint").Bool() {
 		return t
 	}
-	t.destroys = !t.browses && hasAny(words, destroyingWords)
+	// What a browser's tools drop, reset or run stays in the page, unless their name warns otherwise.
+	looksFinal := hasAny(words, destroyingWords) || runsCode(words)
+	t.destroys = looksFinal && !t.browses
+	if slices.Contains(words, "unsafe") {
+		t.destroys = true
+	}
 	for _, a := range argumentsOf(definition.Get("inputSchema")) {
-		if footprint.NamesPath(a.name) && hasAny(words, writingWords) {
-			t.writesFiles = true
-		}
 		if footprint.NamesRecipient(a.name) && a.takesAddresses(words) {
 			t.mails = true
 		}
 	}
 	return t
+}
+
+// runsCode reports whether a tool is named like execute_code or python_repl, and not like
+// run_code_review. A tool that runs shell commands is not among them: every rule judges those.
+func runsCode(words []string) bool {
+	last := words[max(len(words)-1, 0):]
+	endsInWhatItDoes := hasAny(last, codeWords) || hasAny(last, runningWords)
+	return endsInWhatItDoes && hasAny(words, runningWords) && hasAny(words, codeWords)
 }
 
 // An argument is one property of a tool's input schema.
