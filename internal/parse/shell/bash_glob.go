@@ -14,6 +14,9 @@ const (
 // expandGlob returns the paths that a word with wildcards matches, or the word
 // itself if there are none, as bash does.
 func (a *analyzer) expandGlob(word value, glob string) []value {
+	if word.surplus != nil && !word.known() {
+		return []value{a.globSurplus(word, glob)}
+	}
 	isTestCommand := word.text == "["
 	if !word.known() || isTestCommand {
 		return []value{word}

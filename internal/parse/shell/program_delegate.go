@@ -229,6 +229,7 @@ func (a *analyzer) fillMarker(argv []value, marker string, item value) []value {
 			spelling: v.text,
 			from:     v.from.and(item.from),
 			found:    item.found,
+			surplus:  item.surplus,
 		}
 	}
 	return filled

@@ -1,9 +1,12 @@
 package shell
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxOutput is how many bytes are kept of what several commands print into one
-// pipe or file. Longer output is unknown, and only its origin is kept.
+// pipe or file. Longer output is unknown, and only its origin and its words are kept.
 const maxOutput = 4096
 
 // print adds v to the output that is being captured, if any.
@@ -33,7 +36,11 @@ func appendOutput(old, more value) value {
 		sum.from = &origin{left: sum.from}
 	case len(old.text)+len(more.text) > maxOutput:
 		sum.text = hole
+		if strings.HasSuffix(more.text, "\n") { // so that the next line does not become part of the hole's
+			sum.text += "\n"
+		}
 		sum.from = old.asOrigin().and(more.asOrigin())
+		sum.surplus = sum.surplus.and(&surplus{texts: strings.Fields(old.text + more.text)})
 	default:
 		sum.text = old.text + more.text
 	}

@@ -66,33 +66,70 @@ type surplusUse struct {
 	how string
 }
 
-// touchSurplus touches v with each text of its surplus in the place of its last hole.
-func (a *analyzer) touchSurplus(v value, how File) {
-	at := strings.LastIndex(v.text, hole)
-	before, after := v.text[:at], v.text[at+len(hole):]
-	use := fmt.Sprint(a.cwd(), v.text, how)
+// eachPart calls visit for s and the nodes under it. It leaves out those under a node for which visit returns false.
+func (a *analyzer) eachPart(s *surplus, visit func(*surplus) bool) {
+	stack := []*surplus{s}
+	for len(stack) > 0 && a.steps >= 0 {
+		part := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if part == nil {
+			continue
+		}
+		if isNew := visit(part); isNew {
+			a.spend(1 + len(part.texts))
+			stack = append(stack, part.left, part.right)
+		}
+	}
+}
 
+// fillLastHole returns text with filling in the place of its last hole, where a file's name usually stands.
+func fillLastHole(text, filling string) string {
+	at := strings.LastIndex(text, hole)
+	return text[:at] + filling + text[at+len(hole):]
+}
+
+// touchSurplus touches v with each text of its surplus.
+func (a *analyzer) touchSurplus(v value, how File) {
 	// Each text is touched only once in each way. So a read is reported at once: if it waited
 	// in a pipe and ended as a use, a later `cat "$f"` would go unseen.
 	gathered := a.gathered
 	a.gathered = nil
-	defer func() { a.gathered = gathered }()
-
-	stack := []*surplus{v.surplus}
-	for len(stack) > 0 && a.steps >= 0 {
-		s := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if s == nil || a.touched[surplusUse{s, use}] {
-			continue
+	use := fmt.Sprint(a.cwd(), v.text, how)
+	a.eachPart(v.surplus, func(part *surplus) bool {
+		if a.touched[surplusUse{part, use}] {
+			return false
 		}
-		a.touched[surplusUse{s, use}] = true
-		a.spend(1 + len(s.texts))
-		stack = append(stack, s.left, s.right)
-		if how.Access&s.unlisted != 0 {
+		a.touched[surplusUse{part, use}] = true
+		if how.Access&part.unlisted != 0 {
 			a.unreadable("a glob goes through too many files to judge them")
 		}
-		for _, text := range s.texts {
-			a.touch(literal(before+text+after), how)
+		for _, text := range part.texts {
+			a.touch(literal(fillLastHole(v.text, text)), how)
 		}
-	}
+		return true
+	})
+	a.gathered = gathered
+}
+
+// globSurplus returns what a word such as "$dir"/* matches with each text of its surplus, as one value.
+func (a *analyzer) globSurplus(word value, glob string) value {
+	var matches []value
+	var unlisted Access
+	seen := map[*surplus]bool{}
+	a.eachPart(word.surplus, func(part *surplus) bool {
+		if seen[part] {
+			return false
+		}
+		seen[part] = true
+		unlisted |= part.unlisted
+		for _, text := range part.texts {
+			filled := value{text: fillLastHole(word.text, text), from: word.from}
+			matches = append(matches, a.expandGlob(filled, fillLastHole(glob, quoteGlob(text)))...)
+		}
+		return true
+	})
+	word.surplus = nil
+	one := anyOf(append(matches, word))
+	one.surplus = one.surplus.and(&surplus{unlisted: unlisted})
+	return one
 }
