@@ -34,7 +34,7 @@ func commands() []command {
 	return []command{
 		initCommand(), uninstallCommand(), doctorCommand(),
 		pinCommand(), checkCommand(), scanCommand(), historyCommand(), wrapCommand(), unwrapCommand(), loginCommand(),
-		explainCommand(), testCommand(), replayCommand(), logCommand(), reportCommand(),
+		allowCommand(), explainCommand(), testCommand(), replayCommand(), logCommand(), reportCommand(),
 		runCommand(), exportCommand(),
 		hookCommand(), relayCommand(),
 		completionCommand(), versionCommand(), helpCommand(),

@@ -113,7 +113,13 @@ func explainLast(m *machine.Machine, project *explain.Project, format string) er
 		fmt.Printf("At %s, ", last.Time.Local().Format(time.DateTime))
 	}
 	decision := policy.Decision{Effect: last.Effect, AuditOnly: last.AuditOnly, Verdicts: last.Verdicts}
-	return printExplanation(project.Explain(last.Tool, decision), format)
+	if err := printExplanation(project.Explain(last.Tool, decision), format); err != nil {
+		return err
+	}
+	if notice := project.AllowNotice(decision); format == "text" && notice != "" {
+		fmt.Printf("\nhint: %s\n", notice)
+	}
+	return nil
 }
 
 func printExplanation(explanation explain.Explanation, format string) error {

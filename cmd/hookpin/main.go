@@ -22,7 +22,7 @@ type exitCode int
 
 const (
 	exitOK         exitCode = 0
-	exitFound      exitCode = 1 // drift, an unpinned server, a high finding or a failed test
+	exitFound      exitCode = 1 // drift, an unpinned server, a high finding, a failed test or an edit not made
 	exitBroken     exitCode = 2 // bad usage or a broken file; also blocks a hooked call
 	exitUnverified exitCode = 3 // a server could not be verified
 )

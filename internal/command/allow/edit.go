@@ -3,7 +3,6 @@ package allow
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 type edit struct {
 	rule        *policy.Rule
 	list, entry string
+	cancels     string // the entry that it leaves nothing of, if any
 }
 
 func (e edit) String() string {
@@ -23,27 +23,6 @@ func (e edit) String() string {
 }
 
 func (e edit) keys() []string { return append(strings.SplitN(e.rule.ID, ".", 2), e.list) }
-
-// reach tells the person what else the entry lets pass, if anything.
-func (e edit) reach() string {
-	switch e.rule.Kind {
-	case "command":
-		return "The same command with further arguments passes too."
-	case "url":
-		if e.list == "allow" {
-			return "It covers every page there, and a command may send secret variables to it without a question."
-		}
-		return "It covers the pages under it."
-	case "path":
-		folder := path.Dir(e.entry)
-		if slices.Contains([]string{".", "!.", "~", "!~", "/", "!/"}, folder) {
-			return ""
-		}
-		folder = e.entry[:strings.LastIndexByte(e.entry, '/')] // path.Dir would drop a leading "./"
-		return fmt.Sprintf("To cover its whole folder, shorten the entry to %s afterwards.", tomledit.Quote(folder))
-	}
-	return ""
-}
 
 // guards are the rules that protect hookpin itself. Those with guards_policy do too.
 var guards = []string{"path.guard", "command.guard"}
@@ -62,6 +41,9 @@ func editFor(v policy.Verdict, rule *policy.Rule, places policy.Places) (edit, e
 	e.entry, err = entryFor(v, rule, places)
 	if err != nil {
 		return edit{}, fmt.Errorf("%w; have the call spelled another way, or edit [%s] by hand", err, rule.ID)
+	}
+	if e.entry == v.Entry {
+		e.cancels = v.Entry
 	}
 	// An allow entry does not outrank ask and deny. On most rules, a new allow list would also deny all else.
 	takesAllowAsException := rule.Builtin && rule.AllowExcepts()
@@ -83,7 +65,7 @@ func remedyWithoutRule(v policy.Verdict) string {
 		return fmt.Sprintf(`review the server with "hookpin pin"; or, to leave it unchecked, add %s to skip in [pins]`,
 			tomledit.Quote(v.Value))
 	case "servers":
-		return fmt.Sprintf("change [servers] in the %s policy by hand", v.Scope)
+		return "by hand, change " + v.Key + " in [servers]"
 	case "shell":
 		return "no entry covers a script that cannot be read; have each program and command spelled out"
 	case "policy":
@@ -94,8 +76,6 @@ func remedyWithoutRule(v policy.Verdict) string {
 	return "the policy no longer has this rule; try the call again"
 }
 
-const credentialRemedy = `"hookpin allow" never opens credentials; a program can load the file without showing it`
-
 // remedyWithoutEntry says what helps where no entry can, or may, lift an objection. Otherwise it returns nothing.
 func remedyWithoutEntry(v policy.Verdict, rule *policy.Rule) string {
 	table := "[" + rule.ID + "]"
@@ -104,7 +84,7 @@ func remedyWithoutEntry(v policy.Verdict, rule *policy.Rule) string {
 	case slices.Contains(guards, rule.ID), isSet(rule.GuardsPolicy):
 		return `"hookpin allow" never loosens ` + table + `, which guards the guard; answer each of its questions`
 	case isSet(rule.Credentials):
-		return credentialRemedy + "; if it holds none, edit " + table + " by hand"
+		return `"hookpin allow" never opens credentials; if this file holds none, edit ` + table + " by hand"
 	case rule.Kind == "secret":
 		return `"hookpin allow" never lets a secret out; if that is no secret, ` + byHand("add its name to allow")
 	case rule.Kind == "size":

@@ -97,9 +97,9 @@ func recipientEntry(recipient string) (string, error) {
 // valueEntry returns a plain value as it is. Any other becomes a regular
 // expression, since a glob would also match its own spelling.
 func valueEntry(value string) string {
-	isPlain := value != "" && value == strings.TrimSpace(value) && strings.IndexAny(value, "!/") != 0 &&
-		!strings.ContainsAny(value, globSpecials+`}\`) && !hasHidden(value)
-	if isPlain {
+	hasPlainEnds := value != "" && value == strings.TrimSpace(value) && strings.IndexAny(value, "!/") != 0
+	hasSpecials := strings.ContainsAny(value, globSpecials+`}\`) || hasHidden(value)
+	if hasPlainEnds && !hasSpecials {
 		return value
 	}
 	var b strings.Builder
@@ -160,15 +160,20 @@ func commandWords(command string) (words []string, known bool) {
 	return words, !inQuotes
 }
 
-// commandWord spells one word of a command entry, whose globs are bash's.
+// commandWord spells one word of a command entry. Its globs are bash's, with
+// braces for alternatives, !word for a word that must be absent, and <folder> for any folder.
 func commandWord(word string) string {
-	const wildcards, operators = "*?[(", "|&;<>"
+	const operators, specials = "|&;<>", "*?[({"
 	isOperator := strings.Trim(word, operators) == "" // as the ; that ends find -exec
-	if isOperator {
+	hasAlternatives := strings.Contains(word, "{") && strings.Contains(word, ",")
+	switch {
+	case isOperator:
 		return inClasses(word, operators)
+	case hasAlternatives, strings.ContainsAny(word, "*?[("), strings.IndexAny(word, "!<") == 0:
+		word = inClasses(strings.ReplaceAll(word, `\`, `\\`), specials+"<")
 	}
-	if strings.ContainsAny(word, wildcards) {
-		word = inClasses(strings.ReplaceAll(word, `\`, `\\`), wildcards)
+	if rest, isNegated := strings.CutPrefix(word, "!"); isNegated {
+		word = "@(!)" + rest // [!] would start a negated class
 	}
 	if strings.ContainsAny(word, ` '"`) {
 		return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"

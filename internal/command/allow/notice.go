@@ -20,7 +20,7 @@ func Notice(layers policy.Layers, d policy.Decision, places policy.Places) strin
 	if len(objections) == 0 || len(objections) > maxObjections {
 		return ""
 	}
-	facts := policy.Facts{Places: places, FS: noFiles{}, Env: []string{}, Now: time.Now()}
+	facts := policy.Facts{Places: places, FS: onlyFolders{}, Env: []string{}, Now: time.Now()}
 	command := "hookpin allow"
 	for _, v := range objections {
 		if _, err := permittedEdit(v, layers, facts); err != nil || v.Scope == policy.Organisation {
@@ -47,10 +47,3 @@ func objections(verdicts []policy.Verdict, withAudit bool) (found []policy.Verdi
 	}
 	return found
 }
-
-// noFiles is a disk with nothing on it. Paths are then judged by their spelling alone.
-type noFiles struct{}
-
-func (noFiles) Lstat(string) (policy.FileKind, string) { return policy.Missing, "" }
-func (noFiles) ReadDir(string, int) ([]string, bool)   { return nil, false }
-func (noFiles) ReadFile(string) string                 { return "" }

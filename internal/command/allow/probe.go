@@ -1,16 +1,13 @@
 package allow
 
 import (
-	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"hookpin/internal/footprint"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
-	"hookpin/internal/store/files"
 	"hookpin/policy"
 )
 
@@ -78,34 +75,4 @@ func absolute(name string, places policy.Places) string {
 		return filepath.Join(places.Home, rest)
 	}
 	return name
-}
-
-// checkPath refuses an entry for a path that a rule on credentials protects, or
-// for a folder that holds one. An entry of any rule covers all that is under its path.
-func checkPath(v policy.Verdict, layers policy.Layers, facts policy.Facts) error {
-	name := absolute(v.Match, facts.Places)
-	if _, holdsHome := files.Inside(name, facts.Places.Home); holdsHome {
-		return errors.New("an entry for this folder would open the whole home folder; have a narrower one named")
-	}
-	rules := layers.Rules()
-	readers := []policy.Call{callWith("Read", "file_path", name), script("Bash", "tar cf - "+show.ShellWords(name))}
-	protects := func(other policy.Verdict) bool {
-		rule := RuleOf(other, rules)
-		return !other.Effect.Passes() && rule != nil && isSet(rule.Credentials)
-	}
-	for _, reader := range readers {
-		if slices.ContainsFunc(layers.Decide(reader, facts).Verdicts, protects) {
-			return errors.New(`an entry for this path would cover credentials, which "hookpin allow" never opens`)
-		}
-	}
-	return nil
-}
-
-// permittedEdit is editFor, but refuses a path that checkPath does.
-func permittedEdit(v policy.Verdict, layers policy.Layers, facts policy.Facts) (edit, error) {
-	e, err := editFor(v, RuleOf(v, layers.Rules()), facts.Places)
-	if err == nil && e.rule.Kind == "path" {
-		err = checkPath(v, layers, facts)
-	}
-	return e, err
 }

@@ -50,6 +50,7 @@ func scan(text string) *document {
 		s.newline = "\r\n"
 	}
 	current := s.addTable(nil)
+	s.skipAny("\ufeff\xff\xfe") // the library passes over a byte order mark
 	s.skipSpace()
 	for !s.atEnd() {
 		if s.sees("[") {
@@ -147,7 +148,7 @@ func (s *scanner) skipPlainValue() {
 	for !s.atEnd() && !s.seesAny(",]}#\r\n") {
 		s.advance(1)
 	}
-	s.at = start + max(1, len(strings.TrimRight(s.text[start:s.at], " \t")))
+	s.at = start + len(strings.TrimRight(s.text[start:s.at], " \t"))
 }
 
 const quotes = `"'`

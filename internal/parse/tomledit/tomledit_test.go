@@ -33,8 +33,11 @@ var layouts = map[string]string{
 	"no table, no newline":   "a = 1\r\n# end«\r\n\r\n[path.w]\r\nallow = [\"x\"]\r\n»",
 	"no table, inline above": "path = { v = { max = 1 }«, w.allow = [\"x\"]» }\n",
 	"no table, dotted above": "path.v.max = 1\n\n«[path.w]\nallow = [\"x\"]\n»",
+	"byte order mark":        "\ufeff[path.w]\nallow = [«\"x\"»]",
+	"only a mark":            "\xff\xfe«\n\n[path.w]\nallow = [\"x\"]\n»",
 	"nothing":                "«[path.w]\nallow = [\"x\"]\n»",
-	"look-alikes": "a = \"\"\"\n[path.w]\nallow = [\\\"\"\"]\"\"\"\"\nb = '''\\'''\n# [path.w]\n['path.w']\nallow = []\n" +
+	"look-alikes": "a = \"\"\"\n[path.w]\nallow = [\\\"\"\"]\"\"\"\"\nb = '''\\'''\n" +
+		"# [path.w]\n['path.w']\nallow = []\n" +
 		"[[t.after]]\nat = 2020-01-01 10:00:00Z\nin = [{ path = { w = 1 } }]\n«\n[path.w]\nallow = [\"x\"]\n»",
 }
 
