@@ -67,8 +67,7 @@ func compileAlternatives(source string) ([]alternative, error) {
 	}
 	alternatives := make([]alternative, len(sources))
 	for i, source := range sources {
-		// The library would take the "^" as a member of the class.
-		whole, err := glob.Compile(strings.ReplaceAll(source, "[^", "[!"))
+		whole, err := glob.Compile(negateWithBang(source))
 		if malformed, ok := errors.AsType[*glob.SyntaxError](err); ok {
 			const advice = "a class is one range, such as [a-z], or a set, such as [abc]"
 			return nil, fmt.Errorf("%s (%s)", malformed.Reason, advice)
@@ -80,6 +79,24 @@ func compileAlternatives(source string) ([]alternative, error) {
 		alternatives[i] = alternative{whole: whole, pieces: pieces}
 	}
 	return alternatives, nil
+}
+
+// negateWithBang respells each class "[^a]" as "[!a]", since the library would take the "^" for a member.
+// A "[" that is escaped, or that is inside a class, opens none.
+func negateWithBang(source string) string {
+	respelled := []byte(source)
+	for i := 0; i < len(source); i++ {
+		switch source[i] {
+		case '\\':
+			i++
+		case '[':
+			if strings.HasPrefix(source[i:], "[^") {
+				respelled[i+1] = '!'
+			}
+			i += classLength(source[i:]) - 1
+		}
+	}
+	return string(respelled)
 }
 
 // String returns the pattern as it was written.

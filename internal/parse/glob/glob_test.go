@@ -37,6 +37,23 @@ func TestMatch(t *testing.T) {
 	}
 }
 
+func TestCaretNegatesOnlyAtTheStartOfAClass(t *testing.T) {
+	for _, tt := range []struct{ pattern, matches, not string }{
+		{`*\[^*`, "x[^y", "x[!y"},
+		{`[a[^]`, "^", "!"},
+		{`[\][^]`, "^", "!"},
+		{`[^[^]`, "!", "^"},
+		{`\\[^a]`, `\b`, `\a`},
+		{`[A-\][^a]`, "Bb", "Ba"},
+		{`{\[^,[^a]}`, "[^", "a"},
+	} {
+		p, err := Compile(tt.pattern)
+		if err != nil || !p.Match(tt.matches) || p.Match(tt.not) {
+			t.Errorf("%q should match %q and not %q; error %v", tt.pattern, tt.matches, tt.not, err)
+		}
+	}
+}
+
 // drawParts returns up to most of the parts, at random.
 func drawParts[T any](r *rand.Rand, most int, parts ...T) []T {
 	drawn := make([]T, r.IntN(most+1))
@@ -67,6 +84,7 @@ func TestShortAndLongTextsAgreeWithRegexp(t *testing.T) {
 		{"*", ".*"}, {"*", ".*"}, {"*", ".*"}, {"?", "."},
 		{"[aé]", "[aé]"}, {"[!a]", "[^a]"}, {"[^a-b]", "[^a-b]"}, {"[*]", `\*`}, {"[]-a]", `[\]-a]`},
 		{"{a,b*}", "(a|b.*)"}, {"{,?}", ".?"},
+		{"^", `\^`}, {`\[`, `\[`}, {`\\`, `\\`}, {"[a[^]", `[a\[^]`}, {"[^[^]", `[^\[^]`},
 	}
 	r := rand.New(rand.NewPCG(1, 4))
 	longRun := strings.Repeat("a", longText)
@@ -76,7 +94,7 @@ func TestShortAndLongTextsAgreeWithRegexp(t *testing.T) {
 			source += term.glob
 			expr += term.regexp
 		}
-		s := strings.Join(drawParts(r, 6, "a", "é", "b", "*", "]", "\n", "\xff", longRun), "")
+		s := strings.Join(drawParts(r, 6, "a", "é", "b", "*", "]", "[", "^", "!", `\`, "\n", "\xff", longRun), "")
 		want := regexp.MustCompile("(?s)^"+expr+"$").MatchString(s) || s == source
 		p, err := Compile(source)
 		if err != nil || p.Match(s) != want {
