@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"hookpin/internal/show"
@@ -11,14 +10,8 @@ import (
 // maxQuoted is how much of a server's text an error shows.
 const maxQuoted = 600
 
-var errTooLarge error = tooLargeError{}
-
-// tooLargeError is a type so that its message is not formatted at start-up.
-type tooLargeError struct{}
-
-func (tooLargeError) Error() string {
-	return fmt.Sprintf("a message is larger than the limit of %d MiB", MaxMessage>>20)
-}
+// errTooLarge spells out MaxMessage.
+var errTooLarge = errors.New("a message is larger than the limit of 64 MiB")
 
 // A quotingError is an error in hookpin's words, followed by the server's.
 type quotingError struct {

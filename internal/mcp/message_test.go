@@ -3,6 +3,7 @@ package mcp
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -70,6 +71,9 @@ func TestLineLimit(t *testing.T) {
 	_, err = lines.Next()
 	if !errors.Is(err, errTooLarge) {
 		t.Errorf("past the limit: %v", err)
+	}
+	if limit := fmt.Sprintf(" %d MiB", MaxMessage>>20); !strings.HasSuffix(errTooLarge.Error(), limit) {
+		t.Errorf("%q does not name the limit of%s", errTooLarge, limit)
 	}
 }
 

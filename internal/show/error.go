@@ -29,6 +29,9 @@ func (h hinted) NextStep() string { return h.hint }
 // SplitHint returns err's message without its hint, and the hint. Only a HintedError in err's chain has one,
 // so a server that writes "hint:" in its own error text cannot pose as hookpin's advice.
 //
+// The hint is known from that value. The problem has to be taken from the message, because an
+// error that wraps another, as with fmt.Errorf, keeps its own words only as part of the whole text.
+//
 // Of joined errors the first hint is taken, and the errors after it follow it on lines of their own.
 func SplitHint(err error) (problem, hint string) {
 	message := err.Error()

@@ -17,10 +17,8 @@ package scan
 
 import (
 	"encoding/json"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -57,32 +55,19 @@ func parseDefinition(definition json.RawMessage) gjson.Result {
 	return value
 }
 
-// findings judges the instructions, and then the definitions on all processors.
-// A second processor takes about a third off the time of BenchmarkThousandTools.
+// findings judges the instructions, then each definition, and then their names together.
 func (s server) findings() []Finding {
 	definitions := slices.Concat(s.tools, s.prompts)
 	overview := survey(s.name, definitions)
 	book := newRulebook()
-	inInstructions := newWalker(s, book, overview.ownNames).judgeInstructions(overview.topics)
+	found := newWalker(s, book, overview.ownNames).judgeInstructions(overview.topics)
 
-	inDefinitions := make([][]Finding, len(definitions))
-	queue := make(chan int, len(definitions))
-	for i := range definitions {
-		queue <- i
+	w := newWalker(s, book, overview.ownNames)
+	for i, definition := range definitions {
+		isPrompt := i >= len(s.tools)
+		found = append(found, w.judgeDefinition(definition, overview.purposes[i], isPrompt)...)
 	}
-	close(queue)
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(definitions)) {
-		workers.Go(func() {
-			w := newWalker(s, book, overview.ownNames)
-			for i := range queue {
-				isPrompt := i >= len(s.tools)
-				inDefinitions[i] = w.judgeDefinition(definitions[i], overview.purposes[i], isPrompt)
-			}
-		})
-	}
-	workers.Wait()
-	return slices.Concat(inInstructions, slices.Concat(inDefinitions...), collisions([]server{s}, withinServer))
+	return append(found, collisions([]server{s}, withinServer)...)
 }
 
 // An overview is what must be known of a whole server before one of its strings is judged.
