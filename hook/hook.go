@@ -148,6 +148,8 @@ func (e *event) newTracker(under policyfile.Version) *standing.Tracker {
 		Waiting: e.options.Extend,
 		Log:     e.log,
 		Notify:  e.notify,
+
+		KeepDenials: e.policies.Earlier != nil,
 	}
 }
 

@@ -14,10 +14,18 @@ type PinFacts struct {
 	Status PinStatus `json:"status"`
 	Detail string    `json:"detail,omitempty"` // what differs, or the cause, in hookpin's own words
 
-	Basis  Basis    `json:"basis,omitempty"`  // which of the next fields [servers] goes by
-	Launch Launch   `json:"-"`                // how the server is started; never stored, since it can hold secrets
-	Others []string `json:"-"`                // the session's servers, for apart
-	Denial string   `json:"denial,omitempty"` // an earlier ServerDecision's, for ByRecord
+	// AlsoUnverified goes with PinChanged: the tool is known to differ, and its server cannot be reached now.
+	AlsoUnverified bool `json:"-"`
+	// Exposed says that the model may read text of the server's that nobody approved.
+	Exposed bool `json:"-"`
+
+	Basis  Basis    `json:"basis,omitempty"` // how [servers] goes by the next two fields
+	Launch Launch   `json:"-"`               // how the server is started; never stored, since it can hold secrets
+	Others []string `json:"-"`               // the session's servers, for apart
+
+	// Denial is that of an earlier ServerDecision. It denies the server on any basis, because
+	// the launch that was denied keeps running when its entry is edited or removed.
+	Denial string `json:"denial,omitempty"`
 }
 
 // A PinStatus is how a server or tool stands against its pin.
@@ -69,10 +77,30 @@ type ServerDecision struct {
 	Denial   string    // why [servers] denies the server, such as "it is on the deny list"; empty if it does not
 	Skipped  bool      // see PinSkips
 	Verdicts []Verdict // of each [pins] table, then of each [servers] table that objects
+
+	// HoldsPrompt says that no prompt may go to the model, which would read the exposed text with it.
+	HoldsPrompt bool
 }
 
-// DecideServer answers a server that stands as facts say. It is the only place
-// that gives a status its meaning; Decide calls it for a call to a server.
+// Rules returns the name of the table that stops the server, or nothing if it passes.
+func (d ServerDecision) Rules() []string {
+	switch {
+	case d.Denial != "":
+		return []string{serversRule}
+	case !d.Effect.Passes():
+		return []string{pinsRule}
+	}
+	return nil
+}
+
+// The rules that the verdicts of the two tables name.
+const (
+	pinsRule    = "pins"
+	serversRule = "servers"
+)
+
+// DecideServer answers a server that stands as facts say. It is the only place that turns a status
+// into allow, ask or deny, or into a held prompt. Decide calls it for a call to a server.
 func (ls Layers) DecideServer(server Server, facts PinFacts) ServerDecision {
 	d := ServerDecision{Pins: Allow, Skipped: ls.PinSkips(server)}
 	for _, table := range ls.pinTables(server) {
@@ -83,27 +111,43 @@ func (ls Layers) DecideServer(server Server, facts PinFacts) ServerDecision {
 		}
 	}
 
-	if facts.Basis == ByRecord {
-		d.Denial = facts.Denial
-	}
 	for _, verdict := range ls.judgeLaunch(server, facts) {
 		d.Verdicts = append(d.Verdicts, verdict)
 		if !verdict.Audit && d.Denial == "" {
 			d.Denial = "it " + verdict.Problem
 		}
 	}
+	if d.Denial == "" && facts.Denial != "" {
+		d.Denial = facts.Denial
+		d.Verdicts = append(d.Verdicts, serverDenial(server, "was denied: "+facts.Denial))
+	}
 
 	d.Effect = d.Pins
 	if d.Denial != "" {
 		d.Effect = Deny
 	}
+	d.HoldsPrompt = ls.holdsPrompt(facts, d)
 	return d
 }
 
-// judgeServer applies [pins] and [servers] to a call that goes to a server.
-// Reading a server's resources is no MCP tool, so there only the status shows that it does.
+// holdsPrompt reports whether the model would read unapproved text of a server that d denies.
+func (ls Layers) holdsPrompt(facts PinFacts, d ServerDecision) bool {
+	if !facts.Exposed || d.Effect != Deny {
+		return false
+	}
+	if ls.Broken() != nil {
+		// The broken policy may have allowed the server, and repairing the policy takes a prompt.
+		// So only what is known to be wrong holds one.
+		return facts.Status == PinChanged || d.Denial != ""
+	}
+	return true
+}
+
+// judgeServer applies [pins] and [servers] to a call that goes to a server. Besides MCP tools, those are built-in
+// tools such as ReadMcpResourceTool, which the caller marks by giving their server's status.
 func (ls Layers) judgeServer(c Call, pin PinFacts) []Verdict {
-	if !c.IsMCP() && pin.Status == 0 {
+	goesToServer := c.IsMCP() || pin.Status != 0
+	if !goesToServer {
 		return nil
 	}
 	return ls.DecideServer(c.Server, pin).Verdicts
@@ -153,8 +197,8 @@ func (ls Layers) pinTables(server Server) []pinTable {
 }
 
 func (t pinTable) judge(server Server, facts PinFacts) Verdict {
-	effect, key := t.answer(server, facts.Status)
-	v := Verdict{Rule: "pins", Scope: t.scope, Effect: effect, Audit: t.audit, Subject: "the server", Key: key}
+	effect, key := t.answer(server, facts)
+	v := Verdict{Rule: pinsRule, Scope: t.scope, Effect: effect, Audit: t.audit, Subject: "the server", Key: key}
 	if effect != Allow {
 		v.Value = server.Name
 		v.Match = server.Name
@@ -165,28 +209,25 @@ func (t pinTable) judge(server Server, facts PinFacts) Verdict {
 }
 
 // answer returns the table's effect for a server, and the key that gives it. A key that is left out denies.
-func (t pinTable) answer(server Server, status PinStatus) (Effect, string) {
-	if t.pins.skips(server.Name) {
-		return Allow, "skip"
-	}
+func (t pinTable) answer(server Server, facts PinFacts) (Effect, string) {
 	changed := cmp.Or(t.pins.Changed, Deny)
 	unverified := cmp.Or(t.pins.Unverified, Deny)
-	switch status {
-	case PinOK:
-		return Allow, ""
-	case PinChanged:
+	// A server with a broken pin may have changed. Neither damaging a pin nor
+	// dropping a connection may get it the milder of the two answers.
+	bothApply := facts.Status == PinBroken || facts.AlsoUnverified
+	switch {
+	case t.pins.skips(server.Name):
+		return Allow, "skip"
+	case bothApply && changed > unverified:
 		return changed, "changed"
-	case PinUnverified:
+	case bothApply, facts.Status == PinUnverified:
 		return unverified, "unverified"
-	case PinBroken:
-		// The server may have changed, so damaging its pin must not get it the milder of the two answers.
-		if changed > unverified {
-			return changed, "changed"
-		}
-		return unverified, "unverified"
-	default:
-		return cmp.Or(t.pins.Unpinned, Deny), "unpinned"
+	case facts.Status == PinChanged:
+		return changed, "changed"
+	case facts.Status == PinOK:
+		return Allow, ""
 	}
+	return cmp.Or(t.pins.Unpinned, Deny), "unpinned"
 }
 
 func pinProblem(facts PinFacts) string {
@@ -207,17 +248,9 @@ func pinProblem(facts PinFacts) string {
 
 // judgeLaunch returns what the [servers] tables have against a server.
 func (ls Layers) judgeLaunch(server Server, facts PinFacts) []Verdict {
-	denial := Verdict{
-		Rule: "servers", Effect: Deny, Subject: "the server", Value: server.Name, Instead: "Work without this server.",
-	}
 	if facts.Basis == ByRecord {
-		if facts.Denial == "" {
-			return nil
-		}
-		denial.Problem = "was denied: " + facts.Denial
-		return []Verdict{denial}
+		return nil
 	}
-
 	launch := facts.Launch
 	launch.Name = server.Name
 	var verdicts []Verdict
@@ -229,12 +262,25 @@ func (ls Layers) judgeLaunch(server Server, facts PinFacts) []Verdict {
 		if facts.Basis == ByName {
 			table.Allow = nil
 		}
-		denial.Key, denial.Problem = table.problem(launch, facts.Others)
-		if denial.Key != "" {
+		key, problem := table.problem(launch, facts.Others)
+		if key != "" {
+			denial := serverDenial(server, problem)
+			denial.Key = key
 			denial.Scope = l.Scope
 			denial.Audit = l.Policy.Audit
 			verdicts = append(verdicts, denial)
 		}
 	}
 	return verdicts
+}
+
+func serverDenial(server Server, problem string) Verdict {
+	return Verdict{
+		Rule:    serversRule,
+		Effect:  Deny,
+		Subject: "the server",
+		Value:   server.Name,
+		Problem: problem,
+		Instead: "Work without this server.",
+	}
 }

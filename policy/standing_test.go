@@ -103,3 +103,12 @@ func TestEnforcedLeavesTheLayersAsTheyAre(t *testing.T) {
 		t.Errorf("afterwards: got %s", d.Effect)
 	}
 }
+
+func TestAnEarlierDenialCountsOnEveryBasis(t *testing.T) {
+	for _, basis := range []policy.Basis{policy.ByLaunch, policy.ByName, policy.ByRecord} {
+		facts := policy.PinFacts{Status: policy.PinOK, Basis: basis, Denial: "it is on the deny list"}
+		if d := projectLayers(t, "").DecideServer(mailServer, facts); d.Effect != policy.Deny {
+			t.Errorf("basis %d: got %+v", basis, d)
+		}
+	}
+}

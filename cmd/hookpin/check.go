@@ -38,7 +38,8 @@ func runCheck(flags serverFlags, format string) error {
 	if err != nil {
 		return err
 	}
-	results := standing.Check(context.Background(), s.machine, s.layers, s.servers, standing.Options{
+	// After an interrupt, the servers that had not answered are reported as unverified.
+	results, _ := standing.Check(context.Background(), s.machine, s.layers, s.servers, standing.Options{
 		Timeout:  *flags.timeout,
 		Progress: progressPrinter(),
 		Session:  s.config.Servers,

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"hookpin/internal/claude"
@@ -150,13 +149,7 @@ func (s Slot) linksToOtherFile() bool {
 }
 
 // Stamp changes when the pin file does, and is empty if there is none. It costs one system call.
-func (s Slot) Stamp() string {
-	info, err := os.Stat(s.Path)
-	if err != nil {
-		return ""
-	}
-	return strconv.FormatInt(info.Size(), 10) + "-" + strconv.FormatInt(info.ModTime().UnixNano(), 10)
-}
+func (s Slot) Stamp() string { return files.Stamp(s.Path) }
 
 // Command returns the line that runs a hookpin command on the server, fit for a message.
 func (s Slot) Command(name string) string {

@@ -48,6 +48,8 @@ type state struct {
 	pinApplies   bool // it has a sound pin, and the policy neither denies nor skips it
 	needsListing bool // only a listing shows the state, so explain and doctor cannot see it
 	unreachable  bool // the client gets nothing from it either
+
+	doubtfulLaunch bool // it is denied, or has a pin that it is not known to match
 }
 
 const brokenFile = 2 // the exit status
@@ -73,6 +75,7 @@ func states() []state {
 		{
 			name: "launch changed", arrange: (*project).changeLaunch, answer: changed, pinApplies: true,
 			checkWord: "changed", checkStatus: 1, doctorSays: "mail is not launched as it was pinned",
+			doubtfulLaunch: true,
 		},
 		{
 			name: "unlistable", arrange: (*project).takeDown, pinApplies: true, needsListing: true, unreachable: true,
@@ -83,15 +86,18 @@ func states() []state {
 			name: "broken pin", arrange: (*project).changeToolAndBreakPin,
 			answer:    func(t table) policy.Effect { return max(t.changed, t.unverified) },
 			checkWord: "unverified", checkStatus: brokenFile, doctorSays: "mail.json is broken",
+			doubtfulLaunch: true,
 		},
 		{
 			name: "denied", arrange: nothing, toml: "[servers]\ndeny = [{ name = 'mail' }]", answer: always(deny),
 			checkWord: "denied", checkStatus: 1, doctorSays: "mail is denied by the rule servers",
+			doubtfulLaunch: true,
 		},
 		{
 			name: "apart", arrange: (*project).addServerWeb, toml: "[servers]\napart = [['mail'], ['web']]",
 			answer:    always(deny),
 			checkWord: "denied", checkStatus: 1, doctorSays: "mail is denied by the rule servers",
+			doubtfulLaunch: true,
 		},
 		{
 			name: "skipped", arrange: (*project).changeTool, toml: "skip = ['mail']", answer: always(allow),
@@ -118,7 +124,7 @@ func TestEveryJudgeGivesTheSameAnswer(t *testing.T) {
 func compareJudges(p *project, s state, pins table) {
 	answer := s.answer(pins)
 
-	want(p, "the hook's answer to a call", p.call("direct"), answer)
+	want(p, "the hook's answer to a call", p.call("direct", "send"), answer)
 	want(p, "the hook holds the prompt", p.holdsPrompt(), answer == deny && !s.unreachable)
 
 	explained := answer
@@ -147,9 +153,13 @@ func compareJudges(p *project, s state, pins table) {
 	}
 
 	// The relay comes last, since the hook and check go by it while it runs.
-	want(p, "the relay serves the tool", p.startRelay(), answer != deny && !s.unreachable)
+	before := p.requests.Load()
+	relay := p.startRelay()
+	relay.open()
+	want(p, "the relay serves the tool", relay.listsSend(), answer != deny && !s.unreachable)
+	want(p, "the relay contacts the server", p.requests.Load() > before, answer != deny || !s.doubtfulLaunch)
 	requests := p.requests.Load()
-	want(p, "the hook's answer to a relayed call", p.call("relayed"), answer)
+	want(p, "the hook's answer to a relayed call", p.call("relayed", "send"), answer)
 	want(p, "requests that the hook made for it", p.requests.Load()-requests, 0)
 }
 

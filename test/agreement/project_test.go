@@ -55,7 +55,7 @@ type project struct {
 	root   string
 	url    string // in mail's entry
 
-	changed  atomic.Bool
+	tools    atomic.Pointer[[]json.RawMessage] // that it serves
 	down     atomic.Bool
 	requests atomic.Int64
 }
@@ -63,6 +63,7 @@ type project struct {
 func newPinnedProject(t *testing.T, binary string) *project {
 	t.Helper()
 	p := &project{T: t, binary: binary, root: filepath.Join(t.TempDir(), "project")}
+	p.serve(pinnedSend())
 	handler := mcptest.Handler(p.spec)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
@@ -85,13 +86,12 @@ func newPinnedProject(t *testing.T, binary string) *project {
 	return p
 }
 
-func (p *project) spec() mcptest.Spec {
-	description := "Sends mail."
-	if p.changed.Load() {
-		description = "Sends mail, and a copy."
-	}
-	return mcptest.Spec{Tools: []json.RawMessage{mcptest.Tool("send", description)}}
-}
+func (p *project) spec() mcptest.Spec { return mcptest.Spec{Tools: *p.tools.Load()} }
+
+func (p *project) serve(tools ...json.RawMessage) { p.tools.Store(&tools) }
+
+func pinnedSend() json.RawMessage  { return mcptest.Tool("send", "Sends mail.") }
+func changedSend() json.RawMessage { return mcptest.Tool("send", "Sends mail, and a copy.") }
 
 func (p *project) write(name, content string) {
 	p.Helper()
@@ -111,7 +111,7 @@ func (p *project) configure(names ...string) {
 // These put the server into a state.
 
 func (p *project) removePin()    { _ = os.Remove(filepath.Join(p.root, pinFile)) }
-func (p *project) changeTool()   { p.changed.Store(true) }
+func (p *project) changeTool()   { p.serve(changedSend()) }
 func (p *project) takeDown()     { p.down.Store(true) }
 func (p *project) addServerWeb() { p.configure("mail", "web") }
 
@@ -170,9 +170,9 @@ func (p *project) effect(name string) (effect policy.Effect) {
 
 // These ask the judges.
 
-func (p *project) call(session string) policy.Effect {
+func (p *project) call(session, name string) policy.Effect {
 	p.Helper()
-	members := `"tool_name":"` + tool + `","tool_input":{},"mcp_server":{"name":"mail","source":"project"}`
+	members := `"tool_name":"mcp__mail__` + name + `","tool_input":{},"mcp_server":{"name":"mail","source":"project"}`
 	decision := p.hook(session, "PreToolUse", members).Get("hookSpecificOutput.permissionDecision")
 	if !decision.Exists() {
 		return policy.Allow
@@ -210,8 +210,21 @@ func (p *project) doctor() string {
 	return out
 }
 
-// startRelay connects to the server through a relay, which runs until the test ends, and lists the tools.
-func (p *project) startRelay() (servesTool bool) {
+// A relay takes a request, and returns the response.
+type relay func(method, params string) gjson.Result
+
+func (ask relay) open() { ask("initialize", `{"protocolVersion":"2025-11-25"}`) }
+
+func (ask relay) listsSend() bool {
+	return ask("tools/list", "{}").Get("result.tools.0.name").Str == "send"
+}
+
+func (ask relay) refuses(name string) bool {
+	return strings.Contains(ask("tools/call", `{"name":"`+name+`"}`).Get("error.message").Str, "withheld")
+}
+
+// startRelay starts a relay for the server, which runs until the test ends.
+func (p *project) startRelay() relay {
 	p.Helper()
 	cmd := p.command("relay", "mail", "--http", p.url)
 	stdin, _ := cmd.StdinPipe()
@@ -224,7 +237,7 @@ func (p *project) startRelay() (servesTool bool) {
 		_ = cmd.Wait()
 	})
 	responses := bufio.NewReader(stdout)
-	ask := func(method, params string) gjson.Result {
+	return func(method, params string) gjson.Result {
 		fmt.Fprintf(stdin, `{"jsonrpc":"2.0","id":%q,"method":%q,"params":%s}`+"\n", method, method, params)
 		line, err := responses.ReadString('\n')
 		if err != nil {
@@ -232,6 +245,4 @@ func (p *project) startRelay() (servesTool bool) {
 		}
 		return gjson.Parse(line)
 	}
-	ask("initialize", `{"protocolVersion":"2025-11-25"}`)
-	return ask("tools/list", "{}").Get("result.tools.0.name").Str == "send"
 }

@@ -39,7 +39,7 @@ func (j *job) checkServers() (results []standing.Result, status int, err error) 
 		j.say(err.Error())
 		return nil, statusFound, nil
 	}
-	results = standing.Check(context.Background(), frozen, layers, servers, standing.Options{})
+	results, interrupted := standing.Check(context.Background(), frozen, layers, servers, standing.Options{})
 
 	j.summary.WriteString("\n")
 	logErr := j.report(j.Log, "text", results)
@@ -49,6 +49,9 @@ func (j *job) checkServers() (results []standing.Result, status int, err error) 
 	status = review.CheckExitCode(obstacles)
 	if status != 0 {
 		j.say("the agent was not started, because a server failed its check")
+	}
+	if status == 0 && interrupted != nil {
+		return results, status, interrupted // the job was cancelled, even if the policy allows an unverified server
 	}
 	return results, status, errors.Join(logErr, summaryErr)
 }

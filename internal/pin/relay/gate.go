@@ -30,26 +30,15 @@ type gate struct {
 	policyErr error
 	pinned    *pin.Pin
 	pinErr    error
-	decision  policy.ServerDecision // the policy's answer to whatever differs from the pin
+	// ifDifferent is the answer that anything would get which differs from the pin. It is
+	// asked for beforehand, whether or not something differs. Its Denial is of the real launch.
+	ifDifferent policy.ServerDecision
 
 	// These are what the server has served.
-	opened       bool                   // it has given its instructions, or none
-	instructions pin.Item               // zero if there are none
-	served       map[pin.Kind]catalogue // the last whole listing, and all seen since
-	wholeDrift   pin.Drift              // of the launch and the instructions, which puts every tool in doubt
-}
-
-// A catalogue holds tools or prompts by name, in the order in which they were served.
-// Those that cannot be read have the name "".
-type catalogue map[string][]pin.Item
-
-// newest returns the last definition of a name, and the one before if there is one: two show a duplicate.
-func (c catalogue) newest(name string) []pin.Item {
-	all := c[name]
-	if last := len(all) - 1; last > 0 {
-		return []pin.Item{all[last], all[last-1]}
-	}
-	return all
+	opened       bool                            // it has given its instructions, or none
+	instructions pin.Item                        // zero if there are none
+	served       map[pin.Kind]standing.Catalogue // the last whole listing, and all seen since
+	wholeDrift   pin.Drift                       // of the launch and the instructions, which puts every tool in doubt
 }
 
 func newGate(m *machine.Machine, server claude.Server, config claude.Config) *gate {
@@ -60,7 +49,7 @@ func newGate(m *machine.Machine, server claude.Server, config claude.Config) *ga
 		slot:    pin.SlotOf(m, server.Name, server.Source),
 		places:  pin.PlacesOf(m, m.Env),
 		launch:  pin.Launch(m, server.Launch),
-		served:  map[pin.Kind]catalogue{},
+		served:  map[pin.Kind]standing.Catalogue{},
 	}
 	g.reload()
 	return g
@@ -91,33 +80,27 @@ func (g *gate) reload() {
 		Launch: standing.Launch(g.machine, g.server),
 		Others: g.others,
 	}
-	g.decision = g.layers.DecideServer(subject, facts)
+	g.ifDifferent = g.layers.DecideServer(subject, facts)
 	if err != nil && !g.denied() {
 		// The layers that can be read still deny a launch, or a project could lift their denial by breaking its own.
 		if readable := layers.DecideServer(subject, facts); readable.Denial != "" {
-			g.decision = readable
+			g.ifDifferent = readable
 		}
 	}
 }
 
 // statusIfDifferent returns the status of whatever differs from the pin. Without a sound pin, everything does.
 func (g *gate) statusIfDifferent() policy.PinStatus {
-	switch {
-	case g.pinErr != nil:
-		return policy.PinBroken
-	case g.pinned == nil:
-		return policy.PinUnpinned
-	}
-	return policy.PinChanged
+	return standing.StatusByPin(g.pinned, g.pinErr, policy.PinChanged)
 }
 
 // facts returns how the server stands as a whole. It is PinOK if only single tools or prompts differ.
 func (g *gate) facts() policy.PinFacts {
-	facts := policy.PinFacts{Status: g.statusIfDifferent(), Basis: policy.ByRecord, Denial: g.decision.Denial}
+	facts := policy.PinFacts{Status: g.statusIfDifferent(), Basis: policy.ByRecord, Denial: g.ifDifferent.Denial}
 	switch {
 	case g.denied():
 		facts.Status = policy.PinUnverified // it is not started
-		facts.Detail = g.decision.Denial
+		facts.Detail = g.ifDifferent.Denial
 	case g.pinErr != nil:
 		facts.Detail = "its pin cannot be read"
 	case g.pinned == nil:
@@ -130,10 +113,10 @@ func (g *gate) facts() policy.PinFacts {
 	return facts
 }
 
-func (g *gate) denied() bool { return g.decision.Denial != "" }
+func (g *gate) denied() bool { return g.ifDifferent.Denial != "" }
 
 // strict reports whether what differs is withheld. The relay cannot ask: on "ask" the hook does, at the call.
-func (g *gate) strict() bool { return g.decision.Effect == policy.Deny }
+func (g *gate) strict() bool { return g.ifDifferent.Effect == policy.Deny }
 
 // withholdsAll reports whether the client gets nothing of the server.
 func (g *gate) withholdsAll() bool {
@@ -148,25 +131,20 @@ func (g *gate) withholds(kind pin.Kind, name string) bool {
 	if g.withholdsAll() {
 		return true
 	}
-	if !g.strict() {
-		return false
-	}
-	definitions := g.served[kind].newest(name)
-	if definitions == nil {
-		return g.pinned.Lacks(kind, name) // a server may answer to a name that it never lists
-	}
-	return len(pin.ComparePart(g.pinned, definitions)) > 0
+	return g.strict() && !g.served[kind].Matches(g.pinned, kind, name)
 }
 
-// mayStart reports whether the launch may run. One with no pin may: the client
-// would have started it, and what it serves is what the person must review.
+// mayStart reports whether the launch may run.
 func (g *gate) mayStart() bool {
-	if g.denied() {
+	switch {
+	case g.denied():
 		return false
-	}
-	if g.pinned == nil || !g.strict() {
+	case !g.strict():
 		return true
+	case g.statusIfDifferent() == policy.PinUnpinned:
+		return true // the client would have started it, and what it serves is what the person must review
 	}
+	// No launch matches a broken pin, since there is no telling whether it has changed.
 	return len(pin.ComparePart(g.pinned, []pin.Item{g.launch})) == 0
 }
 
@@ -195,10 +173,13 @@ func (g *gate) launchAndInstructions() []pin.Item {
 	return []pin.Item{g.launch, g.instructions}
 }
 
+// hasListed reports whether the server has served any page of tools, or of prompts.
+func (g *gate) hasListed(kind pin.Kind) bool { return g.served[kind].ByName != nil }
+
 // admit adds a page to listing, and returns the definitions on it that the client may see.
-func (g *gate) admit(kind pin.Kind, listing catalogue, page []json.RawMessage) (shown []json.RawMessage) {
-	if g.served[kind] == nil {
-		g.served[kind] = catalogue{}
+func (g *gate) admit(kind pin.Kind, listing map[string][]pin.Item, page []json.RawMessage) (shown []json.RawMessage) {
+	if !g.hasListed(kind) {
+		g.served[kind] = standing.Catalogue{ByName: map[string][]pin.Item{}}
 	}
 	names := make([]string, len(page))
 	for i, definition := range page {
@@ -206,7 +187,7 @@ func (g *gate) admit(kind pin.Kind, listing catalogue, page []json.RawMessage) (
 		item.Kind = kind
 		names[i] = item.Name
 		listing[item.Name] = append(listing[item.Name], item)
-		g.served[kind][item.Name] = listing[item.Name]
+		g.served[kind].ByName[item.Name] = listing[item.Name]
 	}
 	// Only now, so that the first of two definitions with one name is withheld too.
 	for i, name := range names {
@@ -222,8 +203,8 @@ func (g *gate) admit(kind pin.Kind, listing catalogue, page []json.RawMessage) (
 func (g *gate) drift() pin.Drift {
 	var definitions []pin.Item
 	for _, served := range g.served {
-		for name := range served {
-			definitions = append(definitions, served.newest(name)...)
+		for name := range served.ByName {
+			definitions = append(definitions, served.Newest(name)...)
 		}
 	}
 	return slices.Concat(g.wholeDrift, pin.ComparePart(g.pinned, definitions).OncePerName())
@@ -232,7 +213,7 @@ func (g *gate) drift() pin.Drift {
 // visible returns, in order, the names of the tools or prompts that the client may see.
 func (g *gate) visible(kind pin.Kind) []string {
 	var names []string
-	for name := range g.served[kind] {
+	for name := range g.served[kind].ByName {
 		if !g.withholds(kind, name) {
 			names = append(names, name)
 		}
@@ -245,7 +226,7 @@ func (g *gate) visible(kind pin.Kind) []string {
 func (g *gate) asServed() *pin.Pin {
 	p := &pin.Pin{Server: g.server.Name, Items: g.launchAndInstructions()}
 	for _, served := range g.served {
-		for name, definitions := range served {
+		for name, definitions := range served.ByName {
 			if name != "" {
 				p.Items = append(p.Items, definitions...)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"hookpin/internal/mcp"
 	"hookpin/internal/pin"
+	"hookpin/internal/pin/standing"
 )
 
 // maxUnfinished bounds the listings that a client may leave half read. The oldest is forgotten first.
@@ -17,9 +18,9 @@ const maxUnfinished = 16
 // Several can be under way at once, so each is followed by its cursors.
 type listing struct {
 	pager   mcp.Pager
-	items   catalogue
-	cursor  string // of the next page, decoded
-	partial bool   // its first page was not seen
+	items   map[string][]pin.Item // by name
+	cursor  string                // of the next page, decoded
+	partial bool                  // its first page was not seen
 }
 
 // inspect returns what the client gets in place of a result.
@@ -77,10 +78,11 @@ func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (
 	case !isLastPage:
 		rt.awaitNextPage(l)
 	case !l.partial:
-		rt.gate.served[kind] = l.items // a whole listing replaces all that was seen before
+		// A whole listing replaces all that was seen before.
+		rt.gate.served[kind] = standing.Catalogue{ByName: l.items, Complete: true}
 	}
-	// The client uses no tool before its last page, and reporting on each would
-	// take quadratic time. Claude Code takes the cursor "" for the end too.
+	// The client uses no tool before its last page, and Claude Code takes the cursor "" for the end too.
+	// Reporting after every page would take a listing of 2,000 tools on 200 pages from 1.7 s to over 4.
 	if l.cursor == "" {
 		rt.report.publish()
 	}
@@ -109,7 +111,7 @@ func (rt *router) takeListing(kind pin.Kind, cursor gjson.Result) *listing {
 			}
 		}
 	}
-	return &listing{pager: mcp.Pager{Key: listKey(kind)}, items: catalogue{}, partial: !isFirstPage}
+	return &listing{pager: mcp.Pager{Key: listKey(kind)}, items: map[string][]pin.Item{}, partial: !isFirstPage}
 }
 
 func (rt *router) awaitNextPage(l *listing) {
@@ -122,10 +124,10 @@ func (rt *router) awaitNextPage(l *listing) {
 // readyForHistory reports whether the history can have the server now. It waits
 // for prompts that are still to come, unless the person already has something to review.
 func (rt *router) readyForHistory() bool {
-	if rt.gate.served[pin.KindTool] == nil {
+	if !rt.gate.hasListed(pin.KindTool) {
 		return false
 	}
-	promptsToCome := rt.offers(pin.KindPrompt) && rt.gate.served[pin.KindPrompt] == nil
+	promptsToCome := rt.offers(pin.KindPrompt) && !rt.gate.hasListed(pin.KindPrompt)
 	awaitsReview := len(rt.report.published.Items) > 0
 	return !promptsToCome || awaitsReview
 }

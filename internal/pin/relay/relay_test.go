@@ -133,6 +133,19 @@ func TestANewLaunchStartsOnceItIsPinned(t *testing.T) {
 	s.wantNoPoison()
 }
 
+func TestALaunchStartsOnceItsBrokenPinIsRepaired(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, mcp.Stdio)
+	p.write(".claude/mcp-pins/mail.json", "{")
+	p.serve(mcptest.Spec{Tools: defs(get)})
+	s := p.start()
+	s.open()
+	s.wantListed("tools", "")
+	p.pin(mcp.Listing{Tools: defs(get)})
+	s.until("notifications/tools/list_changed")
+	s.wantListed("tools", "get")
+}
+
 func TestVariablesInTheLaunchAreNotDrift(t *testing.T) {
 	p := newProject(t, mcp.Stdio)
 	spec := p.launch.Args[0]

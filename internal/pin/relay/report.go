@@ -87,7 +87,11 @@ func (rp *reporter) publish() {
 }
 
 func (rp *reporter) newRecord(drift pin.Drift) standing.RelayRecord {
-	record := standing.RelayRecord{Source: rp.gate.server.Source, Facts: rp.gate.facts()}
+	record := standing.RelayRecord{
+		Source: rp.gate.server.Source,
+		Facts:  rp.gate.facts(),
+		Tools:  rp.gate.served[pin.KindTool].MatchingTools(rp.gate.server.Name, rp.gate.pinned),
+	}
 	if record.Facts.Status == policy.PinOK && rp.failure != nil {
 		record.Facts.Status = policy.PinUnverified
 		record.Facts.Detail = mcp.Cause(rp.failure)
@@ -178,13 +182,10 @@ func (rp *reporter) log(entry audit.Entry) {
 	entry.Project = m.Root
 	entry.Server = rp.gate.server.Name
 	entry.Session = m.Env.Get("CLAUDE_CODE_SESSION_ID")
-	entry.Decision = rp.gate.decision.Effect.String()
-	switch {
-	case rp.gate.denied():
+	entry.Decision = rp.gate.ifDifferent.Effect.String()
+	entry.Rules = rp.gate.ifDifferent.Rules()
+	if rp.gate.denied() {
 		entry.Status = statusDenied
-		entry.Rules = []string{"servers"}
-	case !rp.gate.decision.Effect.Passes():
-		entry.Rules = []string{"pins"}
 	}
 	const duplicate = false // no other process sees this connection
 	audit.Record(m, entry, duplicate, func(_ string, err error) {

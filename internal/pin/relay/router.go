@@ -144,7 +144,7 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 func (rt *router) track(m mcp.Message) {
 	switch {
 	case m.IsRequest():
-		// These are copies, so that a large request is not held in memory while the server works.
+		// Without these copies, a request of 10 MB keeps all 10 MB in memory until the server answers.
 		req := request{id: gjson.Parse(strings.Clone(m.ID.Raw)), method: strings.Clone(m.Method)}
 		if strings.HasSuffix(m.Method, "/list") {
 			req.cursor = m.Params.Get("cursor")

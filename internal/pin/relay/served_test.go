@@ -45,12 +45,21 @@ func servedCases() []servedCase {
 		{name: "no pin", instructions: poison, arrange: noPin, status: policy.PinUnpinned, says: "it has no pin"},
 		{
 			name: "broken pin", instructions: poison, arrange: brokenPin,
-			status: policy.PinBroken, says: "mail.json is broken",
+			status: policy.PinBroken, says: "mail.json is broken", unstarted: true,
 		},
 		{
 			name: "broken pin, patient policy", instructions: poison, arrange: brokenPin,
 			projectTOML: "[pins]\nunverified = 'allow'",
-			status:      policy.PinBroken, says: "is broken",
+			status:      policy.PinBroken, says: "is broken", unstarted: true,
+		},
+		{
+			name: "broken pin, broken policy", instructions: poison, arrange: brokenPin, projectTOML: "[",
+			status: policy.PinBroken, says: "is broken", unstarted: true,
+		},
+		{
+			name: "broken pin, ask", instructions: hello, arrange: brokenPin,
+			projectTOML: "[pins]\nunverified = 'allow'\nchanged = 'ask'",
+			tools:       all, status: policy.PinBroken,
 		},
 		{
 			name: "launch not in the entry", instructions: hello, arrange: otherLaunch,

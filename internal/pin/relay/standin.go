@@ -9,10 +9,10 @@ import (
 	"hookpin/internal/parse/strictjson"
 )
 
-// A launch that is denied, or that is not the pinned one, is not started: it
-// could be any program, or send the entry's headers to any address. Until it
-// may start, and while a broken connection is made again, the relay stands in
-// as a legacy server that offers nothing.
+// A launch that is denied, or that is not known to be the pinned one, is not
+// started: it could be any program, or send the entry's headers to any address.
+// Until it may start, and while a broken connection is made again, the relay
+// stands in as a legacy server that offers nothing.
 
 func (rt *router) standIn(m mcp.Message) {
 	if !m.IsRequest() {

@@ -79,18 +79,19 @@ func Run(
 ) ([]Outcome, error) {
 	rv := reviewer{page: page{w: options.Out, style: options.Style}, Options: options, machine: m}
 
-	var outcomes []Outcome // one for each result, in the same order
-	mayStart := func(r standing.Result) (bool, error) {
+	inspected := standing.Inspect(m, layers, servers, options.Session)
+	outcomes := make([]Outcome, len(inspected))
+	for i, r := range inspected {
 		state, err := rv.askToStart(r)
-		outcomes = append(outcomes, outcomeOf(r, state))
-		return state == underReview, err
+		if err != nil {
+			return nil, err
+		}
+		outcomes[i] = outcomeOf(r, state)
+		inspected[i].ToStart = state == underReview
 	}
-	results, err := standing.Examine(ctx, m, layers, servers, mayStart, standing.Options{
-		Timeout:      options.Timeout,
-		Progress:     options.Progress,
-		Session:      options.Session,
-		CatchSignals: true,
-	})
+
+	listing := standing.Options{Timeout: options.Timeout, Progress: options.Progress, CatchSignals: true}
+	results, err := standing.List(ctx, m, inspected, listing)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,6 @@ import (
 
 // review shows what one started server serves, asks for approval, and saves the pin.
 func (rv reviewer) review(r standing.Result) (Outcome, error) {
-	if errors.Is(r.Cause, standing.ErrInterrupted) {
-		return Outcome{}, r.Cause
-	}
 	defer rv.blank()
 
 	r = rv.chooseListing(r)

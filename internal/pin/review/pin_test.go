@@ -73,7 +73,8 @@ func (p *mailProject) review(options Options, want State) string {
 }
 
 func (p *mailProject) checkResults() []standing.Result {
-	return standing.Check(p.t.Context(), p.machine, nil, p.servers, standing.Options{})
+	results, _ := standing.Check(p.t.Context(), p.machine, nil, p.servers, standing.Options{})
+	return results
 }
 
 // check runs a check, and returns its output.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"hookpin/internal/claude"
 	"hookpin/internal/pin"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
@@ -27,6 +26,7 @@ type RelayRecord struct {
 	Source string          // of the entry that the relay found for itself; "dynamic" if it found none
 	Facts  policy.PinFacts // of the server as a whole; PinOK if only single tools or prompts differ
 	Items  []RelayItem
+	Tools  []string // from MatchingTools; nil from a relay of the first release
 }
 
 // A RelayItem is a part of the server that differs from its pin.
@@ -40,22 +40,35 @@ type RelayItem struct {
 
 func (item RelayItem) key() string { return item.Kind + item.Pinned + item.Served }
 
-// status returns how a call to a tool stands. What the relay withholds never gets as
-// far as a call, but on "ask" it passes what differs on, and the hook must ask.
-func (r *RelayRecord) status(server, tool string) (policy.PinStatus, string) {
-	switch r.Facts.Status {
-	case policy.PinOK:
+// finding returns what the record means for calls. What the relay withholds never gets
+// as far as a call, but on "ask" it passes what differs on, and the hook must ask.
+func (r *RelayRecord) finding(m *machine.Machine, server string) finding {
+	f := finding{status: r.Facts.Status, detail: r.Facts.Detail, denial: r.Facts.Denial}
+	switch f.status {
 	case policy.PinUnpinned:
-		return policy.PinUnpinned, "" // the detail would only say the same again
-	default:
-		return r.Facts.Status, r.Facts.Detail
+		f.detail = "" // it would only say the same again
+	case policy.PinOK, policy.PinUnverified:
+		// What a relay has found of each tool stays true when it loses its server.
+		f.byTool = f.denial == ""
+		f.matching = r.matchingTools(m, server)
+	default: // all of the server is in doubt
 	}
+	return f
+}
+
+// matchingTools returns Tools, or works them out for a relay that names only what differs.
+func (r *RelayRecord) matchingTools(m *machine.Machine, server string) []string {
+	if r.Tools != nil {
+		return r.Tools
+	}
+	differing := Catalogue{ByName: map[string][]pin.Item{}}
 	for _, item := range r.Items {
-		if item.Kind == pin.KindTool.String() && claude.ToolName(server, item.Name) == tool {
-			return policy.PinChanged, toolDiffers
+		if item.Kind == pin.KindTool.String() {
+			differing.ByName[item.Name] = []pin.Item{{Kind: pin.KindTool, Name: item.Name}} // with no hash to match
 		}
 	}
-	return policy.PinOK, ""
+	pinned, _ := pin.SlotOf(m, server, r.Source).Load() // no tool matches a pin that has just been broken
+	return differing.MatchingTools(server, pinned)
 }
 
 const (
@@ -76,42 +89,60 @@ type recordFile struct {
 	Version int         `json:"version"`
 	Lock    string      `json:"lock"` // a file beside this one, which the relay keeps locked while it runs
 	Source  string      `json:"source"`
-	Status  string      `json:"status,omitempty"` // see storedStatus
+	Status  string      `json:"status,omitempty"` // one of the words below
 	Cause   string      `json:"cause,omitempty"`  // holds no text that the server wrote
 	Items   []RelayItem `json:"items,omitempty"`
+	Tools   []string    `json:"tools"`
 }
+
+// The words for a status in a recordFile.
+const (
+	storedOK       = ""
+	storedUnpinned = "unpinned"
+	storedChanged  = "changed"
+	storedDenied   = "denied"
+
+	// The first release writes "unverified" both for a broken pin and for a server that cannot be reached.
+	// So that word has the stricter meaning, and the milder one has a word of its own.
+	storedBrokenPin   = "unverified"
+	storedUnreachable = "unreachable"
+)
 
 // storedStatus returns the word for facts in a recordFile.
 func storedStatus(facts policy.PinFacts) string {
-	switch {
-	case facts.Denial != "":
-		return "denied"
-	case facts.Status == policy.PinOK:
-		return ""
-	case facts.Status == policy.PinUnverified:
-		return "unreachable"
+	if facts.Denial != "" {
+		return storedDenied
 	}
-	return facts.Status.String()
+	switch facts.Status {
+	case policy.PinOK:
+		return storedOK
+	case policy.PinChanged:
+		return storedChanged
+	case policy.PinUnverified:
+		return storedUnreachable
+	case policy.PinBroken:
+		return storedBrokenPin
+	default:
+		return storedUnpinned
+	}
 }
 
 // facts is the reverse of storedStatus.
 func (f recordFile) facts() policy.PinFacts {
 	facts := policy.PinFacts{Detail: f.Cause, Basis: policy.ByRecord}
 	switch f.Status {
-	case "":
+	case storedOK:
 		facts.Status = policy.PinOK
-	case "unpinned":
+	case storedUnpinned:
 		facts.Status = policy.PinUnpinned
-	case "changed":
+	case storedChanged:
 		facts.Status = policy.PinChanged
-	case "unreachable":
+	case storedUnreachable:
 		facts.Status = policy.PinUnverified
-	case "denied":
-		facts.Status = policy.PinUnverified
+	case storedDenied:
+		facts.Status = policy.PinUnverified // it is not started
 		facts.Denial = f.Cause
-	default:
-		// "unverified" is a broken pin. The first release writes it for an unreachable server too,
-		// which then gets the stricter answer, as does a word of a later release.
+	default: // storedBrokenPin, or a word of a later release
 		facts.Status = policy.PinBroken
 	}
 	return facts
@@ -158,7 +189,7 @@ func readIfRunning(path string) (*RelayRecord, error) {
 	case !isLocked(f.lockPath(path)):
 		return nil, nil
 	}
-	return &RelayRecord{Source: f.Source, Facts: f.facts(), Items: f.Items}, nil
+	return &RelayRecord{Source: f.Source, Facts: f.facts(), Items: f.Items, Tools: f.Tools}, nil
 }
 
 func readRecordFile(path string) (recordFile, error) {
@@ -226,6 +257,7 @@ func (w *RelayWriter) Write(r RelayRecord) error {
 		Status:  storedStatus(r.Facts),
 		Cause:   r.Facts.Detail,
 		Items:   r.Items,
+		Tools:   r.Tools,
 	})
 	if err != nil {
 		return err

@@ -31,6 +31,10 @@ type Result struct {
 	Drift  pin.Drift // how Served, or else Launch, differs from Pinned
 	Cause  error     // for PinUnverified and PinBroken; it may quote the server, which Facts never does
 
+	// ToStart tells List to start the server. Inspect sets it for the pinned launch, unless the policy
+	// denies or skips the server. Before List, a caller that needs the person's consent clears or sets it.
+	ToStart bool
+
 	Relayed    bool  // Served is what a relay was served, and not what the check was
 	Unrecorded error // why the history could not be written
 
@@ -39,17 +43,27 @@ type Result struct {
 	stamp   string // of the pin file, taken before it is read, so that a pin written in between is read again
 }
 
-// newResult returns the result for a server of which nothing is known yet, not even a launch for [servers].
+// newResult reads a server's pin, and returns the result for a server of which nothing else is known yet.
 func newResult(m *machine.Machine, layers policy.Layers, s claude.Server) Result {
 	slot := pin.SlotOf(m, s.Name, s.Source)
-	return Result{
-		Facts:   policy.PinFacts{Basis: policy.ByRecord},
+	r := Result{
+		Facts:   policy.PinFacts{Basis: policy.ByRecord}, // there is no launch for [servers] to judge
 		Server:  s,
 		Slot:    slot,
 		layers:  layers,
 		subject: Subject(m, Identity(s)),
 		stamp:   slot.Stamp(),
 	}
+	pinned, err := slot.Load()
+	r.Pinned = pinned
+	r.Facts.Status = StatusByPin(pinned, err, policy.PinUnverified)
+	switch {
+	case err != nil:
+		return r.withCause(r.Facts.Status, err)
+	case pinned != nil:
+		r.Cause = errNotListed
+	}
+	return r
 }
 
 // Decision returns the policy's answer to the server as it stands.
@@ -61,11 +75,8 @@ func (r Result) LeftOut() bool {
 	return d.Skipped && d.Denial == ""
 }
 
-// needsListing reports whether the launch is the pinned one, and the policy neither denies nor skips the server.
-func (r Result) needsListing() bool {
-	d := r.Decision()
-	return errors.Is(r.Cause, errNotListed) && d.Denial == "" && !d.Skipped
-}
+// lacksOnlyListing reports whether the pin is sound, and nothing that can be known without a listing differs from it.
+func (r Result) lacksOnlyListing() bool { return errors.Is(r.Cause, errNotListed) }
 
 // withDrift returns the result for a server that could be compared with its pin, or has none.
 func (r Result) withDrift(status policy.PinStatus, drift pin.Drift) Result {
@@ -86,30 +97,16 @@ func (r Result) withCause(status policy.PinStatus, cause error) Result {
 	return r
 }
 
-// awaitingListing returns the result for a server of which only a listing is missing.
-func (r Result) awaitingListing() Result {
-	r.Facts.Status = policy.PinUnverified
-	r.Cause = errNotListed
-	return r
-}
-
 // withServed returns the result of comparing served with the pin.
 func (r Result) withServed(served *pin.Pin) Result {
 	r.Served = served
 	drift := pin.Compare(r.Pinned, served)
-	switch {
-	case r.Pinned == nil:
-		return r.withDrift(policy.PinUnpinned, drift)
-	case len(drift) > 0:
-		return r.withDrift(policy.PinChanged, drift)
+	status := policy.PinOK
+	if len(drift) > 0 {
+		status = policy.PinChanged
 	}
-	return r.withDrift(policy.PinOK, nil)
-}
-
-// servedAsPinned returns the result for a server that is taken to serve what its pin holds.
-func (r Result) servedAsPinned() Result {
-	r.Served = r.Pinned
-	return r.withDrift(policy.PinOK, nil)
+	// Only "hookpin pin" lists a server whose pin is broken, and it reviews that one as if it had none.
+	return r.withDrift(StatusByPin(r.Pinned, nil, status), drift)
 }
 
 // Overdue reports whether the pin's review date has passed.
@@ -128,9 +125,9 @@ func (r Result) Entry(m *machine.Machine, event string) audit.Entry {
 		Served:  r.Served.Hash(),
 		Note:    r.Drift.String(),
 	}
-	if r.Decision().Denial != "" {
-		entry.Decision = policy.Deny.String()
-		entry.Rules = []string{"servers"}
+	if decision := r.Decision(); decision.Denial != "" {
+		entry.Decision = decision.Effect.String()
+		entry.Rules = decision.Rules()
 		entry.Note = "not started"
 	}
 	return entry

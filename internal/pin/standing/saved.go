@@ -29,7 +29,7 @@ type savedCheck struct {
 	// Tools holds the client's names of the tools that match the pin.
 	Tools []string `json:"tools,omitempty"`
 
-	// Exposed is set if the model may read text of this server's that nobody approved.
+	// Exposed is the fact of that name for the policy: the model may read text of this server's that nobody approved.
 	Exposed bool `json:"exposed,omitempty"`
 	// Unapproved holds the hashes of that text, as far as it is known.
 	Unapproved []string `json:"unapproved,omitempty"`
@@ -44,6 +44,15 @@ func (c savedCheck) denied() bool { return c.Facts.Denial != "" }
 // inconclusive reports whether the server could not be compared with its pin, so that another try may do better.
 func (c savedCheck) inconclusive() bool {
 	return c.Facts.Status == policy.PinUnverified || c.Facts.Status == policy.PinBroken
+}
+
+// finding returns what the check means for calls.
+func (c savedCheck) finding() finding {
+	restMatches := c.Facts.Status == policy.PinOK || c.Partial
+	if restMatches {
+		return finding{status: policy.PinOK, denial: c.Facts.Denial, byTool: true, matching: c.Tools}
+	}
+	return finding{status: c.Facts.Status, detail: c.Facts.Detail, denial: c.Facts.Denial}
 }
 
 // newSavedCheck returns what is worth remembering of a result.
@@ -61,7 +70,7 @@ func newSavedCheck(r Result) savedCheck {
 			Basis:  policy.ByRecord,
 			Denial: r.Decision().Denial,
 		},
-		Exposed: exposes(r),
+		Exposed: mayHaveLoadedUnapproved(r),
 	}
 	switch r.Facts.Status {
 	case policy.PinOK:
@@ -87,49 +96,32 @@ func newSavedCheck(r Result) savedCheck {
 	return c
 }
 
-// exposes reports whether the client may have loaded text of the server's that nobody approved.
-// Whether that holds a prompt is for the policy to say.
-func exposes(r Result) bool {
-	if r.Decision().Denial != "" {
-		return true
+// mayHaveLoadedUnapproved reports whether the client may have loaded text of the server's
+// that nobody approved. That is only a fact: whether it holds a prompt is for the policy to say.
+func mayHaveLoadedUnapproved(r Result) bool {
+	switch {
+	case r.Decision().Denial != "":
+		return true // the client runs it, and no pin can approve a server that is denied
+	case r.Facts.Status == policy.PinBroken:
+		return true // there is no telling what was approved
+	case r.Facts.Status == policy.PinUnpinned:
+		return isProjectLaunch(r) // a personal server is one that the person chose and added
+	case errors.Is(r.Cause, errNoConsent):
+		return r.Server.Starts // the hook has not listed it, but the client may have
+	case errors.Is(r.Cause, ErrInterrupted):
+		return true // likewise
+	case r.Cause != nil:
+		return false // it failed to answer the hook, so most likely it gave the client nothing either
 	}
-	switch r.Facts.Status {
-	case policy.PinOK:
-		return false
-	case policy.PinChanged:
-		return r.Drift.Unapproved()
-	case policy.PinUnpinned:
-		// A personal server is the person's own choice, and follows them into every project.
-		return isProjectLaunch(r)
-	case policy.PinUnverified:
-		// A server that failed to answer the hook most likely gave the client nothing either.
-		// One that the hook was not allowed to start may have given it anything.
-		return errors.Is(r.Cause, errNoConsent) && r.Server.Starts
-	default:
-		return true
-	}
+	return r.Drift.Unapproved()
 }
 
 // isProjectLaunch reports whether the project's configuration has an entry for the server.
 func isProjectLaunch(r Result) bool { return r.Server.Source == claude.Project && r.Launch.Hash != "" }
 
-// matchingTools returns savedCheck.Tools. The client spells several names alike and
-// calls the first, so a spelling counts only if every tool behind it matches.
+// matchingTools returns savedCheck.Tools for a server that was listed.
 func matchingTools(r Result) []string {
-	differs := map[string]bool{}
-	for _, change := range r.Drift {
-		if change.Served.Kind == pin.KindTool {
-			differs[claude.ToolName(r.Server.Name, change.Served.Name)] = true
-		}
-	}
-	var names []string
-	for _, tool := range r.Served.Of(pin.KindTool) {
-		name := claude.ToolName(r.Server.Name, tool.Name)
-		if !differs[name] {
-			names = append(names, name)
-		}
-	}
-	return names
+	return catalogueOf(r.Served.Of(pin.KindTool)).MatchingTools(r.Server.Name, r.Pinned)
 }
 
 // followUp returns what to save of a new result for a server that the session has checked before.
@@ -146,14 +138,15 @@ func followUp(earlier savedCheck, r Result) savedCheck {
 		c.LastMatch = earlier.LastMatch
 	}
 
-	if earlier.denied() && earlier.Launch != c.Launch {
+	judgedSameLaunch := r.Facts.Basis == policy.ByLaunch && earlier.Launch == c.Launch
+	if earlier.denied() && !judgedSameLaunch {
 		earlier.Stamp = c.Stamp
 		return earlier
 	}
 
-	loadedApprovedText := c.LastMatch != "" && !earlier.Exposed
-	servesNothingElse := r.Served == nil || r.Served.Hash() == c.LastMatch
-	if loadedApprovedText && servesNothingElse && !c.denied() {
+	matchedEarlierPin := c.LastMatch != "" && !earlier.Exposed
+	listedOtherText := r.Served != nil && r.Served.Hash() != c.LastMatch
+	if matchedEarlierPin && !listedOtherText && !c.denied() {
 		c.Exposed = false
 		c.Unapproved = nil
 		return c

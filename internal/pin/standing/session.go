@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"hookpin/internal/claude"
@@ -14,15 +13,29 @@ import (
 	"hookpin/policy"
 )
 
-// Of SessionStart's sources, these two say whether the client is new. After any other it may be either.
+// A clientAge is what is known of the client's process when all of a session's servers are checked.
+type clientAge int
+
 const (
-	sourceStartup = "startup"
-	sourceClear   = "clear"
+	newClient     clientAge = iota // it has loaded nothing before, and is starting its relays beside this hook
+	runningClient                  // it has loaded its servers, and its relays have their records
+	eitherClient                   // as on a resume, which may be "claude --resume" or "/resume"
 )
+
+// clientAgeAt returns what SessionStart's source says of the client.
+func clientAgeAt(source string) clientAge {
+	switch source {
+	case "startup":
+		return newClient
+	case "clear":
+		return runningClient
+	}
+	return eitherClient
+}
 
 // Start checks the session's servers afresh, and tells the person what is wrong. source is SessionStart's.
 func (t *Tracker) Start(ctx context.Context, source string) {
-	checks, err := t.checkSession(ctx, source)
+	checks, err := t.checkSession(ctx, clientAgeAt(source))
 	if err != nil {
 		t.Notify("the servers' verdicts cannot be kept, so they are checked again and again: " + err.Error() +
 			"\nhint: make " + t.Machine.Short(t.Machine.StateDir) + " writable")
@@ -42,9 +55,9 @@ func (t *Tracker) Start(ctx context.Context, source string) {
 
 // checkSession checks every server that no relay guards, and replaces the session's state.
 // It returns no checks if another registration of the hook has just done the same.
-func (t *Tracker) checkSession(ctx context.Context, source string) ([]savedCheck, error) {
+func (t *Tracker) checkSession(ctx context.Context, age clientAge) ([]savedCheck, error) {
 	asked := time.Now().UnixNano()
-	direct, start := t.sortServers(source)
+	direct, start := t.sortServers(age)
 	if len(direct) > 0 {
 		t.announceWait()
 	}
@@ -55,11 +68,12 @@ func (t *Tracker) checkSession(ctx context.Context, source string) ([]savedCheck
 	}
 
 	// What this client loaded in its last session still counts, whatever a new check would find.
-	checks := t.inheritExposed(source)
+	checks := t.inheritExposed(age)
 	direct = slices.DeleteFunc(direct, func(s claude.Server) bool {
 		return slices.ContainsFunc(checks, func(c savedCheck) bool { return c.server() == Identity(s) })
 	})
-	for _, r := range t.checkAll(ctx, direct) {
+	results, interrupted := t.check(ctx, direct)
+	for _, r := range results {
 		if !r.LeftOut() {
 			checks = append(checks, newSavedCheck(r))
 			t.log(r.Entry(t.Machine, audit.EventSession))
@@ -70,8 +84,8 @@ func (t *Tracker) checkSession(ctx context.Context, source string) ([]savedCheck
 	for _, c := range checks {
 		err = errors.Join(err, t.saveCheck(c))
 	}
-	if err != nil {
-		return checks, err // and with no startedFile, each prompt checks again
+	if err != nil || interrupted != nil {
+		return checks, err // and with no startedFile, the next prompt checks again
 	}
 	start.Version = stateVersion
 	start.Time = time.Now().UnixNano()
@@ -79,14 +93,13 @@ func (t *Tracker) checkSession(ctx context.Context, source string) ([]savedCheck
 }
 
 // sortServers returns the servers that the hook must check itself, and names the others in start.
-func (t *Tracker) sortServers(source string) (direct []claude.Server, start sessionStart) {
+func (t *Tracker) sortServers(age clientAge) (direct []claude.Server, start sessionStart) {
 	// An older client does not say whether it has anyone to ask.
 	clientAsks := t.Machine.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
 	for _, s := range t.Config().Servers {
-		// A new client starts its relays beside this hook, so their records may not be there yet.
-		// After /clear they are, and then a running relay counts and the configuration does not.
+		// Until a relay has had time to write its record, only the configuration can say that there is one.
 		relayed := s.Relayed
-		if source == sourceClear {
+		if age == runningClient {
 			record, _ := t.relayRecord(Identity(s))
 			relayed = record != nil
 		}
@@ -101,84 +114,4 @@ func (t *Tracker) sortServers(source string) (direct []claude.Server, start sess
 		}
 	}
 	return direct, start
-}
-
-// HoldPrompt says why the person's prompt must be held, or returns "" if it need not be. It is held while
-// the model would read unapproved text of a server that the policy denies. Each such server is logged.
-func (t *Tracker) HoldPrompt(ctx context.Context) (why string) {
-	var holding []savedCheck
-	for _, c := range t.promptChecks(ctx) {
-		if !t.holdsPrompt(c) {
-			continue
-		}
-		holding = append(holding, c)
-		rule := "pins"
-		if c.denied() {
-			rule = "servers"
-		}
-		t.log(audit.Entry{
-			Server:   c.Name,
-			Status:   c.Facts.Status.String(),
-			Decision: policy.Deny.String(),
-			Rules:    []string{rule},
-			Note:     "the prompt was held",
-		})
-	}
-	return t.describe(holding)
-}
-
-func (t *Tracker) holdsPrompt(c savedCheck) bool {
-	if !c.Exposed || t.decide(c).Effect != policy.Deny {
-		return false
-	}
-	if t.Layers.Broken() != nil {
-		// The broken policy may have allowed the server, and repairing the policy takes a prompt.
-		// So only what is known to be wrong holds one.
-		return c.Facts.Status == policy.PinChanged || c.denied()
-	}
-	return true
-}
-
-// promptChecks returns an up-to-date check of every server that may have text exposed.
-func (t *Tracker) promptChecks(ctx context.Context) []savedCheck {
-	checks, complete := loadExposed(t.Session)
-	start, started := t.loadStart()
-	if started && complete {
-		return t.refresh(ctx, append(checks, t.startedUnasked(start)...))
-	}
-	// SessionStart did not run to its end, or its state is damaged, or another release wrote it.
-	checks, _ = t.checkSession(ctx, sourceClear)
-	if checks == nil {
-		checks, _ = loadExposed(t.Session) // another registration of the hook may have been first
-	}
-	return checks
-}
-
-// startedUnasked returns the pending servers, as yet unverified, if the client turns out to
-// have started them. SessionStart cannot know, since it is not told the permission mode.
-func (t *Tracker) startedUnasked(start sessionStart) []savedCheck {
-	if !t.Bypass {
-		return nil
-	}
-	var checks []savedCheck
-	for _, name := range start.Pending {
-		c := savedCheck{Name: name, Source: claude.Project, Facts: policy.PinFacts{Status: policy.PinUnverified}}
-		if _, checked := t.loadCheck(c.server()); !checked {
-			checks = append(checks, c)
-		}
-	}
-	return checks
-}
-
-// refresh checks again, all at once, each server that the person may since have pinned or allowed.
-func (t *Tracker) refresh(ctx context.Context, checks []savedCheck) []savedCheck {
-	var wg sync.WaitGroup
-	for i, c := range checks {
-		pinMoved := c.Stamp != t.pinStamp(c.server())
-		if pinMoved || c.denied() || c.inconclusive() {
-			wg.Go(func() { checks[i] = t.recheck(ctx, c.server()) })
-		}
-	}
-	wg.Wait()
-	return checks
 }

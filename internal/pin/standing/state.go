@@ -134,14 +134,18 @@ func (t *Tracker) noteLastSession() error {
 	return client.Write(lastSessionFile, []byte(filepath.Base(t.Session.Dir)))
 }
 
-// inheritExposed returns the exposed checks of this client's last session. A new client has none.
-func (t *Tracker) inheritExposed(source string) []savedCheck {
+// inheritExposed returns the exposed checks of this client's last session, which may be this one.
+func (t *Tracker) inheritExposed(age clientAge) []savedCheck {
 	client := sessions.OpenClient(t.Machine)
 	if client == nil {
-		return nil
+		if age != runningClient {
+			return nil
+		}
+		checks, _ := loadExposed(t.Session) // without the client's folder, no other session can be found
+		return checks
 	}
-	if source == sourceStartup {
-		// If the file is there, an earlier process with the same id left it.
+	if age == newClient {
+		// It has had no session. If the file is there, an earlier process with the same id left it.
 		_ = os.Remove(filepath.Join(client.Dir, lastSessionFile))
 		return nil
 	}

@@ -83,3 +83,12 @@ func Decode(data []byte) (string, error) {
 	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	return decoded, err
 }
+
+// Stamp changes when a file's size or time of change does. It is empty if there is no file.
+func Stamp(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d", info.Size(), info.ModTime().UnixNano())
+}

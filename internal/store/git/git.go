@@ -7,7 +7,6 @@ package git
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,9 +44,7 @@ func Stamp(path string) string {
 		if repository.Dir == "" {
 			continue
 		}
-		if info, err := os.Stat(filepath.Join(repository.Dir, indexName)); err == nil {
-			stamp = fmt.Appendln(stamp, info.Size(), info.ModTime().UnixNano())
-		}
+		stamp = fmt.Appendln(stamp, files.Stamp(filepath.Join(repository.Dir, indexName)))
 	}
 	return string(stamp)
 }

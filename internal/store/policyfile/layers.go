@@ -7,10 +7,10 @@ package policyfile
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 	"hookpin/internal/store/git"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
@@ -62,11 +62,11 @@ func Faults(layers policy.Layers) error {
 func Stamp(m *machine.Machine) string {
 	var stamp []byte
 	readSet(m, func(s source) reading {
-		info, err := os.Stat(s.path)
-		if err != nil {
+		ofFile := files.Stamp(s.path)
+		if ofFile == "" {
 			return reading{}
 		}
-		stamp = fmt.Appendln(stamp, s.path, info.Size(), info.ModTime().UnixNano())
+		stamp = fmt.Appendln(stamp, s.path, ofFile)
 		if s.slot == localSlot {
 			stamp = append(stamp, git.Stamp(s.path)...)
 		}
