@@ -15,6 +15,10 @@ func (r *invocation) followWhatItRuns() {
 	r.wrapper = r.cmd
 	defer func() { r.wrapper = outer }()
 
+	if r.spec.operandRole(0) == roleFind { // even without an operand, as in find -delete
+		r.followFind(r.argv[1:])
+		return
+	}
 	if r.has(traitRunsSQL) {
 		r.followSQL()
 	}
@@ -45,9 +49,6 @@ func (r *invocation) followWhatItRuns() {
 			r.glimpse(func() { r.reportBuilt(x.value, r.wordsAfter(x)) })
 		case roleSetting:
 			r.followSetting(x.value)
-		case roleFind:
-			r.followFind(r.argv[1:])
-			return
 		}
 	}
 	r.runInput()

@@ -94,8 +94,7 @@ func (a *analyzer) touchFound(found []File, how File) {
 			continue
 		}
 		if !f.Tree {
-			inFolder := File{Access: how.Access, Change: how.Change, Named: how.Named, Partly: f.Partly}
-			a.touch(literal(f.Path+"/"+hole), inFolder)
+			a.touchInFolder(f, how)
 			continue
 		}
 		f.Access = how.Access
@@ -105,5 +104,19 @@ func (a *analyzer) touchFound(found []File, how File) {
 			f.Include = how.Include
 		}
 		a.touch(literal(f.Path), f)
+	}
+}
+
+// touchInFolder reports touching files of unknown names in a folder, as those that ls prints.
+func (a *analyzer) touchInFolder(folder, how File) {
+	partly := folder.Partly || how.Partly
+	anyName := File{Access: how.Access, Change: how.Change, Named: how.Named, Partly: partly}
+	a.touch(literal(folder.Path+"/"+hole), anyName)
+	if how.Change != Removes || partly {
+		return
+	}
+	// `ls | xargs rm -r` is rm -r *.
+	for _, match := range a.expandGlob(literal(folder.Path+"/*"), quoteGlob(folder.Path)+"/*") {
+		a.touch(match, how)
 	}
 }
