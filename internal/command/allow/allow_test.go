@@ -159,6 +159,7 @@ func TestTheEditLetsTheCallPassAndNotItsNeighbour(t *testing.T) {
 		{commandRule + "deny = ['tool a', 'tool b']", bash("tool a"), bash("tool b"), `cancels the entry "tool a"`},
 		{"[path.k]\ncredentials = true\ndeny = ['/opt/**/*.k']", write("/opt/a"), write("/opt/b"), `"/opt/a"`},
 		{anyTool + commandRule + "ask = ['npm']", script("mcp__sh__start_process", "npm ci"), bash("npm i"), `!npm ci`},
+		{commandRule + "allow = []", bash("tool '' a"), bash("tool a"), `"tool @() a"`},
 		{"[path.r]\nask = ['/opt']", write("/opt/a"), write("/opt/b"), `add "!/opt/a" to ask in [path.r]`},
 	} {
 		for _, target := range []Target{Local, Project} {

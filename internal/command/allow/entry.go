@@ -125,7 +125,7 @@ func commandEntry(command string) (string, error) {
 	if !known {
 		return "", errors.New("a word of the command is not known until it runs")
 	}
-	if len(words) == 0 || strings.HasPrefix(words[0], "!") {
+	if words[0] == "" || strings.HasPrefix(words[0], "!") {
 		return "", errNoEntry
 	}
 	for i, word := range words {
@@ -151,7 +151,7 @@ func commandWords(command string) (words []string, known bool) {
 			return nil, false
 		case inQuotes || r != ' ':
 			word.WriteRune(r)
-		case word.Len() > 0:
+		default:
 			words = append(words, word.String())
 			word.Reset()
 		}
@@ -167,6 +167,8 @@ func commandWord(word string) string {
 	isOperator := strings.Trim(word, operators) == "" // as the ; that ends find -exec
 	hasAlternatives := strings.Contains(word, "{") && strings.Contains(word, ",")
 	switch {
+	case word == "":
+		return "@()" // an entry drops empty quotes, and echo '' must not become echo
 	case isOperator:
 		return inClasses(word, operators)
 	case hasAlternatives, strings.ContainsAny(word, "*?[("), strings.IndexAny(word, "!<") == 0:

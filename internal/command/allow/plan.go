@@ -154,15 +154,17 @@ func (p *plan) addObstacle(v policy.Verdict, remedy error) {
 func (c *stoppedCall) findProbe(v policy.Verdict, rule *policy.Rule) (probe policy.Call, stands bool, err error) {
 	isOfRule := func(other policy.Verdict) bool { return other.Rule == v.Rule && other.Key != "required" }
 	isSameValue := func(other policy.Verdict) bool { return valueOf(other, rule) == valueOf(v, rule) }
-	reachedRule := false
+	passed := false
 	for _, probe := range probesFor(c.tool, v, rule, c.facts.Places) {
 		verdicts := c.layers.Decide(probe, c.facts).Verdicts
 		if slices.ContainsFunc(c.objectionsOf(v.Rule, verdicts), isSameValue) {
 			return probe, true, nil
 		}
-		reachedRule = reachedRule || slices.ContainsFunc(verdicts, isOfRule)
+		// If the rule objects to the probe for something else, the probe may not hold the value at all.
+		isPassed := slices.ContainsFunc(verdicts, isOfRule) && len(c.objectionsOf(v.Rule, verdicts)) == 0
+		passed = passed || isPassed
 	}
-	if reachedRule || rule.Disabled() {
+	if passed || rule.Disabled() {
 		return policy.Call{}, false, nil
 	}
 	e, _ := editFor(v, rule, c.facts.Places) // lift has checked it
