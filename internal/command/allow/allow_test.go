@@ -421,3 +421,14 @@ func TestAnOrganisationsRuleIsForItsAdministrator(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheQuestionAboutTheCommandItselfIsItsOwn(t *testing.T) {
+	s := newScratch(t, "")
+	for text, want := range map[string]bool{
+		"hookpin allow --yes": true, "hookpin pin": false, "hookpin allow; touch /opt/a": false, "ls": false,
+	} {
+		if _, d := s.decide(bash(text)); IsOwnQuestion(d) != want {
+			t.Errorf("%s: want %t", text, want)
+		}
+	}
+}

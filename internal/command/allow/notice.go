@@ -33,6 +33,14 @@ func Notice(layers policy.Layers, d policy.Decision, places policy.Places) strin
 	return `to let this pass from now on, run "` + command + `" in your own terminal`
 }
 
+// IsOwnQuestion reports whether a decision only asks before the agent runs "hookpin allow".
+// The hook must not keep that as the latest objection, or the command would find nothing else to lift.
+func IsOwnQuestion(d policy.Decision) bool {
+	isOther := func(v policy.Verdict) bool { return v.Effect != policy.Ask || v.Entry != "hookpin allow" }
+	objections := objectionsIn(d)
+	return len(objections) > 0 && !slices.ContainsFunc(objections, isOther)
+}
+
 // objectionsIn returns the verdicts that stopped a call, or that would have but for audit mode.
 func objectionsIn(d policy.Decision) []policy.Verdict {
 	return objections(d.Verdicts, d.Effect.Passes())

@@ -142,12 +142,7 @@ func (c *stoppedCall) serverPolicy(v policy.Verdict) string {
 }
 
 func (p *plan) addObstacle(v policy.Verdict, remedy error) {
-	isSame := func(o obstacle) bool {
-		return o.objection.String() == v.String() && o.remedy.Error() == remedy.Error()
-	}
-	if !slices.ContainsFunc(p.obstacles, isSame) {
-		p.obstacles = append(p.obstacles, obstacle{v, remedy})
-	}
+	p.obstacles = append(p.obstacles, obstacle{v, remedy})
 }
 
 // findProbe returns a call that draws the objection again. The objection no longer stands if the rule passes its value.

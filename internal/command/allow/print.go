@@ -54,8 +54,11 @@ func age(passed time.Duration) string {
 }
 
 func (p *plan) printObstacles(w io.Writer) {
-	for _, o := range p.obstacles {
-		fmt.Fprintf(w, "  %s\n    hint: %s\n", describe(o.objection), show.Line(o.remedy.Error()))
+	for i, o := range p.obstacles {
+		// Objections with the same remedy have all been shown above, so the first stands for the rest.
+		if i == 0 || p.obstacles[i-1].remedy.Error() != o.remedy.Error() {
+			fmt.Fprintf(w, "  %s\n    hint: %s\n", describe(o.objection), show.Line(o.remedy.Error()))
+		}
 	}
 }
 
