@@ -165,6 +165,7 @@ func (r *invocation) makeFolder(v value) {
 	if r.has(traitEmptyFolders) {
 		how.Change = MakesFolder
 	}
+	how.Tree = r.has(traitTree) && v.text != "." // a clone can bring any file, such as a plugin's hooks
 	r.touchPath(v, how)
 	r.makeFolders(r.cleanPath(v))
 }

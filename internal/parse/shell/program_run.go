@@ -188,7 +188,7 @@ func (r *invocation) follow() {
 	r.followSed(joinValues(r.withRole(roleSed), "\n"))
 	if r.defaultsToWorkingFolder() {
 		lastRole := r.spec.operands[len(r.spec.operands)-1]
-		r.followArgument(arg{value: literal("."), kind: kindOperand, role: lastRole})
+		r.followArgument(arg{value: r.defaultPath(), kind: kindOperand, role: lastRole})
 	}
 	r.followContent()
 	if r.has(traitUnpacksHere) {
@@ -237,6 +237,20 @@ func (r *invocation) defaultsToWorkingFolder() bool {
 	// Searchers like rg, which are those that skip hidden names, search a pipe if they have one.
 	searchesInput := r.stdin != nil && r.has(traitSkipsHidden)
 	return r.has(traitDefaultsToDot) && r.paths == 0 && !searchesInput
+}
+
+// defaultPath returns the path that the program takes if it is given none: the working
+// folder, or for a clone the folder in it that is named after the repository.
+func (r *invocation) defaultPath() value {
+	repositories := r.withRole(roleRepo, roleRemote)
+	if len(repositories) != 1 {
+		return literal(".")
+	}
+	name := strings.TrimSuffix(path.Base(repositories[0].text), ".git")
+	if strings.ContainsAny(name, hole+":") {
+		return literal(".")
+	}
+	return literal("./" + name)
 }
 
 // received returns the origin of everything that the program is handed.
