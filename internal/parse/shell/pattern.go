@@ -195,12 +195,27 @@ func isInVersion(r rune) bool { return r == '.' || unicode.IsDigit(r) }
 // Allows reports whether c surely is what p permits. An entry that spells out a
 // wrapped command, such as "uv run pytest", permits that command too.
 func (p Pattern) Allows(c Command) bool {
-	surely := comparison{command: &c, strict: true}
-	if p.fitsProgram(c.Program) && surely.hasAll(p.words()) {
-		return true
+	if p.fitsProgram(c.Program) {
+		words := p.words()
+		surely := comparison{command: &c, strict: true}
+		if surely.hasAll(words) || startsWith(c.Args, words) {
+			return true
+		}
 	}
 	spellsCommand := func(word string) bool { return slices.Contains(alternatives(word), c.path) }
 	return c.wrapper != nil && slices.ContainsFunc(p.words(), spellsCommand) && p.Allows(*c.wrapper)
+}
+
+// startsWith reports whether args start with a pattern's words, one for one. So a command's own words
+// always allow it, also where they join an option and its value, as in `grep -A2`.
+func startsWith(args []Word, words []string) bool {
+	if len(args) < len(words) {
+		return false
+	}
+	return slices.EqualFunc(args[:len(words)], words, func(arg Word, word string) bool {
+		isSameKind := isDashed(arg.Text) == isDashed(word) // a * that stands for a subcommand is no option
+		return arg.Known && isSameKind && !isRuledOut(word) && fits(word, arg.Text)
+	})
 }
 
 // Approves is Allows for a command that runs without a prompt: the name must
