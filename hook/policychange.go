@@ -85,7 +85,11 @@ func (e *event) describeChange(changed []policyfile.ChangedFile) (notice, note s
 	var layers, names []string
 	for _, file := range changed {
 		layers = append(layers, file.Layer)
-		names = append(names, show.Line(e.machine.Short(file.Path)))
+		name := show.Line(e.machine.Short(file.Path))
+		if file.Restored {
+			name += " is gone, and this session keeps its copy"
+		}
+		names = append(names, name)
 	}
 	what := "the " + strings.Join(layers, " and the ") + " policy changed"
 	notice = what + " (" + strings.Join(names, ", ") + ")"

@@ -111,6 +111,20 @@ func TestEveryPolicyFileIsWatched(t *testing.T) {
 	}
 }
 
+func TestPolicyThatComesBackIsNoChange(t *testing.T) {
+	w := newWorld(t, noSkill)
+	w.want("Skill", policy.Deny, "tools")
+	_ = os.Remove(w.policyPath())
+	w.want("Skill", policy.Deny, "is gone, and this session keeps its copy")
+	w.prompt("go")
+	w.want("Skill", policy.Deny, "tools")
+	w.rewrite(noSkill)
+	w.want("Skill", policy.Deny, "tools")
+	if n := w.changesLogged(); n != 1 {
+		t.Errorf("%d changes were logged", n)
+	}
+}
+
 func TestPolicyThatAppearsInASessionWithoutOne(t *testing.T) {
 	w := newWorld(t, "")
 	_ = os.Remove(w.policyPath())

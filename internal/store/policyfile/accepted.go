@@ -37,6 +37,13 @@ type savedFile struct {
 	AllowText string `json:"allow_text"`
 }
 
+// isBackIn reports whether r is this very policy on the disk again, as after "git stash -u" and "git stash pop".
+func (f savedFile) isBackIn(r reading) bool {
+	bothSound := !f.Broken && r.policy != nil
+	sameTexts := r.text == f.Text && r.allowText == f.AllowText
+	return bothSound && sameTexts && !r.restored && r.path == f.Path
+}
+
 const (
 	acceptedName    = "policies"
 	acceptedVersion = 1

@@ -49,8 +49,9 @@ type Change struct {
 
 // A ChangedFile is one policy that has changed, or whose allow_file has.
 type ChangedFile struct {
-	Layer string // "organisation", "user", "project" or "local"
-	Path  string
+	Layer    string // "organisation", "user", "project" or "local"
+	Path     string
+	Restored bool // the file is gone, and the session's copy stands in
 }
 
 // ForSession is Layers for a running session.
@@ -145,7 +146,7 @@ func (p *Policies) acceptCovered(a *accepted, now digests, callID string) (chang
 		was := a.Files[which].Digest
 		switch {
 		case now[which] == was:
-		case covers && beforeCall[which] == was:
+		case covers && beforeCall[which] == was, a.Files[which].isBackIn(p.current.readings[which]):
 			a.accept(p.session, p.current, which, now[which])
 		default:
 			changed = append(changed, which)
@@ -163,8 +164,9 @@ func (p *Policies) report(a *accepted, changed []slot, digest string, unseen boo
 	}
 	p.Change = &Change{Logged: logged}
 	for _, which := range changed {
-		path := cmp.Or(p.current.readings[which].path, a.Files[which].Path)
-		p.Change.Files = append(p.Change.Files, ChangedFile{Layer: which.String(), Path: path})
+		r := p.current.readings[which]
+		file := ChangedFile{Layer: which.String(), Path: cmp.Or(r.path, a.Files[which].Path), Restored: r.restored}
+		p.Change.Files = append(p.Change.Files, file)
 	}
 	a.Logged = digest
 	if !unseen {
