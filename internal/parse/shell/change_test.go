@@ -77,7 +77,7 @@ func TestChanges(t *testing.T) {
 		{`shred a; shred -u b`, "remove:b replace:a"},
 		{`git rm a; git rm --cached b; git rm -n c`, "edit:. remove:a"},
 		{`git clean -fd; git clean -fd src; git clean -n tpl`, "remove:.(partly) remove:src/**(partly)"},
-		{`mkdir -p a; install -d b; git clone u c`, "edit:c mkdir:a mkdir:b"},
+		{`mkdir -p a; install -d b; git clone u c`, "edit:c/** mkdir:a mkdir:b"},
 		{`socat - CREATE:/x; socat OPEN:a FILE:b`, "edit:b read:a read:b replace:/x"},
 		{`rm "$(cat list)"`, "read:list remove:?"},
 	})

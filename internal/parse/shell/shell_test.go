@@ -199,7 +199,7 @@ func TestPrograms(t *testing.T) {
 			`scp -i k a u@example.com:/etc/x; ssh example.net cat /etc/y`,
 			"r:a ssh://example.net ssh://u@example.com/etc/x",
 		},
-		{`git clone git@example.com:a/b d; git push origin`, "ssh://git@example.com/a/b w:d"},
+		{`git clone git@example.com:a/b d; git push origin`, "ssh://git@example.com/a/b w:d/**"},
 		{`docker run -v ~/.ssh:/k -v vol:/v img cat /etc/x; docker cp db:/etc/y .`, "r:/h/.ssh/** w:y/**"},
 		{`tool --key=~/k /api/users --env-file .env 'a message'`, "r:/h/k r:a message"},
 		{`python3.12 -c 'open(Path.home() / ".ssh" / "id")'`, "n:.ssh n:.ssh/id n:/h/.ssh n:/h/.ssh/id"},
