@@ -115,7 +115,7 @@ func TestUsesThatShowNothing(t *testing.T) {
 		checkTouches(t, []summaryCase{{script, "use:.env"}})
 	}
 	checkTouches(t, []summaryCase{
-		{`git add .env`, "edit:. use:.env"},
+		{`git add .env`, "edit:. read:.env"},
 		{`rg -l X .env; rg --count X src`, "use:.env/** use:src/**"},
 	})
 }
@@ -175,7 +175,7 @@ func TestChangesInAFolder(t *testing.T) {
 		{`git checkout HEAD~1 .; git restore --source X .; unzip -o /z`, "edit:. read:/z"},
 		{`cd tpl && git checkout HEAD~1 .`, "edit:tpl edit:tpl/**"},
 		{`cd tpl && unzip -o /z`, "edit:tpl/** read:/z"},
-		{`cd tpl && git add . && npm install`, "edit:tpl use:tpl"},
+		{`cd tpl && git add . && npm install`, "edit:tpl read:tpl"},
 		{`git stash push -m x -- tpl/a; git stash pop`, "edit:. edit:tpl/a/**"},
 		{`chmod -R 777 ~ / .`, "edit:. edit://** edit:/h/**"},
 		{`pushd -n /etc; rm a; popd; rm b`, "remove:/etc/b remove:a"},
