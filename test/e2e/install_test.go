@@ -123,7 +123,7 @@ func TestInstall(t *testing.T) {
 				t.Errorf("the release has no version: %s", version)
 			}
 			box.Must("hookpin", "init", "--yes")
-			box.Write(".env", "A=1\n")
+			box.Write(".env", "API_TOKEN=stands-for-a-token\n")
 			good := sandbox.Bash("ls")
 			bad := sandbox.Bash("cat .env")
 			box.Claude().Prompt("go", good, bad)
