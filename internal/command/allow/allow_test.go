@@ -202,6 +202,7 @@ func TestWhatNoEntryMayLiftChangesNothing(t *testing.T) {
 		{"[url.r]\nallow = []", bash(`curl "$(cat a)"`), `unknown = "allow"`},
 		{"[url.r]\nallow = []", fetch(`https://a\b`), "cannot be read"},
 		{commandRule + "ask = ['git push']", bash(`git push "$(cat a)"`), "not known until it runs"},
+		{commandRule + "allow = ['xargs']", bash("xargs -I{} tool {} <a"), "not known until it runs"},
 		{commandRule + "allow = []", bash("tool " + token), "holds a secret"},
 		{commandRule + "allow = []", bash("tool 'a\n\x1b[2Jb'"), "hidden character"},
 		{commandRule + "allow = []", bash("tool " + strings.Repeat("a", 600)), "too long"},

@@ -147,7 +147,7 @@ func commandWords(command string) (words []string, known bool) {
 			length = len(`'\''`)
 		case r == '\'':
 			inQuotes = !inQuotes
-		case !inQuotes && strings.ContainsRune("$`\"…", r):
+		case !inQuotes && startsUnknown(rest):
 			return nil, false
 		case inQuotes || r != ' ':
 			word.WriteRune(r)
@@ -158,6 +158,12 @@ func commandWords(command string) (words []string, known bool) {
 		rest = rest[length:]
 	}
 	return words, !inQuotes
+}
+
+// startsUnknown reports whether text starts with an expansion, or with the {} that xargs and find fill in.
+func startsUnknown(text string) bool {
+	startsWith := func(sign string) bool { return strings.HasPrefix(text, sign) }
+	return slices.ContainsFunc([]string{"$", "`", `"`, "…", "{}"}, startsWith)
 }
 
 // commandWord spells one word of a command entry. Its globs are bash's, with
