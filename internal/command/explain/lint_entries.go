@@ -45,6 +45,7 @@ func typedLists(r *policy.Rule) []typedList {
 		{keyedList{"approve", r.Approve}, own},
 		{keyedList{"ask", r.Ask}, own},
 		{keyedList{"deny", r.Deny}, own},
+		{keyedList{"keep", r.Keep}, pathEntry},
 		{keyedList{"patterns", r.Patterns}, textEntry},
 		{keyedList{"private", r.Private}, nameEntry},
 		{keyedList{"private_paths", r.PrivatePaths}, pathEntry},

@@ -25,17 +25,12 @@ const (
 )
 
 // findSessions returns the sessions in the files and folders named, oldest
-// first. With none named, it returns those that were started in m's project.
+// first. With none named, it returns all that Claude Code keeps for this user.
 func findSessions(m *machine.Machine, named []string) ([]*session, error) {
-	projectsDir := filepath.Join(m.ClaudeDir, projectsName)
 	noneNamed := len(named) == 0
-	places := named
-	if noneNamed {
-		places = []string{projectsDir}
-	}
 
 	var paths []string
-	for _, place := range places {
+	for _, place := range placesToSearch(m, named) {
 		found, err := transcriptsAt(place)
 		claudeNeverRan := noneNamed && files.Missing(err)
 		if err != nil && !claudeNeverRan {
@@ -51,23 +46,47 @@ func findSessions(m *machine.Machine, named []string) ([]*session, error) {
 		switch {
 		case errors.Is(err, io.EOF) && oneFileNamed:
 			err := fmt.Errorf("%s is not a Claude Code transcript", s.paths[0])
-			return nil, show.Hint(err, "they are the "+extension+" files under "+m.Short(projectsDir))
+			return nil, show.Hint(err, "they are the "+extension+" files under "+m.Short(projectsDir(m)))
 		case errors.Is(err, io.EOF):
 			continue // Nothing was said in this session.
 		case err != nil:
 			return nil, err
-		case noneNamed && !s.startedInside(m.Root):
-			continue
+		case noneNamed && s.folder == "":
+			continue // It may be any project's.
 		}
-		s.folder = cmp.Or(s.folder, m.Start)
+		s.folder = cmp.Or(s.folder, slashed(m.Start))
 		sessions = append(sessions, s)
 	}
-	if len(sessions) == 0 {
-		err := fmt.Errorf("found no transcripts of %s in %s", m.Root, strings.Join(places, ", "))
-		return nil, show.Hint(err, "name transcripts or a folder of them")
-	}
+	sessions = withSubagentsBeside(sessions)
 	slices.SortStableFunc(sessions, func(a, b *session) int { return a.began.Compare(b.began) })
 	return sessions, nil
+}
+
+func projectsDir(m *machine.Machine) string { return filepath.Join(m.ClaudeDir, projectsName) }
+
+func placesToSearch(m *machine.Machine, named []string) []string {
+	if len(named) == 0 {
+		return []string{projectsDir(m)}
+	}
+	return named
+}
+
+// withSubagentsBeside gives each session the files agent-ID.jsonl beside it, where Claude Code 2.0 kept its subagents.
+func withSubagentsBeside(sessions []*session) []*session {
+	byPath := map[string]*session{}
+	for _, s := range sessions {
+		byPath[s.paths[0]] = s
+	}
+	var kept []*session
+	for _, s := range sessions {
+		parent := byPath[filepath.Join(filepath.Dir(s.paths[0]), s.sessionID+extension)]
+		if parent != nil && parent != s && strings.HasPrefix(s.id(), "agent-") {
+			parent.paths = append(parent.paths, s.paths...)
+		} else {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 // transcriptsAt returns a file with its subagents' files, or every transcript under a folder.

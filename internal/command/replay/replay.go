@@ -2,15 +2,20 @@
 // with the evaluator that the hook uses.
 //
 // It runs no call, starts no server and writes nothing. It sees today's files
-// and environment, and leaves out pins, [servers] and output rules.
+// and environment, apart from the home folder and the work trees, which it takes
+// from the transcripts. It leaves out pins, [servers] and output rules.
 package replay
 
 import (
 	"cmp"
-	"path/filepath"
+	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"hookpin/internal/gather"
+	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/sessions"
 	"hookpin/policy"
@@ -24,9 +29,11 @@ type Options struct {
 }
 
 type replayer struct {
+	machine *machine.Machine
 	options Options
 	layers  policy.Layers
 	result  Result
+	tools   map[string]policy.ToolFacts // those looked up so far
 	// lastSeenIn holds the latest session in which each call was met, by the call's id and time.
 	lastSeenIn map[string]*session
 }
@@ -38,61 +45,68 @@ func Run(m *machine.Machine, layers policy.Layers, options Options) (*Result, er
 		return nil, err
 	}
 	r := &replayer{
+		machine:    m,
 		options:    options,
 		layers:     layers.Enforced(),
 		result:     Result{Version: resultVersion, Rules: []*Group{}},
+		tools:      map[string]policy.ToolFacts{},
 		lastSeenIn: map[string]*session{},
 	}
+	trees := worktrees{}
+	replayed := 0
 	for _, s := range found {
-		if err := r.replay(machineFor(m, s), s); err != nil {
+		scene := newScene(m, s.folder, trees)
+		if len(options.Transcripts) == 0 && !scene.isOwn {
+			continue
+		}
+		replayed++
+		if err := r.replay(s, scene); err != nil {
 			return nil, err
 		}
+	}
+	if replayed == 0 {
+		places := strings.Join(placesToSearch(m, options.Transcripts), ", ")
+		err := fmt.Errorf("found no transcripts of %s in %s", m.Root, places)
+		return nil, show.Hint(err, "name transcripts or a folder of them")
 	}
 	r.result.sortGroups()
 	return &r.result, nil
 }
 
-// machineFor returns m as a session saw it. For one that ran in another
-// checkout, the policy's "." is that checkout and not this project.
-func machineFor(m *machine.Machine, s *session) *machine.Machine {
-	if s.startedInside(m.Root) {
-		return m
-	}
-	if realRoot, err := filepath.EvalSymlinks(m.Root); err == nil && realRoot == s.folder {
-		return m
-	}
-	elsewhere := *m
-	elsewhere.Start = s.folder
-	elsewhere.Root = s.folder
-	elsewhere.GitRoot = ""
-	return &elsewhere
-}
-
 // replay decides each call of one session, and adds them to the result.
-func (r *replayer) replay(m *machine.Machine, s *session) error {
+func (r *replayer) replay(s *session, scene *scene) error {
 	history := sessions.NewMemory()
-	facts := gather.Facts(m)
-	facts.History = history
+	scene.facts.History = history
 	// A transcript does not say how a server was launched or what it served.
-	facts.Pin = policy.PinFacts{Status: policy.PinOK, Basis: policy.ByRecord}
+	scene.facts.Pin = policy.PinFacts{Status: policy.PinOK, Basis: policy.ByRecord}
 
 	callsBefore := r.result.Calls
 	interruptionsBefore := r.result.interruptions()
-	damaged, err := s.eachUse(func(u toolUse) {
-		seenIn := r.markSeen(u, s)
-		if seenIn == s {
-			return // The transcript repeats this line.
+	wasReport := map[string]bool{} // by the id of each call so far
+	damaged, err := s.eachEvent(func(e event) {
+		if e.tool == "" {
+			scene.noteFolders(e)
+			return
 		}
-		facts.Now = u.time
-		decision := r.layers.Decide(policy.Call{Tool: u.tool, Input: u.input, Cwd: cmp.Or(u.cwd, s.folder)}, facts)
+		firstWasReport, isKnown := wasReport[e.id]
+		eitherIsReport := firstWasReport || e.isReport
+		isSecondAccount := isKnown && e.id != "" && eitherIsReport
+		seenIn := r.markSeen(e, s)
+		if seenIn == s || isSecondAccount {
+			return // The transcript repeats this line, or a subagent's call is in two files.
+		}
+		wasReport[e.id] = e.isReport
+		scene.facts.Now = cmp.Or(e.time, scene.facts.Now)
+		scene.facts.Tool = func() policy.ToolFacts { return r.toolFacts(e.tool) }
+		decision := scene.decide(r.layers, policy.Call{Tool: e.tool, Input: e.input, Cwd: cmp.Or(e.cwd, s.folder)})
 		history.Record(decision)
 
 		// A fork starts with a copy of its parent's calls. They are part of its history, but count only once.
 		copiedFromParent := seenIn != nil
-		if copiedFromParent || u.time.Before(r.options.Since) {
+		if copiedFromParent || e.time.Before(r.options.Since) {
 			return
 		}
-		call := Call{Time: u.time, Session: s.id(), Tool: u.tool, File: m.Short(u.file), Line: u.line}
+		call := Call{Time: e.time, Session: s.id(), Tool: e.tool, File: r.machine.Short(e.file), Line: e.line}
 		r.result.count(decision, call, r.options.All)
 	})
 	if err != nil {
@@ -109,13 +123,30 @@ func (r *replayer) replay(m *machine.Machine, s *session) error {
 	return nil
 }
 
+// toolFacts describes an MCP tool by today's entry and pin of its server.
+func (r *replayer) toolFacts(tool string) policy.ToolFacts {
+	if strings.HasPrefix(tool, "mcp__claude_ai_") { // a connector, which no file shows
+		return policy.ToolFacts{Remote: true}
+	}
+	facts, isKnown := r.tools[tool]
+	if !isKnown {
+		servers := &standing.Tracker{Machine: r.machine, Layers: r.layers, AsPinned: true} // it starts no server
+		cases := gather.Cases(context.Background(), servers, policy.Call{Tool: tool})
+		if len(cases) == 1 {
+			facts = cases[0].Facts.Tool()
+		}
+		r.tools[strings.Clone(tool)] = facts
+	}
+	return facts
+}
+
 // markSeen notes that session s has a call, and returns the session
 // in which it was last met, or nil. A call without an id is always new.
-func (r *replayer) markSeen(u toolUse, s *session) *session {
-	if u.id == "" {
+func (r *replayer) markSeen(e event, s *session) *session {
+	if e.id == "" {
 		return nil
 	}
-	key := u.id + u.time.String()
+	key := e.id + e.time.String()
 	previous := r.lastSeenIn[key]
 	r.lastSeenIn[key] = s
 	return previous

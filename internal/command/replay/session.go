@@ -4,39 +4,30 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"hookpin/internal/store/files"
 )
 
 // A session is one conversation with Claude Code.
 type session struct {
-	paths  []string // its own transcript, then those of its subagents
-	began  time.Time
-	folder string // where it was started
+	paths []string // its own transcript, then those of its subagents
+	head
 }
 
 func (s *session) id() string { return strings.TrimSuffix(filepath.Base(s.paths[0]), extension) }
 
-func (s *session) startedInside(dir string) bool {
-	_, inside := files.Inside(dir, s.folder)
-	return inside
-}
-
-// readHead sets s.began and s.folder. It returns io.EOF if nothing was said in the session.
+// readHead sets s.head. It returns io.EOF if nothing was said in the session.
 func (s *session) readHead() error {
 	f, err := os.Open(s.paths[0])
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	s.began, s.folder, err = newTranscript(f.Name(), f).head()
+	s.head, err = newTranscript(f.Name(), f).readHead()
 	return err
 }
 
-// eachUse visits the session's calls in the order of their times, with its subagents' calls among the others,
+// eachEvent visits the session's events in the order of their times, with its subagents' calls among the others,
 // as rules over a session's history would have seen them. It returns how many lines it could not read.
-func (s *session) eachUse(visit func(toolUse)) (damaged int, err error) {
+func (s *session) eachEvent(visit func(event)) (damaged int, err error) {
 	var transcripts []*transcript
 	for _, path := range s.paths {
 		f, err := os.Open(path)
@@ -47,7 +38,7 @@ func (s *session) eachUse(visit func(toolUse)) (damaged int, err error) {
 		transcripts = append(transcripts, newTranscript(path, f))
 	}
 	for {
-		t, err := withEarliestUse(transcripts)
+		t, err := withEarliestEvent(transcripts)
 		if err != nil {
 			return 0, err
 		}
@@ -62,8 +53,8 @@ func (s *session) eachUse(visit func(toolUse)) (damaged int, err error) {
 	return damaged, nil
 }
 
-// withEarliestUse returns the transcript whose next call is the earliest, or nil if all are at their end.
-func withEarliestUse(transcripts []*transcript) (*transcript, error) {
+// withEarliestEvent returns the transcript whose next event is the earliest, or nil if all are at their end.
+func withEarliestEvent(transcripts []*transcript) (*transcript, error) {
 	var earliest *transcript
 	for _, t := range transcripts {
 		if err := t.fillQueue(); err != nil {
@@ -72,9 +63,17 @@ func withEarliestUse(transcripts []*transcript) (*transcript, error) {
 		if len(t.queue) == 0 {
 			continue
 		}
-		if earliest == nil || t.queue[0].time.Before(earliest.queue[0].time) {
+		if earliest == nil || t.queue[0].isBefore(earliest.queue[0]) {
 			earliest = t
 		}
 	}
 	return earliest, nil
+}
+
+// isBefore orders events by time. A subagent's own line comes before the report of it, which lacks its folder.
+func (e event) isBefore(other event) bool {
+	if e.time.Equal(other.time) {
+		return other.isReport && !e.isReport
+	}
+	return e.time.Before(other.time)
 }

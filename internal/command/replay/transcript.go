@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 	"time"
 
@@ -13,32 +14,43 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"hookpin/internal/parse/invisible"
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 )
 
 // maxLineMiB is twice the hook's limit on input, since a line may hold a result twice.
 const maxLineMiB = 128
 
-// A toolUse is one tool call in a transcript.
-type toolUse struct {
-	id    string
-	tool  string
-	input string // JSON
-	cwd   string
-	time  time.Time
-	file  string
-	line  int
+// An event is a tool call in a transcript, or a change in the folders that the session may use.
+type event struct {
+	time time.Time
+	file string
+	line int
+
+	id       string
+	tool     string // empty if it is no call
+	input    string // JSON
+	cwd      string
+	isReport bool // it is a subagent's call as its parent's transcript reports it
+
+	addedFolder string // by /add-dir
+	worktree    string // that Claude Code entered, from cwd
 }
 
 // A transcript reads one of Claude Code's session files, which has a JSON object on each line.
-// The format is not documented. A call is a "tool_use" block in the
-// message.content of a line whose type is "assistant".
+// The format is not documented. These types of line matter:
+//
+//   - "assistant": each "tool_use" block in message.content is a call.
+//   - "progress": data.message is a subagent's line, without its cwd. The subagent's own file may have it too.
+//   - "user" and "system": message.content, or content, is a string with the output of a command such as /add-dir.
+//   - "worktree-state": worktreeSession has the worktreePath that was entered, and the originalCwd.
 type transcript struct {
 	path    string
 	lines   *bufio.Scanner
-	line    int       // the number of the last line read
-	queue   []toolUse // read and not yet taken
-	damaged int       // how many lines were wanted and were not a JSON object
+	line    int     // the number of the last line read
+	queue   []event // read and not yet taken
+	damaged int     // how many lines were wanted and were not a JSON object
 }
 
 func newTranscript(path string, r io.Reader) *transcript {
@@ -47,13 +59,13 @@ func newTranscript(path string, r io.Reader) *transcript {
 	return &transcript{path: path, lines: lines}
 }
 
-// nextWith returns the next line that holds text and is an object, or io.EOF.
-// A line without the text is not parsed, so it never counts as damaged.
-func (t *transcript) nextWith(text string) (gjson.Result, error) {
+// nextWith returns the next line that holds one of texts and is an object, or io.EOF.
+// A line without them is not parsed, so it never counts as damaged.
+func (t *transcript) nextWith(texts ...string) (gjson.Result, error) {
 	for t.lines.Scan() {
 		t.line++
 		line := t.lines.Text()
-		if !strings.Contains(line, text) {
+		if !spelling.Contains(line, texts...) {
 			continue
 		}
 		object, err := strictjson.Parse(line)
@@ -68,23 +80,42 @@ func (t *transcript) nextWith(text string) (gjson.Result, error) {
 	return gjson.Result{}, cmp.Or(t.lines.Err(), io.EOF)
 }
 
-// head returns when and in which folder the session began, or io.EOF if
-// nothing was said in it. The folder is empty in an excerpt that does not name it.
-func (t *transcript) head() (began time.Time, folder string, err error) {
+// A head is what the first lines of a transcript say.
+type head struct {
+	began     time.Time
+	folder    string // where the session was started; empty in an excerpt that does not name it
+	sessionID string // a subagent's transcript has its parent's
+}
+
+// readHead returns io.EOF if nothing was said in the session.
+func (t *transcript) readHead() (head, error) {
+	var h head
 	for {
 		object, err := t.nextWith(`"`) // any object with a key
 		if err != nil {
-			return began, "", err
+			return h, err
 		}
-		if began.IsZero() {
-			began = timeOf(object)
+		if h.began.IsZero() {
+			h.began = timeOf(object)
 		}
-		// The folder is a slice of the line, and would keep all of that line in memory.
-		folder = strings.Clone(object.Get("cwd").Str)
-		if folder != "" || isFromModel(object) {
-			return began, folder, nil
+		h.folder = folderIn(object, "cwd")
+		h.sessionID = strings.Clone(object.Get("sessionId").Str)
+		if h.folder != "" || isFromModel(object) || isFromModel(object.Get("data.message")) {
+			return h, nil
 		}
 	}
+}
+
+// folderIn returns the folder under a key, or "" if that is no absolute path.
+func folderIn(object gjson.Result, key string) string { return absolute(object.Get(key).Str) }
+
+func absolute(folder string) string {
+	folder = slashed(folder)
+	if !path.IsAbs(folder) && !hasDrive(folder) {
+		return ""
+	}
+	// The folder is a slice of a line, and would keep all of that line in memory.
+	return strings.Clone(path.Clean(folder))
 }
 
 func isFromModel(object gjson.Result) bool { return object.Get("type").Str == "assistant" }
@@ -95,49 +126,77 @@ func timeOf(object gjson.Result) time.Time {
 	return t
 }
 
-// fillQueue reads on until the queue holds a call or the file ends.
+// fillQueue reads on until the queue holds an event or the file ends.
 func (t *transcript) fillQueue() error {
 	for len(t.queue) == 0 {
-		object, err := t.nextWith(`"tool_use"`)
+		object, err := t.nextWith(`"tool_use"`, `"worktree-state"`, addedFolderEnd)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		if isFromModel(object) {
-			t.queueUses(object)
-		}
+		t.queueEvents(object)
 	}
 	return nil
 }
 
-// queueUses queues the calls in the line that was read last.
-func (t *transcript) queueUses(object gjson.Result) {
-	cwd := object.Get("cwd").Str
-	when := timeOf(object)
-	for _, block := range object.Get("message.content").ForEach {
-		tool := block.Get("name").Str
-		if block.Get("type").Str != "tool_use" || tool == "" {
-			continue
+// queueEvents queues the events in the line that was read last.
+func (t *transcript) queueEvents(object gjson.Result) {
+	e := event{time: timeOf(object), file: t.path, line: t.line, cwd: folderIn(object, "cwd")}
+	switch object.Get("type").Str {
+	case "assistant":
+		t.queueCalls(object, e)
+	case "progress":
+		if inner := object.Get("data.message"); isFromModel(inner) {
+			e.time = cmp.Or(timeOf(inner), e.time)
+			e.isReport = true
+			t.queueCalls(inner, e)
 		}
-		if tool == "Task" {
-			tool = "Agent" // the name under which hooks see this tool
-		}
-		t.queue = append(t.queue, toolUse{
-			id:    block.Get("id").Str,
-			tool:  tool,
-			input: cmp.Or(block.Get("input").Raw, "{}"),
-			cwd:   cwd,
-			time:  when,
-			file:  t.path,
-			line:  t.line,
-		})
+	case "user", "system":
+		e.addedFolder = addedFolder(cmp.Or(object.Get("message.content").Str, object.Get("content").Str))
+		t.queue = append(t.queue, e)
+	case "worktree-state":
+		e.worktree = folderIn(object, "worktreeSession.worktreePath")
+		e.cwd = folderIn(object, "worktreeSession.originalCwd")
+		t.queue = append(t.queue, e)
 	}
 }
 
-// take removes the first call from the queue, which must not be empty.
-func (t *transcript) take() toolUse {
+// queueCalls queues the calls in a line of the model's, each as a copy of e.
+func (t *transcript) queueCalls(object gjson.Result, e event) {
+	for _, block := range object.Get("message.content").ForEach {
+		e.tool = block.Get("name").Str
+		if block.Get("type").Str != "tool_use" || e.tool == "" {
+			continue
+		}
+		if e.tool == "Task" {
+			e.tool = "Agent" // the name under which hooks see this tool
+		}
+		e.id = strings.Clone(block.Get("id").Str)
+		e.input = cmp.Or(block.Get("input").Raw, "{}")
+		t.queue = append(t.queue, e)
+	}
+}
+
+// When /add-dir succeeds, it prints the folder, in bold, between these.
+const (
+	addedFolderStart = "<local-command-stdout>Added "
+	addedFolderEnd   = " as a working directory"
+)
+
+// addedFolder returns the folder that a command's output says was added, or "".
+func addedFolder(output string) string {
+	rest, isOutput := strings.CutPrefix(invisible.StripEscapes(output), addedFolderStart)
+	folder, _, wasAdded := strings.Cut(rest, addedFolderEnd)
+	if !isOutput || !wasAdded {
+		return ""
+	}
+	return absolute(folder)
+}
+
+// take removes the first event from the queue, which must not be empty.
+func (t *transcript) take() event {
 	first := t.queue[0]
 	t.queue = t.queue[1:]
 	return first

@@ -18,7 +18,8 @@ func FuzzTranscript(f *testing.F) {
 				return
 			}
 			u := tr.take()
-			if u.tool == "" || !gjson.Valid(u.input) || u.line < 1 {
+			isBadCall := u.tool != "" && !gjson.Valid(u.input)
+			if isBadCall || u.line < 1 {
 				t.Fatalf("read %+v", u)
 			}
 		}

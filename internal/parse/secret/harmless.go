@@ -164,7 +164,8 @@ func isPlainText(value string) bool {
 // isHostList reports whether value is hosts, each with at most a port, or plain URLs.
 func isHostList(value string) bool {
 	for host := range fields(value, ", ") {
-		if host != "*" && !isPlainURL(host) && !isPlainURL("tcp://"+host) {
+		isHost := !strings.Contains(host, "/") && isPlainURL("tcp://"+host)
+		if host != "*" && !isHost && !isPlainURL(host) {
 			return false
 		}
 	}
