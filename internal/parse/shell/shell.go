@@ -60,9 +60,10 @@ type Command struct {
 	// timeout. A list of allowed commands need not name it.
 	Neutral bool
 
-	// Network marks a command that talks to other machines. The fields below
-	// are filled for such commands only.
-	Network  bool
+	// The fields below these two are filled only if one of them is set.
+	Network bool // it talks to other machines
+	Records bool // it stores a message in a repository, as git commit and git tag do
+
 	Targets  []Target
 	Texts    []string // the literal text it is handed: arguments, heredocs, piped text
 	Vars     []string // environment variables whose values may reach it
@@ -131,6 +132,13 @@ type File struct {
 	Change     Change // for a Write
 	CopyTo     string // for a Read: the one local file that the content goes to, or "" if it may go anywhere else
 	Repository string // for AddsWorktree: the folder in which git runs
+
+	// Sent marks a Read of a Tree whose content goes to another machine.
+	Sent bool
+
+	// For a Write: what the script itself puts into the file, as with echo, a heredoc or sed.
+	Texts []string // literal text
+	Vars  []string // environment variables whose values may be written
 
 	Tree             bool     // also everything under Path
 	Partly           bool     // only some files of a Tree are taken, by a test other than Include, as with find -mtime
