@@ -89,7 +89,8 @@ func appendNew[T any](list, more []T, same func(a, b T) bool) []T {
 func (e *event) filter(result string) (policy.Filtered, error) {
 	all := policy.Filtered{Result: result}
 	for _, version := range e.versions() {
-		filtered, err := version.Layers.Filter(e.call, all.Result, gather.Facts(version.Machine))
+		facts := gather.SessionFacts(version.Machine, e.session)
+		filtered, err := version.Layers.Filter(e.call, all.Result, facts)
 		if err != nil {
 			return policy.Filtered{}, err
 		}

@@ -20,6 +20,7 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 	if callFailed {
 		result = e.fields["error"].Raw
 	}
+	e.updateSecretFiles()
 	filtered, err := e.filter(cmp.Or(result, "null"))
 	if err != nil {
 		return Reply{}, err

@@ -105,7 +105,8 @@ func (e *event) logDecision(entry audit.Entry, c gather.Case, d policy.Decision,
 	}
 	entry.Conceal(c.Facts.HoldsSecret(e.cwd))
 	e.logOnce(entry, first)
-	if len(entry.Rules) > 0 {
+	// The agent's "hookpin allow" is asked about, and must then find the objection before that one.
+	if len(entry.Rules) > 0 && !allow.IsOwnQuestion(d) {
 		// If the state folder cannot be written, the log has just said so.
 		_ = sessions.SaveLast(e.machine, c.Facts.Now, e.call.Tool, d)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"hookpin/internal/gather"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/policyfile"
 )
@@ -20,6 +21,8 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	if source == "compact" {
 		return Reply{}, nil // the same session, with the same settings and servers
 	}
+	gather.FindSecretFiles(e.machine, e.session)
+	e.updateSecretFiles()
 	// After /clear the settings files may hold an edit that the client was told to ignore.
 	if source != "clear" {
 		e.saveBaseline()
@@ -27,4 +30,13 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	}
 	e.servers.Start(ctx, source)
 	return Reply{}, nil
+}
+
+// updateSecretFiles has the session remember the files of settings that the event's call made or met,
+// and tells the person of those that cannot be read.
+func (e *event) updateSecretFiles() {
+	near := gather.Facts(e.machine).SecretFilesNear(e.call)
+	for _, notice := range gather.UpdateSecretFiles(e.machine, e.session, near, !e.occasion().Unseen) {
+		e.notify(notice)
+	}
 }

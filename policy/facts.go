@@ -21,6 +21,9 @@ type Facts struct {
 	// AddedFolders, if set, returns the folders that the person gave to Claude Code, as with /add-dir.
 	// It is called only when a path is about to be asked about.
 	AddedFolders func() []string
+	// SecretFiles, if set, returns more files that hold live secrets, such as the .env files of subfolders.
+	// Those of the project root and the working folder count without it. It is called only when text is searched.
+	SecretFiles func() []string
 	// Tool, if set, describes the call's MCP tool. It is called only if the call has a path or a command.
 	Tool func() ToolFacts
 }
@@ -97,7 +100,7 @@ func (f Facts) Check() error {
 		{"Places.Hookpin", areAbsolute(p.Hookpin...)},
 	} {
 		if !fact.given {
-			return fmt.Errorf("Facts.%s is missing, or is not as its type describes", fact.name)
+			return fmt.Errorf("the fact Facts.%s is missing, or is not as its type describes", fact.name)
 		}
 	}
 	return nil

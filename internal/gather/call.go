@@ -42,7 +42,7 @@ func Cases(ctx context.Context, servers *standing.Tracker, call policy.Call) []C
 		cases = []Case{{Call: call}}
 	}
 	// The clock is read last, since checking a server can take seconds.
-	machineFacts := sessionFacts(servers.Machine, servers.Session)
+	machineFacts := SessionFacts(servers.Machine, servers.Session)
 	for i, c := range cases {
 		cases[i].Facts = machineFacts
 		cases[i].Facts.Pin = c.Facts.Pin

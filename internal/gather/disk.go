@@ -52,7 +52,18 @@ func (disk) ReadDir(path string, limit int) (names []string, ok bool) {
 }
 
 func (disk) ReadFile(path string) string {
-	data, _ := files.Read(path, maxRead)
-	content, _ := files.Decode(data)
+	content, _ := readText(path)
 	return content
+}
+
+func readText(path string) (string, error) {
+	// A password manager may serve .env as a named pipe, and ask the person whenever that is opened.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", errors.New("it is not a regular file")
+	}
+	data, err := files.Read(path, maxRead)
+	if err != nil {
+		return "", err
+	}
+	return files.Decode(data)
 }

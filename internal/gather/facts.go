@@ -15,10 +15,10 @@ import (
 )
 
 // Facts describes this machine, now. It says nothing of a server or a session.
-func Facts(m *machine.Machine) policy.Facts { return sessionFacts(m, nil) }
+func Facts(m *machine.Machine) policy.Facts { return SessionFacts(m, nil) }
 
-// sessionFacts is Facts with the folders that were added in a session, which may be nil.
-func sessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
+// SessionFacts is Facts with what a session, which may be nil, remembers: added folders and files of settings.
+func SessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
 	ownFolders := []string{m.ConfigDir, m.StateDir, m.OrgDir}
 	if m.RunDir != "" {
 		ownFolders = append(ownFolders, m.RunDir)
@@ -38,6 +38,7 @@ func sessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
 		Env:          m.Env,
 		Now:          time.Now(),
 		AddedFolders: sync.OnceValue(func() []string { return addedFolders(m, session) }),
+		SecretFiles:  sync.OnceValue(func() []string { return secretFiles(m, session) }),
 	}
 }
 

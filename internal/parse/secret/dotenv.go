@@ -3,6 +3,8 @@ package secret
 import (
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"hookpin/internal/parse/spelling"
 )
@@ -41,7 +43,7 @@ func assignedName(line string) (name string, valueStart int, ok bool) {
 		return "", 0, false
 	}
 	// A secret that is commented out is most likely still valid.
-	left := strings.Fields(strings.TrimLeft(line[:sign], "# \t"))
+	left := strings.Fields(strings.TrimLeft(line[:sign], "# \t"+byteOrderMark))
 	if len(left) == 2 && isDeclaration(left[0]) {
 		left = left[1:]
 	}
@@ -58,13 +60,19 @@ func readings(s string) []string {
 	line := strings.TrimSpace(firstLine(s))
 	if spelling.HasPrefix(s, quotes...) {
 		if value, ok := quotedValue(s, len(line)); ok {
-			return []string{value, undoBackslashes(value)}
+			return []string{value, undoBackslashes(value), strings.TrimFunc(value, isPasted)}
 		}
 		line = strings.Trim(line, s[:1])
 	}
 	line = withoutComment(line)
 	beforeHash := line[:indexAny(line, "#")]
-	return []string{line, beforeHash, strings.TrimRight(line, ";,")}
+	return []string{line, beforeHash, strings.TrimRight(line, ";,"), strings.TrimFunc(line, isPasted)}
+}
+
+// isPasted reports whether r comes along with a value that is copied from a document: a curly quote, or a space
+// of no width.
+func isPasted(r rune) bool {
+	return r >= utf8.RuneSelf && unicode.In(r, unicode.Pi, unicode.Pf, unicode.Cf)
 }
 
 // quotedValue returns what is inside the quotes at the start of s, whose first line has lineLength bytes.

@@ -8,18 +8,19 @@ import (
 	"sync"
 )
 
-// Live is the secrets that an environment and its .env files hold now.
+// Live is the secrets that an environment and its files of settings hold now.
 // It reads them when first asked. A nil Live holds none.
 type Live struct {
-	env, dotenvs []string
+	env   []string
+	files []File
 
 	once      sync.Once
 	variables []string // the names of those that hold a secret
 	needles   needleIndex
 }
 
-// NewLive takes an environment, as NAME=value strings, and the text of .env files.
-func NewLive(env []string, dotenvs ...string) *Live { return &Live{env: env, dotenvs: dotenvs} }
+// NewLive takes an environment, as NAME=value strings, and files of settings.
+func NewLive(env []string, files ...File) *Live { return &Live{env: env, files: files} }
 
 // HasVariable reports whether the variable of this name holds a live secret.
 func (l *Live) HasVariable(name string) bool {
@@ -47,25 +48,25 @@ func (l *Live) Find(s string) []Match {
 func (l *Live) read() {
 	var needles []needle
 	seen := map[string]bool{}
-	add := func(name, value string) {
-		for _, held := range Held(name, value) {
-			l.variables = append(l.variables, name)
-			if seen[held] {
-				continue
-			}
-			seen[held] = true
-			for _, text := range spellings(held) {
-				needles = append(needles, needle{text, name})
-			}
+	add := func(name, held string) {
+		l.variables = append(l.variables, name)
+		if seen[held] {
+			return
+		}
+		seen[held] = true
+		for _, text := range spellings(held) {
+			needles = append(needles, needle{text, name})
 		}
 	}
 	for _, entry := range l.env {
 		name, value, _ := strings.Cut(entry, "=")
-		add(name, value)
+		for _, held := range Held(name, value) {
+			add(name, held)
+		}
 	}
-	for _, src := range l.dotenvs {
-		for name, value := range assignments(src) {
-			add(name, value)
+	for _, file := range l.files {
+		for name, held := range file.secrets() {
+			add(name, held)
 		}
 	}
 	l.needles = newNeedleIndex(needles)

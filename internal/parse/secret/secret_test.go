@@ -217,12 +217,14 @@ func TestDotenvAsPeopleWriteIt(t *testing.T) {
 		"TOKEN=old\nTOKEN=%s", "KEY=\"-----BEGIN PRIVATE KEY-----\r\n" + fake(alphanumeric, 64) +
 			"\r\n%s\r\n-----END PRIVATE KEY-----\"",
 	} {
-		live := NewLive(nil, fmt.Sprintf(form, value))
+		live := NewLive(nil, File{Text: fmt.Sprintf(form, value)})
 		if got := found(value, live.Find(value)); !slices.Equal(got, []string{value}) {
 			t.Errorf("%q: found %q", form, got)
 		}
 	}
-	live := NewLive(nil, "TOKEN= # ask the team for one\nLOG_LEVEL=information\n# The token: ask somebody about it\n")
+	live := NewLive(nil, File{
+		Text: "TOKEN= # ask the team for one\nLOG_LEVEL=information\n# The token: ask somebody about it\n",
+	})
 	if live.HasVariable("TOKEN") || live.needles.all != nil {
 		t.Errorf("comments gave the secrets %v", live.needles)
 	}
@@ -292,7 +294,7 @@ func TestHostileInput(t *testing.T) {
 		"sk-", "glpat-", "-----BEGIN PRIVATE KEY-----", "%", `\u`, "A=\"\n", "KEY='\\'\n", maskOpen, "://a:", "AKIA/",
 	} {
 		s := strings.Repeat(unit, 1<<20/len(unit))
-		if got := append(Formats(s), NewLive([]string{"A=" + s}, s).Find(s)...); len(got) > 0 || Masks(s) != nil {
+		if got := append(Formats(s), NewLive([]string{"A=" + s}, File{Text: s}).Find(s)...); len(got) > 0 || Masks(s) != nil {
 			t.Errorf("%q repeated holds a secret", unit)
 		}
 	}
@@ -301,7 +303,7 @@ func TestHostileInput(t *testing.T) {
 func FuzzFind(f *testing.F) {
 	f.Add("TOKEN=\"k9Tq2wZr7x4Lm\\n\"\nURL=a://b:k9Tq2wZr@c", `%6b9Tq2wZr7x4Lm\ud83d\ude00`)
 	f.Fuzz(func(t *testing.T, dotenv, s string) {
-		for _, matches := range [][]Match{Formats(s), NewLive(nil, dotenv).Find(s)} {
+		for _, matches := range [][]Match{Formats(s), NewLive(nil, File{Text: dotenv}).Find(s)} {
 			end := 0
 			for _, m := range matches {
 				if m.Start < end || m.End <= m.Start || m.End > len(s) {

@@ -22,7 +22,12 @@ func (m *Machine) MainWorktree() string {
 	if m.GitRoot == "" {
 		return ""
 	}
-	record := filepath.ToSlash(readPointer(filepath.Join(m.GitRoot, dotGit)))
+	return MainWorktreeOf(m.GitRoot)
+}
+
+// MainWorktreeOf is MainWorktree for the work tree whose top folder is given.
+func MainWorktreeOf(top string) string {
+	record := filepath.ToSlash(readPointer(filepath.Join(top, dotGit)))
 	main, _, linked := strings.Cut(record, "/"+dotGit+"/"+recordsName+"/")
 	if !linked {
 		return ""
