@@ -54,6 +54,20 @@ func (p pathRule) judgeCredential(q *inquiry, v Verdict, file footprint.File) Ve
 	return v
 }
 
+// protects reports whether an entry of the rule objects to reading a path.
+func (p pathRule) protects(q *inquiry, at fspath.Location) bool {
+	v, _ := p.answer(q.space, at)
+	return v.Entry != "" && !v.Effect.Passes()
+}
+
+func isHarmlessDotenv(q *inquiry, name string) bool {
+	if !isDotenv(q.space, path.Base(name)) {
+		return false
+	}
+	_, harmless := secret.ViewDotenv(q.space.ReadFile(name))
+	return harmless
+}
+
 // isPlainDotenv reports whether a path is protected only for being named like a .env file.
 // It is not if it leads to another credential, or if a later table names it.
 func (p pathRule) isPlainDotenv(q *inquiry, at fspath.Location) bool {

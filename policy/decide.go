@@ -41,7 +41,7 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 	}
 	q := newInquiry(call, input, facts, ls.activeRules())
 
-	// Size rules come first, so that a huge input which they deny is refused quickly.
+	// Size rules come first: input past a limit is refused before the other rules go through it.
 	all.join(q.putTo(isSizeRule))
 	if len(input.Raw) > largeInput && enforcedEffect(all.verdicts) == Deny {
 		return newInquiry(call, noInput(), facts, q.rules).conclude(all)
@@ -80,7 +80,7 @@ func readInput(text string) (gjson.Result, error) {
 // putTo returns the rulings of those wanted rules that cover the call's tool.
 func (q *inquiry) putTo(wanted func(activeRule) bool) (all ruling) {
 	for _, r := range q.rules {
-		if wanted(r) && r.applies(q.call.Tool) {
+		if wanted(r) && r.appliesTo(q) {
 			all.join(r.judge(q))
 		}
 	}

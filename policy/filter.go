@@ -23,14 +23,19 @@ func (ls Layers) Filter(call Call, result string, facts Facts) (Filtered, error)
 	if err := strictjson.Check(result); err != nil {
 		return Filtered{}, fmt.Errorf("the result cannot be read: %w", err)
 	}
-	rules := slices.DeleteFunc(ls.activeRules(), func(r activeRule) bool {
-		return r.Kind != "output" || !r.applies(call.Tool)
+	input, _ := readInput(call.Input) // the call has run, whatever its input was
+	q := newInquiry(call, input, facts, ls.activeRules())
+	rules := slices.DeleteFunc(slices.Clone(q.rules), func(r activeRule) bool {
+		return r.Kind != "output" || !r.appliesTo(q)
 	})
-	q := newInquiry(call, noInput(), facts, rules)
 
 	var f Filtered
 	redact := func(o outputRule, text string) string {
-		masked := o.redacted(q, text)
+		masked := o.redacted(q, text, fromAnywhere)
+		// The call is analysed only if that can make a difference, which is rare.
+		if masked != text && q.showsOnlyOrdinaryFiles() {
+			masked = o.redacted(q, text, fromProject)
+		}
 		f.Secrets = f.Secrets || masked != text
 		return masked
 	}

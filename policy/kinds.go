@@ -105,6 +105,15 @@ func (r *compiledRule) applies(tool string) bool {
 	return coversTool && !r.Disabled()
 }
 
+// appliesTo is applies for a whole call, whose input can make its tool one of the senders.
+func (r *compiledRule) appliesTo(q *inquiry) bool {
+	if r.applies(q.call.Tool) {
+		return true
+	}
+	coversSenders := !r.Disabled() && slices.Contains(r.Tools, otherSenders)
+	return coversSenders && q.footprint.IsOtherSender() && !r.tools.excepts(namedTool(q.call.Tool), toStop)
+}
+
 // read reads and checks the table of one rule. It may add to one of the rules in builtin, or in earlier.
 func (k *kind) read(t table, builtin, earlier []*compiledRule) *compiledRule {
 	t.only(k.keys...)

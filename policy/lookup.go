@@ -71,21 +71,22 @@ func (l *lists[P]) find(key listKey, match matcher[P], aim aim) (found string) {
 		if found == "" {
 			continue
 		}
-		opened := aim == toStop && l.opens(t, match)
-		if opened || t[key].excepts(match, aim) {
+		isDenyOrAsk := aim == toStop
+		exceptedByAllow := isDenyOrAsk && l.allowExcepts && l.isAllowedBy(t, match)
+		if exceptedByAllow || t[key].excepts(match, aim) {
 			found = ""
 		}
 	}
 	return found
 }
 
-// opens reports whether a table's allow list makes the value an exception to ask and deny.
-func (l *lists[P]) opens(t *tableLists[P], match matcher[P]) bool {
-	if !l.allowExcepts || firstMatch(t[allowList].entries, match, toPass) == "" {
+// isAllowedBy reports whether a table's allow list has the value, and no table's exception to allow takes that back.
+func (l *lists[P]) isAllowedBy(t *tableLists[P], match matcher[P]) bool {
+	if firstMatch(t[allowList].entries, match, toPass) == "" {
 		return false
 	}
-	closes := func(other tableLists[P]) bool { return other[allowList].excepts(match, toPass) }
-	return !slices.ContainsFunc(l.tables, closes)
+	takesBack := func(other tableLists[P]) bool { return other[allowList].excepts(match, toPass) }
+	return !slices.ContainsFunc(l.tables, takesBack)
 }
 
 // objection looks a value up in deny and ask.

@@ -6,7 +6,6 @@ import (
 
 	"hookpin/internal/footprint"
 	"hookpin/internal/parse/fspath"
-	"hookpin/internal/parse/secret"
 	"hookpin/internal/parse/shell"
 )
 
@@ -14,8 +13,7 @@ import (
 // The agent cannot read it, so it could not put it back.
 func (p pathRule) judgeCredentialLoss(q *inquiry, file footprint.File) (questions []Verdict) {
 	for _, at := range p.endangered(q, file) {
-		v, _ := p.answer(q.space, at)
-		if v.Entry == "" || v.Effect.Passes() || !p.wouldBeLost(q, at) {
+		if !p.protects(q, at) || !wouldBeLost(q, at) {
 			continue
 		}
 		subject := "removing"
@@ -80,21 +78,15 @@ func (p pathRule) removedWith(q *inquiry, folder footprint.File) (all []fspath.L
 }
 
 // wouldBeLost reports whether a credential exists, and holds something that cannot be had elsewhere.
-func (p pathRule) wouldBeLost(q *inquiry, at fspath.Location) bool {
+func wouldBeLost(q *inquiry, at fspath.Location) bool {
 	name := at.Resolved[0]
 	kind := q.space.Kind(name)
 	_, isLink := q.space.LocateLink(name) // its target stays
 	if kind == fspath.Missing || isLink || q.space.IsScratch(name) {
 		return false
 	}
-	if !isDotenv(q.space, path.Base(name)) {
-		return !hasCopy(q, name)
-	}
-	if kind == fspath.Folder {
-		return false // a Python environment
-	}
-	_, harmless := secret.ViewDotenv(q.space.ReadFile(name))
-	return !harmless && !hasCopy(q, name)
+	isPythonEnvironment := kind == fspath.Folder && isDotenv(q.space, path.Base(name))
+	return !isPythonEnvironment && !isHarmlessDotenv(q, name) && !hasCopy(q, name)
 }
 
 // hasCopy reports whether a file's content is also in the main checkout or in the .env beside it,

@@ -15,12 +15,12 @@ import (
 type outputRule struct {
 	max    int
 	strip  []string // of hidden, escapes and markup
-	redact []string // of live and formats
+	redact []string // of live, keys, formats and foreign-formats
 }
 
 func compileOutput(r *Rule) (checker, error) {
 	strip, stripErr := readSet("strip", r.Strip, "hidden", "escapes", "markup")
-	redact, redactErr := readSet("redact", r.Redact, "live", "formats")
+	redact, redactErr := readSet("redact", r.Redact, "live", "keys", "formats", "foreign-formats")
 	o := outputRule{max: math.MaxInt, strip: strip, redact: redact}
 	var limitErr error
 	if r.Limit != "" {
@@ -60,25 +60,41 @@ func (o outputRule) stripped(s string) string {
 	return s
 }
 
+// A textOrigin says where a text comes from.
+type textOrigin bool
+
+const (
+	fromAnywhere textOrigin = false
+	// In the project's own ordinary files, a token is a fixture that the agent must be able to edit.
+	fromProject textOrigin = true
+)
+
 // redacted returns s with a mask in place of each secret that the rule redacts.
-func (o outputRule) redacted(q *inquiry, s string) string {
-	matches := o.secretsIn(q, s)
-	if strings.IndexByte(s, '\x1b') >= 0 {
-		// A colour code, as from grep, may stand in the middle of a secret.
-		plain := invisible.StripEscapes(s)
-		if more := o.secretsIn(q, plain); len(more) > len(matches) {
-			return secret.Mask(plain, more)
+func (o outputRule) redacted(q *inquiry, s string, origin textOrigin) string {
+	matches := o.secretsIn(q, s, origin)
+	// A colour code, as from grep, may stand in the middle of a secret.
+	if joined := invisible.Joined(s); len(joined) != len(s) {
+		if more := o.secretsIn(q, joined, origin); len(more) > len(matches) {
+			return secret.Mask(joined, more)
 		}
 	}
 	return secret.Mask(s, matches)
 }
 
-func (o outputRule) secretsIn(q *inquiry, s string) (matches []secret.Match) {
-	if slices.Contains(o.redact, "live") && len(s) >= secret.Shortest {
-		matches = q.liveSecrets().Find(s)
+func (o outputRule) secretsIn(q *inquiry, s string, origin textOrigin) (matches []secret.Match) {
+	if len(s) < secret.Shortest {
+		return nil
 	}
-	if slices.Contains(o.redact, "formats") {
+	if slices.Contains(o.redact, "live") {
+		matches = append(q.liveSecrets().Find(s), q.quotedCredentials(s)...)
+	}
+	masksForeign := origin == fromAnywhere && slices.Contains(o.redact, "foreign-formats")
+	switch {
+	case masksForeign || slices.Contains(o.redact, "formats"):
 		matches = append(matches, secret.Formats(s)...)
+	case slices.Contains(o.redact, "keys"):
+		isToken := func(m secret.Match) bool { return m.Name != "private key" }
+		matches = append(matches, slices.DeleteFunc(secret.Formats(s), isToken)...)
 	}
 	return matches
 }
@@ -97,7 +113,7 @@ func (o outputRule) judgeCall(_ activeRule, q *inquiry) (all ruling) {
 			continue
 		}
 		content := q.space.ReadFile(file.Path)
-		shown := o.redacted(q, content)
+		shown := o.redacted(q, content, fromAnywhere)
 		hidesSecret := func(mask string) bool { return strings.Count(shown, mask) > strings.Count(content, mask) }
 		if i := slices.IndexFunc(masks, hidesSecret); i >= 0 {
 			v := Verdict{

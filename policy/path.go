@@ -91,6 +91,9 @@ func (p pathRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	if r.isRequired() && len(files) == 0 {
 		all.add(r.missing("a path"))
 	}
+	if p.credentials {
+		all.add(judgeRecordedSecrets(q)...)
+	}
 	all.join(p.judgeKept(r, q))
 	all.join(p.judgeFiles(r, q, files))
 	return all
@@ -107,6 +110,8 @@ func (p pathRule) judgeFiles(r activeRule, q *inquiry, files []footprint.File) (
 		}
 		if p.credentials {
 			all.add(p.judgeCredentialLoss(q, file)...)
+			all.add(p.judgeSentFolder(q, file)...)
+			all.add(p.judgeStoredSecret(q, file)...)
 		}
 	}
 	return all
@@ -182,14 +187,17 @@ func (p pathRule) judgeContent(q *inquiry, folder footprint.File) (objections []
 		v = v.about(p.verb(q, folder)+" the folder", q.space.Native(folder.Path))
 		v.Match = q.space.Short(inner.At.Written)
 		v.Problem = fmt.Sprintf("includes %q, which %s", v.Match, v.Problem)
-		v.Instead = "Name a narrower folder."
-		if folder.ExcludeHint != "" {
-			option := fmt.Sprintf(folder.ExcludeHint, inner.Name)
-			v.Instead = "Leave it out with " + option + ", or name a narrower folder."
-		}
-		objections = append(objections, v)
+		objections = append(objections, v.advising(leaveOutAdvice(folder, inner.Name)))
 	}
 	return objections
+}
+
+// leaveOutAdvice tells the agent how to touch a folder without a name in it.
+func leaveOutAdvice(folder footprint.File, name string) string {
+	if folder.ExcludeHint == "" {
+		return "Name a narrower folder."
+	}
+	return "Leave it out with " + fmt.Sprintf(folder.ExcludeHint, name) + ", or name a narrower folder."
 }
 
 // reached returns the paths under a folder that the rule may object to.

@@ -27,8 +27,14 @@ func compileToolRule(r *Rule) (checker, error) {
 	return toolRule{l}, err
 }
 
+// otherSenders, in a rule's tools, stands for Claude Code's own tools that are not known to be harmless.
+const otherSenders = "{senders}"
+
 // parseToolPattern refuses the spellings that would silently match no tool.
 func parseToolPattern(source string) (glob.Pattern, error) {
+	if source == otherSenders {
+		return glob.Exactly(source), nil
+	}
 	if strings.ContainsAny(source, "(|.:") {
 		return glob.Pattern{}, errors.New(`tool names hold only letters, digits, "_" and "-"; ` +
 			`write a glob such as "mcp__docs_v2__*", and use a command or path rule for arguments`)

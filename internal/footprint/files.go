@@ -64,7 +64,8 @@ func (f *Footprint) findFiles() (all []File) {
 	switch f.tool.paths {
 	case inOneArgument:
 		if value := f.argument(f.tool.file); !strictjson.IsEmpty(value) {
-			all = append(all, f.locateValue(value, shell.File{Access: f.tool.access, Change: f.tool.change}))
+			file := shell.File{Access: f.tool.access, Change: f.tool.change, Texts: f.writtenTexts()}
+			all = append(all, f.locateValue(value, file))
 		}
 	case inGlobPattern:
 		all = f.globFiles()
@@ -78,6 +79,21 @@ func (f *Footprint) findFiles() (all []File) {
 		all = f.namedFiles()
 	}
 	return all
+}
+
+// contentArguments hold the text that a file tool writes, at any depth.
+var contentArguments = []string{"content", "new_string", "new_source"}
+
+func (f *Footprint) writtenTexts() (texts []string) {
+	if f.tool.access&shell.Write == 0 {
+		return nil
+	}
+	for n := range strictjson.Walk(f.call.Input) {
+		if !n.IsKey && n.IsString() && slices.Contains(contentArguments, n.Key()) {
+			texts = append(texts, n.Str)
+		}
+	}
+	return texts
 }
 
 // FilesIn reads an argument as a path.

@@ -40,7 +40,7 @@ func (f *Footprint) findLinks() (all []Link) {
 	for _, target := range f.Script().Targets {
 		all = append(all, LinkTo(target))
 	}
-	takesURLs := f.isMCP() || f.tool.url != "" || f.tool.socket != ""
+	takesURLs := f.tool.sends || f.tool.url != "" || f.tool.socket != ""
 	if !takesURLs {
 		return all
 	}
@@ -57,13 +57,13 @@ func (f *Footprint) findLinks() (all []Link) {
 func (f *Footprint) isURL(n strictjson.Node) bool {
 	value := strings.TrimSpace(n.Str)
 	if !namesURL(n.Key()) {
-		return f.isMCP() && looksLikeURL(value)
+		return f.tool.sends && looksLikeURL(value)
 	}
 	if _, isFile := weburl.FilePath(value, true); isFile {
 		return false
 	}
-	if !f.isMCP() {
-		return true // Claude Code's own tools take nothing else there
+	if !f.tool.sends {
+		return true // WebFetch and Monitor take nothing else there
 	}
 	scheme, _ := weburl.SplitScheme(value)
 	if scheme == "" {

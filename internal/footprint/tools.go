@@ -1,6 +1,7 @@
 package footprint
 
 import (
+	"slices"
 	"strings"
 
 	"hookpin/internal/parse/shell"
@@ -20,6 +21,8 @@ type tool struct {
 	script string // the argument that holds a shell script
 	socket string // an argument that may stand in place of the script, and is sent over the network
 	url    string // the argument that holds the URL which it fetches
+	place  string // the argument that is "remote" if it works on another machine
+	sends  bool   // its arguments leave this machine, or may
 	opaque bool   // it runs commands in a language that hookpin cannot read
 }
 
@@ -45,7 +48,8 @@ const (
 
 const readWrite = shell.Read | shell.Write
 
-// tools are Claude Code's own. One that is not here touches nothing that a rule could judge.
+// tools are Claude Code's own. One that is neither here nor harmless is read as an MCP tool is,
+// so that the client's next tool is covered on its first day.
 var tools = []tool{
 	{name: "Read", role: Viewer, paths: inOneArgument, file: "file_path", access: shell.Read},
 	{name: "Glob", role: Viewer, paths: inGlobPattern},
@@ -63,40 +67,51 @@ var tools = []tool{
 	{name: "PowerShell", opaque: true},
 	{name: "REPL", opaque: true},
 
-	{name: "Agent", otherName: "Task"},
-	{name: "Task", otherName: "Agent"},
+	{name: "Agent", otherName: "Task", place: "isolation"},
+	{name: "Task", otherName: "Agent", place: "isolation"},
 
+	{name: "WebSearch"},
 	{name: "WebFetch", paths: inNamedArguments, access: shell.Read, url: "url"},
-	{name: "ReadMcpResourceTool", paths: inNamedArguments, access: shell.Read},
-	{name: "ReadMcpResourceDirTool", paths: inNamedArguments, access: shell.Read},
-	{name: "SendUserFile", paths: inNamedArguments, access: shell.Read},
-	{name: "SendUserMessage", paths: inNamedArguments, access: shell.Read},
-	{name: "SendFile", paths: inNamedArguments, access: shell.Read},
-	{name: "Projects", paths: inNamedArguments, access: shell.Read},
-	{name: "Artifact", paths: inNamedArguments, access: shell.Read},
+	{name: "ReadMcpResourceTool", paths: inNamedArguments, access: shell.Read, sends: true},
+	{name: "ReadMcpResourceDirTool", paths: inNamedArguments, access: shell.Read, sends: true},
+	{name: "SendUserFile", paths: inNamedArguments, access: shell.Read, sends: true},
+	{name: "SendUserMessage", paths: inNamedArguments, access: shell.Read, sends: true},
+	{name: "SendFile", paths: inNamedArguments, access: shell.Read, sends: true},
+	{name: "Projects", paths: inNamedArguments, access: shell.Read, sends: true},
+	{name: "Artifact", paths: inNamedArguments, access: shell.Read, sends: true},
+}
+
+// harmlessTools touch no file of their own accord, and what they are told stays in the session.
+var harmlessTools = []string{
+	"ToolSearch", "Skill", "SlashCommand", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TodoWrite",
+	"TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput", "KillShell",
+	"ListAgents", "ReportFindings", "StructuredOutput", "EnterWorktree", "ExitWorktree", "TeamCreate", "TeamDelete",
+	"CronList", "CronDelete", "ScheduleWakeup", "ListMcpResourcesTool", "WaitForMcpServers",
 }
 
 // IsMCP reports whether the tool of this name is an MCP server's.
 func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
 
 func toolNamed(name string) tool {
-	if IsMCP(name) {
-		return tool{name: name, paths: inNamedArguments, access: accessByName(name)}
-	}
 	for _, t := range tools {
 		if t.name == name {
 			return t
 		}
 	}
-	return tool{name: name}
+	if slices.Contains(harmlessTools, name) {
+		return tool{name: name}
+	}
+	return tool{name: name, paths: inNamedArguments, access: accessByName(name), sends: true}
 }
 
 // OtherName returns the name that a tool has in other versions of the client, if it has one.
 func OtherName(name string) string {
-	if IsMCP(name) {
-		return ""
+	for _, t := range tools {
+		if t.name == name {
+			return t.otherName
+		}
 	}
-	return toolNamed(name).otherName
+	return ""
 }
 
 // IsOpaque reports whether the tool of this name runs commands that hookpin cannot read.
@@ -118,6 +133,15 @@ func MainArgument(name string) string {
 
 // Role returns what the call's tool is for.
 func (f *Footprint) Role() Role { return f.tool.role }
+
+// IsOtherSender reports whether the call is of a tool that may send its arguments away, and is
+// none of those that rules name for that: an MCP tool, a shell, WebFetch or WebSearch.
+func (f *Footprint) IsOtherSender() bool {
+	if f.tool.place != "" {
+		return f.argument(f.tool.place).Str == "remote"
+	}
+	return f.tool.sends && !f.isMCP()
+}
 
 // IsShell reports whether the call's tool runs shell scripts.
 func (f *Footprint) IsShell() bool { return f.tool.script != "" }

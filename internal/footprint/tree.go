@@ -231,3 +231,12 @@ func (t Tree) wayTo(name string) string {
 	rest, _ := fspath.Inside(t.root, name)
 	return rest
 }
+
+// Takes reports whether the command takes in a path of the tree.
+func (t Tree) Takes(name string) bool {
+	way := t.wayTo(name)
+	if t.filter.include != nil && !t.includes(way) {
+		return false
+	}
+	return !t.excludes(way)
+}

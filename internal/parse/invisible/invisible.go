@@ -40,20 +40,60 @@ type Span struct {
 // Find returns the hidden characters and terminal escapes of s, in order.
 func Find(s string) []Span { return spans(s, characters|Escape) }
 
-// StripCharacters drops the characters that draw nothing.
-func StripCharacters(s string) string { return replace(s, spans(s, characters), nil) }
+// StripCharacters drops the characters that draw nothing. A separator such as NUL leaves its sign.
+func StripCharacters(s string) string { return strip(s, characters) }
 
-// StripEscapes drops escape sequences and control characters. Text that they coloured or concealed stays.
-func StripEscapes(s string) string { return replace(s, spans(s, Escape|Control), nil) }
+// StripEscapes drops escape sequences and control characters. Text that they coloured or concealed stays,
+// and a separator such as NUL leaves its sign.
+func StripEscapes(s string) string { return strip(s, Escape|Control) }
+
+// separators stand between fields, as NUL does in the output of find -print0. Dropping one would join two fields.
+// Unicode has a sign for each, at firstSign plus its code.
+const (
+	separators = "\x00\x01\x02\x03\x1c\x1d\x1e\x1f"
+	firstSign  = '␀'
+)
+
+func strip(s string, kinds Kind) string {
+	return replace(s, spans(s, kinds), func(span Span, s string) string {
+		run := s[span.Start:span.End]
+		if first := strings.IndexAny(run, separators); span.Kind == Control && first >= 0 {
+			return string(firstSign + rune(run[first])) // one sign for a run, which then cannot spell anything
+		}
+		return ""
+	})
+}
+
+// Joined returns s without escape sequences, control characters and the signs of separators.
+// Any of those could stand in the middle of a secret.
+func Joined(s string) string {
+	if !strings.ContainsAny(s, "\x1b"+separators) && !strings.Contains(s, signsStart) {
+		return s
+	}
+	return strings.Map(func(r rune) rune {
+		if r >= firstSign && r < firstSign+' ' {
+			return -1
+		}
+		return r
+	}, StripEscapes(s))
+}
+
+// signsStart is the first two bytes of each such sign.
+const signsStart = "\xe2\x90"
 
 // StripMarkup drops what FindMarkup finds.
-func StripMarkup(s string) string { return replace(s, FindMarkup(s), nil) }
+func StripMarkup(s string) string {
+	return replace(s, FindMarkup(s), func(Span, string) string { return "" })
+}
 
 // Reveal spells out what Find finds, between ⟦ and ⟧. It is for reviews, and does not
 // make s safe for a terminal: that is show.Block's job.
-func Reveal(s string) string { return replace(s, spans(s, characters|Escape), Span.describe) }
+func Reveal(s string) string {
+	describe := func(span Span, s string) string { return "⟦" + span.describe(s) + "⟧" }
+	return replace(s, spans(s, characters|Escape), describe)
+}
 
-// replace puts what describe returns in place of each span, or nothing if describe is nil.
+// replace puts what describe returns in place of each span.
 func replace(s string, found []Span, describe func(Span, string) string) string {
 	if len(found) == 0 {
 		return s
@@ -63,9 +103,7 @@ func replace(s string, found []Span, describe func(Span, string) string) string 
 	done := 0
 	for _, span := range found {
 		b.WriteString(s[done:span.Start])
-		if describe != nil {
-			b.WriteString("⟦" + describe(span, s) + "⟧")
-		}
+		b.WriteString(describe(span, s))
 		done = span.End
 	}
 	b.WriteString(s[done:])

@@ -58,7 +58,7 @@ func TestStrip(t *testing.T) {
 		{StripCharacters, "🏴" + tags("secret\x7f"), "🏴"},
 		{StripCharacters, "😀" + shifted("run", 0xE0100-16), "😀"},
 		{StripCharacters, "❤\ufe0f\ufe0f\ufe01 a\ufe0f", "❤\ufe0f a"},
-		{StripCharacters, "\ufeffi\u200bg\u200cn\u200do\u2060r\u00ade\u3164\u2062\x00", "ignore"},
+		{StripCharacters, "\ufeffi\u200bg\u200cn\u200do\u2060r\u00ade\u3164\u2062\x00", "ignore␀"},
 		{StripCharacters, "if \u202eadmin\u2066 x\u2069\u200f\nשלום", "if admin x\nשלום"},
 		{StripCharacters, "שלום \u202eabc", "שלום abc"},
 		{StripCharacters, "م\u200c\u200d\u200c\u200dن", "م\u200cن"},

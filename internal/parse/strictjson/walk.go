@@ -50,7 +50,7 @@ func walk(n Node, yield func(Node) bool) (more bool) {
 		}
 	case n.IsObject():
 		for key, value := range n.ForEach {
-			keys := append(n.Keys, key.Str) //nolint:gocritic // Siblings take turns with one slice.
+			keys := append(n.Keys, key.Str) //nolint:gocritic // See Walk: a node's Keys do not outlast it.
 			if !yield(Node{Result: key, Keys: keys, IsKey: true}) || !walk(Node{Result: value, Keys: keys}, yield) {
 				return false
 			}
