@@ -84,15 +84,18 @@ func mayShareFile(a, b []string) bool {
 
 // excepts reports whether exception lifts a denial from anything under p.
 func (x *exporter) excepts(r *policy.Rule, exception, p place) bool {
-	name := path.Base(p.glob)
-	hasExtension := strings.LastIndexByte(name, '.') > 0
-	mayBeProjectFolder := p.anchor == "." && !hasExtension
-	if r.Builtin && strings.HasPrefix(exception.String(), "**/.env") && !mayBeProjectFolder {
-		// An exception such as **/.env.example is about .env files. It does not open ~/.aws for the sake
-		// of a file of that name, which nobody has there.
-		return strings.Contains("/"+p.glob, "/.env") || strings.HasPrefix(name, "*")
+	if !r.Builtin || !exception.floats() {
+		return mayShareFile(x.segments(exception), x.segments(p))
 	}
-	return mayShareFile(x.segments(exception), x.segments(p))
+	// An exception such as **/.env.example is about a project's files. It does not open ~/.aws for the sake
+	// of a file of that name, which nobody has there.
+	if p.anchor != "." && !p.floats() {
+		return false
+	}
+	name := path.Base(p.glob)
+	mayBeFolder := p.anchor == "." && strings.LastIndexByte(name, '.') <= 0
+	exceptedName := x.segments(exception)[1] // after the "**"
+	return mayBeFolder || mayOverlap(exceptedName, strings.ToLower(name))
 }
 
 func (x *exporter) paths(r *policy.Rule) {
