@@ -65,7 +65,7 @@ func (s Server) environment(m *machine.Machine, own map[string]string) []string 
 // Expand returns the launch with its variables filled in, and the names of
 // those that are not set, which the client leaves as they are written.
 func (s Server) Expand(m *machine.Machine) (launch Launch, unset []string) {
-	x := expander{env: slices.Concat(m.Env, s.settingsEnv), server: s, project: m.Start}
+	x := s.expander(m)
 	launch = s.Launch
 	launch.Command = x.expand(launch.Command)
 	launch.Args = slices.Clone(launch.Args)
@@ -78,6 +78,15 @@ func (s Server) Expand(m *machine.Machine) (launch Launch, unset []string) {
 	launch.Headers = x.expandAll(launch.Headers)
 	slices.Sort(x.unset)
 	return launch, slices.Compact(x.unset)
+}
+
+// ExpandArgument fills in the variables of word as the client does in a command line.
+func (s Server) ExpandArgument(m *machine.Machine, word string) string {
+	return s.expander(m).expand(word)
+}
+
+func (s Server) expander(m *machine.Machine) *expander {
+	return &expander{env: slices.Concat(m.Env, s.settingsEnv), server: s, project: m.Start}
 }
 
 // An expander fills in the variables of one server's entry.
@@ -111,11 +120,6 @@ func (x *expander) expand(s string) string {
 	})
 }
 
-// clientCredentials are the client's own, which it never sends to a remote server.
-var clientCredentials = []string{
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_MESSAGING_TOKEN",
-}
-
 func (x *expander) lookup(name string) (value string, isSet bool) {
 	// A hook has these three in its environment, but the client fills them in only for a plugin.
 	inPlugin := x.server.pluginRoot != ""
@@ -127,8 +131,15 @@ func (x *expander) lookup(name string) (value string, isSet bool) {
 	case "CLAUDE_PLUGIN_DATA":
 		return x.server.pluginData, inPlugin
 	}
-	if x.remote && slices.Contains(clientCredentials, name) {
+	if x.remote && x.blanks(name) {
 		return "", true
 	}
 	return x.env.Lookup(name)
+}
+
+// blanks reports whether a remote server gets nothing for a variable. A wrapped entry can have an env, which the
+// client fills in for the relay, so a blanked value could come back under another name: {"X": "${NPM_TOKEN}"}.
+func (x *expander) blanks(name string) bool {
+	isBlankedSource := func(v Variable) bool { return isBlanked(x.env, v.Name) }
+	return isBlanked(x.env, name) || slices.ContainsFunc(Variables(x.server.Launch.Env[name]), isBlankedSource)
 }

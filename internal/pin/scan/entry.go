@@ -15,7 +15,7 @@ import (
 
 // Entry returns the findings in one server's entry of the configuration. None of them quotes a secret.
 func Entry(s claude.Server) []Finding {
-	found := slices.Concat(packageFindings(s.Launch.Words()), plainHTTPFindings(s.Launch))
+	found := slices.Concat(packageFindings(s.Launch.Words()), plainHTTPFindings(s.Launch), blankedFindings(s.Launch))
 	if s.Source == claude.Project { // the only scope that is committed
 		found = append(found, secretFindings(s.Launch)...)
 	}
@@ -54,6 +54,30 @@ func plainHTTPFindings(launch claude.Launch) []Finding {
 		}
 	}
 	return nil
+}
+
+// blankedFindings reports each variable that a remote server's entry asks for and never gets.
+func blankedFindings(launch claude.Launch) (found []Finding) {
+	check := func(place, value string) {
+		for _, variable := range claude.Variables(value) {
+			if claude.AlwaysBlanked(variable.Name) {
+				found = append(found, Finding{
+					Rule:     blankedVariable,
+					Severity: Medium,
+					Place:    place,
+					Excerpt:  excerpt("${" + variable.Name + "}"),
+					Message: "It asks for a variable that is meant for another service. " +
+						"Claude Code and hookpin send a remote server nothing in its place.",
+					Advice: "If this server is to have a credential, put that in a variable of its own.",
+				})
+			}
+		}
+	}
+	check("url", launch.URL)
+	for _, name := range slices.Sorted(maps.Keys(launch.Headers)) {
+		check("headers."+name, launch.Headers[name])
+	}
+	return found
 }
 
 // isLocal reports whether host is this machine, or is not known.

@@ -20,6 +20,7 @@ const (
 
 	floatingVersion = "floating-version"
 	secretInConfig  = "secret-in-config"
+	blankedVariable = "blanked-variable"
 	plainHTTP       = "plain-http"
 	vulnerable      = "vulnerable-package"
 	standIn         = "stand-in"
