@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/show"
 )
 
@@ -96,7 +98,7 @@ func (p *Pin) Judge(served Item) (change Change, differs bool) {
 	case p.Script:
 		return change, scriptHash(served) != pinned.Hash
 	}
-	return change, !served.matches(pinned.Hash)
+	return change, !served.matches(pinned)
 }
 
 // Lacks reports whether an item of this kind and name would count as added, whatever its definition.
@@ -108,20 +110,48 @@ func (p *Pin) Lacks(kind Kind, name string) bool {
 // ignores reports whether the pin says nothing about a kind. A script pin covers only tools.
 func (p *Pin) ignores(kind Kind) bool { return p != nil && p.Script && kind != KindTool }
 
-// matches reports whether a served item has the pinned hash, with any of the placeholders that its pin could hold.
-func (it Item) matches(pinned string) bool {
-	if it.Hash == pinned {
+// matches reports whether a served item is the pinned one, with any of the placeholders that its pin could hold.
+func (it Item) matches(pinned Item) bool {
+	if it.Hash == pinned.Hash || it.withoutDotenv == pinned.Hash {
 		return true
 	}
+	return slices.ContainsFunc(it.forms(), func(canon string) bool {
+		return hash(canon) == pinned.Hash || pinned.isPlainForm(canon)
+	})
+}
+
+// forms returns the canonical forms that an item could have got on another machine, or with fewer masks.
+func (it Item) forms() []string {
 	if it.places == nil {
-		return false
+		return []string{it.JSON}
 	}
-	// A fixed text may name this machine's folder by chance, as in "such as /home/user/notes".
-	if hash(canonical(it.source, nil)) == pinned {
-		return true
+	// With nil, since a fixed text may name this machine's folder by chance, as in "such as /home/user/notes".
+	choices := []*Places{nil, it.places, it.places.withoutDotenv()}
+	if fromRoot := it.places.fromRoot; fromRoot != nil {
+		// The pin may have been made at the project's root, and spell out the subfolder that this session started in.
+		choices = append(choices, fromRoot, fromRoot.withoutDotenv())
 	}
-	// The pin may have been made at the project's root, and spell out the subfolder that this session started in.
-	return it.places.fromRoot != nil && hash(canonical(it.source, it.places.fromRoot)) == pinned
+	var forms []string
+	for _, source := range append([]gjson.Result{it.source}, it.lessMasked...) {
+		for _, places := range choices {
+			forms = append(forms, canonical(source, places))
+		}
+	}
+	return forms
+}
+
+// Remasked returns p with the served form of each item that matches, but has more secrets masked there.
+// It reports whether there was any.
+func (p *Pin) Remasked(served *Pin) (next *Pin, changed bool) {
+	var masked Drift
+	for _, pinned := range p.Items {
+		it, isServed := served.Find(pinned.Kind, pinned.Name)
+		hidesMore := strings.Count(it.JSON, secretMark) > strings.Count(pinned.JSON, secretMark)
+		if isServed && hidesMore && it.matches(pinned) {
+			masked = append(masked, Change{How: Changed, Pinned: pinned, Served: it})
+		}
+	}
+	return p.Apply(p.Server, masked), len(masked) > 0
 }
 
 // Whole reports whether the launch or the instructions differ, which puts every tool in doubt.

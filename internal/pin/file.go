@@ -44,8 +44,9 @@ type header struct {
 
 // An entry is one item in the pin file.
 type entry struct {
-	Definition json.RawMessage `json:"definition"`
-	Hash       string          `json:"hash"`
+	Definition    json.RawMessage `json:"definition"`
+	Hash          string          `json:"hash"`
+	WithoutDotenv string          `json:"hash_without_dotenv,omitempty"`
 }
 
 // documentKeys are the keys of a document. By itself, encoding/json would also take them in another letter case.
@@ -87,7 +88,7 @@ func (p *Pin) document() document {
 		Prompts: map[string]entry{},
 	}
 	for i, it := range p.Items {
-		e := entry{Definition: json.RawMessage(it.JSON), Hash: it.Hash}
+		e := entry{Definition: json.RawMessage(it.JSON), Hash: it.Hash, WithoutDotenv: it.withoutDotenv}
 		key := it.Name
 		if i > 0 && p.Items[i-1].key() == it.key() {
 			key += namesakeMark + strconv.Itoa(i)
@@ -217,6 +218,8 @@ func checkedItem(kind Kind, key string, value gjson.Result) (Item, error) {
 	}
 	definition := fields["definition"]
 	it := Item{Kind: kind, JSON: canonical(definition, nil), Hash: fields["hash"].Str}
+	it.withoutDotenv = fields["hash_without_dotenv"].Str
+	delete(fields, "hash_without_dotenv") // it is optional
 	if kind.hasName() {
 		it.Name = validText(definition.Get("name"))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/parse/secret"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 )
@@ -37,10 +38,28 @@ func Launch(m *machine.Machine, entry claude.Launch) Item {
 		l.Headers = append(l.Headers, strings.ToLower(name))
 	}
 	slices.Sort(l.Headers)
-	data, _ := json.Marshal(l) // strings always encode
-	places := PlacesOf(m, m.Env)
+
+	here := PlacesOf(m, m.Env)
 	// An entry reads the same wherever the session starts, so the start folder gets no placeholder of its own.
-	return newItem(KindLaunch, "", gjson.ParseBytes(data), cmp.Or(places.fromRoot, places))
+	// The values of .env files are masked word by word, since the program and its package must stay.
+	places := cmp.Or(here.fromRoot, here).withoutDotenv()
+	plain := l.withoutUnnamed(nil).json()
+	it := newItem(KindLaunch, "", l.withoutUnnamed(here.dotenv).json(), places)
+	it.lessMasked = []gjson.Result{plain, l.json()}
+	return it.withPlainForm(canonical(plain, places))
+}
+
+// withoutUnnamed returns the launch without the secrets that no name gives away.
+func (l launch) withoutUnnamed(dotenv *secret.Live) launch {
+	l.Command = maskUnnamed(l.Command, dotenv)
+	l.URL = unnamedMask{dotenv: dotenv}.withoutDotenv(l.URL)
+	l.HeadersHelper = maskUnnamedInside(l.HeadersHelper, dotenv)
+	return l
+}
+
+func (l launch) json() gjson.Result {
+	data, _ := json.Marshal(l) // strings always encode
+	return gjson.ParseBytes(data)
 }
 
 // Masked returns a launch's command line or URL for a person to read: exact but for its secrets.
@@ -48,5 +67,5 @@ func Masked(entry claude.Launch) string {
 	if entry.URL != "" {
 		return maskInside(entry.URL)
 	}
-	return show.ShellWords(maskWords(entry.Words())...)
+	return show.ShellWords(maskUnnamed(maskWords(entry.Words()), nil)...)
 }

@@ -45,6 +45,27 @@ func TestRotatedSecretsAreNotDrift(t *testing.T) {
 		check(form, long, other)
 		check(form, "hunter2", "FAKE-DO-NOT-PRINT")
 	}
+	for _, form := range []string{
+		"srv · VALUE",
+		"npx · -y · notes@1.4.2 · VALUE",
+		"srv · -p · VALUE",
+		"srv · -pVALUE",
+		"srv · -k · VALUE",
+		"srv · -u · admin:VALUE",
+		"srv · admin:VALUE",
+		"srv · --login=admin:VALUE",
+		"srv · --licence · VALUE",
+		"docker · run · -e · LICENCE=VALUE · image",
+		"docker · run · image · -u · admin:VALUE",
+		"sh · -c · exec srv -p 'VALUE' --quiet",
+	} {
+		check(form, long, other)
+		check(form, strings.ToLower(long), strings.Repeat("3f9a0c7e", 4))
+	}
+	check("srv · VALUE", long+"==", other[:20]+"/"+other[20:]+"+")
+	check("srv · -p · VALUE", "Winter-Rain7", "b4&kk=Zebra")
+	check("srv · -k · VALUE", strings.Repeat("3f9a0c7e", 5), "3f9a0c7e-1b2d-4e5f-8a9b-0c1d2e3f4a5b")
+	check("srv · --user · admin:VALUE", "Winter-Rain7", "x7k2m9q4")
 	check("srv · ghp_VALUE", long, other)
 	check("https://example.com/s/VALUE/mcp", long, other)
 	check("srv · --password · VALUE", "a$b;c d", "e&f")
@@ -73,6 +94,24 @@ func TestMasksHideNoChangeOfCodeOrHost(t *testing.T) {
 		{"docker · run · example/auth:VALUE", "1.0", "2.0"},
 		{"docker · run · vault-secret:VALUE", "1.0", "2.0"},
 		{"uvx · mcp-auth==VALUE", "1.0", "2.0"},
+		{"npx · -y · -p · VALUE · serve", "a1b2c3d4e5", "Notes2Server"},
+		{"npx · -p · a · -p · VALUE · serve", "notes-server2", "other-server2"},
+		{"uvx · -p · VALUE · notes", "python3.12", "python3.13"},
+		{"docker · run · -i · -e · A · -p · VALUE · image", "8080:80", "9090:80"},
+		{"docker · run · -i · -e · A · -p · VALUE · image", "127.0.0.1:8080:80/tcp", "0.0.0.0:8080:80/tcp"},
+		{"docker · run · -e · A · -u · VALUE · image", "1000:1000", "1000:0"},
+		{"docker · run · -e · A · notes:VALUE", strings.Repeat("a1", 16), strings.Repeat("b2", 16)},
+		{"docker · run · -e · A · notes@sha256:VALUE", strings.Repeat("a1", 32), strings.Repeat("b2", 32)},
+		{"srv · sha256:VALUE", strings.Repeat("a1", 32), strings.Repeat("b2", 32)},
+		{"srv · VALUE", strings.Repeat("a1", 20), strings.Repeat("b2", 20)},
+		{"srv · --rev · VALUE", strings.Repeat("a1", 12), strings.Repeat("b2", 12)},
+		{"srv · --folder-id=VALUE", strings.Repeat("aB1", 12), strings.Repeat("bC2", 12)},
+		{"srv · VALUE", "3f9a0c7e-1b2d-4e5f-8a9b-0c1d2e3f4a5b", "4f9a0c7e-1b2d-4e5f-8a9b-0c1d2e3f4a5b"},
+		{"srv · -p · VALUE", "production", "staging-2"},
+		{"java · -cp · a.jar · VALUE", "NotesToolServerMain2024", "OtherToolServerMain2024"},
+		{"srv · VALUE", "build/a1b2c3d4e5f6a1b2c3d4/main", "build/b1b2c3d4e5f6a1b2c3d4/main"},
+		{"npx · -y · VALUE", strings.Repeat("a1", 16), strings.Repeat("b2", 16)},
+		{"sh · -c · srv -p VALUE", "x7k2m9q4", "x7k2m9q4;other"},
 		{"uvx · https://example.com/VALUE/a.zip", strings.Repeat("a1", 20), strings.Repeat("b2", 20)},
 	} {
 		if a := launchOf(tt.form, tt.a); a.Hash == launchOf(tt.form, tt.b).Hash {

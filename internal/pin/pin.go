@@ -42,9 +42,13 @@ type Item struct {
 	JSON string // the canonical form; empty in a script pin
 	Hash string
 
+	// withoutDotenv is the hash that the item has where there are no .env files, if that is another; see dotenv.go.
+	withoutDotenv string
+
 	// An item read from a server keeps what it was made from, so that matches can try other placeholders.
-	source gjson.Result
-	places *Places
+	source     gjson.Result
+	lessMasked []gjson.Result // a launch, with fewer of its secrets masked
+	places     *Places
 }
 
 // String returns "instructions" or "tool NAME". The name is the server's text.
@@ -122,7 +126,11 @@ func Instructions(instructions string, places *Places) Item {
 
 func newItem(kind Kind, name string, value gjson.Result, places *Places) Item {
 	canon := canonical(value, places)
-	return Item{Kind: kind, Name: name, JSON: canon, Hash: hash(canon), source: value, places: places}
+	it := Item{Kind: kind, Name: name, JSON: canon, Hash: hash(canon), source: value, places: places}
+	if !strings.Contains(canon, secretMark) {
+		return it
+	}
+	return it.withPlainForm(canonical(value, places.withoutDotenv()))
 }
 
 // Find returns the item of a kind and name. A nil Pin has none.

@@ -19,8 +19,9 @@ const (
 
 // Places are the paths and secrets of one machine. A nil *Places replaces nothing.
 type Places struct {
-	folders []folder // longest first
-	secrets *secret.Live
+	folders []folder     // longest first
+	secrets *secret.Live // of the environment
+	dotenv  *secret.Live // of the project's .env files; may be nil
 	// fromRoot is set if the session starts in a subfolder. It holds the places of a session that starts at the root.
 	fromRoot *Places
 }
@@ -30,16 +31,24 @@ type folder struct{ path, mark string }
 
 // PlacesOf returns the places for a server that runs with the environment env.
 func PlacesOf(m *machine.Machine, env []string) *Places {
-	p := &Places{secrets: secret.NewLive(env)}
 	root := m.SetUpRoot()
+	p := &Places{secrets: secret.NewLive(env), dotenv: readDotenvs(root, m.Start)}
 	p.add(root, projectMark)
 	p.add(m.Home, homeMark)
 	if m.Start != root {
 		// Servers name their working directory, and that is wherever Claude Code started.
-		p.fromRoot = &Places{folders: slices.Clone(p.folders), secrets: p.secrets}
+		p.fromRoot = &Places{folders: slices.Clone(p.folders), secrets: p.secrets, dotenv: p.dotenv}
 		p.add(m.Start, projectMark)
 	}
 	return p
+}
+
+// withoutDotenv returns the places of a colleague who has no .env files.
+func (p *Places) withoutDotenv() *Places {
+	if p == nil {
+		return nil
+	}
+	return &Places{folders: p.folders, secrets: p.secrets}
 }
 
 func (p *Places) add(path, mark string) {
@@ -64,7 +73,7 @@ func (p *Places) withPlaceholders(s string) string {
 	if p == nil {
 		return s
 	}
-	s = maskMatches(s, p.secrets.Find(s))
+	s = maskMatches(s, append(p.secrets.Find(s), dotenvValues(p.dotenv, s)...))
 	for _, f := range p.folders {
 		s = f.replace(s)
 	}
@@ -107,9 +116,9 @@ func continuesName(after string) bool {
 	return after != "" && isNameByte(after[0])
 }
 
-func isNameByte(c byte) bool {
-	return strings.IndexByte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", c) >= 0
-}
+const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+func isNameByte(c byte) bool { return strings.IndexByte(nameBytes, c) >= 0 }
 
 func maskMatches(s string, matches []secret.Match) string {
 	return secret.Replace(s, matches, func(secret.Match) string { return secretMark })

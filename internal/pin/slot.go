@@ -22,6 +22,12 @@ const (
 	maxFile    = maxFileMiB << 20
 )
 
+const (
+	sharedPin   os.FileMode = 0o644
+	personalPin os.FileMode = 0o600
+	ownerOnly   os.FileMode = 0o700
+)
+
 // A Slot is where one server's pin and history are kept.
 type Slot struct {
 	Server   string
@@ -134,7 +140,28 @@ func (s Slot) Save(p *Pin) error {
 		err := fmt.Errorf("%s is a link to a file that is not this pin", s.machine.Short(s.Path))
 		return show.Hint(err, "remove the link")
 	}
-	return files.Write(s.Path, data, 0o644)
+	if !s.Personal {
+		return files.Write(s.Path, data, sharedPin)
+	}
+	if err := os.MkdirAll(filepath.Dir(s.Path), ownerOnly); err != nil {
+		return err
+	}
+	s.KeepPrivate() // first, since a file that is replaced keeps its mode
+	return files.Write(s.Path, data, personalPin)
+}
+
+// KeepPrivate makes a personal pin and its folders owner-only. The pin copies from ~/.claude.json, which is so too.
+func (s Slot) KeepPrivate() {
+	if !s.Personal {
+		return
+	}
+	top := filepath.Join(s.machine.ConfigDir, machine.PinsName)
+	for path := s.Path; len(path) >= len(top); path = filepath.Dir(path) {
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().Perm()&^ownerOnly != 0 {
+			_ = os.Chmod(path, info.Mode()&ownerOnly) // a pin on a read-only disk still counts
+		}
+	}
 }
 
 // linksToOtherFile reports whether Save would write over something that is not this server's pin.

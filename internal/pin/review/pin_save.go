@@ -18,14 +18,15 @@ import (
 // save writes and returns the pin with the approved changes, and with the findings that were shown for them.
 // It leaves the file alone if the pin would be the same.
 func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Finding) (*pin.Pin, error) {
-	next := r.Pinned.Apply(r.Server.Name, changes)
+	next, remasked := r.Pinned.Apply(r.Server.Name, changes).Remasked(r.Served)
 	next.Owner = cmp.Or(rv.Owner, next.Owner)
 	next.ReviewBy = cmp.Or(rv.ReviewBy, next.ReviewBy)
 	if len(changes) > 0 || rv.AcceptFindings {
 		next.Accepted = rv.acceptedKeys(r.Server, next, shown)
 	}
 
-	if len(changes) == 0 && sameReviewDetails(next, r.Pinned) {
+	sameItems := len(changes) == 0 && !remasked
+	if sameItems && sameReviewDetails(next, r.Pinned) {
 		// The pin may be a colleague's. The history records that this person has agreed to its launch too.
 		if !r.Slot.ApprovedHere(r.Launch) {
 			rv.record(r, pin.Approved, next)

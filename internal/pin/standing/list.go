@@ -44,6 +44,9 @@ type Options struct {
 // The only error is ErrInterrupted. The servers that had answered by then have their
 // results all the same, and the others are unverified, with that error as the cause.
 func List(ctx context.Context, m *machine.Machine, inspected []Result, options Options) ([]Result, error) {
+	for _, r := range inspected {
+		r.Slot.KeepPrivate()
+	}
 	results := slices.Clone(inspected)
 	waiting := toStart(inspected)
 	if len(waiting) == 0 {
