@@ -73,20 +73,20 @@ func cutResult(result string, limit int) string {
 	if len(result) <= limit || gjson.Get(result, "isImage").Bool() {
 		return result
 	}
+	notice := "\n[hookpin cut this result after " + show.Count(limit, "byte") + ". Ask for less at a time.]"
 	room := limit
 	return replaceStrings(result, func(n strictjson.Node) string {
-		if !isContent(n) {
+		if !isContent(n) || n.Str == leftOut || isStructuredWord(n) {
 			return n.Str
 		}
 		roomBefore := room
-		room -= len(n.Str)
+		room -= len(strings.TrimSuffix(n.Str, "…"+notice)) // the hook does not cut again what the relay has cut
 		switch {
 		case room >= 0:
 			return n.Str
 		case roomBefore < 0:
 			return leftOut
 		}
-		notice := "\n[hookpin cut this result after " + show.Count(limit, "byte") + ". Ask for less at a time.]"
 		return show.Clip(n.Str, roomBefore) + notice
 	})
 }
@@ -95,4 +95,12 @@ func cutResult(result string, limit int) string {
 func isContent(n strictjson.Node) bool {
 	isLabel := slices.Contains(labelKeys, n.Key()) && len(n.Str) < longestLabel
 	return n.Str != "" && !n.IsKey && !isLabel && n.Key() != "prompt"
+}
+
+// isStructuredWord reports whether a string may be an enum's value or a date in an MCP result, as the relay sees it.
+// The client checks those against the tool's schema, and would refuse the whole result if one were cut.
+func isStructuredWord(n strictjson.Node) bool {
+	const longestWord = 64
+	isStructured := len(n.Keys) > 0 && n.Keys[0] == "structuredContent"
+	return isStructured && len(n.Str) <= longestWord && !strings.Contains(n.Str, " ")
 }

@@ -9,8 +9,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/gather"
 	"hookpin/internal/mcp"
 	"hookpin/internal/pin/relay"
+	"hookpin/internal/store/sessions"
+	"hookpin/policy"
 )
 
 // A session keeps one relay for each server, so memory counts for more than speed. A relay takes about 14 MB.
@@ -68,7 +71,13 @@ func runRelay(name string, launch claude.Launch, runDir string) error {
 	if err != nil {
 		return err
 	}
-	err = relay.Run(m.InRun(runDir), name, launch, relay.Parent())
+	m = m.InRun(runDir)
+	var session *sessions.Session // the hook keeps its list of the project's .env files there
+	if id := m.Env.Get("CLAUDE_CODE_SESSION_ID"); id != "" {
+		session = sessions.Open(m, id)
+	}
+	facts := func() policy.Facts { return gather.SessionFacts(m, session) }
+	err = relay.Run(m, name, launch, relay.Parent(), facts)
 	if serverExit, ok := errors.AsType[*mcp.ExitError](err); ok {
 		return exitCode(serverExit.Status())
 	}

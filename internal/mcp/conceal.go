@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"iter"
 	"net/url"
 	"slices"
 	"strings"
@@ -28,17 +29,45 @@ func (e Endpoint) Conceal(s string) string {
 	return secret.Mask(s, append(fromEnvironment, secret.Formats(s)...))
 }
 
-// commandSecrets returns the secrets among arguments such as "--token=VALUE" and "--token VALUE".
+// commandSecrets returns the secrets among a command's arguments.
 func commandSecrets(command []string) []string {
 	var secrets []string
-	for i := 1; i < len(command); i++ {
-		name, value, joined := strings.Cut(command[i], "=")
-		if !joined {
-			name, value = command[i-1], command[i]
-		}
+	for name, value := range namedArguments(command) {
 		secrets = append(secrets, secret.Held(name, value)...)
 	}
 	return secrets
+}
+
+// namedArguments yields each argument with what may be its name, as in "--token=VALUE" and "--token VALUE".
+func namedArguments(command []string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for i := 1; i < len(command); i++ {
+			name, value, joined := strings.Cut(command[i], "=")
+			if !joined {
+				name, value = command[i-1], command[i]
+			}
+			if !yield(name, value) {
+				return
+			}
+		}
+	}
+}
+
+// NamedValues returns e's URL, headers and arguments as NAME=value, for a search of an environment's secrets.
+func (e Endpoint) NamedValues() []string {
+	values := []string{"URL=" + e.URL}
+	for name, value := range e.Header {
+		values = append(values, name+"="+value)
+	}
+	for name, value := range namedArguments(e.Command) {
+		// A mask shows the name. The word before an argument may be a URL or TOKEN=…, with a secret of its own.
+		isPlainName := secret.Named(name) && !strings.ContainsAny(name, "=:/ ")
+		if !isPlainName {
+			name = "argument"
+		}
+		values = append(values, name+"="+value)
+	}
+	return values
 }
 
 // headerSecrets returns the stored token, and each word of the configured headers.

@@ -134,7 +134,11 @@ func Response(id gjson.Result, result string) string {
 
 // ErrorResponse returns the failure of the request with the given id.
 func ErrorResponse(id gjson.Result, code int, message string) string {
-	failure := fmt.Sprintf(`{"code":%d,"message":%s}`, code, strictjson.Quote(message))
+	return Failure(id, fmt.Sprintf(`{"code":%d,"message":%s}`, code, strictjson.Quote(message)))
+}
+
+// Failure is ErrorResponse for a whole error object, given as JSON.
+func Failure(id gjson.Result, failure string) string {
 	return `{"jsonrpc":"2.0","id":` + id.Raw + `,"error":` + failure + `}`
 }
 

@@ -26,6 +26,7 @@ func findEntry(m *machine.Machine, name string, given claude.Launch) (claude.Ser
 		err := errors.New("its entry, which holds its URL, was not found")
 		return claude.Server{}, config, show.Hint(err, `give the URL in place of "-"`)
 	}
+	given.URL = claude.WithoutBlankedSecrets(m.Env, given.URL)
 	return claude.Server{Name: name, Source: claude.Dynamic, Launch: given}, config, nil
 }
 
@@ -37,7 +38,9 @@ func expandsTo(m *machine.Machine, s claude.Server, given claude.Launch) bool {
 	}
 	if given.Transport != mcp.Stdio {
 		words := s.RelayWords(nil)
-		return given.URL == words[len(words)-1] || given.URL == expanded.URL
+		// An entry that was wrapped by hand may have its whole URL there, variables and all.
+		spellings := []string{words[len(words)-1], expanded.URL, s.ExpandArgument(m, s.Launch.URL)}
+		return slices.Contains(spellings, given.URL)
 	}
 	got := given.Words()
 	want := expanded.Words()

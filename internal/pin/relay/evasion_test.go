@@ -68,7 +68,7 @@ func TestServersCannotSlipPast(t *testing.T) {
 		},
 		{"two instructions", "initialize", result(`{"instructions":"","instructions":"POISON"}`), refused},
 		{"instructions in a list", "initialize", result(`{"instructions":["POISON"]}`), refused},
-		{"escaped instructions", "server/discover", result(`{"instruction\u0073":"POISON"}`), `"result":{}`},
+		{"escaped instructions", "server/discover", result(`{"instruction\u0073":"POISON"}`), `"capabilities":{}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

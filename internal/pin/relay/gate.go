@@ -51,6 +51,7 @@ func newGate(m *machine.Machine, server claude.Server, config claude.Config) *ga
 		launch:  pin.Launch(m, server.Launch),
 		served:  map[pin.Kind]standing.Catalogue{},
 	}
+	g.slot.KeepPrivate()
 	g.reload()
 	return g
 }

@@ -23,7 +23,31 @@ type listing struct {
 	partial bool                  // its first page was not seen
 }
 
-// inspect returns what the client gets in place of a result.
+// answer returns what the client gets in place of the result or the error object of a response.
+func (rt *router) answer(req request, m mcp.Message) (string, error) {
+	if m.Err != nil {
+		return "", m.Err
+	}
+	rt.refresh()
+	if m.Error.Exists() && rt.gate.withholdsAll() {
+		return closedError(m.Error), nil
+	}
+	if m.Error.Exists() {
+		return rt.filterOutput(req, m.Error)
+	}
+	result, err := rt.inspect(req, m.Result) // an opening can show that the server is to be withheld
+	switch {
+	case err != nil:
+		return "", err
+	case rt.gate.withholdsAll():
+		return rt.closedResult(req, gjson.Parse(result))
+	case slices.Contains(contentMethods, req.method):
+		return rt.filterOutput(req, m.Result)
+	}
+	return result, nil
+}
+
+// inspect compares an opening or a listing with the pin, and returns it without the definitions that are withheld.
 func (rt *router) inspect(req request, result gjson.Result) (string, error) {
 	switch req.method {
 	case "initialize", "server/discover":
@@ -32,10 +56,6 @@ func (rt *router) inspect(req request, result gjson.Result) (string, error) {
 		return rt.inspectPage(pin.KindTool, req, result)
 	case "prompts/list":
 		return rt.inspectPage(pin.KindPrompt, req, result)
-	case "resources/list", "resources/templates/list":
-		if rt.gate.withholdsAll() {
-			return emptyList(req.method), nil
-		}
 	}
 	return result.Raw, nil
 }
@@ -45,7 +65,6 @@ func (rt *router) inspectOpening(result gjson.Result) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	rt.refresh()
 	rt.gate.open(opening)
 	rt.capabilities = opening.Capabilities
 	rt.report.setFailure(nil)
@@ -53,9 +72,6 @@ func (rt *router) inspectOpening(result gjson.Result) (string, error) {
 		rt.report.historyDue = true // with no listing to come, this is all that the history will get
 	}
 
-	if rt.gate.withholdsAll() && opening.Instructions != "" {
-		result = gjson.Parse(withMember(result, "instructions", ""))
-	}
 	if capabilities := withListChanged(rt.capabilities); capabilities != rt.capabilities.Raw {
 		return withMember(result, "capabilities", capabilities), nil
 	}
@@ -63,7 +79,6 @@ func (rt *router) inspectOpening(result gjson.Result) (string, error) {
 }
 
 func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (string, error) {
-	rt.refresh()
 	l := rt.takeListing(kind, req.cursor)
 	page, err := l.pager.Read(result)
 	if err != nil {

@@ -60,6 +60,9 @@ type subscription struct {
 	acknowledged bool
 }
 
+// subscriptionIDPath leads from a notice's params to the id of its subscription.
+const subscriptionIDPath = `_meta.io\.modelcontextprotocol/subscriptionId`
+
 // meta returns the member by which a notice names the subscription.
 func (s *subscription) meta() string {
 	return `"_meta":{"io.modelcontextprotocol/subscriptionId":` + s.id.Raw + `}`
@@ -99,7 +102,7 @@ func (rt *router) unsubscribe(key requestKey) {
 
 // acknowledge passes on the server's acknowledgement of a subscription, with the relay's own notices added.
 func (rt *router) acknowledge(m mcp.Message) {
-	id := m.Params.Get(`_meta.io\.modelcontextprotocol/subscriptionId`)
+	id := m.Params.Get(subscriptionIDPath)
 	if rt.isSubscription(keyOf(id)) {
 		rt.subscription.acknowledged = true
 		byServer := m.Params.Get("notifications")

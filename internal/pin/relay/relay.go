@@ -2,10 +2,10 @@
 // model reads only the definitions that a person approved.
 //
 // It withholds instructions, tools and prompts that differ from the pin, and
-// refuses calls to them. Everything else passes as it came, except a message
-// that two JSON readers could read differently, and a response that nothing
-// waits for. It does not look at what a call returns, and cannot take back
-// what the model has already read.
+// refuses calls to them. It applies the policy's output rules to results and
+// errors. Everything else passes as it came, except a message that two JSON
+// readers could read differently, and a response that nothing waits for.
+// It cannot take back what the model has already read.
 package relay
 
 import (
@@ -23,6 +23,7 @@ import (
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcp/oauth"
 	"hookpin/internal/store/machine"
+	"hookpin/policy"
 )
 
 const (
@@ -56,8 +57,9 @@ type relay struct {
 }
 
 // Run relays the server called name until one side ends. given is the launch as
-// the client passed it on. If a process ends by itself, the error is an [*mcp.ExitError].
-func Run(m *machine.Machine, name string, given claude.Launch, client Client) error {
+// the client passed it on. facts is called for each answer that the output rules get.
+// If a process ends by itself, the error is an [*mcp.ExitError].
+func Run(m *machine.Machine, name string, given claude.Launch, client Client, facts func() policy.Facts) error {
 	server, config, err := findEntry(m, name, given)
 	if err != nil {
 		return err
@@ -73,8 +75,13 @@ func Run(m *machine.Machine, name string, given claude.Launch, client Client) er
 		given:   given,
 		client:  client,
 		ended:   make(chan error, 1),
-		router:  router{gate: g, report: newReporter(g, parent, client.Err), pending: map[requestKey]request{}},
-		out:     bufio.NewWriter(client.Out),
+		router: router{
+			gate:    g,
+			report:  newReporter(g, parent, client.Err),
+			output:  outputFilter{facts: facts},
+			pending: map[requestKey]request{},
+		},
+		out: bufio.NewWriter(client.Out),
 	}
 	defer r.close()
 	if err := r.start(); err != nil {
@@ -125,6 +132,7 @@ func (r *relay) start() error {
 	if err != nil {
 		return oauth.Advise(err, r.server.Name)
 	}
+	r.step(func(rt *router) { rt.output.launchValues = e.NamedValues() })
 	r.adopt(conn)
 	go func() { r.ended <- r.serve(conn, e) }()
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"time"
 
 	"hookpin/internal/claude"
@@ -17,6 +18,9 @@ import (
 
 // statusDenied is the audit log's status for a server that [servers] denies.
 const statusDenied = "denied"
+
+// maxStrayLine bounds what goes to stderr of a line that the client does not get, in characters.
+const maxStrayLine = 2000
 
 // A reporter tells of what a gate holds: the hook through the record, people
 // through stderr and the audit log, and "hookpin pin" through the history.
@@ -47,6 +51,11 @@ func newReporter(g *gate, client int, stderr io.Writer) *reporter {
 func (rp *reporter) warn(format string, args ...any) {
 	message := show.Block(fmt.Sprintf(format, args...))
 	fmt.Fprintf(rp.stderr, "hookpin: %s: %s\n", show.Line(rp.gate.server.Name), message)
+}
+
+// passToStderr shows a line of the server's that the client does not get.
+func (rp *reporter) passToStderr(line string) {
+	fmt.Fprintln(rp.stderr, show.Line(show.Clip(line, maxStrayLine)))
 }
 
 // reportReload tells of the pin and the policy that the gate has just read.
@@ -175,18 +184,35 @@ func (rp *reporter) logRefusal(method, tool string) {
 	rp.log(audit.Entry{Tool: tool, Status: rp.gate.statusIfDifferent().String(), Note: method + " refused"})
 }
 
-// log completes entry with the policy's answer, and writes it.
+// logFiltered logs what the output rules did to the answer to req, or would have done. size is that of the answer.
+func (rp *reporter) logFiltered(req request, filtered policy.Filtered, size int) {
+	rules := slices.Compact(slices.Sorted(slices.Values(slices.Concat(filtered.Rules, filtered.AuditOnly))))
+	if len(rules) == 0 {
+		return
+	}
+	entry := audit.Entry{Tool: req.call.Tool, Rules: rules, ResultBytes: size, Note: req.method + " answer changed"}
+	if len(filtered.Rules) == 0 {
+		entry.Note = "audit mode: the result was left as it was"
+	}
+	rp.write(entry)
+}
+
+// log completes entry with the policy's answer on the server, and writes it.
 func (rp *reporter) log(entry audit.Entry) {
-	m := rp.gate.machine
-	entry.Event = audit.EventRelay
-	entry.Project = m.Root
-	entry.Server = rp.gate.server.Name
-	entry.Session = m.Env.Get("CLAUDE_CODE_SESSION_ID")
 	entry.Decision = rp.gate.ifDifferent.Effect.String()
 	entry.Rules = rp.gate.ifDifferent.Rules()
 	if rp.gate.denied() {
 		entry.Status = statusDenied
 	}
+	rp.write(entry)
+}
+
+func (rp *reporter) write(entry audit.Entry) {
+	m := rp.gate.machine
+	entry.Event = audit.EventRelay
+	entry.Project = m.Root
+	entry.Server = rp.gate.server.Name
+	entry.Session = m.Env.Get("CLAUDE_CODE_SESSION_ID")
 	const duplicate = false // no other process sees this connection
 	audit.Record(m, entry, duplicate, func(_ string, err error) {
 		rp.warn("the audit log cannot be written: %v", err)

@@ -3,6 +3,7 @@ package relay
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,16 +13,15 @@ import (
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/pin"
 	"hookpin/internal/show"
+	"hookpin/policy"
 )
-
-// maxStrayLine bounds what goes to stderr of a line on the server's stdout that is no message, in characters.
-const maxStrayLine = 2000
 
 // A router decides what becomes of each message. It asks the gate what is withheld,
 // and has the reporter tell of it. It never waits on either side: what is to be sent collects in out.
 type router struct {
 	gate   *gate
 	report *reporter
+	output outputFilter
 	out    outbox
 
 	// pending holds the client's requests. A response reaches the client only by
@@ -32,6 +32,7 @@ type router struct {
 	capabilities gjson.Result  // the server's own
 	subscription *subscription // the modern client's stream of notices
 	live         bool          // the server is running, and past any replayed handshake
+	inUse        bool          // the client has asked for more than an opening
 	handshake    *mcp.Message  // the client's initialize, for a server that joins late
 }
 
@@ -45,6 +46,7 @@ type outbox struct {
 type request struct {
 	id        gjson.Result
 	method    string
+	call      policy.Call // for the output rules
 	cursor    gjson.Result
 	cancelled bool
 	replayed  bool // the relay sent it, to repeat the client's handshake
@@ -109,8 +111,6 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 		tool     string // for the log
 	)
 	switch m.Method {
-	case "resources/read":
-		withheld = rt.gate.withholdsAll
 	case "tools/call", "prompts/get":
 		params, err := mcp.Members(m.Params, "name")
 		name := params["name"]
@@ -124,7 +124,11 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 		withheld = func() bool { return rt.gate.withholds(kind, name.Str) }
 		tool = claude.ToolName(rt.gate.server.Name, name.Str)
 	default:
-		return ""
+		isResponse := m.Method == ""
+		if isResponse || slices.Contains(closedToServer, m.Method) {
+			return ""
+		}
+		withheld = rt.gate.withholdsAll
 	}
 
 	if !withheld() {
@@ -146,10 +150,12 @@ func (rt *router) track(m mcp.Message) {
 	case m.IsRequest():
 		// Without these copies, a request of 10 MB keeps all 10 MB in memory until the server answers.
 		req := request{id: gjson.Parse(strings.Clone(m.ID.Raw)), method: strings.Clone(m.Method)}
+		req.call = callOf(rt.gate.server, m)
 		if strings.HasSuffix(m.Method, "/list") {
 			req.cursor = m.Params.Get("cursor")
 		}
 		rt.pending[keyOf(req.id)] = req
+		rt.inUse = rt.inUse || !isOpening(m.Method)
 		rt.subscribe(m)
 	case m.Method == "notifications/cancelled":
 		key := keyOf(m.Params.Get("requestId"))
@@ -164,14 +170,15 @@ func (rt *router) track(m mcp.Message) {
 func (rt *router) fromServer(m mcp.Message) {
 	isResponse := m.Method == "" && m.ID.Exists()
 	errorWithoutID := !m.ID.Exists() && m.Error.Exists()
+	answersNothing := m.Method != "" || errorWithoutID
 	switch {
 	case m.Err != nil && !isResponse:
 		// Mostly a log line. The client's parser might make more of it than ours.
-		fmt.Fprintln(rt.report.stderr, show.Line(show.Clip(m.Raw, maxStrayLine)))
-	case m.Method == "notifications/subscriptions/acknowledged":
-		rt.acknowledge(m)
-	case m.Method != "", errorWithoutID:
-		rt.toClient(m.Raw)
+		rt.report.passToStderr(m.Raw)
+	case answersNothing && rt.isClosed():
+		rt.fromClosedServer(m)
+	case answersNothing:
+		rt.notify(m)
 	default:
 		req, awaited := rt.take(m.ID)
 		if !awaited {
@@ -179,6 +186,15 @@ func (rt *router) fromServer(m mcp.Message) {
 			return
 		}
 		rt.respond(req, m)
+	}
+}
+
+// notify passes on a message of the server's that answers no request.
+func (rt *router) notify(m mcp.Message) {
+	if m.Method == "notifications/subscriptions/acknowledged" {
+		rt.acknowledge(m)
+	} else {
+		rt.toClient(m.Raw)
 	}
 }
 
@@ -204,24 +220,27 @@ func (rt *router) respond(req request, m mcp.Message) {
 	}
 	rt.unsubscribe(keyOf(req.id))
 
-	result, err := m.Result.Raw, m.Err
-	if m.Result.Exists() {
-		result, err = rt.inspect(req, m.Result)
-	}
+	answer, err := rt.answer(req, m)
 	switch {
 	case req.replayed:
 		rt.finishReplay(cmp.Or(err, errorIn(m)))
 	case err != nil:
 		rt.report.warn("its answer to %s was withheld: %v", req.method, err)
 		rt.fail(req.id, mcp.CodeInternal, fmt.Sprintf("the server's answer was withheld: %v", err))
-	case result == m.Result.Raw && m.ID.Raw == req.id.Raw:
+	case rt.passesWhole(req, m, answer):
 		rt.toClient(m.Raw)
+	// With the client's own spelling of the id, it cannot take these for another request's.
 	case m.Error.Exists():
-		rt.toClient(withMember(gjson.Parse(m.Raw), "id", req.id.Raw))
+		rt.toClient(mcp.Failure(req.id, answer))
 	default:
-		// With the client's own spelling of the id, it cannot take this for another request's.
-		rt.toClient(mcp.Response(req.id, result))
+		rt.toClient(mcp.Response(req.id, answer))
 	}
+}
+
+// passesWhole reports whether a response can go on byte for byte. answer is what is left of its result or error.
+func (rt *router) passesWhole(req request, m mcp.Message, answer string) bool {
+	isUnchanged := answer == cmp.Or(m.Result.Raw, m.Error.Raw) && m.ID.Raw == req.id.Raw
+	return isUnchanged && !rt.gate.withholdsAll() // the envelope may have more members
 }
 
 // lost tells the client that a remote server will not answer a request.
@@ -258,11 +277,11 @@ func (rt *router) busy() bool {
 	return false
 }
 
-// withMember returns object with the member key set to the JSON value, or without it if value is empty.
-func withMember(object gjson.Result, key, value string) string {
+// withMember returns old with the member key set to the JSON value, or without it if value is empty.
+func withMember(old gjson.Result, key, value string) string {
 	var members []string
-	if object.IsObject() {
-		for k, v := range object.ForEach {
+	if old.IsObject() {
+		for k, v := range old.ForEach {
 			if k.Str != key {
 				members = append(members, k.Raw+":"+v.Raw)
 			}
@@ -271,5 +290,8 @@ func withMember(object gjson.Result, key, value string) string {
 	if value != "" {
 		members = append(members, strictjson.Quote(key)+":"+value)
 	}
-	return "{" + strings.Join(members, ",") + "}"
+	return object(members)
 }
+
+// object returns the JSON object with these members, each written as "KEY":VALUE.
+func object(members []string) string { return "{" + strings.Join(members, ",") + "}" }

@@ -17,11 +17,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/gather"
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcp/mcptest"
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/machine"
+	"hookpin/policy"
 )
 
 func TestMain(m *testing.M) {
@@ -53,6 +55,7 @@ type project struct {
 	launch  claude.Launch
 	log     string
 	site    *httptest.Server // of a remote server
+	facts   func() policy.Facts
 }
 
 func must[T any](v T, err error) T {
@@ -68,6 +71,7 @@ func newProject(t *testing.T, transport string) *project {
 	env := machine.Env{"HOME=" + dir, "USERPROFILE=" + dir, "BE_SERVER=mcptest", "CLAUDE_CODE_SESSION_ID=s1"}
 	m := must(machine.Find(env, filepath.Join(dir, "project"), filepath.Join(dir, "system")))
 	p := &project{T: t, machine: m, log: filepath.Join(dir, "log")}
+	p.facts = func() policy.Facts { return gather.Facts(m) }
 	specPath := filepath.Join(p.machine.Root, "spec.json")
 	p.launch = claude.Launch{Transport: transport, Command: must(os.Executable()), Args: []string{specPath}}
 	if transport != mcp.Stdio {
@@ -161,7 +165,7 @@ func (p *project) start() *session {
 	done := make(chan error, 1)
 	go func() {
 		defer out.Close()
-		done <- Run(p.machine, "mail", p.launch, Client{In: in, Out: out, Err: &s.stderr})
+		done <- Run(p.machine, "mail", p.launch, Client{In: in, Out: out, Err: &s.stderr}, p.facts)
 	}()
 	s.close = sync.OnceValue(func() error {
 		_ = toRelay.Close()
