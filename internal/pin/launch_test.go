@@ -108,6 +108,7 @@ func TestMasksHideNoChangeOfCodeOrHost(t *testing.T) {
 		{"srv · --folder-id=VALUE", strings.Repeat("aB1", 12), strings.Repeat("bC2", 12)},
 		{"srv · VALUE", "3f9a0c7e-1b2d-4e5f-8a9b-0c1d2e3f4a5b", "4f9a0c7e-1b2d-4e5f-8a9b-0c1d2e3f4a5b"},
 		{"srv · -p · VALUE", "production", "staging-2"},
+		{"srv · -p · VALUE", "s3-e2e-tests", "s3-e2e-other"},
 		{"java · -cp · a.jar · VALUE", "NotesToolServerMain2024", "OtherToolServerMain2024"},
 		{"srv · VALUE", "build/a1b2c3d4e5f6a1b2c3d4/main", "build/b1b2c3d4e5f6a1b2c3d4/main"},
 		{"npx · -y · VALUE", strings.Repeat("a1", 16), strings.Repeat("b2", 16)},

@@ -186,8 +186,8 @@ func isLongRandom(s string) bool {
 func isRandom(s string, minLength int) bool {
 	const (
 		bytesPerDigitChange = 10
-		minDigitChanges     = 4
-		minChangesPercent   = 48
+		minDigitChanges     = 3
+		minChangesPercent   = 42
 	)
 	if len(s) < minLength || strings.Trim(s, nameBytes+"+/=") != "" || !isCredential(s) {
 		return false
@@ -203,5 +203,9 @@ func isRandom(s string, minLength int) bool {
 		}
 	}
 	changesOften := len(s) >= minRandom && 100*(digitChanges+caseChanges) >= minChangesPercent*len(s)
-	return changesOften || digitChanges >= max(minDigitChanges, len(s)/bytesPerDigitChange)
+	needed := max(minDigitChanges, len(s)/bytesPerDigitChange)
+	if strings.ContainsAny(s, "-_") {
+		needed++ // s3-e2e-tests is a name
+	}
+	return changesOften || digitChanges >= needed
 }
