@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # Where "make e2e" and "make bench" keep their npm packages.
 export HOOKPIN_NPM ?= $(CURDIR)/.cache/npm
 
-CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.328 \
+CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 \
 	@modelcontextprotocol/server-everything@2026.8.31 \
 	@modelcontextprotocol/server-filesystem@2026.8.31 \
 	@playwright/mcp@0.0.83

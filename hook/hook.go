@@ -2,8 +2,9 @@
 // facts, has the policy package decide, records the outcome and replies.
 //
 // It fails closed: whatever goes wrong is an error, and the reply that comes
-// with an error blocks. A log that cannot be written is the exception; it is
-// reported in the reply and blocks nothing.
+// with an error blocks. A result that cannot be checked is replaced instead,
+// with no error, since blocking would still show it to the model. A log that
+// cannot be written is reported in the reply, and blocks nothing.
 //
 // It reads policies and pins, writes to the state folder, and may start an MCP
 // server to compare it with its pin. It prints nothing, installs no signal
@@ -39,6 +40,9 @@ type Options struct {
 	// System, if set, is a folder whose subfolders hookpin and claude-code stand in
 	// for the machine-wide ones. It keeps a test from reading the organisation's policy.
 	System string
+	// Program, if set, returns the path of the hookpin binary, as os.Executable does.
+	// At session start the hook then has Claude Code's shell run it on the output of a failed command.
+	Program func() (string, error)
 	// Extend, if set, is told before the hook waits for a server, and for how long at most.
 	Extend func(wait time.Duration)
 }
@@ -61,14 +65,14 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 				`this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
 		}
 		if err != nil && reply.Decision != policy.Deny {
-			reply = e.fail(err)
-			reply.Notices = e.notices // each is given only once
+			reply, err = e.fail(data, err)
 		}
 	}()
 
 	e.input, err = parseInput(data)
 	if err != nil {
-		return withholdResult(data, BadInput(err))
+		e.input = skimInput(data)
+		return Reply{}, BadInput(err)
 	}
 	handler := e.handler()
 	if handler == nil {
@@ -98,15 +102,19 @@ type event struct {
 // The events that the hook answers, besides those of a call that has run.
 const (
 	preToolUse     = "PreToolUse"
+	skillCommand   = "PreSkillShellCommand" // a Bash call that no PostToolUse follows
 	sessionStart   = "SessionStart"
 	promptSubmit   = "UserPromptSubmit"
 	configChange   = "ConfigChange"
 	directoryAdded = "DirectoryAdded"
 )
 
+// isCall reports whether an event asks if a call may run.
+func isCall(event string) bool { return event == preToolUse || event == skillCommand }
+
 func (e *event) handler() func(context.Context) (Reply, error) {
 	switch e.name {
-	case preToolUse:
+	case preToolUse, skillCommand:
 		return e.preToolUse
 	case audit.EventResult, audit.EventFailure:
 		return e.postToolUse
@@ -166,17 +174,30 @@ func (e *event) findMachine() error {
 	return nil
 }
 
-// fail returns the reply that blocks after an error, and logs it if the state folder can be found.
-func (e *event) fail(cause error) Reply {
+// fail logs an error, and returns the answer to it.
+func (e *event) fail(data []byte, cause error) (Reply, error) {
+	reply := Abandon(data, cause)
+	e.logFailure()
+	reply.Notices = append(reply.Notices, e.notices...)
+	if reply.Result != "" {
+		return reply, nil
+	}
+	return reply, cause
+}
+
+// logFailure logs that the event could not be finished, if the state folder can be found.
+func (e *event) logFailure() {
+	defer func() { _ = recover() }() // the fault that is being logged may strike again, and the reply must get out
 	if e.machine == nil {
-		_ = e.findMachine() // cause is the error to report
+		if err := e.findMachine(); err != nil {
+			return
+		}
 	}
-	if e.machine != nil {
-		e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{policy.InputRule}, Note: "the hook failed"})
+	entry := audit.Entry{Decision: policy.Deny.String(), Rules: []string{policy.InputRule}, Note: "the hook failed"}
+	if e.name == audit.EventResult {
+		entry.Note = "the hook failed, so the result was withheld"
 	}
-	reply := Failure(cause)
-	reply.Event = cmp.Or(e.name, reply.Event)
-	return reply
+	e.log(entry)
 }
 
 // notify adds to what the person, and not the model, is told.
@@ -196,6 +217,10 @@ func (e *event) logOnce(entry audit.Entry, first bool) {
 	entry.Project = e.machine.Root
 	entry.CallID = e.useID
 	entry.Event = cmp.Or(entry.Event, e.name)
+	if entry.Event == skillCommand { // so that whatever counts calls counts this one
+		entry.Event = audit.EventCall
+		entry.Note = cmp.Or(entry.Note, "a skill's inline command")
+	}
 	entry.Tool = cmp.Or(entry.Tool, e.call.Tool)
 	entry.Server = cmp.Or(entry.Server, e.call.Server.Name)
 	audit.Record(e.machine, entry, !first, func(dir string, err error) {

@@ -216,7 +216,7 @@ func TestResultsAreMaskedOrReported(t *testing.T) {
 	}
 	reply = w.send("PostToolUseFailure", "c", "Bash", `,"error":"`+value+`"`)
 	reported := strings.Contains(reply.Notice(), "showed the model a secret")
-	if reply.Result != "" || !reported || w.logged()[3].Rules[0] != "output.secrets" {
+	if reply.Result != "" || !reported || w.logged()[4].Rules[0] != "output.secrets" {
 		t.Errorf("a failed call: %s", reply.JSON())
 	}
 }

@@ -33,7 +33,7 @@ func BadInput(cause error) error {
 		`the hook takes one JSON object from Claude Code on stdin; "hookpin explain" tries a call by hand`)
 }
 
-// parseInput reads a hook input. With an error it returns as much as it could read, for the log.
+// parseInput reads a hook input.
 func parseInput(data []byte) (in input, err error) {
 	if len(data) > MaxInput {
 		return in, fmt.Errorf("%w: the limit is %d MiB", files.ErrTooLarge, MaxInput>>20)
@@ -46,6 +46,30 @@ func parseInput(data []byte) (in input, err error) {
 	if err != nil {
 		return in, err
 	}
+	in.readFields()
+	switch {
+	case in.name == "":
+		return in, errors.New("it has no hook_event_name")
+	case isCall(in.name) && in.call.Tool == "":
+		return in, errors.New("it has no tool_name")
+	case isCall(in.name) && !in.fields["tool_input"].IsObject():
+		return in, errors.New("its tool_input is not an object")
+	}
+	return in, nil
+}
+
+// skimInput reads what names the event and its call from an input that may be broken or cut short.
+func skimInput(data []byte) input {
+	in := input{fields: map[string]gjson.Result{}}
+	keys := []string{"hook_event_name", "session_id", "agent_id", "cwd", "tool_use_id", "tool_name", "mcp_server"}
+	for _, key := range keys {
+		in.fields[key] = gjson.GetBytes(data, key)
+	}
+	in.readFields()
+	return in
+}
+
+func (in *input) readFields() {
 	in.name = in.text("hook_event_name")
 	in.sessionID = in.text("session_id")
 	in.agentID = in.text("agent_id")
@@ -57,15 +81,11 @@ func parseInput(data []byte) (in input, err error) {
 		Cwd:    in.cwd,
 		Server: parseServer(in.fields["mcp_server"]),
 	}
-	switch {
-	case in.name == "":
-		return in, errors.New("it has no hook_event_name")
-	case in.name == preToolUse && in.call.Tool == "":
-		return in, errors.New("it has no tool_name")
-	case in.name == preToolUse && !in.fields["tool_input"].IsObject():
-		return in, errors.New("its tool_input is not an object")
+	// The Agent SDK can offer a server's tools under their bare names, and one may then be called "Read".
+	isBare := in.call.Server.Name != "" && in.call.Tool != "" && !in.call.IsMCP()
+	if isBare {
+		in.call.Tool = claude.ToolName(in.call.Server.Name, in.call.Tool)
 	}
-	return in, nil
 }
 
 func parseServer(object gjson.Result) policy.Server {

@@ -5,12 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tidwall/gjson"
-
-	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/secret"
 	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
-	"hookpin/policy"
 )
 
 // postToolUse applies the output rules to a result, and logs its size.
@@ -37,6 +34,8 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 			"Claude Code lets no hook replace the text of a failed call.\nhint: consider replacing that secret")
 	case changed:
 		entry.Note = "a failed call's text cannot be replaced"
+	case callFailed && secret.Masks(e.text("error")) != nil:
+		entry.Note = "a failed call's text was masked at its source"
 	case len(filtered.AuditOnly) > 0:
 		entry.Note = "audit mode: the result was left as it was"
 	}
@@ -49,16 +48,4 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 	first := history.First(e.name)
 	e.logOnce(entry, first)
 	return reply, nil
-}
-
-// withholdResult answers an input that cannot be used. If that is an MCP
-// tool's result, blocking would still show it to the model, so it is replaced.
-func withholdResult(data []byte, cause error) (Reply, error) {
-	call := policy.Call{Tool: gjson.GetBytes(data, "tool_name").Str}
-	if !call.IsMCP() || gjson.GetBytes(data, "hook_event_name").Str != audit.EventResult {
-		return Reply{}, cause
-	}
-	const replacement = "hookpin withheld this result, because it could not check it. " +
-		"Ask the tool for less, or for a simpler form."
-	return Reply{Event: audit.EventResult, Result: strictjson.Quote(replacement), Notices: []string{cause.Error()}}, nil
 }

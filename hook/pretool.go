@@ -17,6 +17,9 @@ func (e *event) preToolUse(ctx context.Context) (Reply, error) {
 	if e.call.Tool == "ToolSearch" {
 		e.servers.TellOfRelays() // the model is looking for tools, some of which may have been withheld
 	}
+	if e.call.Tool == "Bash" {
+		e.session.MarkSkill(e.name == skillCommand) // for the trap; see trapForm
+	}
 	e.noteScheduledPrompt()
 	decide := e.gatherFacts(ctx)
 
@@ -27,12 +30,15 @@ func (e *event) preToolUse(ctx context.Context) (Reply, error) {
 	defer history.Close()
 
 	a := decide(history)
-	if err := remember(history, a.Decision); err != nil {
+	if err := e.remember(history, a.Decision); err != nil {
 		// The call was not counted, so a limit could be passed without end.
 		// It is decided again without a history, which makes every rule that needs one fire.
 		e.tellOfLostHistory(err)
 		a = decide(nil)
 		a.Consents = nil // no yes can be remembered
+	}
+	if e.name == skillCommand {
+		a.Consents = nil // no event will show a yes
 	}
 	if a.Effect == policy.Ask && e.asksAboutGuard(a.Decision) {
 		e.policies.Cover(e.useID)
@@ -59,8 +65,9 @@ func (e *event) tellOfChoices(a answer) {
 }
 
 // remember has the session count a call. One that is asked about counts only once PostToolUse shows that it ran.
-func remember(history *sessions.Call, d policy.Decision) error {
-	if d.Effect == policy.Ask {
+// Nothing shows that of a skill's command, so it counts at once.
+func (e *event) remember(history *sessions.Call, d policy.Decision) error {
+	if d.Effect == policy.Ask && e.name != skillCommand {
 		return history.Hold(d.Marks, d.Consents)
 	}
 	return history.Record(d.Marks)

@@ -18,10 +18,11 @@ type Reply struct {
 	Reason   string
 
 	Result  string   // JSON that replaces a tool's result
+	Stop    bool     // the turn ends, before the model is asked again
 	Notices []string // for the person; the model does not see them
 }
 
-// Failure returns the reply that blocks because the hook itself could not answer.
+// Failure returns the reply that blocks a call because the hook itself could not answer.
 func Failure(cause error) Reply {
 	reason := "hookpin blocked this, because it could not check it: " + show.Block(cause.Error())
 	return Reply{Event: preToolUse, Decision: policy.Deny, Reason: reason}
@@ -43,12 +44,15 @@ func (r Reply) JSON() []byte {
 	case r.Result != "":
 		members = append(members, r.specificOutput(`"updatedToolOutput":`+r.Result))
 	case r.Decision == 0 || r.Decision == policy.Allow:
-	case r.Event == preToolUse:
+	case isCall(r.Event):
 		decision := textMember("permissionDecision", permission(r.Decision))
 		reason := textMember("permissionDecisionReason", r.Reason)
 		members = append(members, r.specificOutput(decision+","+reason))
 	default:
 		members = append(members, textMember("decision", "block"), textMember("reason", r.Reason))
+	}
+	if r.Stop {
+		members = append(members, `"continue":false`, textMember("stopReason", "hookpin could not check a result"))
 	}
 	if notice := r.Notice(); notice != "" {
 		members = append(members, textMember("systemMessage", notice))

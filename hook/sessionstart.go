@@ -17,6 +17,8 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	}
 	e.log(audit.Entry{})
 
+	e.setTrap()
+
 	source := e.text("source")
 	if source == "compact" {
 		return Reply{}, nil // the same session, with the same settings and servers

@@ -36,7 +36,7 @@ func commands() []command {
 		pinCommand(), checkCommand(), scanCommand(), historyCommand(), wrapCommand(), unwrapCommand(), loginCommand(),
 		allowCommand(), explainCommand(), testCommand(), replayCommand(), logCommand(), reportCommand(),
 		runCommand(), exportCommand(),
-		hookCommand(), relayCommand(),
+		hookCommand(), maskCommand(), relayCommand(),
 		completionCommand(), versionCommand(), helpCommand(),
 	}
 }

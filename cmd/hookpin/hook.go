@@ -1,13 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -15,13 +18,15 @@ import (
 
 	"hookpin/hook"
 	"hookpin/internal/show"
-	"hookpin/internal/store/files"
 )
 
 const (
 	// Claude Code lets a call through if its hook times out. So the hook has
-	// a shorter deadline of its own, at which it blocks the call.
+	// a shorter deadline of its own, at which it blocks the call or withholds the result.
 	hookDeadline = 10 * time.Second
+
+	// After the deadline, this much time is left for the log. The disk may be what hangs.
+	timeToLog = time.Second
 
 	// If the hook must wait for MCP servers, the deadline moves to this long after the end of that wait.
 	timeAfterServers = 5 * time.Second
@@ -33,41 +38,63 @@ const (
 // serveHook answers one event from Claude Code. If it returns an error, main exits with the status that blocks.
 func serveHook(options hook.Options) error {
 	debug.SetMaxStack(maxStackBytes)
-	watchdog := time.AfterFunc(hookDeadline, blockAndExit)
+	options.Env = os.Environ()
+	options.System = system
+	options.Program = os.Executable
+
+	var received atomic.Pointer[[]byte]
+	received.Store(new([]byte))
+	forLog := options
+	watchdog := time.AfterFunc(hookDeadline, func() { abandonAndExit(*received.Load(), forLog) })
 	ctx, stopServers := context.WithCancel(context.Background())
 	defer stopServers()
 
-	options.Env = os.Environ()
-	options.System = system
 	options.Extend = func(wait time.Duration) { // called before the hook waits for MCP servers
 		watchdog.Reset(wait + timeAfterServers)
 		// If the hook is told to end now, it stops the servers that it started, and still answers.
 		onSignal(stopServers)
 	}
 
-	reply, err := handleStdin(ctx, options)
+	reply, err := handleStdin(ctx, options, &received)
+	return answer(reply, err)
+}
+
+// answer prints the reply that came with err, and returns the error to exit with.
+func answer(reply hook.Reply, err error) error {
 	if printErr := printReply(reply); printErr != nil {
 		return printErr
+	}
+	if reply.Result != "" || reply.Stop {
+		return nil // the status that blocks would only add a note to the result
 	}
 	return err
 }
 
 // handleStdin reads the event and has package hook decide. With an error comes a reply that blocks.
-func handleStdin(ctx context.Context, options hook.Options) (hook.Reply, error) {
-	event, err := files.ReadAll(os.Stdin, 0, hook.MaxInput)
+// It keeps what it has read in received, so that the watchdog can tell which event it interrupts.
+func handleStdin(ctx context.Context, options hook.Options, received *atomic.Pointer[[]byte]) (hook.Reply, error) {
+	const startSize = 4096 // the event's name and tool come first
+	start := make([]byte, startSize)
+	n, _ := os.Stdin.Read(start) // an error comes again below
+	start = start[:n]
+	received.Store(&start)
+
+	// One byte past the limit is enough for the hook to refuse the input.
+	event, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(start), os.Stdin), hook.MaxInput+1))
 	if err != nil {
 		err = hook.BadInput(err)
-		return hook.Failure(err), err
+		return hook.Abandon(event, err), err
 	}
+	received.Store(&event)
 	return hook.HandleContext(ctx, event, options)
 }
 
-// blockAndExit is what the watchdog does at the deadline.
-func blockAndExit() {
+// abandonAndExit is what the watchdog does at the deadline.
+func abandonAndExit(event []byte, options hook.Options) {
 	err := show.Hint(errors.New("the hook ran out of time"), `try again; if it persists, run "hookpin doctor"`)
-	if printErr := printReply(hook.Failure(err)); printErr != nil {
-		exit(printErr)
-	}
+	err = answer(hook.Abandon(event, err), err)
+	time.AfterFunc(timeToLog, func() { exit(err) })
+	hook.LogAbandoned(event, options)
 	exit(err)
 }
 
@@ -111,8 +138,7 @@ with piped input does the same. Whatever goes wrong blocks, with exit status 2.`
 		},
 		setup: func(flags *pflag.FlagSet) action {
 			var options hook.Options
-			flags.BoolVar(&options.User, "user", false, "use the default user policy if there is none")
-			flags.StringVar(&options.RunDir, "run", "", "use the files that \"hookpin run\" froze in `DIR`")
+			addLayerFlags(flags, &options)
 			return func(operands []string) error {
 				if len(operands) > 0 {
 					return usageError("hook", "it takes no operands")
@@ -121,4 +147,10 @@ with piped input does the same. Whatever goes wrong blocks, with exit status 2.`
 			}
 		},
 	}
+}
+
+// addLayerFlags declares the flags that say which policies the hook reads.
+func addLayerFlags(flags *pflag.FlagSet, options *hook.Options) {
+	flags.BoolVar(&options.User, "user", false, "use the default user policy if there is none")
+	flags.StringVar(&options.RunDir, "run", "", "use the files that \"hookpin run\" froze in `DIR`")
 }

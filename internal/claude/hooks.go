@@ -19,7 +19,7 @@ const hookTimeout = 60
 func Events() []string {
 	return []string{
 		"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit", "ConfigChange",
-		"DirectoryAdded",
+		"DirectoryAdded", "PreSkillShellCommand",
 	}
 }
 

@@ -160,7 +160,7 @@ func (f SettingsFile) Invalid() string {
 		}
 	}
 	// A bad hook for any other event costs only itself.
-	for _, event := range []string{"PreToolUse", "PermissionRequest"} {
+	for _, event := range []string{"PreToolUse", "PermissionRequest", "PreSkillShellCommand"} {
 		if cause := badGroups(f.Get("hooks", event)); cause != "" {
 			return "hooks." + event + ": " + cause
 		}

@@ -146,6 +146,8 @@ func TestConfirmationsAreReplaced(t *testing.T) {
 	box.Env = append(box.Env, "DEPLOY_TOKEN="+secret)
 	box.Write("book.ipynb", notebook(""))
 	box.Write(".claude/skills/"+secret+"/SKILL.md", "---\ndescription: Tidy up\n---\nTidy up.\n")
+	// By default, writing a live secret into an ordinary file would ask.
+	box.Write(".claude/hookpin.toml", "version = 1\n[path.secrets]\ncredentials = false\n")
 	box.Must("hookpin", "init", "--yes")
 	file := box.Path(secret + ".txt")
 	book := box.Path("book.ipynb")

@@ -103,10 +103,11 @@ func TestTheDecisionReachesNoMachine(t *testing.T) {
 func TestSomeImportsHaveOneOwner(t *testing.T) {
 	for _, rule := range []struct{ imported, owner, reason string }{
 		{"github.com/gobwas/glob", "parse/glob", "there is one dialect of globs"},
-		{"unsafe", "store/policyfile", "only the check of a file's owner on Windows cannot do without it"},
+		{"unsafe", "store/policyfile claude", "only a file's owner on Windows and its path on macOS need it"},
 	} {
 		for _, p := range ourPackages(t) {
-			if slices.Contains(p.Imports, rule.imported) && shortName(p.ImportPath) != rule.owner {
+			isOwner := slices.Contains(strings.Fields(rule.owner), shortName(p.ImportPath))
+			if slices.Contains(p.Imports, rule.imported) && !isOwner {
 				t.Errorf("%s imports %s, but %s", p.ImportPath, rule.imported, rule.reason)
 			}
 		}

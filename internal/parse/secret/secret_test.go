@@ -294,7 +294,8 @@ func TestHostileInput(t *testing.T) {
 		"sk-", "glpat-", "-----BEGIN PRIVATE KEY-----", "%", `\u`, "A=\"\n", "KEY='\\'\n", maskOpen, "://a:", "AKIA/",
 	} {
 		s := strings.Repeat(unit, 1<<20/len(unit))
-		if got := append(Formats(s), NewLive([]string{"A=" + s}, File{Text: s}).Find(s)...); len(got) > 0 || Masks(s) != nil {
+		got := append(Formats(s), NewLive([]string{"A=" + s}, File{Text: s}).Find(s)...)
+		if len(got) > 0 || Masks(s) != nil {
 			t.Errorf("%q repeated holds a secret", unit)
 		}
 	}

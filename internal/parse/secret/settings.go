@@ -22,9 +22,9 @@ var exampleEndings = []string{
 func HoldsSettings(name string) bool {
 	name = strings.ToLower(name)
 	stem, isNamedByEnding := cutEnding(name, ".env", ".tfvars", ".tfvars.json")
-	hasVariants := func(base string) bool { return name == base || spelling.HasPrefix(name, base+".", base+"-") }
-	isSettings := isNamedByEnding || hasVariants(".env") || hasVariants(".envrc") || hasVariants(".dev.vars") ||
-		name == ".npmrc" || name == ".mcp.json"
+	isVariantOf := func(base string) bool { return name == base || spelling.HasPrefix(name, base+".", base+"-") }
+	isSettings := isNamedByEnding || name == ".npmrc" || name == ".mcp.json" ||
+		slices.ContainsFunc([]string{".env", ".envrc", ".dev.vars"}, isVariantOf)
 	lastWord := stem[strings.LastIndexAny(stem, ".-_")+1:]
 	return isSettings && !slices.Contains(exampleEndings, lastWord)
 }

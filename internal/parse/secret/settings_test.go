@@ -66,13 +66,18 @@ func TestOrdinarySettingsAreNoSecrets(t *testing.T) {
 	for name, text := range map[string]string{
 		".env.test":      "API_KEY=test-api-key-123\nJWT_SECRET=test-jwt-signing-secret-32-bytes-wide\n",
 		"tests/web/.env": "STRIPE_WEBHOOK_SECRET=whsec_fake_value_4_webhooks\n",
-		".env":           "# 数据库的密码放在这里不要提交\nTITLE=数据库管理平台系统\nNEXT_PUBLIC_DSN=https://" + fake(alphanumeric, 32) + "@a/1",
-		".envrc":         "source_url \"https://example.com/rc\" \"sha256-" + fake(alphanumeric, 43) + "=\"\nexport TOKEN=$(op read x)",
-		".npmrc":         "//registry.example.com/:_authToken=${NPM_TOKEN}\n@shop:registry=https://registry.example.com/\n",
-		"a.tfvars":       "ssh_key = \"deploy-europe-west\"\ndb_secret = \"shop/orders/database\"\nami = \"ami-0a1b2c3d4e5f6a7b8\"",
+		".env": "# 数据库的密码放在这里不要提交\nTITLE=数据库管理平台系统\n" +
+			"NEXT_PUBLIC_DSN=https://" + fake(alphanumeric, 32) + "@a/1",
+		".envrc": "source_url \"https://example.com/rc\" \"sha256-" + fake(alphanumeric, 43) + "=\"\n" +
+			"export TOKEN=$(op read x)",
+		".npmrc": "//registry.example.com/:_authToken=${NPM_TOKEN}\n" +
+			"@shop:registry=https://registry.example.com/\n",
+		"a.tfvars": "ssh_key = \"deploy-europe-west\"\ndb_secret = \"shop/orders/database\"\n" +
+			"ami = \"ami-0a1b2c3d4e5f6a7b8\"",
 		".mcp.json": `{"url": "https://example.com/organisation-documentation/mcp", "env": {"TOKEN": "${GITHUB_TOKEN}"},
 			"args": ["--auth", "--transport-streamable", "@modelcontextprotocol/server-filesystem"]}`,
-		".git/config": "[user]\n\tsigningkey = 3AA5C34371567BD2\n[remote \"o\"]\n\turl = https://organisation@example.com/a",
+		".git/config": "[user]\n\tsigningkey = 3AA5C34371567BD2\n" +
+			"[remote \"o\"]\n\turl = https://organisation@example.com/a",
 	} {
 		file := File{Name: name, Text: text}
 		if found := NewLive(nil, file).Find(text); found != nil || file.UnreadLine() != 0 {

@@ -13,7 +13,8 @@ func (f File) UnreadLine() int {
 	number, inCertificate := 0, false
 	for line := range strings.Lines(f.Text) {
 		number++
-		inCertificate = (inCertificate || strings.Contains(line, "-----BEGIN ")) && !strings.Contains(line, "-----END ")
+		inCertificate = inCertificate || strings.Contains(line, "-----BEGIN ")
+		inCertificate = inCertificate && !strings.Contains(line, "-----END ")
 		if !inCertificate && f.isUnread(strings.TrimSpace(line), live) {
 			return number
 		}
