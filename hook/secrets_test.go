@@ -43,7 +43,7 @@ func (w *world) prints(command, output string) hook.Reply {
 
 func (w *world) masks(value string) bool { return w.prints("make", "got "+value).Result != "" }
 
-func (w *world) start() hook.Reply { return w.send("SessionStart", "", "", `,"source":"startup"`) }
+func (w *world) start() { w.send("SessionStart", "", "", `,"source":"startup"`) }
 
 func TestSecretsOfTheWholeProjectAreMaskedAndNeverStored(t *testing.T) {
 	w := newWorld(t, "")

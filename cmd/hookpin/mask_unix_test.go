@@ -8,9 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
 // A trapped is a project with a secret in api/.env, whose session has started.
@@ -160,4 +162,29 @@ func TestTrapSurvivesItsProgram(t *testing.T) {
 			p.Error("the trap did not run")
 		}
 	})
+}
+
+func TestTrapGivesUpOnASlowProgram(t *testing.T) {
+	t.Parallel()
+	p := newTrapped(t)
+	// The program waits for ever to read the root of this run.
+	if err := syscall.Mkfifo(filepath.Join(p.home, "project", machine.RunRootName), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	slow := strings.Replace(p.read("env.sh"), "--session=s", "--run=.", 1)
+	output, status := p.run("bash", slow, "set -e; cat api/.env; exit 3")
+	if output != p.read("project/api/.env") || status != 3 {
+		t.Errorf("got %d %q", status, output)
+	}
+}
+
+func TestNamedPipeIsNamedAndNotWaitedFor(t *testing.T) {
+	home := t.TempDir()
+	if err := syscall.Mkfifo(filepath.Join(home, ".env"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out, err := hookProcess(t, home, resultStart+`some longer text"}}`).Output()
+	if err != nil || !strings.Contains(string(out), ".env cannot be read") {
+		t.Errorf("%v: %s", err, out)
+	}
 }

@@ -7,11 +7,11 @@ import (
 )
 
 func TestHoldsSettings(t *testing.T) {
-	const real = ".env .ENV .env.local .env-prod .env.test .env.example.local db.env .dev.vars .dev.vars.production " +
+	const live = ".env .ENV .env.local .env-prod .env.test .env.example.local db.env .dev.vars .dev.vars.production " +
 		".envrc .envrc.local .npmrc prod.tfvars a.auto.tfvars.json .mcp.json"
 	const other = ".env.example .env.local.sample .env-template .env.d.ts example.env .envrc.example .environment " +
 		"terraform.tfvars.example example.tfvars .env.gpg env mcp.json main.tf config"
-	for name := range strings.FieldsSeq(real) {
+	for name := range strings.FieldsSeq(live) {
 		if !HoldsSettings(name) || !MentionsSettings(strings.ToLower(name)) {
 			t.Errorf("%s holds settings", name)
 		}
