@@ -8,7 +8,6 @@ import (
 	"hookpin/internal/footprint"
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/secret"
-	"hookpin/internal/parse/shell"
 	"hookpin/internal/show"
 )
 
@@ -44,7 +43,7 @@ func (p pathRule) judgeCredential(q *inquiry, v Verdict, file footprint.File) Ve
 	content := q.space.ReadFile(file.At.Resolved[0])
 	lines, harmless := secret.ViewDotenv(content)
 	// A file that cannot be read has no content here, so an empty one is not known to be harmless.
-	if harmless && content != "" && !isWritten(q, file.At) && q.mask(content) == content {
+	if harmless && content != "" && !q.footprint.MayWrite(file.At) && q.mask(content) == content {
 		return passedBy(keyCredentials, v)
 	}
 	if len(lines) > 0 {
@@ -60,7 +59,8 @@ func (p pathRule) protects(q *inquiry, at fspath.Location) bool {
 	return v.Entry != "" && !v.Effect.Passes()
 }
 
-func isHarmlessDotenv(q *inquiry, name string) bool {
+// holdsNoSecret reports whether a file is a .env file that is empty, or harmless in every line.
+func holdsNoSecret(q *inquiry, name string) bool {
 	if !isDotenv(q.space, path.Base(name)) {
 		return false
 	}
@@ -87,20 +87,14 @@ func (p pathRule) isPlainDotenv(q *inquiry, at fspath.Location) bool {
 	return true
 }
 
-// isWritten reports whether the call may change a file, so that its content on the disk says nothing.
-func isWritten(q *inquiry, at fspath.Location) bool {
-	return slices.ContainsFunc(q.footprint.Files(), func(file footprint.File) bool {
-		return file.Does(shell.Write) && file.Holds(at)
-	})
-}
-
 // isCopiedSafely reports whether a credential's content goes only to a name in the project that is as well protected.
 // A key from the home folder has no place there.
 func (p pathRule) isCopiedSafely(q *inquiry, file footprint.File) bool {
 	if file.CopyTo == "" || q.space.Kind(file.Path) == fspath.Folder {
 		return false
 	}
-	if !q.space.InProject(file.At.Resolved[0]) && !p.isPlainDotenv(q, file.At) {
+	isProjects := q.space.InProject(file.At.Resolved[0]) && !q.isSetting(file) // the project may be the home folder
+	if !isProjects && !p.isPlainDotenv(q, file.At) {
 		return false
 	}
 	source, _ := p.answer(q.space, file.At)

@@ -27,9 +27,14 @@ var systemFolders = sync.OnceValue(func() pathPattern {
 	return mustParsePaths(
 		"/{bin,boot,dev,etc,lib,lib32,lib64,libexec,nix,opt,proc,root,run,sbin,snap,srv,sys,usr,var}",
 		"/{Applications,Library,System,private}",
-		"/?/{Windows,Program Files*,ProgramData}",
+		"/{,mnt/}?/{Windows,Program Files*,ProgramData}",
 		"/{home,Users,?/Users}/*/{.*,Library,AppData,bin}", // other people's settings
 	)
+})
+
+// Each of these holds whole disks or other people's homes, or is one. What is inside can be opened.
+var wideFolders = sync.OnceValue(func() pathPattern {
+	return mustParsePaths("/{mnt,media,Volumes,home,Users}", "/{home,Users,?/Users}/*", "/{,mnt/}?")
 })
 
 func mustParsePaths(entries ...string) (all pathPattern) {
@@ -48,15 +53,25 @@ func (q *inquiry) inSettings(name string) bool {
 	if holding(q.space, name)(&folders, toStop) {
 		return true
 	}
+	return slices.ContainsFunc(q.searchPath(), func(dir string) bool {
+		_, inside := fspath.Inside(dir, name)
+		return inside
+	})
+}
+
+// findSearchPath returns the folders on PATH, resolved.
+func (q *inquiry) findSearchPath() (folders []string) {
 	separator := ":"
 	if q.facts.Places.OS == "windows" {
 		separator = ";"
 	}
 	searched, _ := environ.Lookup(q.facts.Env, "PATH")
-	return slices.ContainsFunc(strings.Split(searched, separator), func(dir string) bool {
-		_, inside := fspath.Inside(q.resolve(dir), name)
-		return inside && areAbsolute(dir)
-	})
+	for dir := range strings.SplitSeq(searched, separator) {
+		if areAbsolute(dir) {
+			folders = append(folders, q.resolve(dir))
+		}
+	}
+	return folders
 }
 
 func (q *inquiry) inSystem(name string) bool {
@@ -78,9 +93,10 @@ func (q *inquiry) isAtOrAbove(folder, place string) bool {
 // mayOpen reports whether a yes can cover all of a folder.
 func (q *inquiry) mayOpen(folder string) bool {
 	places := q.facts.Places
-	isTooWide := q.isAtOrAbove(folder, places.Home) || q.isAtOrAbove(folder, places.Project)
-	isDrive := places.OS == "windows" && path.Dir(folder) == "/"
-	return !isTooWide && !isDrive && !q.inSettings(folder) && !q.inSystem(folder)
+	wide := wideFolders()
+	holdsOwn := q.isAtOrAbove(folder, places.Home) || q.isAtOrAbove(folder, places.Project)
+	isTooWide := holdsOwn || goingWith(q.space, folder)(&wide, toStop)
+	return !isTooWide && !q.inSettings(folder) && !q.inSystem(folder)
 }
 
 // consentScope returns what a yes to a file covers: the repository that holds it, or else its
@@ -178,16 +194,9 @@ func (q *inquiry) inAddedFolder(file footprint.File) bool {
 // adoptNewWorktrees makes each work tree that the call adds to the project count as the project, as it
 // will once it exists. That must come before any rule looks at a path.
 func (q *inquiry) adoptNewWorktrees() {
-	if !q.footprint.IsShell() {
-		return
-	}
-	for _, file := range q.footprint.Files() {
-		if file.Change != shell.AddsWorktree || len(file.At.Resolved) != 1 {
-			continue
-		}
-		name := file.At.Resolved[0]
-		isNew := q.space.Kind(name) == fspath.Missing
-		if isNew && q.space.InProject(q.resolve(file.Repository)) && !q.isSetting(file) && q.mayOpen(name) {
+	for _, tree := range q.footprint.NewWorktrees() {
+		name := tree.At.Resolved[0]
+		if q.space.InProject(q.resolve(tree.Repository)) && !q.isSetting(tree) && q.mayOpen(name) {
 			q.space.AddWorktree(name)
 		}
 	}

@@ -24,6 +24,7 @@ type inquiry struct {
 	// These are read when a rule first needs them.
 	liveSecrets  func() *secret.Live
 	addedFolders func() []string
+	searchPath   func() []string
 }
 
 // newInquiry takes facts that have passed Check.
@@ -47,6 +48,7 @@ func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) 
 		liveSecrets: sync.OnceValue(func() *secret.Live { return findLiveSecrets(facts, space, cwd) }),
 	}
 	q.addedFolders = sync.OnceValue(q.findAddedFolders)
+	q.searchPath = sync.OnceValue(q.findSearchPath)
 	return q
 }
 

@@ -39,7 +39,7 @@ func (p pathRule) judgeKept(r activeRule, q *inquiry) (all ruling) {
 
 // keptBy returns the entry of keep that a loss offends, or nothing.
 func (p pathRule) keptBy(q *inquiry, loss footprint.Loss) string {
-	if entry := p.keep.find(goingWith(q.space, loss.Path), toStop); entry != "" || loss.Emptied {
+	if entry := p.keep.find(goingWith(q.space, loss.Path), toStop); entry != "" || loss.Shallow {
 		return entry
 	}
 	// A name at any depth, such as "**/.git", is also looked for among the folder's own folders.

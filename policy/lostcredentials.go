@@ -13,7 +13,7 @@ import (
 // The agent cannot read it, so it could not put it back.
 func (p pathRule) judgeCredentialLoss(q *inquiry, file footprint.File) (questions []Verdict) {
 	for _, at := range p.endangered(q, file) {
-		if !p.protects(q, at) || !wouldBeLost(q, at) {
+		if q.space.Kind(at.Resolved[0]) == fspath.Missing || !p.protects(q, at) || !wouldBeLost(q, at) {
 			continue
 		}
 		subject := "removing"
@@ -33,34 +33,21 @@ func (p pathRule) judgeCredentialLoss(q *inquiry, file footprint.File) (question
 
 // endangered returns the paths whose content one touch of a file may destroy.
 func (p pathRule) endangered(q *inquiry, file footprint.File) (all []fspath.Location) {
+	// The reading of a file that is moved is judged by where it goes.
+	_, isMoved := q.footprint.MovedTo(file)
 	switch {
-	case !file.Located() || file.Alternative || isMoved(q, file):
+	case !file.Located() || file.Alternative || isMoved:
 		return nil
 	case file.Change == shell.RemovesWorktree:
-		return q.footprint.NearbyFiles(file.At.Resolved[0], worktreeDepth)
-	case !file.Does(shell.Write) || !losesContent(file):
+		// Git refuses to remove a work tree with changes, but takes ignored files with it.
+		return q.footprint.NearbyFiles(file.At.Resolved[0], footprint.NearDepth)
+	case !file.LosesContent():
 		return nil
 	}
-	if file.Removed() && file.Tree {
+	if file.Removed() && file.Tree && !q.footprint.IsGenerated(file.At.Resolved[0]) {
 		all = p.removedWith(q, file)
 	}
 	return append(all, file.At)
-}
-
-// worktreeDepth is how far down a work tree that is removed is searched, as in apps/web/config/.env.
-// Git refuses to remove one with changes, but takes ignored files with it.
-const worktreeDepth = 4
-
-// isMoved reports whether a removed file lives on under another name. Then its reading is judged.
-func isMoved(q *inquiry, file footprint.File) bool {
-	if !file.Removed() {
-		return false
-	}
-	return file.Does(shell.Read) || q.footprint.IsCopied(file)
-}
-
-func losesContent(file footprint.File) bool {
-	return file.Change == shell.Replaces || file.Change == shell.Removes
 }
 
 // removedWith returns the credentials that may go with a folder: those that a pattern or a filter names
@@ -77,16 +64,16 @@ func (p pathRule) removedWith(q *inquiry, folder footprint.File) (all []fspath.L
 	return all
 }
 
-// wouldBeLost reports whether a credential exists, and holds something that cannot be had elsewhere.
+// wouldBeLost reports whether a credential that exists holds something that cannot be had elsewhere.
 func wouldBeLost(q *inquiry, at fspath.Location) bool {
 	name := at.Resolved[0]
 	kind := q.space.Kind(name)
 	_, isLink := q.space.LocateLink(name) // its target stays
-	if kind == fspath.Missing || isLink || q.space.IsScratch(name) {
+	if isLink || q.space.IsScratch(name) {
 		return false
 	}
 	isPythonEnvironment := kind == fspath.Folder && isDotenv(q.space, path.Base(name))
-	return !isPythonEnvironment && !isHarmlessDotenv(q, name) && !hasCopy(q, name)
+	return !isPythonEnvironment && !holdsNoSecret(q, name) && !hasCopy(q, name)
 }
 
 // hasCopy reports whether a file's content is also in the main checkout or in the .env beside it,
@@ -99,12 +86,6 @@ func hasCopy(q *inquiry, name string) bool {
 	}
 	return content != "" && slices.ContainsFunc(candidates, func(other string) bool {
 		at := q.space.Locate(other)
-		return at.Resolved[0] != name && q.space.ReadFile(other) == content && !isRemovedOrReplaced(q, at)
-	})
-}
-
-func isRemovedOrReplaced(q *inquiry, at fspath.Location) bool {
-	return slices.ContainsFunc(q.footprint.Files(), func(file footprint.File) bool {
-		return file.Does(shell.Write) && losesContent(file) && file.Holds(at)
+		return at.Resolved[0] != name && q.space.ReadFile(other) == content && !q.footprint.MayDestroy(at)
 	})
 }

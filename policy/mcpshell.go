@@ -24,7 +24,12 @@ func judgeAsShell(q *inquiry, audit bool) (all ruling) {
 		if call.Doubtful && r.Kind == "command" {
 			r = r.withoutAllowList() // a command of another language is on no list of programs
 		}
-		all.join(r.judge(bash))
+		answer := r.judge(bash)
+		if call.Elsewhere && r.Kind == "path" {
+			// The questions about a credential go by the files on this disk.
+			answer.verdicts = slices.DeleteFunc(answer.verdicts, func(v Verdict) bool { return v.Effect == Ask })
+		}
+		all.join(answer)
 	}
 	parses := len(bash.footprint.Script().Commands) > 0
 	if parses || !call.Doubtful {

@@ -121,3 +121,16 @@ func TestLinkedFolders(t *testing.T) {
 		{"Write", "~/.claude/agent-memory/hosts", policy.Ask},
 	})
 }
+
+func TestProjectInTheTempFolderIsNoScratch(t *testing.T) {
+	facts := linux()
+	facts.Places.Project, facts.Places.Start = "/tmp/mono/pkg", "/tmp/mono/pkg"
+	files := facts.FS.(disk).files
+	files["/tmp/mono/.git/HEAD"], files["/tmp/mono/pkg/a.go"], files["/tmp/clone/.git/HEAD"] = "", "", ""
+	checkSpellings(t, facts, "", []spelling{
+		{"Write", ".claude/settings.json", policy.Ask},
+		{"Write", "../.git/hooks/pre-commit", policy.Ask},
+		{"Bash", "rm -rf ../.git", policy.Ask},
+		{"Bash", "rm -rf /tmp/clone", policy.Allow},
+	})
+}

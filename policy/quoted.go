@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/secret"
 )
 
@@ -44,39 +43,34 @@ func (q *inquiry) quotedCredentials(text string) (matches []secret.Match) {
 	if q.footprint.ShowsOneFile() {
 		return nil // such a line is that file's own text
 	}
-	protected := map[string]bool{}
-	offset := 0
-	for line := range strings.Lines(text) {
-		for _, quoted := range q.footprint.QuotedIn(line) {
-			name := q.space.Fold(quoted.Path)
-			if _, seen := protected[name]; !seen {
-				protected[name] = q.isCredential(name) && q.space.Kind(name) != fspath.Folder
-			}
-			if !protected[name] {
-				continue
-			}
-			content := strings.TrimRight(line[quoted.Start:], "\r\n")
-			kept := harmlessStart(content)
-			// The relay may have masked it already.
-			if value := content[kept:]; value != "" && !slices.Contains(secret.Masks(value), value) {
-				start, end := offset+quoted.Start+kept, offset+quoted.Start+len(content)
-				matches = append(matches, secret.Match{Start: start, End: end, Name: "credential"})
-			}
-			break
+	known := map[string]bool{}
+	isProtected := func(name string) bool {
+		if _, seen := known[name]; !seen {
+			known[name] = q.isCredential(q.space.Fold(name))
 		}
-		offset += len(line)
+		return known[name]
+	}
+	end := 0
+	for line := range strings.Lines(text) {
+		start := end
+		end += len(line)
+		quoted, ok := q.footprint.QuotedIn(line, isProtected)
+		if !ok {
+			continue
+		}
+		content := strings.TrimRight(line[quoted.Start:], "\r\n")
+		value := content[harmlessStart(content):]
+		isMasked := slices.Contains(secret.Masks(value), value) // by the relay
+		if value != "" && !isMasked {
+			valueEnd := start + quoted.Start + len(content)
+			matches = append(matches, secret.Match{Start: valueEnd - len(value), End: valueEnd, Name: "credential"})
+		}
 	}
 	return matches
 }
 
 // harmlessStart returns how much of a credential's line may be shown: all of a harmless setting, else its name.
 func harmlessStart(line string) int {
-	// ".env: No such file" is a program's message, and ".env:3" is a count.
-	isMessage := strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "  ") && !strings.Contains(line, "=")
-	isCount := strings.Trim(line, digits) == "" && len(line) < len("10000")
-	if isMessage || isCount {
-		return len(line)
-	}
 	shown, harmless := secret.ViewDotenv(line)
 	if harmless {
 		return len(line)

@@ -13,9 +13,6 @@ import (
 
 // This file has the questions that credentials = true asks before a secret strays from the files that protect it.
 
-// sentDepth is how far down a folder that is sent away is searched, as in apps/web/config/.env.
-const sentDepth = 4
-
 // judgeSentFolder asks before a folder is sent to another machine with a credential in it.
 func (p pathRule) judgeSentFolder(q *inquiry, folder footprint.File) (questions []Verdict) {
 	if !folder.Sent {
@@ -25,8 +22,8 @@ func (p pathRule) judgeSentFolder(q *inquiry, folder footprint.File) (questions 
 	if !isTree {
 		return nil
 	}
-	for _, at := range q.footprint.NearbyFiles(folder.At.Resolved[0], sentDepth) {
-		if !tree.Takes(at.Written) || !p.protects(q, at) || isHarmlessDotenv(q, at.Written) {
+	for _, at := range q.footprint.NearbyFiles(folder.At.Resolved[0], footprint.NearDepth) {
+		if !tree.Takes(at.Written) || !p.protects(q, at) || holdsNoSecret(q, at.Written) {
 			continue
 		}
 		v := Verdict{

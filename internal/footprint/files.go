@@ -33,26 +33,10 @@ func (f File) Does(access shell.Access) bool { return f.Access&access != 0 }
 // Removed reports whether the call deletes the file, or moves it away.
 func (f File) Removed() bool { return f.Does(shell.Write) && f.Change == shell.Removes }
 
-// Holds reports whether the file may be the one at another location, or a folder above it.
-func (f File) Holds(at fspath.Location) bool {
-	if !f.Located() {
-		return true
-	}
-	_, inside := fspath.Inside(f.At.Resolved[0], at.Resolved[0])
-	return inside
-}
-
-// IsCopied reports whether the call copies a file to a place on this machine.
-func (f *Footprint) IsCopied(file File) bool { return f.copied()[file.Path] }
-
-func (f *Footprint) findCopied() map[string]bool {
-	copied := map[string]bool{}
-	for _, file := range f.Files() {
-		if file.CopyTo != "" {
-			copied[file.Path] = true
-		}
-	}
-	return copied
+// LosesContent reports whether the call removes or replaces the file.
+func (f File) LosesContent() bool {
+	isReplaced := f.Does(shell.Write) && f.Change == shell.Replaces
+	return isReplaced || f.Removed()
 }
 
 // ReadsFiles reports whether the call surely reads the content of a file.

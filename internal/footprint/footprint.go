@@ -47,11 +47,11 @@ type Footprint struct {
 	machine Machine
 	tool    tool
 
-	script func() *shell.Analysis
-	files  func() []File
-	copied func() map[string]bool
-	losses func() []Loss
-	links  func() []Link
+	script  func() *shell.Analysis
+	files   func() []File
+	changes func() *changes
+	losses  func() []Loss
+	links   func() []Link
 }
 
 // Of returns the footprint of a call.
@@ -59,7 +59,7 @@ func Of(call Call, machine Machine) *Footprint {
 	f := &Footprint{call: call, machine: machine, tool: toolNamed(call.Tool)}
 	f.script = sync.OnceValue(f.findScript)
 	f.files = sync.OnceValue(f.findFiles)
-	f.copied = sync.OnceValue(f.findCopied)
+	f.changes = sync.OnceValue(f.findChanges)
 	f.losses = sync.OnceValue(f.findLosses)
 	f.links = sync.OnceValue(f.findLinks)
 	return f

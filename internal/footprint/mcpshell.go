@@ -12,14 +12,16 @@ import (
 
 // These tables tell an MCP tool that runs shell commands, by the words in its name, its server's and its arguments'.
 var (
-	runWords   = []string{"run", "exec", "execute", "start", "spawn", "launch", "command", "commands", "cmd", "send"}
+	runWords = []string{
+		"run", "exec", "execute", "start", "spawn", "launch", "command", "commands", "cmd", "send", "eval",
+	}
 	shellWords = []string{"shell", "bash", "sh", "zsh", "terminal", "process", "commander", "tmux", "iterm"}
 	// With one of these, the commands run somewhere else.
 	elsewhereWords = []string{"ssh", "remote", "pod", "pods", "kubectl", "container", "docker"}
 
 	commandArguments = []string{"command", "commands", "cmd", "commandline", "shellcommand", "cmdline"}
-	// These hold a script only if the tool's own name speaks of a shell, as in run_bash or write_to_terminal.
-	scriptArguments  = []string{"script", "code", "input", "text"}
+	// These hold a script only if the tool is plainly a shell's, as run_bash or a terminal's exec is.
+	scriptArguments  = []string{"script", "code", "input", "text", "keys"}
 	operandArguments = []string{"args", "arguments", "argv"}
 	folderArguments  = []string{"cwd", "workdir", "workingdir", "workingdirectory", "directory", "dir"}
 )
@@ -39,18 +41,21 @@ func (f *Footprint) AsShell() (ShellCall, bool) {
 		return ShellCall{}, false
 	}
 	own, server := toolWords(f.call.Tool)
-	namesShell := hasAny(own, shellWords)
-	if !namesShell && !hasAny(own, runWords) && !hasAny(server, shellWords) {
+	// In process_text the word is a verb.
+	namesShell := hasAny(own, shellWords) && own[0] != "process"
+	runs, isShellServer := hasAny(own, runWords), hasAny(server, shellWords)
+	if !namesShell && !runs && !isShellServer {
 		return ShellCall{}, false
 	}
-	script, cwd := f.shellArguments(namesShell)
+	runsOnShellServer := runs && isShellServer
+	script, cwd := f.shellArguments(namesShell || runsOnShellServer)
 	if script.command == "" && script.other == "" {
 		return ShellCall{}, false
 	}
 	tool := f.machine.Tool()
 	namesElsewhere := hasAny(own, elsewhereWords) || hasAny(server, elsewhereWords)
 	input := `{"command":` + strictjson.Quote(strings.TrimSpace(script.command+"\n"+script.other)) + "}"
-	surelyShell := namesShell || hasAny(server, shellWords)
+	surelyShell := namesShell || isShellServer
 	return ShellCall{
 		Call: Call{Tool: "Bash", Input: gjson.Parse(input), Cwd: cwd},
 		// What is typed into a running process may be Python or SQL.
@@ -63,7 +68,7 @@ func (f *Footprint) AsShell() (ShellCall, bool) {
 type shellText struct{ command, other string }
 
 // shellArguments returns the script in a call's arguments, and the folder in which it starts.
-func (f *Footprint) shellArguments(namesShell bool) (script shellText, cwd string) {
+func (f *Footprint) shellArguments(takesScripts bool) (script shellText, cwd string) {
 	cwd = f.machine.Start // where the server runs
 	var commands, operands []string
 	for key, value := range f.call.Input.ForEach {
@@ -79,7 +84,7 @@ func (f *Footprint) shellArguments(namesShell bool) (script shellText, cwd strin
 			operands = append(operands, show.ShellWords(texts(value)...))
 		case slices.Contains(operandArguments, name):
 			operands = append(operands, value.Str)
-		case slices.Contains(scriptArguments, name) && namesShell:
+		case slices.Contains(scriptArguments, name) && takesScripts:
 			script.other += value.Str + "\n"
 		case slices.Contains(folderArguments, name) && value.Str != "":
 			cwd = f.machine.Space.Abs(value.Str, f.machine.Start)
@@ -95,6 +100,9 @@ func (f *Footprint) shellArguments(namesShell bool) (script shellText, cwd strin
 
 func texts(array gjson.Result) (all []string) {
 	for _, element := range array.ForEach {
+		if element.IsObject() {
+			element = element.Get("command") // as in [{"command": "ls"}]
+		}
 		all = append(all, strictjson.Text(element))
 	}
 	return all

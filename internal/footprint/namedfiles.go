@@ -68,8 +68,7 @@ func (f *Footprint) isElsewhere(key string) bool {
 		return true
 	}
 	// A tool that copies to or from such a place has one end here.
-	isLocalEnd := namesOutput(key) || slices.Contains(wordsOf(key), "local")
-	return !isLocalEnd && slices.ContainsFunc(tool.Required, namesOtherPlace)
+	return !namesOutput(key) && slices.ContainsFunc(tool.Required, namesOtherPlace)
 }
 
 // certaintyOf says how surely a value is a path, by its own key and the key above that.
@@ -136,8 +135,12 @@ func (f *Footprint) topFolderExists(abs string) bool {
 // serverFiles returns what a server may touch when it is given a path in the argument key.
 func (f *Footprint) serverFiles(name, key string, access shell.Access) []File {
 	first, rest, hasRest := strings.Cut(name, "/")
-	below, change := folderAccess(f.call.Tool)
-	if namesOutput(key) {
+	own, _ := toolWords(f.call.Tool)
+	below, change := folderAccess(own)
+	switch {
+	case change == shell.Removes && hasAny(wordsOf(key), contextWords):
+		below, change = 0, shell.Edits
+	case namesOutput(key) && hasAny(own, moveVerbs):
 		change = shell.Edits // the place to which something is moved stays
 	}
 	file := shell.File{Path: name, Access: access, Change: change}

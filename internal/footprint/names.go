@@ -20,8 +20,11 @@ var (
 	maybePathWords = []string{"source", "src", "target", "output", "out", "root", "workspace"}
 	// Anywhere in the name of a path, these make it one that is written.
 	outputWords = []string{
-		"out", "output", "outfile", "outdir", "dest", "destination", "dst", "save", "write", "export",
+		"out", "output", "outfile", "outdir", "dest", "destination", "dst", "target", "save", "write", "export",
+		"download", "local",
 	}
+	// With one of these in its name, a path only says where a tool works: remove_task does not remove projectRoot.
+	contextWords = []string{"project", "repo", "repository", "root", "workspace", "cwd"}
 	// After such a word, as in "saveTo", these make the value a path if it looks like one.
 	directionWords = []string{"to", "as", "into", "location"}
 	// A tool that requires such an argument has its paths there, and not on this machine.

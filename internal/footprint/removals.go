@@ -6,45 +6,76 @@ import (
 	"strings"
 
 	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/shell"
 )
 
 // A Loss is a file or folder that a call removes or moves away whole, or a folder that it empties.
 type Loss struct {
-	Path    string // resolved and folded
-	Emptied bool   // the folder stays, and so may its hidden entries
+	Path string // resolved and folded
+	// Shallow is set if what is hidden in the folder does not matter: it stays, is moved within
+	// the project with the folder, or can be fetched or built again.
+	Shallow bool
+	Emptied bool // the folder itself stays
 }
 
 // Losses returns what the call takes away of what exists.
 func (f *Footprint) Losses() []Loss { return f.losses() }
 
 func (f *Footprint) findLosses() (losses []Loss) {
-	space := f.machine.Space
 	var folders []string
 	removedIn := map[string]map[string]bool{}
 	for _, file := range f.Files() {
-		takesAll := file.Removed() && !file.Partly && file.Include == nil
-		if !takesAll || !file.Located() || file.Alternative {
+		if !file.Removed() || !file.Located() || file.Alternative {
+			continue
+		}
+		if file.Partly || file.Include != nil {
+			losses = append(losses, f.singledOut(file)...)
 			continue
 		}
 		name := file.At.Resolved[0]
+		target, isMoved := f.MovedTo(file)
+		staysInProject := isMoved && f.machine.Space.InProject(target.Resolved[0])
+		if f.goesWhole(file) {
+			losses = append(losses, Loss{Path: name, Shallow: staysInProject || f.IsGenerated(name)})
+		}
 		folder := path.Dir(name)
+		if staysInProject && f.machine.Space.InProject(folder) {
+			continue // as in "mv *.py src/"
+		}
 		if removedIn[folder] == nil {
 			removedIn[folder] = map[string]bool{}
 			folders = append(folders, folder)
 		}
 		removedIn[folder][path.Base(name)] = true
-
-		// Without -r, a folder with anything in it stays. A link to a folder is not that folder.
-		_, isLink := space.LocateLink(name)
-		kind := space.Kind(name)
-		isTree := kind == fspath.Folder && file.Tree && !isLink
-		if isTree || kind == fspath.File {
-			losses = append(losses, Loss{Path: name})
-		}
 	}
 	for _, folder := range folders {
 		if f.empties(folder, removedIn[folder]) {
-			losses = append(losses, Loss{Path: folder, Emptied: true})
+			losses = append(losses, Loss{Path: folder, Shallow: true, Emptied: true})
+		}
+	}
+	return losses
+}
+
+// goesWhole is false for what does not exist, for a folder without -r, and for a link to a folder.
+func (f *Footprint) goesWhole(file File) bool {
+	name := file.At.Resolved[0]
+	kind := f.machine.Space.Kind(name)
+	if kind != fspath.Folder {
+		return kind == fspath.File
+	}
+	_, isLink := f.machine.Space.LocateLink(name)
+	return file.Tree && !isLink
+}
+
+// singledOut returns the folder's own entries that a filter names, as "find . -name .git" does.
+func (f *Footprint) singledOut(folder File) (losses []Loss) {
+	tree, isTree := f.TreeOf(folder, shell.Write)
+	if !isTree || tree.filter.include == nil {
+		return nil
+	}
+	for _, name := range f.Entries(tree.root) {
+		if tree.Takes(name) {
+			losses = append(losses, Loss{Path: name, Shallow: true})
 		}
 	}
 	return losses
@@ -63,10 +94,9 @@ func (f *Footprint) empties(folder string, removed map[string]bool) bool {
 	if len(visible) != 1 {
 		return len(visible) > 1
 	}
-	// Removing the only file of a new project, or a project that has no neighbour, is not clearing out a folder.
+	// Removing a single thing is not clearing out a folder, unless it is all of the project's work, such as src.
 	only := path.Join(folder, space.Fold(visible[0]))
-	isProjectRoot := space.InProject(only) && !space.InProject(folder)
-	return space.Kind(only) == fspath.Folder && !isProjectRoot
+	return space.InProject(folder) && space.Kind(only) == fspath.Folder
 }
 
 // Entries returns the paths in a folder, folded.
@@ -78,12 +108,26 @@ func (f *Footprint) Entries(folder string) (entries []string) {
 	return entries
 }
 
-// otherPeoplesFolders hold installed packages or git's own files, and nothing that a person wrote.
-var otherPeoplesFolders = []string{".git", "node_modules", "vendor", "target", ".venv", "venv", "__pycache__"}
+var (
+	// packageFolders hold installed packages, and nothing that a person wrote.
+	packageFolders = []string{"node_modules", "vendor", "deps", ".venv", "venv", ".terraform", "__pycache__"}
+	buildFolders   = []string{"build", "dist", "out", "target", ".next", ".output", ".cache"}
+)
 
-// NearbyFiles returns the files in a folder, down to depth levels of it.
+// IsGenerated reports whether a path of the project lies in a folder that is fetched or built.
+func (f *Footprint) IsGenerated(name string) bool {
+	inside, inProject := strings.CutPrefix(f.machine.Space.Short(name), "./")
+	segments := strings.Split(inside, "/")
+	isFetchedOrBuilt := hasAny(segments, packageFolders) || hasAny(segments, buildFolders)
+	return inProject && isFetchedOrBuilt
+}
+
+// NearDepth is how far down a whole tree is searched for credentials, as in apps/web/config/.env.
+const NearDepth = 4
+
+// NearbyFiles returns the files in a folder, down to depth levels of it, but not those of packages.
 func (f *Footprint) NearbyFiles(folder string, depth int) (found []fspath.Location) {
-	if slices.Contains(otherPeoplesFolders, path.Base(folder)) {
+	if base := path.Base(folder); base == ".git" || slices.Contains(packageFolders, base) {
 		return nil
 	}
 	space := f.machine.Space

@@ -15,6 +15,7 @@ import (
 var viewers = []string{
 	"cat", "head", "tail", "nl", "bat", "less", "more", "tac", "sed", "awk", "grep", "egrep", "fgrep", "rg", "ag",
 	"sort", "uniq", "cut", "tr", "wc", "jq", "yq", "diff", "ls", "find", "xargs", "echo",
+	"cd", "pwd", "true", "test", "[",
 }
 
 // gitViewers show the content of tracked files.
@@ -47,13 +48,12 @@ func (f *Footprint) ShowsOnlyFiles() (shown []File, ok bool) {
 // viewedFiles returns what a script reads, if all its commands are viewers.
 func (f *Footprint) viewedFiles() (shown []File, ok bool) {
 	script := f.Script()
+	changesFolder := slices.ContainsFunc(script.Commands, func(cmd shell.Command) bool { return cmd.Program == "cd" })
 	for _, cmd := range script.Commands {
 		switch {
-		case cmd.Program == "git" && len(cmd.Args) > 0 && slices.Contains(gitViewers, cmd.Args[0].Text):
+		case isGitViewer(cmd) && !changesFolder:
 			shown = append(shown, f.locate(shell.File{Path: f.call.Cwd, Access: shell.Read}))
-		case !cmd.Neutral && !slices.Contains(viewers, cmd.Program):
-			return nil, false
-		case cmd.Program == "env" || cmd.Program == "set": // with no command to run, they print the environment
+		case !slices.Contains(viewers, cmd.Program):
 			return nil, false
 		}
 	}
@@ -65,6 +65,11 @@ func (f *Footprint) viewedFiles() (shown []File, ok bool) {
 	return shown, len(script.Unreadable) == 0
 }
 
+func isGitViewer(cmd shell.Command) bool {
+	args := slices.DeleteFunc(slices.Clone(cmd.Args), func(word shell.Word) bool { return word.Text == "--no-pager" })
+	return cmd.Program == "git" && len(args) > 0 && slices.Contains(gitViewers, args[0].Text)
+}
+
 // A QuotedLine is a line of a file as a search prints it: "./.env:3:PORT=1", or "./.env-3-PORT=1" around a match.
 type QuotedLine struct {
 	Path  string // absolute, as far as the working folder tells
@@ -74,25 +79,66 @@ type QuotedLine struct {
 // longestQuotedPath keeps the work on a long line small.
 const longestQuotedPath = 1024
 
-// QuotedIn returns the ways in which a line of a result could start with a file's name.
-func (f *Footprint) QuotedIn(line string) (readings []QuotedLine) {
+// QuotedIn returns the file that a line of a result is quoted from, if it is one of those wanted.
+func (f *Footprint) QuotedIn(line string, wanted func(name string) bool) (QuotedLine, bool) {
 	head := line[:min(len(line), longestQuotedPath)]
-	if end := strings.IndexAny(head, "= \t\"'"); end >= 0 {
+	if end := strings.IndexAny(head, "=\t\"'"); end >= 0 {
 		head = head[:end]
 	}
-	nameStart := 0
-	for i := range len(head) {
-		name := head[nameStart:i]
+	if quoted, ok := f.quotedFrom(line, head, 0, wanted); ok {
+		return quoted, true
+	}
+	// git grep puts a revision first, as in "HEAD:.env:PORT=1".
+	if colon := strings.IndexByte(head, ':'); colon > 0 {
+		return f.quotedFrom(line, head, colon+1, wanted)
+	}
+	return QuotedLine{}, false
+}
+
+// quotedFrom is QuotedIn for a name that starts at from. Names have dashes too, so the longest one that exists
+// counts: ".env-example:1:A" is not a line of .env. If none exists here, a colon still ends a name.
+func (f *Footprint) quotedFrom(line, head string, from int, wanted func(string) bool) (QuotedLine, bool) {
+	var readings []QuotedLine // the longest first
+	endsInColon := false
+	for i := from; i < len(head) && !endsInColon; i++ {
 		endsName := head[i] == ':' || head[i] == '-'
-		if endsName && strings.ContainsAny(path.Base("/"+name), "._") {
-			abs := path.Clean(f.machine.Space.Abs(name, f.call.Cwd))
-			readings = append(readings, QuotedLine{Path: abs, Start: afterLineNumber(line, i)})
-		}
-		if head[i] == ':' {
-			nameStart = i + 1 // git grep puts a revision first, as in "HEAD:.env:PORT=1"
+		if endsName && mayBeFileName(head[from:i]) && mayBeQuoted(line, i) {
+			abs := path.Clean(f.machine.Space.Abs(head[from:i], f.call.Cwd))
+			readings = slices.Insert(readings, 0, QuotedLine{Path: abs, Start: afterLineNumber(line, i)})
+			endsInColon = head[i] == ':'
+		} else if head[i] == ':' {
+			break
 		}
 	}
-	return readings
+	if !slices.ContainsFunc(readings, func(r QuotedLine) bool { return wanted(r.Path) }) {
+		return QuotedLine{}, false
+	}
+	for _, reading := range readings {
+		if kind := f.machine.Space.Kind(reading.Path); kind != fspath.Missing {
+			return reading, kind == fspath.File && wanted(reading.Path)
+		}
+	}
+	return readings[0], endsInColon && wanted(readings[0].Path)
+}
+
+func mayBeFileName(name string) bool {
+	base := name[strings.LastIndexByte(name, '/')+1:]
+	return strings.ContainsAny(base, "._") && !strings.Contains(base, " ")
+}
+
+// mayBeQuoted reports whether what follows a name in a line could be a file's text, and not a program's
+// message (".env: No such file", ".env:3 bad key"), a count (".env:3") or the rest of a name (".env-local").
+func mayBeQuoted(line string, separator int) bool {
+	rest := strings.TrimRight(line[separator+1:], "\r\n")
+	afterDigits := strings.TrimLeft(rest, "0123456789")
+	hasLineNumber := afterLineNumber(line, separator) > separator+1
+	switch {
+	case hasLineNumber || strings.Contains(rest, "=") || strings.HasPrefix(rest, "  "):
+		return true
+	case line[separator] == '-':
+		return strings.HasPrefix(rest, "#")
+	}
+	return afterDigits != "" && afterDigits[0] != ' '
 }
 
 // afterLineNumber returns where a quoted line's text starts, given the separator that follows the file's name.

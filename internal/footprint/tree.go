@@ -43,30 +43,6 @@ func (f *Footprint) TreeOf(file File, access shell.Access) (Tree, bool) {
 	}, file.Does(access)
 }
 
-// originOf returns the one folder that the call copies to file, unless the call also writes there.
-func (f *Footprint) originOf(file File) string {
-	var sources []File
-	for _, other := range f.Files() {
-		if other.CopyTo != "" && path.Clean(other.CopyTo) == path.Clean(file.Path) {
-			sources = append(sources, other)
-		}
-	}
-	if len(sources) != 1 || !sources[0].Located() || file.Change != shell.Replaces {
-		return ""
-	}
-	source := sources[0]
-	changesSource := func(other File) bool {
-		if !other.Does(shell.Write) || other.Removed() {
-			return false
-		}
-		return other.Holds(source.At) || source.Holds(other.At)
-	}
-	if f.machine.Space.Kind(source.Path) != fspath.Folder || slices.ContainsFunc(f.Files(), changesSource) {
-		return ""
-	}
-	return source.At.Resolved[0]
-}
-
 // Reaches returns the paths in the tree that a filter asks for by name, or that one of the patterns names.
 // A pattern for a name at any depth counts only through a filter, or in the folder that it starts with.
 func (t Tree) Reaches(patterns []*fspath.Pattern) []Inner {

@@ -41,8 +41,7 @@ func accessByName(name string) shell.Access {
 }
 
 // folderAccess returns how a tool touches what is under a folder that it is given, and how it changes that.
-func folderAccess(name string) (access shell.Access, change shell.Change) {
-	own, _ := toolWords(name)
+func folderAccess(own []string) (access shell.Access, change shell.Change) {
 	if hasAny(own, wholeReadVerbs) || hasAny(own, moveVerbs) {
 		access |= shell.Read
 	}

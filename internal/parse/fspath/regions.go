@@ -43,6 +43,11 @@ func (s *Space) IsScratch(name string) bool {
 			return false
 		}
 	}
+	if repository, found := s.RepositoryOf(s.bases(atProject)[0].resolved); found {
+		if _, inside := Inside(repository, name); inside {
+			return false // the project is a part of it
+		}
+	}
 	home, _ := s.rootOf(atHome, name)
 	return len(temp) > len(home) // on Windows the temp folder is in the home folder
 }
