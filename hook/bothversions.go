@@ -34,11 +34,11 @@ func (e *event) gatherFacts(ctx context.Context) func(policy.History) answer {
 	}
 	return func(history policy.History) answer {
 		var current, earlier answer
-		current.decided, current.Decision = gather.Decide(e.servers.Layers, cases, history)
+		current.decided, current.Decision = gather.Strictest(e.servers.Layers, cases, history)
 		if e.earlier == nil {
 			return current
 		}
-		earlier.decided, earlier.Decision = gather.Decide(e.earlier.Layers, earlierCases, history)
+		earlier.decided, earlier.Decision = gather.Strictest(e.earlier.Layers, earlierCases, history)
 		return stricter(current, earlier)
 	}
 }

@@ -51,8 +51,8 @@ func Cases(ctx context.Context, servers *standing.Tracker, call policy.Call) []C
 	return cases
 }
 
-// Decide puts each case to the policy, and returns the one that is answered most strictly.
-func Decide(layers policy.Layers, cases []Case, history policy.History) (Case, policy.Decision) {
+// Strictest puts each case to the policy, and returns the one that is answered most strictly.
+func Strictest(layers policy.Layers, cases []Case, history policy.History) (Case, policy.Decision) {
 	var (
 		strictest Case
 		decision  policy.Decision

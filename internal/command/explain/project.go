@@ -35,7 +35,7 @@ func (p *Project) Decide(calls ...policy.Call) (decision policy.Decision) {
 			call.Cwd = filepath.Join(p.machine.Root, call.Cwd)
 		}
 		cases := gather.Cases(context.Background(), servers, call)
-		_, decision = gather.Decide(p.layers, cases, history)
+		_, decision = gather.Strictest(p.layers, cases, history)
 		history.Record(decision)
 	}
 	return decision
