@@ -6,9 +6,12 @@ import (
 	"hookpin/policy"
 )
 
-// promptSubmit holds the prompt while the model would read text that nobody
-// approved. It is the last moment at which a hook can keep a definition from it.
+// promptSubmit holds the prompt while the model would read a denied file, or text that
+// nobody approved. It is the last moment at which a hook can keep either from it.
 func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
+	if why := e.holdForMentions(ctx); why != "" {
+		return Reply{Decision: policy.Deny, Reason: why}, nil
+	}
 	why := e.servers.HoldPrompt(ctx)
 	if why == "" && e.earlier != nil {
 		why = e.earlier.HoldPrompt(ctx)

@@ -16,7 +16,7 @@ import (
 	"hookpin/policy"
 )
 
-// A slowServer is the rig's second server, slow. Once stall is set, it answers
+// A slowServer is the rig's second server, slow. While stall is set, it answers
 // nothing, and interrupts the hook as soon as the server mail has been listed again.
 type slowServer struct{ stall, changed atomic.Bool }
 
@@ -30,7 +30,7 @@ func (r *pinRig) addSlowServer() *slowServer {
 	})
 	interrupt := r.cancel
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if !slow.stall.Swap(false) {
+		if !slow.stall.Load() {
 			handler.ServeHTTP(w, req)
 			return
 		}
@@ -63,6 +63,7 @@ func (r *pinRig) startInterrupted(slow *slowServer) {
 	_ = os.RemoveAll(filepath.Join(r.m.StateDir, "history"))
 	slow.stall.Store(true)
 	r.start("startup", "MCP server")
+	slow.stall.Store(false)
 	r.ctx = r.Context()
 }
 

@@ -105,7 +105,7 @@ func newManualProject(t *testing.T) manualProject {
 		".claude.json":                 `{"mcpServers": {"tracker": ` + remote + `, "wiki": ` + remote + `}}`,
 		".claude/projects/p/s.jsonl":   transcript,
 		".config/hookpin/hookpin.toml": "version = 1\n[pins]\nskip = ['tracker', 'wiki']",
-		"bin/claude":                   "#!/bin/sh\necho 2.1.328",
+		"bin/claude":                   "#!/bin/sh\necho 2.1.358",
 		"bin/npx":                      "#!/bin/sh\nexec mcptest tools.json",
 		"project/.git/HEAD":            "",
 		"project/.mcp.json":            servers,

@@ -5,6 +5,7 @@ package gather
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -63,17 +64,25 @@ func tempFolders(m *machine.Machine) []string {
 }
 
 // canBeTemp reports whether a variable's value counts as a temp folder.
-// A project can set variables, so they must not open a folder that is worth guarding.
+// A project can set variables, so they must not open a folder of the person's, such as ~/.ssh or ~/Documents.
 func canBeTemp(m *machine.Machine, dir string) bool {
-	return filepath.IsAbs(dir) && !m.HoldsHome(dir) && !isSettingsFolder(dir, m.Home)
+	if !filepath.IsAbs(dir) || m.HoldsHome(dir) {
+		return false
+	}
+	rest, inHome := strings.CutPrefix(resolved(dir), resolved(m.Home)+string(filepath.Separator))
+	if !inHome {
+		return true
+	}
+	rest = strings.ToLower(rest)
+	return slices.ContainsFunc(tempWords, func(word string) bool { return strings.Contains(rest, word) })
 }
 
-// isSettingsFolder reports whether dir is in a hidden folder of home, such as .ssh,
-// and is not named like a temp folder.
-func isSettingsFolder(dir, home string) bool {
-	dir, _ = filepath.EvalSymlinks(dir)
-	home, _ = filepath.EvalSymlinks(home)
-	rest, hidden := strings.CutPrefix(dir, home+string(filepath.Separator)+".")
-	namedLikeTemp := strings.Contains(rest, "tmp") || strings.Contains(rest, "temp") || strings.HasPrefix(rest, "cache")
-	return hidden && !namedLikeTemp
+var tempWords = []string{"tmp", "temp", "cache", "scratch"}
+
+// resolved follows the links in a path, if it exists.
+func resolved(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	return filepath.Clean(name)
 }

@@ -78,7 +78,8 @@ func TestFoldersOnTheClientsCommandLine(t *testing.T) {
 func TestClaudesTempFolderCountsAsTMPDIRDoes(t *testing.T) {
 	home := scratch(t)
 	write(t, home+"/scratch/a", "")
-	for dir, want := range map[string]bool{home + "/scratch": true, home: false} {
+	write(t, home+"/Documents/a", "")
+	for dir, want := range map[string]bool{home + "/scratch": true, home + "/Documents": false, home: false} {
 		folders := tempFolders(findMachine(t, home, "CLAUDE_CODE_TMPDIR="+dir))
 		if slices.Contains(folders, dir) != want || folders[0] != "/tmp" {
 			t.Errorf("%s: got %q", dir, folders)

@@ -60,6 +60,23 @@ func TestSecretsStayOutOfASkill(t *testing.T) {
 	wantExit(t, run, 1, "2 calls, 1 denied")
 }
 
+func TestSecretsStayOutOfAMention(t *testing.T) {
+	box, secret := withSecret(t)
+	box.Write("my app/.env", "API_SECRET="+secret+"\n")
+	box.Write("notes.txt", "an attached note")
+	session := box.Claude()
+	for _, prompt := range []string{
+		"see @apps/api/.env", "@apps/api/.env#L2, please", `see @"my app/.env"`, "see\u00a0@./apps/api/.env!",
+	} {
+		if turn := session.Prompt(prompt); !turn.Shows("path.secrets") {
+			t.Errorf("%q was not held: %s", prompt, turn)
+		}
+	}
+	if turn := session.Prompt("see @notes.txt"); !turn.Requests.Contain("an attached note") {
+		t.Errorf("an ordinary file was not attached: %s", turn)
+	}
+}
+
 func TestSecretsAreMaskedWhetherACommandPassesOrFails(t *testing.T) {
 	for _, way := range []struct{ name, needs, shell, settings string }{
 		{name: "bash", needs: "bash", shell: "/bin/bash", settings: "{}"},

@@ -88,7 +88,7 @@ func (t *tally) judge(agentStatus int, failOnDeny bool) (status int, why string)
 		return statusBroken, "no hook ran, so nothing was guarded; " +
 			"check that the command is Claude Code and passes on the flags added to it"
 	case t.promptHeld:
-		return failure, `a prompt was held, so the agent did not do its work; "hookpin check" shows why`
+		return failure, `a prompt was held, so the agent did not do its work; "hookpin log" shows why`
 	case failOnDeny && len(t.refusals) > 0:
 		return failure, "something was denied, and --fail-on-deny is set"
 	case !t.hookRan:

@@ -12,6 +12,9 @@ import (
 // firstBlockingVersion is the first Claude Code that honours "onFailure": "block".
 const firstBlockingVersion = "2.1.295"
 
+// skillsVersion is the first Claude Code that was seen to have the event PreSkillShellCommand.
+const skillsVersion = "2.1.358"
+
 const versionTimeout = 10 * time.Second
 
 // checkClient tells whether the installed Claude Code blocks a call when the hook fails.
@@ -22,11 +25,16 @@ func (e *exam) checkClient(ctx context.Context) {
 	case numbers == nil:
 		e.warn("client",
 			`"claude --version" gave no version of Claude Code`,
-			"check by hand that it is "+firstBlockingVersion+" or later")
+			"check by hand that it is "+skillsVersion+" or later")
 	case slices.Compare(numbers, versionNumbers(firstBlockingVersion)) < 0:
 		e.warn("client",
 			fmt.Sprintf("Claude Code %s lets a call run if the hook is killed or times out; %s and later do not",
 				version, firstBlockingVersion),
+			`run "claude update"`)
+	case slices.Compare(numbers, versionNumbers(skillsVersion)) < 0:
+		e.warn("client",
+			fmt.Sprintf("Claude Code %s may run a skill's inline commands unjudged, and warn of an unknown event; "+
+				"%s and later do not", version, skillsVersion),
 			`run "claude update"`)
 	default:
 		e.ok("client", fmt.Sprintf("Claude Code %s blocks a call if the hook fails", version))

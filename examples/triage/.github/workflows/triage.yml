@@ -18,7 +18,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: npm install --global @anthropic-ai/claude-code@2.1.328
+      - run: npm install --global @anthropic-ai/claude-code@2.1.358
       - name: Label the issue
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
