@@ -17,7 +17,7 @@ import (
 
 type secretRule struct {
 	patterns list[search]
-	allow    list[glob.Pattern] // names of variables and formats that may be sent
+	allow    list[glob.Pattern] // names of variables, formats and commands that print a credential
 }
 
 func compileSecret(r *Rule) (checker, error) {
@@ -64,7 +64,11 @@ func (c secretRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 			all.join(c.search(r, q, text, "the network command", cmd.Program))
 		}
 		all.join(c.judgeVariables(r, q, cmd))
+		if len(cmd.Credentials) > 0 && !contactsOnlyTrusted(r, q, cmd) {
+			all.join(c.askAboutPrinted(r, cmd.Credentials, "would go to the network command "+cmd.Program))
+		}
 	}
+	all.join(c.judgePrinted(r, q))
 	return all
 }
 

@@ -45,6 +45,11 @@ type analyzer struct {
 	altered     bool    // the script changed how programs are found or what they load
 	programRan  bool    // a program has run, and may have made any folder
 
+	// What may leave the script; see outlet.go.
+	metCredential bool     // a command has printed a credential; until then, nothing looks for one
+	loaded        *origin  // the credentials that have gone into variables of unknown names
+	sentFolders   []string // the folderKey of each Tree that has gone to another machine
+
 	// Variables that nothing sets; see bash_unset.go.
 	metUnset     bool // the script has used one
 	setUnseen    bool // it has run something that may set any, such as source
@@ -74,6 +79,7 @@ func Analyze(script string, env Env) Analysis {
 	a.runScript(literal(script))
 	a.runTraps(0)
 	a.addRemovalsIfUnset(script, steps)
+	a.completeFiles()
 	if a.holdsSubscriptCommand && a.evaluatesText {
 		a.unreadable("an array subscript holds a command, which bash may run")
 	}
@@ -113,8 +119,8 @@ func (a *analyzer) unreadable(why string) {
 // reportCommand adds c to the analysis, unless it is there already.
 func (a *analyzer) reportCommand(c *Command) {
 	key := "c" + c.cwd + " " + c.path + " " + c.String()
-	if c.Network || c.altered {
-		key += fmt.Sprint(c.altered, c.Targets, c.Texts, c.Vars, c.WholeEnv)
+	if c.Network || c.Records || c.altered {
+		key += fmt.Sprint(c.altered, c.Targets, c.Texts, c.Vars, c.WholeEnv, c.Credentials)
 	}
 	if c.wrapper != nil {
 		key += " in " + c.wrapper.String()

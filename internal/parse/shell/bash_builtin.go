@@ -121,7 +121,7 @@ func (a *analyzer) runTraps(from int) {
 // setOptionsAndParams follows the builtin set.
 func (a *analyzer) setOptionsAndParams(args []value) {
 	if len(args) == 0 {
-		a.print(wholeEnvironment())
+		a.print(a.wholeEnvironment(isAnyBinding))
 	}
 	for i := 0; i < len(args); i++ {
 		word := args[i].text
@@ -144,6 +144,9 @@ func (a *analyzer) setOptionsAndParams(args []value) {
 		}
 		if flags.has('u') {
 			a.set(keyOption+"nounset", onOrOff)
+		}
+		if flags.has('x') {
+			a.set(keyOption+"xtrace", onOrOff)
 		}
 		if flags.has('a') {
 			a.set(keyOption+"allexport", onOrOff)

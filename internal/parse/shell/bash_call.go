@@ -11,7 +11,9 @@ func (a *analyzer) simpleCommand(c *syntax.CallExpr) {
 	argv := a.expandCommand(c.Args)
 	if len(argv) == 0 {
 		for _, assignment := range c.Assigns {
-			a.assign(assignment.Name.Value, a.assignedBinding(assignment))
+			b := a.assignedBinding(assignment)
+			a.trace(b.items)
+			a.assign(assignment.Name.Value, b)
 		}
 		a.proof = proof{}
 		return
@@ -26,6 +28,7 @@ func (a *analyzer) simpleCommand(c *syntax.CallExpr) {
 	}
 	alteredByAssignments := a.altered && !wasAltered
 
+	a.trace(argv)
 	a.dispatch(argv)
 	a.proof = a.commandProof(argv)
 	a.lastArg = argv[len(argv)-1]

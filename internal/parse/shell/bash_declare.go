@@ -42,7 +42,7 @@ func (a *analyzer) declare(argv []value, assigned map[string]*binding) {
 		a.evaluatesText = true
 	}
 	if len(args) == 0 {
-		a.print(wholeEnvironment())
+		a.print(a.wholeEnvironment(isAnyBinding))
 	}
 	namesFunctions := flags.has('f') || flags.has('F')
 	isGlobal := builtin == "export" || builtin == "readonly" || flags.has('g')
@@ -51,7 +51,7 @@ func (a *analyzer) declare(argv []value, assigned map[string]*binding) {
 		name, text, hasValue := strings.Cut(argument.text, "=")
 		if !syntax.ValidName(name) {
 			a.altered = true // it may be any name, such as PATH
-			a.setUnseen = true
+			a.load(argument)
 			continue
 		}
 		if namesFunctions {
@@ -68,12 +68,15 @@ func (a *analyzer) declare(argv []value, assigned map[string]*binding) {
 			b = bind()
 		case b == nil:
 			old, _ := a.lookup(name)
-			a.print(old.first().withText(hole)) // declare -p prints it
+			if flags.has('p') {
+				a.print(old.first().withText(hole))
+			}
 			b = &binding{items: slices.Clip(old.items), sparse: old.sparse}
 		}
 		if !isGlobal {
 			a.makeLocal(name)
 		}
+		a.trace(b.items)
 		b.setAttributes(builtin, flags)
 		a.assign(name, b)
 	}

@@ -17,7 +17,7 @@ const (
 	stderrDescriptor
 )
 
-// sink is where a redirection sends output. The zero sink discards it.
+// sink is where a redirection sends output. The zero sink is the call's errors.
 type sink struct {
 	name     value   // a file, as the script names it
 	path     string  // the same, as the disk knows it
@@ -94,11 +94,16 @@ func (a *analyzer) writeTo(to *sink, printed variable) {
 	switch {
 	case to.socket != nil:
 		a.sendThroughSocket(*to.socket, content)
+		return
+	case to.path == "":
+		a.reveal(content.from)
+		return
 	case len(to.existing.text) > maxOutput:
 		a.disk.contents[to.path] = unknownFrom(to.existing.asOrigin().and(content.asOrigin()))
-	case to.path != "":
+	default:
 		a.disk.contents[to.path] = joinValues([]value{to.existing, content}, "")
 	}
+	a.store(to.name, content.asOrigin())
 }
 
 // redirect follows one redirection. It returns where it sends output, if it does, and
@@ -157,6 +162,9 @@ func (a *analyzer) redirectToFile(op syntax.RedirOperator, name value) *sink {
 	if op == syntax.AppOut || op == syntax.AppAll {
 		to.existing = a.content(name)
 		how.Change = Edits
+	}
+	if op == syntax.RdrAll || op == syntax.AppAll {
+		a.stderrToStdout = true
 	}
 	a.touch(name, how)
 	return to

@@ -12,7 +12,7 @@ import (
 // word, as in bash -c "cd $dir && make".
 func (a *analyzer) runScript(text value) {
 	if strings.TrimSpace(text.text) == hole {
-		a.setUnseen = true
+		a.load(text)
 		isSetup := text.from != nil && text.from.setup
 		if !isSetup {
 			a.unreadable("a shell runs text that cannot be seen")
@@ -49,12 +49,17 @@ func (a *analyzer) runWithCarriageReturns(text value) {
 	})
 }
 
-// runInNewShell runs text as bash -c does. The first of params is its $0.
-func (a *analyzer) runInNewShell(text value, params []value) {
+// runInNewShell runs text as bash -c does. The first of params is its $0, and
+// options are those that the shell starts with, by their names for set -o.
+func (a *analyzer) runInNewShell(text value, params []value, options ...string) {
 	a.subshell(func() {
 		a.shellDepth++
 		a.unset(keyOption + "errexit")
 		a.unset(keyOption + "nounset")
+		a.unset(keyOption + "xtrace")
+		for _, name := range options {
+			a.set(keyOption+name, bind())
+		}
 		if len(params) > 0 {
 			a.set("0", &binding{items: params[:1], shellDepth: a.shellDepth})
 			params = params[1:]

@@ -35,7 +35,11 @@ func (a *analyzer) lookup(name string) (b *binding, isSet bool) {
 	if !isSet {
 		text = a.unsetValue(name)
 	}
-	return bind(value{text: text, from: &origin{variable: name}}), isSet
+	from := &origin{variable: name}
+	if a.loaded != nil && secret.Named(name) {
+		from = from.and(a.loaded)
+	}
+	return bind(value{text: text, from: from}), isSet
 }
 
 // canSee reports whether the present shell has b. A child shell has only what is exported.

@@ -52,9 +52,15 @@ func (a *analyzer) expandWords(words ...*syntax.Word) []value {
 		}
 		for i := start; i < len(b.words); i++ {
 			b.words[i].spelling = a.spell(w)
+			b.words[i].isList = b.words[i].text == hole && isUnquotedSubstitution(w)
 		}
 	}
 	return b.words
+}
+
+func isUnquotedSubstitution(w *syntax.Word) bool {
+	substitution := loneSubstitution(w)
+	return substitution != nil && w.Parts[0] == substitution
 }
 
 // expandString expands w as one string, as in an assignment.

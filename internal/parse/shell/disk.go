@@ -18,6 +18,7 @@ const maxLinks = 40
 // Unlike a variable, it is not undone at the end of a branch.
 type disk struct {
 	contents map[string]value    // of the files that it wrote
+	stored   map[string]*origin  // all that it has put into each file, even if that was overwritten later
 	links    map[string]string   // the targets of the links that it made
 	folders  map[string]bool     // true once it made the folder, false once it removed it
 	listings map[string][]string // the real folders that have been read
@@ -27,6 +28,7 @@ type disk struct {
 func newDisk() disk {
 	return disk{
 		contents: map[string]value{},
+		stored:   map[string]*origin{},
 		links:    map[string]string{},
 		folders:  map[string]bool{},
 		listings: map[string][]string{},
@@ -189,7 +191,7 @@ func (a *analyzer) content(v value) value {
 	}
 	name := a.cleanPath(v)
 	if strings.HasPrefix(name, "/proc/") && path.Base(name) == "environ" {
-		return wholeEnvironment()
+		return a.wholeEnvironment(isExported)
 	}
 	if name == "/dev/null" {
 		return value{}
@@ -197,8 +199,14 @@ func (a *analyzer) content(v value) value {
 	if content, ok := a.disk.contents[name]; ok {
 		return content
 	}
+	if extension := path.Ext(name); slices.Contains(addedExtensions, extension) {
+		return unknownFrom(a.disk.contents[strings.TrimSuffix(name, extension)].asOrigin())
+	}
 	return unknown()
 }
+
+// addedExtensions are those that a program adds to a name by itself, as gzip does.
+var addedExtensions = []string{".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".gpg"}
 
 // streamDevices are the names in /dev that hold nothing of their own.
 var streamDevices = []string{"null", "zero", "stdin", "stdout", "stderr", "tty", "random", "urandom"}

@@ -19,7 +19,7 @@ func (c comparison) fitsOperand(word string, x arg) bool {
 	case wordFolder:
 		return mayBeAnything || c.command.isFolder(x)
 	case wordGlob:
-		return mayBeAnything || isGlob(x.value)
+		return mayBeAnything || isGlob(x.value) || c.command.isListOfPaths(x)
 	}
 	return c.fitsValue(word, x.value)
 }
@@ -30,6 +30,15 @@ func isGlob(v value) bool {
 	wasExpanded := v.known() && strings.Contains(v.spelling, "*")
 	return wasExpanded || strings.Contains(v.text, "*")
 }
+
+// isListOfPaths reports whether x is unseen names of any number, which may take as much as a glob.
+// In `git checkout $(git merge-base a b)`, it is a revision.
+func (c *Command) isListOfPaths(x arg) bool {
+	mayBeRevision := x.role == roleRef && !c.followsDashes(x)
+	return x.isList && !mayBeRevision
+}
+
+func (c *Command) followsDashes(x arg) bool { return x.index > 0 && c.Args[x.index-1].Text == "--" }
 
 // isFolder reports whether x is spelled as a folder, like . and src/, or is one on the disk.
 func (c *Command) isFolder(x arg) bool {
@@ -49,8 +58,7 @@ func (c *Command) isFolder(x arg) bool {
 // namesBranch reports whether git takes x for a branch, as in `git checkout docs` where
 // a branch and a folder have that name. A linked work tree's branches are not found.
 func (c *Command) namesBranch(x arg) bool {
-	followsDashes := x.index > 0 && c.Args[x.index-1].Text == "--"
-	if x.role != roleRef || followsDashes || c.env.ReadDir == nil {
+	if x.role != roleRef || c.followsDashes(x) || c.env.ReadDir == nil {
 		return false
 	}
 	for dir := c.cwd; dir != ""; dir = parent(dir) {

@@ -100,7 +100,7 @@ func TestMatch(t *testing.T) {
 		{"rm <glob>", "rm *.go", Yes},
 		{"rm <glob>", "rm '*.go'", Yes},
 		{"rm <glob>", "rm a.go 'app/[id].ts'", No},
-		{"rm <glob>", "rm $(ls -t 'a*' | cut -c2-)", Maybe},
+		{"rm <glob>", `rm "$(ls -t 'a*' | cut -c2-)"`, Maybe},
 	} {
 		got := No
 		for _, command := range Analyze(c.script, testEnv()).Commands {

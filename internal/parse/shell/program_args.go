@@ -14,6 +14,8 @@ type arg struct {
 	index   int      // of its word, among the command's arguments
 	kind    argKind
 	implied bool // the value is a shell word from the table, yet to be expanded
+
+	isSubcommand bool // it has a line of its own in the table
 }
 
 type argKind uint8
@@ -222,6 +224,11 @@ func (s *sorter) addValues(o option, attached ...value) {
 		if x.role == roleCmd {
 			s.giveRemainingWords(roleRest)
 		}
+		for wanted.repeats && s.at+1 < len(s.words) && !isDashed(s.words[s.at+1].text) {
+			s.at++
+			x.value, x.index = s.words[s.at], s.at
+			s.args = append(s.args, x)
+		}
 	}
 }
 
@@ -253,6 +260,7 @@ func (s *sorter) addOperand(v value, mayBeValue bool) {
 	if subcommand, ok := s.findSubcommand(v.text); ok {
 		s.enterSubcommand(subcommand)
 		x.role = roleText
+		x.isSubcommand = true
 		s.args = append(s.args, x)
 		return
 	}

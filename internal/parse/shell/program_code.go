@@ -225,7 +225,7 @@ func (r *invocation) environmentIn(code string) *origin {
 		}
 		namesOneVariable := len(next) > 0 && next[0] == strings.ToUpper(next[0])
 		if !namesOneVariable {
-			return &origin{wholeEnv: true}
+			return r.wholeEnvironment(isExported).from
 		}
 		from = from.and(r.valueOf(next[0]).asOrigin())
 	}

@@ -114,6 +114,7 @@ func (r *invocation) copy(source arg, destination value, intoFolder bool) {
 	to := r.cleanPath(destination)
 	if knowsSomething := content.from != nil || content.text != hole; knowsSomething {
 		r.disk.contents[to] = content
+		r.store(destination, content.asOrigin())
 	}
 	if source.role == roleLink {
 		r.makeLink(to, source.value, from)

@@ -22,6 +22,9 @@ func (r *invocation) followWhatItRuns() {
 	if r.has(traitRunsSQL) {
 		r.followSQL()
 	}
+	if r.has(traitRunsLines) {
+		r.followConsole()
+	}
 	if r.has(traitElsewhere) {
 		r.followWhatItRunsElsewhere()
 	}
@@ -42,7 +45,7 @@ func (r *invocation) followWhatItRuns() {
 			if x.mayBeOperand() {
 				params = r.wordsAfter(x)
 			}
-			r.runInNewShell(x.value, params)
+			r.runInNewShell(x.value, params, r.shellOptions()...)
 		case roleSource:
 			r.runShellFile(x.value, r.wordsAfter(x))
 		case rolePackage:
@@ -55,6 +58,23 @@ func (r *invocation) followWhatItRuns() {
 	if r.has(traitMayWrap) && !r.runsOthers {
 		r.guessWrapped()
 	}
+}
+
+// shellOptions returns the names of the options in `bash -eu -o xtrace`. The table gives
+// them as each option's last name.
+func (r *invocation) shellOptions() (names []string) {
+	if r.specOf(r.cmd.Program).operandRole(0) != roleSource {
+		return nil
+	}
+	for _, x := range r.cmd.args {
+		switch {
+		case x.kind == kindOption:
+			names = append(names, strings.TrimLeft(x.names[len(x.names)-1], "-"))
+		case slices.Contains(x.names, "-o"):
+			names = append(names, x.text)
+		}
+	}
+	return names
 }
 
 // runInput follows a shell or an interpreter that has no script of its own, and
@@ -96,7 +116,9 @@ func (r *invocation) runShellFile(file value, params []value) {
 			r.runScript(script)
 			return
 		}
-		r.withStdin(value{}, func() { r.runInNewShell(script, append([]value{file}, params...)) })
+		r.withStdin(value{}, func() {
+			r.runInNewShell(script, append([]value{file}, params...), r.shellOptions()...)
+		})
 	}
 	if file.text == "-" || isStream(file.text) {
 		run(r.content(file))
@@ -155,6 +177,7 @@ func (a *analyzer) exportLeadingAssignments(words []value) []value {
 // another command that it will run.
 func (a *analyzer) exportForCommand(name string, b *binding) {
 	b.exported = true
+	a.trace(b.items)
 	a.assign(name, b)
 	if holdsCommand(name) && b.first().known() {
 		a.runInNewShell(b.first(), nil)
@@ -189,6 +212,7 @@ func (r *invocation) runOnInput(argv []value) {
 	items := input.split(separators)
 	for i, item := range items {
 		items[i].text = strings.Trim(item.text, `"'`)
+		items[i].isList = item.text == hole
 	}
 
 	r.withStdin(value{}, func() {
@@ -231,6 +255,7 @@ func (a *analyzer) fillMarker(argv []value, marker string, item value) []value {
 			from:     v.from.and(item.from),
 			found:    item.found,
 			surplus:  item.surplus,
+			isList:   item.isList,
 		}
 	}
 	return filled

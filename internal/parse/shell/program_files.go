@@ -31,6 +31,8 @@ func (r *invocation) followArgument(x arg) {
 		} else {
 			r.readFile(v)
 		}
+	case roleFolder:
+		r.readOperand(v)
 	case roleWrite:
 		r.touchPath(v, File{Access: Write, Change: r.overwriting()})
 	case roleAmend:
@@ -109,10 +111,16 @@ func (r *invocation) readOperand(v value) {
 // readSource reads an operand. Its content goes to the program's destination, if it has one.
 func (r *invocation) readSource(v value, how File) {
 	reads := r.gather(func() { r.touchPath(v, how) })
-	if copied, ok := r.onlyCopyOf(v); ok {
-		r.reportCopied(reads, copied)
-	} else {
+	folders := foldersIn(reads)
+	copied, staysHere := r.onlyCopyOf(v)
+	if !staysHere {
 		r.reads = append(r.reads, reads...)
+		r.foldersRead = r.foldersRead.and(folders)
+		return
+	}
+	r.reportCopied(reads, copied)
+	if folders != nil {
+		r.addToContent(copied, folders)
 	}
 }
 
@@ -194,8 +202,13 @@ func (r *invocation) changeBase(dir string) {
 // guessArgument reads an argument that the table knows nothing about, if it looks like a path.
 func (r *invocation) guessArgument(x arg) {
 	switch {
-	case r.namesEnvironmentFile(x):
-		// The program loads the file, and does not show it.
+	case strings.Contains(r.labelOf(x), "env"):
+		// The program loads the file of --env-file or ENV_FILE=, and does not show it.
+	case spelling.Contains(r.labelOf(x), keyFileLabels...):
+		name := x.text[strings.LastIndexByte(x.text, '=')+1:]
+		if r.looksLikePath(name, x.known(), needsDotOrSlash) {
+			r.touch(r.expandHome(x.withText(name)), File{Access: Use})
+		}
 	case x.role == roleLoose || strings.HasPrefix(x.text, "-"):
 		r.guessPath(x.value, needsDotOrSlash)
 	default:
@@ -203,15 +216,22 @@ func (r *invocation) guessArgument(x arg) {
 	}
 }
 
-// namesEnvironmentFile reports whether x is the value of something like --env-file or ENV_FILE=.
-func (r *invocation) namesEnvironmentFile(x arg) bool {
-	mentionsEnv := func(name string) bool { return strings.Contains(strings.ToLower(name), "env") }
+// keyFileLabels are in the names of the options and variables by which a program is given its own key.
+var keyFileLabels = []string{
+	"credential", "keyfile", "key-file", "key_file", "key-path", "key_path", "private-key", "private_key",
+	"service-account", "service_account", "serviceaccount", "json-key", "json_key",
+}
+
+// labelOf returns, in lower case, the name of the option or the NAME= that x is the value of, if any.
+func (r *invocation) labelOf(x arg) string {
 	if name, _, attached := strings.Cut(r.wordOf(x), "="); attached {
-		return mentionsEnv(name)
+		return strings.ToLower(name)
 	}
 	before := r.wordBefore(x)
-	awaitsValue := strings.HasPrefix(before, "-") && !strings.Contains(before, "=")
-	return awaitsValue && mentionsEnv(before)
+	if awaitsValue := strings.HasPrefix(before, "-") && !strings.Contains(before, "="); awaitsValue {
+		return strings.ToLower(before)
+	}
+	return ""
 }
 
 // guessing says which words guessPath takes for paths.
@@ -230,6 +250,7 @@ func (r *invocation) guessPath(v value, accept guessing) {
 		accept = needsDotOrSlash
 	}
 	name := strings.TrimPrefix(v.text, "@")
+	name = strings.TrimPrefix(name, "fileb://") // aws's spelling for a binary file
 	if file, ok := weburl.FilePath(name, false); ok {
 		name = file
 	}

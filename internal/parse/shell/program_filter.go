@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/spelling"
 )
 
 // folderFilter returns a tree without a path, narrowed by the options that leave
@@ -20,6 +21,8 @@ func (r *invocation) folderFilter() File {
 		switch x.role {
 		case roleExclude:
 			f.Exclude = append(f.Exclude, NormalizeFilter(x.text))
+		case roleRule:
+			f.Exclude = append(f.Exclude, excludedByRule(x.text)...)
 		case roleInclude:
 			f.Include = append(f.Include, path.Base(x.text))
 		case roleRegex:
@@ -38,6 +41,16 @@ func (r *invocation) folderFilter() File {
 	asksForNames := slices.ContainsFunc(globs, func(g string) bool { return !strings.HasPrefix(g, "!") })
 	f.SkipHidden = r.has(traitSkipsHidden) && !asksForNames
 	return f
+}
+
+// excludedByRule returns what rsync's --filter or gsutil's -x is taken to leave out: the .env
+// files, if it names them or a list such as .gitignore, which nearly always holds them.
+func excludedByRule(rule string) []string {
+	isInclusion := spelling.HasPrefix(rule, "+", "include")
+	if isInclusion || !spelling.Contains(rule, ".env", "ignore") {
+		return nil
+	}
+	return []string{".env*"}
 }
 
 // excludeHint returns the program's option that leaves a name out, with %s for the name.

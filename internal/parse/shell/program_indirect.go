@@ -13,7 +13,8 @@ import (
 // maxGuesses is how many operands of one program are tried as the start of a command.
 const maxGuesses = 6
 
-// followIndirectly runs code in an analyzer of its own, of which it keeps only the commands.
+// followIndirectly runs code in an analyzer of its own, of which it keeps only the commands,
+// and the credentials that they print.
 func (r *invocation) followIndirectly(env Env, code func(inner *analyzer)) {
 	// Half of the steps are kept back, so that one endless script does not hide the commands after it.
 	// The inner analyzer needs some for its own indirect commands, as in ssh gate ssh db.
@@ -24,6 +25,7 @@ func (r *invocation) followIndirectly(env Env, code func(inner *analyzer)) {
 	inner.depth = r.depth
 	inner.stdin = r.stdin
 	inner.wrapper = r.cmd
+	inner.metCredential = r.metCredential
 	inner.nested(func() { code(inner) })
 	inner.runTraps(0)
 	r.indirectSteps += max(inner.steps, 0) + inner.indirectSteps - 2*share
@@ -31,9 +33,30 @@ func (r *invocation) followIndirectly(env Env, code func(inner *analyzer)) {
 	for _, c := range inner.Commands {
 		c.Neutral = true
 		c.altered = true // so that no entry approves it
-		c.Network, c.Targets, c.Texts, c.Vars, c.WholeEnv = false, nil, nil, nil, false
+		c.Network, c.Records, c.Targets = false, false, nil
+		c.hand(sources{})
 		r.Commands = append(r.Commands, c)
 	}
+	for _, name := range inner.Revealed {
+		// A program's name alone is too weak a sign: `./report pass 3` does not run pass.
+		if r.has(traitElsewhere) || strings.Contains(name, " ") {
+			r.metCredential = true
+			r.print(unknownFrom(&origin{credential: name}))
+		}
+	}
+}
+
+// followConsole follows `echo FLUSHALL | redis-cli` as `redis-cli FLUSHALL`.
+func (r *invocation) followConsole() {
+	if r.stdin == nil || len(r.operands()) > 0 {
+		return
+	}
+	r.followElsewhere(func(inner *analyzer) {
+		inner.stdin = nil
+		for _, line := range r.input().split("\r\n") {
+			inner.runProgram(slices.Concat(r.argv[:1], line.split(" \t")))
+		}
+	})
 }
 
 // followElsewhere follows what a program such as ssh or docker exec runs on another machine.

@@ -10,7 +10,7 @@ import (
 func (r *invocation) followAddress(x arg) {
 	v := x.value
 	if name, ok := weburl.FilePath(v.text, false); ok {
-		r.readFile(v.withText(name))
+		r.readCurlGlob(v.withText(name))
 		return
 	}
 	if isNoAddress(x) {

@@ -15,7 +15,8 @@ type output string
 // Most are named for the program that prints so.
 const (
 	outputNothing  output = "nothing"
-	outputSetup    output = "setup" // the program's own shell set-up, which is safe to eval
+	outputSetup    output = "setup"  // the program's own shell set-up, which is safe to eval
+	outputStderr   output = "stderr" // its credential, but among its errors
 	outputEcho     output = "echo"
 	outputPrintf   output = "printf"
 	outputTee      output = "tee"
@@ -50,16 +51,27 @@ func (r *invocation) followOutput() {
 	case outputTee:
 		for _, file := range r.withRole(roleWrite) {
 			r.disk.contents[r.cleanPath(file)] = r.input()
+			r.store(file, r.input().asOrigin())
 		}
+	case outputStderr:
+		if !r.stderrToStdout {
+			r.reveal(r.passedOn())
+		}
+	default:
+		r.followOutputFiles()
 	}
 	// mktemp makes its file even if nothing captures the name.
-	matters := r.isSet(keyOutput) || r.spec.prints == outputMktemp
+	mayReveal := r.metCredential || r.has(traitCredential)
+	matters := r.isSet(keyOutput) || mayReveal || r.spec.prints == outputMktemp
 	if matters && !r.runsOthers {
 		r.print(r.printed())
 	}
 }
 
 func (r *invocation) printed() value {
+	if r.printsCredential() && len(r.outputFiles()) == 0 {
+		return unknownFrom(r.credential())
+	}
 	operands := r.operands()
 	switch r.spec.prints {
 	case outputNothing:
@@ -104,23 +116,22 @@ func (r *invocation) printed() value {
 	if r.printsSetup() {
 		return unknownFrom(&origin{setup: true})
 	}
-	return r.printedUnknown(operands)
+	return r.printedUnknown()
 }
 
 // printedUnknown returns the output of any other program: unknown text that may
 // hold whatever the program was handed.
-func (r *invocation) printedUnknown(operands []value) value {
+func (r *invocation) printedUnknown() value {
 	if r.cmd.Network {
 		return unknown() // the answer does not hold what was sent
 	}
-	v := unknownFrom(r.received())
+	handed := r.received()
 	for _, code := range r.withRole(roleCode, roleAwk) {
-		v.from = v.from.and(r.environmentIn(code.text))
+		handed = handed.and(r.environmentIn(code.text))
 	}
-	if r.spec.prints == outputFilter && len(operands) > 0 {
-		// In jq, env is $ENV, unless it is a field, a variable, a string or a key.
-		envToENV := strings.NewReplacer(".env", "", "$env", "", `"env`, "", "env:", "", "env", "ENV")
-		v.from = v.from.and(r.environmentIn(envToENV.Replace(operands[0].text)))
+	v := unknownFrom(&origin{consumed: true, left: handed})
+	if len(r.outputFiles())+len(r.destinations) == 0 {
+		v.from = v.from.and(r.passedOn())
 	}
 	if r.has(traitPassesNames) && r.paths == 0 {
 		v.found = slices.Clone(r.input().found)
@@ -204,7 +215,7 @@ func (a *analyzer) repositoryTop() string {
 // printedVariables returns what env or printenv prints.
 func (r *invocation) printedVariables(names []value) value {
 	if len(names) == 0 || strings.Contains(names[0].text, "=") {
-		return wholeEnvironment()
+		return unknownFrom(r.wholeEnvironment(isExported).from.and(originOfAll(r.argv[1:])))
 	}
 	values := make([]value, len(names))
 	for i, name := range names {

@@ -17,10 +17,11 @@ const (
 // Paths; see program_files.go and program_copy.go.
 const (
 	roleRead     role = "read"
-	roleWrite    role = "write" // replaced
-	roleAmend    role = "amend" // created or added to
-	roleEdit     role = "edit"  // read and written
-	roleAlter    role = "alter" // changed in place, as by chmod
+	roleFolder   role = "folder" // read whole, although an option names it
+	roleWrite    role = "write"  // replaced
+	roleAmend    role = "amend"  // created or added to
+	roleEdit     role = "edit"   // read and written
+	roleAlter    role = "alter"  // changed in place, as by chmod
 	roleList     role = "list"
 	roleUse      role = "use"
 	roleRemove   role = "remove"
@@ -47,6 +48,7 @@ const (
 	roleExtension role = "extension"
 	roleGlob      role = "glob" // ripgrep's --glob
 	roleType      role = "type" // ripgrep's --type
+	roleRule      role = "rule" // a filter in a language of the program's own
 )
 
 // Places on the network; see program_network.go.
@@ -85,6 +87,7 @@ const (
 	roleRef       role = "ref"       // git checkout's branch, or a path
 	roleRev       role = "rev"       // git show's revision:path
 	roleData      role = "data"      // curl's @file
+	roleUpload    role = "upload"    // curl's {a,b} and [a-z]
 	roleMount     role = "mount"     // docker's source:target
 	roleSocket    role = "socket"    // socat's TCP:host:port
 )
@@ -127,6 +130,10 @@ const (
 	traitElsewhere       // it runs its command on another machine, or in a container
 	traitRunsSQL         // it is a database client
 	traitPassesNames     // it prints file names that it is given, as sort does
+	traitRunsLines       // each line of its input is arguments for it
+
+	traitCredential // it prints a credential
+	traitRecords    // it stores a message in a repository
 )
 
 // traitNames spells the traits as the table does.
@@ -164,6 +171,9 @@ var traitNames = []struct {
 	{"elsewhere", traitElsewhere},
 	{"sql", traitRunsSQL},
 	{"pass", traitPassesNames},
+	{"console", traitRunsLines},
+	{"secret", traitCredential},
+	{"records", traitRecords},
 }
 
 // parseTrait returns the trait called name, or 0 if there is none.

@@ -112,6 +112,8 @@ type invocation struct {
 	reads        []File  // the operands that it reads, until followContent reports them
 	sedDoesMore  bool    // its sed script may write a file or run a command
 	filesRead    *origin // what is in the files that it reads
+	foldersRead  *origin // the trees among those
+	sedInserts   *origin // the text that its sed script adds
 	paths        int     // how many arguments were paths, not counting those that an option reads
 	runsOthers   bool    // it runs other commands, which print for it
 }
@@ -196,14 +198,28 @@ func (r *invocation) follow() {
 	} else if r.has(traitWritesHere) {
 		r.touch(literal("."), File{Access: Write})
 	}
-	if r.cmd.Network {
-		r.contactProxies()
-		r.recordSent(r.cmd, r.received())
-	}
+	r.followWhatItIsHanded()
 	r.reportCommand(r.cmd)
 
 	r.followWhatItRuns()
 	r.followOutput()
+}
+
+// followWhatItIsHanded fills in the texts and variables of a command that sends or records them.
+func (r *invocation) followWhatItIsHanded() {
+	r.cmd.Records = r.has(traitRecords)
+	if r.cmd.Records {
+		r.cmd.hand(r.sourcesOf(r.received(), heldOnly))
+	}
+	if !r.cmd.Network {
+		return
+	}
+	isLogin := r.isLogin() // before a proxy becomes one of its targets
+	r.contactProxies()
+	r.recordSent(r.cmd, r.received())
+	if isLogin {
+		r.cmd.Credentials = nil
+	}
 }
 
 // asProgramSeesIt returns the value of x after what the program itself does to it.
@@ -255,9 +271,5 @@ func (r *invocation) defaultPath() value {
 
 // received returns the origin of everything that the program is handed.
 func (r *invocation) received() *origin {
-	from := r.filesRead
-	for _, v := range r.argv[1:] {
-		from = from.and(v.asOrigin())
-	}
-	return from.and(r.input().asOrigin())
+	return r.filesRead.and(r.foldersRead).and(originOfAll(r.argv[1:])).and(r.input().asOrigin())
 }

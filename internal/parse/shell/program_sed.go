@@ -21,8 +21,14 @@ func (r *invocation) followSed(script value) {
 		case '\\': // the address \,regex,
 			rest = skipRegex(rest[1:], rest[0])
 		case 's', 'y':
-			rest = skipSubstitution(command, rest)
-		case 'a', 'i', 'c', '#': // text to insert, or a comment
+			var replacement string
+			replacement, rest = cutSubstitution(command, rest)
+			r.insertBySed(script, replacement)
+		case 'a', 'i', 'c':
+			after := skipText(rest, '\n')
+			r.insertBySed(script, strings.TrimSuffix(rest, after))
+			rest = after
+		case '#':
 			rest = skipText(rest, '\n')
 		case ':', 'b', 't', 'T': // a label
 			rest = strings.TrimLeftFunc(rest, func(c rune) bool { return c != ';' && c != '\n' })
@@ -34,17 +40,26 @@ func (r *invocation) followSed(script value) {
 	}
 }
 
-// skipSubstitution returns what follows the /from/to/flags of sed's s or y. It
+// insertBySed records a part of script as text that sed adds to what it edits.
+func (r *invocation) insertBySed(script value, text string) {
+	r.sedInserts = r.sedInserts.and(&origin{text: text})
+	if strings.Contains(text, hole) {
+		r.sedInserts = r.sedInserts.and(script.from)
+	}
+}
+
+// cutSubstitution returns the "to" in the /from/to/flags of sed's s or y, and what follows. It
 // leaves the flags w and e, which are then read as the commands that they act like.
-func skipSubstitution(command byte, s string) string {
+func cutSubstitution(command byte, s string) (replacement, after string) {
 	delimiter, rest := s[0], s[1:]
 	if command == 's' {
 		rest = skipRegex(rest, delimiter)
 	} else {
 		rest = skipText(rest, delimiter)
 	}
-	rest = skipText(rest, delimiter)
-	return strings.TrimLeft(rest, "gpiImM0123456789")
+	after = skipText(rest, delimiter)
+	replacement = strings.TrimSuffix(strings.TrimSuffix(rest, after), s[:1])
+	return replacement, strings.TrimLeft(after, "gpiImM0123456789")
 }
 
 func (r *invocation) followSedCommand(command byte, operand value) {

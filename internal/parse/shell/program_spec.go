@@ -29,6 +29,7 @@ type option struct {
 type optionValue struct {
 	role    role
 	implied string // if not empty, the option takes no word and stands for this shell word
+	repeats bool   // it takes all words up to the next option, as zip's -x does
 }
 
 // newOption returns an option without values. The table spells its names -o|--out.
@@ -41,7 +42,9 @@ func (o option) taking(r role) option {
 }
 
 // takes reports whether o has exactly one value, of role r.
-func (o option) takes(r role) bool { return len(o.values) == 1 && o.values[0] == optionValue{role: r} }
+func (o option) takes(r role) bool {
+	return len(o.values) == 1 && o.values[0].role == r && o.values[0].implied == ""
+}
 
 // specOf returns the table's line for a program.
 func (a *analyzer) specOf(program string) *spec {
@@ -52,13 +55,17 @@ func (a *analyzer) specOf(program string) *spec {
 		return s
 	}
 	a.spend(compileSteps)
-	e, found := findProgram(program)
+	find := findProgram
+	if len(a.specs) > maxSearches {
+		find = findInIndex
+	}
+	e, found := find(program)
 	unversioned := strings.TrimRight(program, "0123456789.-") // python3.12 is python
 	if !found && unversioned != program {
-		e, found = findProgram(unversioned)
+		e, found = find(unversioned)
 	}
 	if !found {
-		e, _ = findProgram("@unknown")
+		e, _ = find("@unknown")
 	}
 	s := (&spec{unlisted: !found}).refinedBy(e)
 	a.specs[program] = s
@@ -69,11 +76,9 @@ func (a *analyzer) specOf(program string) *spec {
 func (s *spec) refinedBy(e entry) *spec {
 	refined := *s
 	refined.options = slices.Clip(refined.options)
-	if e.isMode() { // the subcommands and the other modes still apply
-		refined.parse(e.body)
-		return &refined
+	if !e.isMode() { // after a mode with no lines of its own, the subcommands and the other modes still apply
+		refined.below = ""
 	}
-	refined.below = ""
 	refined.parse(e.body)
 	if e.below != "" {
 		refined.below = e.below
@@ -127,7 +132,8 @@ func (s *spec) parseOptions(word string) {
 	if takesValues {
 		for text := range strings.SplitSeq(roles, ",") {
 			name, implied, _ := strings.Cut(text, ":")
-			values = append(values, optionValue{role: role(name), implied: implied})
+			name, repeats := strings.CutSuffix(name, "...")
+			values = append(values, optionValue{role: role(name), implied: implied, repeats: repeats})
 		}
 	}
 	for names := range strings.SplitSeq(options, ",") {

@@ -3,6 +3,7 @@ package shell
 import (
 	"strings"
 
+	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/spelling"
 )
 
@@ -43,6 +44,8 @@ func (r *invocation) followStructured(x arg) {
 		r.contact(unknownTarget(v))
 	case roleData:
 		r.followCurlData(v)
+	case roleUpload:
+		r.readCurlGlob(v)
 	case roleMount:
 		r.followMount(v)
 	case roleSocket:
@@ -94,6 +97,30 @@ func (r *invocation) followCurlData(v value) {
 	}
 	name, _, _ := strings.Cut(v.text[sign+1:], ";")
 	r.readFile(r.expandHome(v.withText(strings.Trim(name, `"`))))
+}
+
+// readCurlGlob reads the files that curl makes of a name with {a,b} or [a-z] in it.
+func (r *invocation) readCurlGlob(v value) {
+	r.readFile(v)
+	if !strings.ContainsAny(v.text, "{[") {
+		return
+	}
+	pattern := v.text
+	if !strings.Contains(pattern, ",") { // to curl, {a} is a list too
+		pattern = strings.NewReplacer("{", "", "}", "").Replace(pattern)
+	}
+	names, err := glob.Alternatives(pattern)
+	if err != nil {
+		r.unreadable("the braces in a file's name for curl cannot be followed")
+	}
+	for _, name := range names {
+		r.readFile(v.withText(name))
+		if strings.Contains(name, "[") {
+			for _, match := range r.expandGlob(v.withText(name), name) {
+				r.readFile(match)
+			}
+		}
+	}
 }
 
 // followMount follows docker's source:target and type=bind,source=….

@@ -3,8 +3,10 @@ package shell
 import (
 	_ "embed"
 	"iter"
+	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // table says what programs do with their arguments; its head describes the
@@ -21,8 +23,23 @@ type entry struct {
 }
 
 func (e entry) isCalled(name string) bool {
+	if strings.Contains(e.heading, "*") {
+		return e.fits(name)
+	}
 	// Not splitting the headings that lack name saves 2% of an analysis's instructions.
 	return strings.Contains(e.heading, name) && slices.Contains(strings.Fields(e.heading), name)
+}
+
+// fits is isCalled for a heading with globs, which match in any letter case.
+func (e entry) fits(name string) bool {
+	if e.isMode() != isDashed(name) {
+		return false
+	}
+	name = strings.ReplaceAll(strings.ToLower(name), "/", "|") // so that a * goes past a slash
+	return slices.ContainsFunc(strings.Fields(e.heading), func(glob string) bool {
+		fits, _ := path.Match(strings.ReplaceAll(glob, "/", "|"), name)
+		return fits
+	})
 }
 
 // isMode reports whether e is for an option that changes the line above, and not
@@ -82,6 +99,25 @@ func findProgram(name string) (entry, bool) {
 		}
 	}
 	return entry{}, false
+}
+
+// maxSearches is how many programs of one script are searched for in the table's text.
+// For the rare script that names more, an index is worth its making.
+const maxSearches = 32
+
+var programIndex = sync.OnceValue(func() map[string]entry {
+	index := map[string]entry{}
+	for e := range entries(table) {
+		for name := range strings.FieldsSeq(e.heading) {
+			index[name] = e
+		}
+	}
+	return index
+})
+
+func findInIndex(name string) (entry, bool) {
+	e, found := programIndex()[name]
+	return e, found
 }
 
 // programWithHeadingAt returns the unindented line whose heading holds table[at].

@@ -14,6 +14,9 @@ func TestTable(t *testing.T) {
 			if found, _ := findProgram(name); found != e {
 				t.Errorf("%s cannot be found", name)
 			}
+			if found, _ := findInIndex(name); found != e {
+				t.Errorf("%s is not in the index", name)
+			}
 		}
 	}
 	for line := range strings.Lines(table) {

@@ -41,6 +41,7 @@ type Analysis struct {
 	Commands   []Command
 	Files      []File
 	Targets    []Target
+	Revealed   []string // the Credentials that may reach the call's own output or errors
 	Unreadable []string // why the lists may be incomplete
 }
 
@@ -68,6 +69,10 @@ type Command struct {
 	Texts    []string // the literal text it is handed: arguments, heredocs, piped text
 	Vars     []string // environment variables whose values may reach it
 	WholeEnv bool     // the whole environment may reach it
+
+	// Credentials names the commands whose output may reach it and is a credential. Each
+	// is a program and its subcommands, such as "gh auth token".
+	Credentials []string
 
 	path    string   // the program as the script spells it
 	args    []arg    // Args, sorted into options and operands
@@ -137,8 +142,10 @@ type File struct {
 	Sent bool
 
 	// For a Write: what the script itself puts into the file, as with echo, a heredoc or sed.
-	Texts []string // literal text
-	Vars  []string // environment variables whose values may be written
+	Texts       []string // literal text
+	Vars        []string // environment variables whose values may be written
+	WholeEnv    bool     // the whole environment may be written
+	Credentials []string // as for a Command
 
 	Tree             bool     // also everything under Path
 	Partly           bool     // only some files of a Tree are taken, by a test other than Include, as with find -mtime

@@ -9,9 +9,10 @@ import (
 // pipe or file. Longer output is unknown, and only its origin and its words are kept.
 const maxOutput = 4096
 
-// print adds v to the output that is being captured, if any.
+// print adds v to the output that is being captured, or else to the call's own.
 func (a *analyzer) print(v value) {
 	if !a.isSet(keyOutput) {
+		a.reveal(v.from)
 		return
 	}
 	var outputs variable

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -17,6 +16,7 @@ type value struct {
 	from     *origin  // what went into it
 	found    []File   // the files that its hole may name, as when find printed it
 	surplus  *surplus // the texts that its hole stands for, past a limit
+	isList   bool     // its hole stands for any number of words, as from xargs or an unquoted $(…)
 }
 
 func literal(text string) value { return value{text: text} }
@@ -33,9 +33,6 @@ func unknown() value { return value{text: hole} }
 
 // unknownFrom returns unknown text that was computed from something known.
 func unknownFrom(from *origin) value { return value{text: hole, from: from} }
-
-// wholeEnvironment returns what env prints: unknown text that holds every variable.
-func wholeEnvironment() value { return unknownFrom(&origin{wholeEnv: true}) }
 
 // known reports whether all of v is known.
 func (v value) known() bool { return !strings.Contains(v.text, hole) }
@@ -96,60 +93,4 @@ func joinValues(values []value, separator string) value {
 	}
 	joined.text = strings.Join(texts, separator)
 	return joined
-}
-
-// origin records what flowed into a value, so that a secret is still noticed
-// after base64 or jq. It is a tree: a leaf is one source, and any other node joins
-// two origins without copying them. A nil origin is empty.
-type origin struct {
-	variable string // an environment variable
-	text     string // literal text
-	wholeEnv bool   // every environment variable
-	setup    bool   // the value is all a program's own shell set-up, as ssh-agent prints
-
-	left, right *origin
-}
-
-// and returns the origin of something that was made from both o and other.
-func (o *origin) and(other *origin) *origin {
-	switch {
-	case o == nil || o == other:
-		return other
-	case other == nil:
-		return o
-	}
-	return &origin{left: o, right: other}
-}
-
-// recordSent records in the network command c everything that went into sent.
-func (a *analyzer) recordSent(c *Command, sent *origin) {
-	seen := map[*origin]bool{}
-	stack := []*origin{sent}
-	for len(stack) > 0 {
-		if !a.spend(1) {
-			break
-		}
-		o := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if o == nil || seen[o] {
-			continue
-		}
-		seen[o] = true
-		stack = append(stack, o.right, o.left)
-
-		if o.wholeEnv {
-			c.WholeEnv = true
-		}
-		if o.variable != "" {
-			c.Vars = append(c.Vars, o.variable)
-		}
-		if o.text == "" {
-			continue
-		}
-		if a.spendOn(o.text) {
-			c.Texts = append(c.Texts, strings.Split(o.text, hole)...)
-		}
-	}
-	slices.Sort(c.Vars)
-	c.Vars = slices.Compact(c.Vars)
 }
