@@ -61,10 +61,6 @@ func isOrdinaryProjectFile(q *inquiry, file footprint.File) bool {
 	}
 	return !slices.ContainsFunc(q.rules, func(r activeRule) bool {
 		rule, isPathRule := r.check.(pathRule)
-		if !isPathRule || !rule.credentials {
-			return false
-		}
-		v, _ := rule.answer(q.space, file.At)
-		return v.Effect >= Ask
+		return isPathRule && rule.credentials && rule.protects(q, file.At)
 	})
 }
