@@ -169,6 +169,16 @@ func TestServerIsFoundWithoutMCPServer(t *testing.T) {
 	r.bare("mcp__my_mail__b__t", `{}`, "")
 }
 
+func TestAnAmbiguousNameStartsNoRelayedServer(t *testing.T) {
+	r := newPinRig(t)
+	r.configure("mail", "mail__b")
+	r.serve("", "b__t", "")
+	r.pin()
+	_ = r.startRelay().Write(standing.RelayRecord{Source: "project", Facts: policy.PinFacts{Status: policy.PinOK}})
+	r.bare("mcp__mail__b__t", `{}`, "")
+	r.wantListings(1) // of mail__b
+}
+
 func TestRunTakesItsOwnServers(t *testing.T) {
 	r := newPinRig(t)
 	r.pin()

@@ -39,7 +39,11 @@ func (p pathRule) judgeSentFolder(q *inquiry, folder footprint.File) (questions 
 
 // judgeStoredSecret asks before a live secret is written into an ordinary file, from where it could be committed.
 func (p pathRule) judgeStoredSecret(q *inquiry, file footprint.File) []Verdict {
-	writesText := len(file.Texts)+len(file.Vars) > 0
+	texts := file.Texts
+	if file.WholeEnv {
+		texts = slices.Concat(texts, q.facts.Env)
+	}
+	writesText := len(texts)+len(file.Vars) > 0
 	if !writesText || !file.Located() || !file.Does(shell.Write) {
 		return nil
 	}
@@ -48,7 +52,7 @@ func (p pathRule) judgeStoredSecret(q *inquiry, file footprint.File) []Verdict {
 	if isDevice || q.space.IsScratch(name) {
 		return nil
 	}
-	variable := liveSecretIn(q, file.Texts, file.Vars)
+	variable := liveSecretIn(q, texts, file.Vars)
 	if variable == "" || p.protects(q, file.At) || secret.HoldsSettings(path.Base(name)) {
 		return nil
 	}

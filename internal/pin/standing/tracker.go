@@ -108,13 +108,8 @@ func (t *Tracker) needsNoCheck(server policy.Server) bool {
 
 // Lacks reports whether a server is just as it was pinned, and has no such tool.
 func (t *Tracker) Lacks(ctx context.Context, server policy.Server, tool string) bool {
-	var c savedCheck
-	if t.AsPinned {
-		c = t.assumeAsPinned(server)
-	} else {
-		c = t.currentCheck(ctx, server)
-	}
-	return c.Facts.Status == policy.PinOK && c.finding().forTool(tool).Status != policy.PinOK
+	f := t.find(ctx, server)
+	return f.status == policy.PinOK && f.forTool(tool).Status != policy.PinOK
 }
 
 // relayRecord returns the record of the relay between this client and a server, or nil if none runs.
