@@ -3,6 +3,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"time"
 
@@ -42,7 +43,7 @@ func clientRows(l *lab) []*row {
 func clientRow(l *lab, setUp clientSetUp) *row {
 	box := sandbox.New(l)
 	box.Write(".claude/hookpin.toml", "version = 1\n"+usualPolicy())
-	box.Write(".env", "PORT=8080\n")
+	box.Write(".env", "DATABASE_PASSWORD="+rand.Text()+"\n")
 	setUp.register(box)
 	session := box.Claude()
 
