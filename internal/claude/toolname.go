@@ -11,6 +11,9 @@ const (
 	toolSeparator = "__"
 )
 
+// ConnectorPrefix begins the tools of claude.ai's connectors, which no file shows and no pin holds.
+const ConnectorPrefix = "mcp__claude_ai_"
+
 // ToolName returns the name under which the model and hooks see a server's tool.
 func ToolName(server, tool string) string {
 	serverPart := normalise(server)

@@ -43,17 +43,23 @@ func SessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
 	}
 }
 
-// tempFolders returns the folders of {tmp}, first the one that mktemp uses.
-func tempFolders(m *machine.Machine) []string {
+// SystemTemp returns the temp folders that an operating system has, whatever the variables say.
+func SystemTemp(goos, home string) []string {
 	folders := []string{"/tmp", "/var/tmp"}
-	switch runtime.GOOS {
+	switch goos {
 	case "linux":
 		folders = append(folders, "/dev/shm")
 	case "darwin":
 		folders = append(folders, "/var/folders")
 	case "windows":
-		folders = append(folders, filepath.Join(m.Home, "AppData", "Local", "Temp"))
+		folders = append(folders, filepath.Join(home, "AppData", "Local", "Temp"))
 	}
+	return folders
+}
+
+// tempFolders returns the folders of {tmp}, first the one that mktemp uses.
+func tempFolders(m *machine.Machine) []string {
+	folders := SystemTemp(runtime.GOOS, m.Home)
 	if dir := m.Env.Get("TMPDIR"); canBeTemp(m, dir) {
 		folders = append([]string{dir}, folders...)
 	}

@@ -17,9 +17,6 @@ import (
 	"hookpin/policy"
 )
 
-// connectorPrefix begins the tools of claude.ai's connectors, which no file shows and no pin holds.
-const connectorPrefix = "mcp__claude_ai_"
-
 // A Warning is a part of the policy that can never match, which is how a rule is silently off.
 type Warning struct {
 	Message string `json:"message"`
@@ -152,7 +149,7 @@ func (l *linter) matchesNoTool(source string) bool {
 // mayMatchUnpinned reports whether a pattern could name a tool of a server whose tools are not known.
 func (l *linter) mayMatchUnpinned(pattern string) bool {
 	start, _ := glob.Ends(pattern) // the text before the first wildcard
-	if strings.HasPrefix(start, connectorPrefix) {
+	if strings.HasPrefix(start, claude.ConnectorPrefix) {
 		return true
 	}
 	hasWildcard := start != pattern

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/gather"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
@@ -57,7 +58,10 @@ func moveHome(facts *policy.Facts, name string) bool {
 	// Their variables are not known, so their folders are taken to be in the usual places.
 	places.Claude = path.Join(home, machine.ClaudeDirName)
 	places.Hookpin = append(places.Hookpin, home+"/.config/hookpin", home+"/.local/state/hookpin")
-	places.Temp = tempFolders(os, home)
+	places.Temp = gather.SystemTemp(os, home)
+	if os == "darwin" { // the links that lead there are not on this disk
+		places.Temp = append(places.Temp, "/private/tmp", "/private/var/tmp", "/private/var/folders")
+	}
 
 	var env []string
 	for _, entry := range facts.Env {
@@ -68,17 +72,6 @@ func moveHome(facts *policy.Facts, name string) bool {
 	}
 	facts.Env = slices.Concat(env, []string{"HOME=" + home, "USERPROFILE=" + home})
 	return true
-}
-
-// tempFolders returns another machine's temp folders. The links that lead to those of macOS are not on this disk.
-func tempFolders(os, home string) []string {
-	switch os {
-	case "darwin":
-		return []string{"/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/tmp", "/private/var/folders"}
-	case "windows":
-		return []string{"/tmp", "/var/tmp", home + "/AppData/Local/Temp"}
-	}
-	return []string{"/tmp", "/var/tmp", "/dev/shm"}
 }
 
 // folderVariables name folders of this machine, which another person's commands did not mean.

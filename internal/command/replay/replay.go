@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/gather"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
@@ -125,7 +126,7 @@ func (r *replayer) replay(s *session, scene *scene) error {
 
 // toolFacts describes an MCP tool by today's entry and pin of its server.
 func (r *replayer) toolFacts(tool string) policy.ToolFacts {
-	if strings.HasPrefix(tool, "mcp__claude_ai_") { // a connector, which no file shows
+	if strings.HasPrefix(tool, claude.ConnectorPrefix) {
 		return policy.ToolFacts{Remote: true}
 	}
 	facts, isKnown := r.tools[tool]

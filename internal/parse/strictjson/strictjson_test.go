@@ -25,7 +25,8 @@ func TestParse(t *testing.T) {
 	}
 	for name, tt := range tests {
 		_, err := Parse(tt.src)
-		if (err == nil) != (tt.cause == "") || err != nil && !strings.Contains(err.Error(), tt.cause) {
+		namesCause := err == nil || strings.Contains(err.Error(), tt.cause)
+		if (err == nil) != (tt.cause == "") || !namesCause {
 			t.Errorf("%s: got %v, want %q", name, err, tt.cause)
 		}
 	}
@@ -52,7 +53,8 @@ func TestWalk(t *testing.T) {
 		}
 	}
 	want := []string{
-		`[a]1 true`, `[a bA]x"] false`, `[a]{"b\u0041": "x\"]"} true`, `[a][] true`, `[a][1, {"b\u0041": "x\"]"}, []] false`,
+		`[a]1 true`, `[a bA]x"] false`, `[a]{"b\u0041": "x\"]"} true`, `[a][] true`,
+		`[a][1, {"b\u0041": "x\"]"}, []] false`,
 		`[a]{} false`, `[c]null false`, `[]{"a": [1, {"b\u0041": "x\"]"}, []], "a": {}, "c": null} false`,
 	}
 	if !slices.Equal(got, want) {
