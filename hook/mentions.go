@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"hookpin/internal/gather"
+	"hookpin/internal/parse/secret"
 	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
+	"hookpin/internal/store/files"
 	"hookpin/policy"
 )
 
@@ -23,18 +26,35 @@ const mentionPattern = `(?:^|[\s\p{Z}。、？！])@(?:"([^"]+)"|(\S+)\b)`
 // in CI it may quote an outsider, and the agent can schedule one.
 func (e *event) holdForMentions(ctx context.Context) (why string) {
 	for _, name := range e.mentionedFiles() {
-		read := policy.Call{Tool: "Read", Input: `{"file_path":` + strictjson.Quote(name) + "}", Cwd: e.cwd}
-		_, d := gather.Strictest(e.servers.Layers, gather.Cases(ctx, e.servers, read), nil)
-		i := slices.IndexFunc(d.Verdicts, deniesPath)
-		if i < 0 {
-			continue
+		if rule, objection := e.objectionToAttaching(ctx, name); rule != "" {
+			e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{rule}, Note: "the prompt was held"})
+			return "hookpin is holding this prompt, because it attaches a file that the model may not read.\n" +
+				objection + "\nSend it again without the @ before that name."
 		}
-		denial := d.Verdicts[i]
-		e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{denial.Rule}, Note: "the prompt was held"})
-		return "hookpin is holding this prompt, because it attaches a file that the model may not read.\n" +
-			denial.String() + "\nSend it again without the @ before that name."
 	}
 	return ""
+}
+
+// objectionToAttaching judges a file as if Read were called on it. An attached file cannot be masked,
+// so it also objects to a file of settings, such as .envrc, in which Read would mask a secret.
+func (e *event) objectionToAttaching(ctx context.Context, name string) (rule, objection string) {
+	layers := e.servers.Layers
+	read := policy.Call{Tool: "Read", Input: `{"file_path":` + strictjson.Quote(name) + "}", Cwd: e.cwd}
+	c, d := gather.Strictest(layers, gather.Cases(ctx, e.servers, read), nil)
+	if i := slices.IndexFunc(d.Verdicts, deniesPath); i >= 0 {
+		return d.Verdicts[i].Rule, d.Verdicts[i].String()
+	}
+	if !secret.HoldsSettings(filepath.Base(name)) {
+		return "", ""
+	}
+	const largestSettings = 16 << 20
+	text, _ := files.Read(name, largestSettings) // of one that cannot be read, the person was told at the start
+	filtered, _ := layers.Filter(read, strictjson.Quote(string(text)), c.Facts)
+	if !filtered.Secrets || len(filtered.Rules) == 0 {
+		return "", ""
+	}
+	rule = filtered.Rules[len(filtered.Rules)-1]
+	return rule, rule + ": " + show.Line(e.machine.Short(name)) + " holds a secret. Read would show it masked."
 }
 
 // deniesPath leaves out the rules on calls, such as a rate: a mention is not one.

@@ -13,6 +13,8 @@ func TestAPromptCannotAttachWhatMayNotBeRead(t *testing.T) {
 	w := newWorld(t, "[rate.reads]\ntools = ['Read']\nmax = '1/h'\n")
 	value := w.plant(".env")
 	w.plant("my app/.env")
+	w.plant(".envrc")
+	w.write(filepath.Join(w.project, "prod.tfvars"), "region = \"eu-west-1\"\n")
 	w.write(filepath.Join(w.project, "README.md"), "")
 	w.write(filepath.Join(w.project, "harmless", ".env"), "PORT=1\n")
 	for prompt, held := range map[string]bool{
@@ -21,13 +23,15 @@ func TestAPromptCannotAttachWhatMayNotBeRead(t *testing.T) {
 		"what is in @./.env#L1-2?":    true,
 		"看。@.env":                     true,
 		`open @"my app/.env" for me`:  true,
+		"see @.envrc":                 true,
+		"see @prod.tfvars":            false,
 		"see @README.md":              false,
 		"see @harmless/.env":          false,
 		"see .env, or mail pat@.env":  false,
 		"ask @pat about @missing.env": false,
 	} {
 		reply := w.send("UserPromptSubmit", "", "", `,"prompt":`+strictjson.Quote(prompt))
-		if (reply.Decision == policy.Deny) != held || strings.Contains(reply.Reason, "path.secrets") != held {
+		if (reply.Decision == policy.Deny) != held || strings.Contains(reply.Reason, ".secrets: ") != held {
 			t.Errorf("%q: got %v, %q", prompt, reply.Decision, reply.Reason)
 		}
 		if strings.Contains(reply.Reason, value) {

@@ -127,18 +127,22 @@ func mayBeFileName(name string) bool {
 }
 
 // mayBeQuoted reports whether what follows a name in a line could be a file's text, and not a program's
-// message (".env: No such file", ".env:3 bad key"), a count (".env:3") or the rest of a name (".env-local").
+// message (".env: No such file", ".env:3: bad key"), a count (".env:3") or the rest of a name (".env-local").
 func mayBeQuoted(line string, separator int) bool {
 	rest := strings.TrimRight(line[separator+1:], "\r\n")
-	afterDigits := strings.TrimLeft(rest, "0123456789")
 	hasLineNumber := afterLineNumber(line, separator) > separator+1
+	afterPlace := strings.TrimLeft(rest, "0123456789:")
 	switch {
-	case hasLineNumber || strings.Contains(rest, "=") || strings.HasPrefix(rest, "  "):
+	case strings.Contains(rest, "=") || strings.HasPrefix(afterPlace, "  "):
+		return true
+	case strings.HasPrefix(afterPlace, " "):
+		return false
+	case hasLineNumber:
 		return true
 	case line[separator] == '-':
 		return strings.HasPrefix(rest, "#")
 	}
-	return afterDigits != "" && afterDigits[0] != ' '
+	return afterPlace != ""
 }
 
 // afterLineNumber returns where a quoted line's text starts, given the separator that follows the file's name.

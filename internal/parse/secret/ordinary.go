@@ -155,7 +155,7 @@ var (
 	// locatorEndings are those of files and hosts.
 	locatorEndings = []string{
 		".json", ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".txt", ".yml", ".yaml", ".toml", ".env", ".com",
-		".org", ".net", ".local",
+		".org", ".net", ".local", ".tfstate",
 	}
 )
 

@@ -14,7 +14,8 @@ type File struct{ Name, Text string }
 
 // exampleEndings make a name that of a file which only shows the form: .env.example, sample.env.
 var exampleEndings = []string{
-	"example", "examples", "sample", "template", "dist", "defaults", "schema", "tmpl", "tpl", "ts", "md",
+	"example", "examples", "sample", "template", "dist", "defaults", "schema", "tmpl", "tpl", "md",
+	"ts", "js", "mjs", "cjs", // these are programs
 	"enc", "gpg", "age", "swp", // these are no text
 }
 

@@ -39,7 +39,7 @@ func Held(name, value string) []string {
 
 // isLabel reports whether a value only names something, as in QUEUE_KEY=notifications.
 func isLabel(name, value string) bool {
-	return isWeakName(name) && (letter | dash | underscore).spells(value) && isPlainWords(value)
+	return isWeakName(name) && (letter | dash | underscore | dot | slash).spells(value) && isPlainWords(value)
 }
 
 // isSecretAlone reports whether a piece of a value looks like a secret without a name that says so.

@@ -136,6 +136,7 @@ func TestPlainWordsUnderAWeakNameAreNotLive(t *testing.T) {
 	for entry, want := range map[string]bool{
 		"QUEUE_KEY=notifications": false, "CACHE_KEY=user-profile-cache": false, "REDIS_KEY=pending_sms_jobs": false,
 		"STATE_KEY=dashboard-workflow": false, "PASSWORD=notifications": true, "SECRET=user-profile-cache": true,
+		"key=envs/prod/terraform.tfstate": false, "key=eu-1/v2/net.tfstate": false, "S3_KEY=uploads/report.csv": false,
 		"TOKEN=notifications": true, "API_KEY=notifications": true, "SECRET_QUEUE_KEY=notifications": true,
 		"ENCRYPTION_KEY=purple-monkey-river": true, "QUEUE_KEY=qzkvwxpjhgtr": true, "MAIL_KEY=qzkv-wxpj-hgtr": true,
 		"QUEUE_KEY=" + fake(lower, 16): true, "QUEUE_KEY=" + fake(letter, 16): true,
