@@ -34,11 +34,10 @@ func (r *invocation) followWhatItRuns() {
 		}
 		switch x.role {
 		case roleCmd:
-			r.runWrapped(append([]value{x.value}, r.wordsAfter(x)...))
+			r.runWrapped(r.wordsFrom(x))
 		case roleLine:
 			r.runsOthers = true
-			words := append([]value{x.value}, r.wordsAfter(x)...)
-			r.runInNewShell(joinValues(words, " "), nil)
+			r.runInNewShell(joinValues(r.wordsFrom(x), " "), nil)
 		case roleScript:
 			r.runsOthers = true
 			var params []value

@@ -84,7 +84,7 @@ func (r *invocation) followWhatItRunsElsewhere() {
 		return
 	}
 	x := r.cmd.args[i]
-	words := append([]value{x.value}, r.wordsAfter(x)...)
+	words := r.wordsFrom(x)
 	r.followElsewhere(func(inner *analyzer) {
 		switch x.role {
 		case roleCmd:
@@ -113,7 +113,7 @@ func (r *invocation) guessWrapped() {
 	env.Cwd = r.cwd()
 	r.followIndirectly(env, func(inner *analyzer) {
 		for _, x := range starts {
-			argv := append([]value{x.value}, r.wordsAfter(x)...)
+			argv := r.wordsFrom(x)
 			s, c := inner.identify(argv)
 			if s.unlisted {
 				inner.reportCommand(c)

@@ -155,6 +155,9 @@ func (r *invocation) wordOf(x arg) string { return r.argv[min(x.index+1, len(r.a
 // wordsAfter returns the words after the one that x came from.
 func (r *invocation) wordsAfter(x arg) []value { return r.argv[min(x.index+2, len(r.argv)):] }
 
+// wordsFrom returns the command that starts at x. Of a word such as --exec=cmd, it has only the value.
+func (r *invocation) wordsFrom(x arg) []value { return append([]value{x.value}, r.wordsAfter(x)...) }
+
 // followInItsFolder follows the program in the folder that an option such as git -C names.
 func (r *invocation) followInItsFolder() {
 	dirs := r.withRole(roleCd)
