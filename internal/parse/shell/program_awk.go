@@ -82,7 +82,7 @@ func (a *analyzer) awkConcatenation(tokens []string) value {
 		switch {
 		case isAwkString(token):
 			text := strings.TrimSuffix(token[1:], `"`)
-			parts = append(parts, literal(unescape(strings.ReplaceAll(text, `\"`, `"`))))
+			parts = append(parts, literal(unescape(text)))
 		case token == "ENVIRON" && len(tokens) >= environTokens:
 			parts = append(parts, a.valueOf(strings.Trim(tokens[2], `"`)))
 			used = environTokens
