@@ -108,7 +108,7 @@ func (a *analyzer) writeTo(to *sink, printed variable) {
 
 // redirect follows one redirection. It returns where it sends output, if it does, and
 // the files that it reads, which the caller must report.
-func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, read []File) {
+func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, reads []File) {
 	if !isOutput(r) {
 		a.reportShown(a.takeInput()) // as in 3<&0, the earlier input may live on
 	}
@@ -125,7 +125,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, read []File) {
 		return nil, nil
 	}
 
-	reads := r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut
+	opensForReading := r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut
 	for _, word := range a.expandWords(r.Word) {
 		descriptor, isDescriptor := parseDescriptor(word.text)
 		switch {
@@ -135,12 +135,12 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, read []File) {
 			to = a.redirectToDescriptor(r, descriptor)
 		case spelling.HasPrefix(word.text, "/dev/tcp/", "/dev/udp/"):
 			to = a.openSocket(word)
-			if reads {
+			if opensForReading {
 				a.redirectInput(r, unknown())
 			}
-		case reads:
+		case opensForReading:
 			a.redirectInput(r, a.content(word))
-			read = append(read, a.gather(func() { a.touch(word, File{Access: Read}) })...)
+			reads = append(reads, a.gather(func() { a.touch(word, File{Access: Read}) })...)
 			if r.Op == syntax.RdrInOut {
 				a.touch(word, File{Access: Write})
 			}
@@ -152,7 +152,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, read []File) {
 			to = a.redirectToFile(r.Op, word)
 		}
 	}
-	return to, read
+	return to, reads
 }
 
 // redirectToFile follows > and >> with the name of a file.

@@ -60,8 +60,8 @@ func (r *invocation) followOutput() {
 	default:
 		r.followOutputFiles()
 	}
-	// mktemp makes its file even if nothing captures the name.
 	mayReveal := r.metCredential || r.has(traitCredential)
+	// mktemp makes its file even if nothing captures the name.
 	matters := r.isSet(keyOutput) || mayReveal || r.spec.prints == outputMktemp
 	if matters && !r.runsOthers {
 		r.print(r.printed())
