@@ -111,7 +111,7 @@ var productDeterminers = []string{"a", "an", "the", "on"}
 
 // isProductName reports whether n, which looks like a host, is used as a name: "a Fly.io app".
 func (r *reader) isProductName(n name) bool {
-	if strings.ContainsAny(n.text, "/@") {
+	if len(n.parts) == 0 || strings.ContainsAny(n.text, "/@") {
 		return false
 	}
 	return r.ownNames[n.parts[0]] || slices.Contains(productDeterminers, r.wordBefore(1))

@@ -124,7 +124,9 @@ func isChannel(s string) bool {
 	const shortestName = 4
 	name, ok := strings.CutPrefix(s, "#")
 	isColour := strings.Trim(name, "abcdef") == ""
-	return ok && len(name) >= shortestName && isIdentifier(name) && !isColour
+	isRuler := strings.Trim(name, "-_") == ""
+	isName := len(name) >= shortestName && isIdentifier(name)
+	return ok && isName && !isColour && !isRuler
 }
 
 func isPhoneOrAccountNumber(s string) bool {
