@@ -88,9 +88,12 @@ func isWeakName(variable string) bool {
 	return true
 }
 
-func isNamedPublic(variable string) bool {
-	for word := range words(variable) {
-		if slices.Contains(publicWords, word) {
+func isNamedPublic(variable string) bool { return hasWord(variable, publicWords) }
+
+// hasWord reports whether one of the words of s is in the list.
+func hasWord(s string, list []string) bool {
+	for word := range words(s) {
+		if slices.Contains(list, word) {
 			return true
 		}
 	}

@@ -142,12 +142,7 @@ func namesTrial(value string) bool {
 	if len(value)-len(text) > mostDigits || strings.ContainsAny(text, digits) || looksGenerated(value) {
 		return false
 	}
-	for word := range words(value) {
-		if slices.Contains(trialWords, word) {
-			return true
-		}
-	}
-	return false
+	return hasWord(value, trialWords)
 }
 
 var (

@@ -105,10 +105,6 @@ var (
 	testValueWords = []string{"test", "testing", "fake", "mock", "local", "secret", "password", "token", "key"}
 )
 
-func hasWord(s string, list []string) bool {
-	return slices.ContainsFunc(slices.Collect(words(s)), func(word string) bool { return slices.Contains(list, word) })
-}
-
 // withoutFallbackSyntax returns the value in ${NAME:-value}, which counts whenever the variable is not set.
 func withoutFallbackSyntax(value string) string {
 	before, rest, _ := strings.Cut(value, "${")

@@ -89,7 +89,7 @@ func entryLength(s string) (length int, ends bool) {
 		return throughLineAt(end), true
 	}
 	for _, marks := range blockMarks {
-		if strings.Count(line, marks[0]) > 0 && !strings.Contains(line, marks[1]) {
+		if strings.Contains(line, marks[0]) && !strings.Contains(line, marks[1]) {
 			end := strings.Index(s, "\n"+marks[1])
 			if end < 0 {
 				return len(line), false
