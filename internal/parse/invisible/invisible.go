@@ -65,7 +65,7 @@ func strip(s string, kinds Kind) string {
 }
 
 // Joined returns s without escape sequences, control characters and the signs of separators.
-// Any of those could stand in the middle of a secret.
+// Any of those could stand in the middle of a secret. Text with no ESC, separator or sign is returned as it is.
 func Joined(s string) string {
 	if !strings.ContainsAny(s, "\x1b"+separators) && !strings.Contains(s, signsStart) {
 		return s
