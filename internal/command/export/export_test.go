@@ -121,6 +121,14 @@ func TestBuiltInSecrets(t *testing.T) {
 	}
 }
 
+func TestExceptionForEveryPath(t *testing.T) {
+	s := source(t, `path.secrets = { allow = ["**"], deny = ["./master.key"] }`)
+	s.BlockWrites = true
+	if got, _ := ToPermissions(s); slices.Contains(got.Permissions.Deny, "Read(/master.key)") {
+		t.Error("an entry was exported in spite of its exception")
+	}
+}
+
 // The client is modelled as observed: a rule covers what is under its path, and a Read rule stops writes too.
 func TestPathRulesDenyNoMoreThanThePolicy(t *testing.T) {
 	join := func(parts ...string) *rapid.Generator[string] {

@@ -94,8 +94,8 @@ func (x *exporter) excepts(r *policy.Rule, exception, p place) bool {
 	}
 	name := path.Base(p.glob)
 	mayBeFolder := p.anchor == "." && strings.LastIndexByte(name, '.') <= 0
-	exceptedName := x.segments(exception)[1] // after the "**"
-	return mayBeFolder || mayOverlap(exceptedName, strings.ToLower(name))
+	afterStars := x.segments(exception)[1:] // empty for "**" alone, which excepts every name
+	return mayBeFolder || len(afterStars) == 0 || mayOverlap(afterStars[0], strings.ToLower(name))
 }
 
 func (x *exporter) paths(r *policy.Rule) {
