@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -14,8 +13,6 @@ import (
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 )
-
-const ownerRunBit = 0o100
 
 // checkFiles looks at the files that "hookpin init" wrote, and at the state folder.
 func (e *exam) checkFiles(ctx context.Context, running []claude.Registration) {
@@ -31,15 +28,9 @@ func (e *exam) checkFiles(ctx context.Context, running []claude.Registration) {
 }
 
 func (e *exam) checkRunBits() {
-	if runtime.GOOS == "windows" {
-		return
-	}
-	for _, path := range setup.Programs(e.machine) {
-		info, err := os.Stat(path)
-		if err == nil && info.Mode()&ownerRunBit == 0 {
-			file := e.machine.Short(path)
-			e.warn("run-bit", file+" has lost its run bit", show.ShellWords("chmod", "+x", file))
-		}
+	for _, path := range setup.WithoutRunBit(e.machine) {
+		file := e.machine.Short(path)
+		e.warn("run-bit", file+" has lost its run bit", show.ShellWords("chmod", "+x", file))
 	}
 }
 

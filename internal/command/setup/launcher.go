@@ -33,9 +33,10 @@ func Launcher(m *machine.Machine) string { return filepath.Join(m.SetUpRoot(), c
 // VendorDir returns the folder of the project's committed binaries.
 func VendorDir(m *machine.Machine) string { return Launcher(m) + "-bin" }
 
-// Programs returns the places of the project's files that are run: the launcher and the binaries beside it.
-func Programs(m *machine.Machine) []string {
-	return []string{Launcher(m), filepath.Join(VendorDir(m), thisPlatform()), copyIn(m.ProjectDir)}
+// WithoutRunBit returns those of the project's launcher and the binaries beside it that have lost their run bit.
+func WithoutRunBit(m *machine.Machine) []string {
+	programs := []string{Launcher(m), filepath.Join(VendorDir(m), thisPlatform()), copyIn(m.ProjectDir)}
+	return slices.DeleteFunc(programs, func(path string) bool { return !lacksRunBit(path) })
 }
 
 // copyIn returns where the copy of the binary lies under a .claude folder.
