@@ -26,10 +26,12 @@ func checkPath(name string, layers policy.Layers, facts policy.Facts) error {
 		return errors.New("an entry for this folder would open the whole home folder; have a narrower one named")
 	}
 	// The real disk shows where links lead. The other shows what a folder may hold tomorrow, as ~/.config may.
-	bySpelling := facts
-	bySpelling.FS = onlyFolders{}
-	if holdsCredentials(name, layers, facts) || holdsCredentials(name, layers, bySpelling) {
-		return errors.New(`an entry for this path would cover credentials, which "hookpin allow" never opens`)
+	// Notice, which the hook calls, has only the other.
+	for _, disk := range slices.Compact([]policy.FS{facts.FS, onlyFolders{}}) {
+		facts.FS = disk
+		if holdsCredentials(name, layers, facts) {
+			return errors.New(`an entry for this path would cover credentials, which "hookpin allow" never opens`)
+		}
 	}
 	return nil
 }
