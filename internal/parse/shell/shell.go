@@ -24,7 +24,11 @@
 // reports what the program touches.
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"hookpin/internal/show"
+)
 
 // Env is what a script starts from. Paths are absolute and use slashes, as bash
 // sees them. Any of the functions may be nil.
@@ -91,7 +95,7 @@ func (c Command) String() string {
 		b.WriteByte(' ')
 		needsQuotes := w.Text == "" || strings.ContainsAny(w.Text, " \t\n'\"")
 		if w.Known && needsQuotes {
-			b.WriteString("'" + strings.ReplaceAll(w.Text, "'", `'\''`) + "'")
+			b.WriteString(show.ShellWords(w.Text))
 		} else {
 			b.WriteString(w.Text)
 		}
