@@ -77,14 +77,12 @@ func blanked(result string) string {
 	if strictjson.Check(result) != nil {
 		return ""
 	}
-	var b strings.Builder
-	done := 0
+	var edits []strictjson.Edit
 	for n := range strictjson.Walk(gjson.Parse(result)) {
 		isWord := len(n.Str) <= longestWord && strings.Trim(n.Str, "abcdefghijklmnopqrstuvwxyz_") == ""
 		if n.IsString() && !n.IsKey && !isWord {
-			b.WriteString(result[done:n.Index] + `"[withheld by hookpin]"`)
-			done = n.Index + len(n.Raw)
+			edits = append(edits, strictjson.Edit{Old: n.Result, New: `"[withheld by hookpin]"`})
 		}
 	}
-	return b.String() + result[done:]
+	return strictjson.Edited(result, edits)
 }

@@ -26,22 +26,16 @@ const leftOut = "[left out by hookpin]"
 // replaceStrings returns JSON with each string that change alters written anew,
 // and every other byte as it was, so that a result keeps its tool's shape.
 func replaceStrings(src string, change func(n strictjson.Node) string) string {
-	var b strings.Builder
-	done := 0
+	var edits []strictjson.Edit
 	for n := range strictjson.Walk(gjson.Parse(src)) {
 		if !n.IsString() || isEncodedMedia(n) {
 			continue
 		}
 		if changed := change(n); changed != n.Str {
-			b.WriteString(src[done:n.Index])
-			b.WriteString(strictjson.Quote(changed))
-			done = n.Index + len(n.Raw)
+			edits = append(edits, strictjson.Edit{Old: n.Result, New: strictjson.Quote(changed)})
 		}
 	}
-	if done == 0 {
-		return src
-	}
-	return b.String() + src[done:]
+	return strictjson.Edited(src, edits)
 }
 
 // isEncodedMedia reports whether a string is the content of an image or PDF.

@@ -2,7 +2,6 @@ package relay
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -38,28 +37,6 @@ func isSpared(n strictjson.Node) bool {
 	return n.IsString() && !n.IsKey && slices.ContainsFunc(sparedPaths, leadsHere)
 }
 
-// An edit puts other JSON in the place of a value.
-type edit struct {
-	old gjson.Result // its Index says where
-	new string
-}
-
-// edited returns src with the edits, which are in order and do not overlap.
-func edited(src string, edits []edit) string {
-	if len(edits) == 0 {
-		return src
-	}
-	var out strings.Builder
-	copied := 0
-	for _, e := range edits {
-		out.WriteString(src[copied:e.old.Index])
-		out.WriteString(e.new)
-		copied = e.old.Index + len(e.old.Raw)
-	}
-	out.WriteString(src[copied:])
-	return out.String()
-}
-
 // A filterFunc applies the output rules to JSON. It changes nothing but strings.
 type filterFunc func(string) (string, error)
 
@@ -67,7 +44,7 @@ type filterFunc func(string) (string, error)
 // the model reads either that or the content, so each may take up the whole of a rule's limit.
 func filterParts(answer string, filter filterFunc) (string, error) {
 	var (
-		takenOut []edit
+		takenOut []strictjson.Edit
 		putBack  = map[int]string{} // by the number of the node that stands in for it
 		number   = 0
 	)
@@ -84,25 +61,25 @@ func filterParts(answer string, filter filterFunc) (string, error) {
 				return "", err
 			}
 			putBack[number] = filtered[len(start) : len(filtered)-len(end)]
-			takenOut = append(takenOut, edit{n.Result, "null"})
+			takenOut = append(takenOut, strictjson.Edit{Old: n.Result, New: "null"})
 		case isSpared(n):
 			putBack[number] = n.Raw
-			takenOut = append(takenOut, edit{n.Result, "null"})
+			takenOut = append(takenOut, strictjson.Edit{Old: n.Result, New: "null"})
 		}
 		number++
 	}
 
-	rest, err := filter(edited(answer, takenOut))
+	rest, err := filter(strictjson.Edited(answer, takenOut))
 	if err != nil || len(takenOut) == 0 {
 		return rest, err
 	}
-	var restored []edit
+	var restored []strictjson.Edit
 	number = 0
 	for n := range strictjson.Walk(gjson.Parse(rest)) {
 		if value, wasTakenOut := putBack[number]; wasTakenOut {
-			restored = append(restored, edit{n.Result, value})
+			restored = append(restored, strictjson.Edit{Old: n.Result, New: value})
 		}
 		number++
 	}
-	return edited(rest, restored), nil
+	return strictjson.Edited(rest, restored), nil
 }
