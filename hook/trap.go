@@ -83,7 +83,7 @@ func withTrap(script, trap string) string {
 	return b.String() + "trap " + quote(trap) + " EXIT" + trapMark
 }
 
-// quote returns words as bash and zsh read them, on one line.
+// quote is show.ShellWords for a script that is edited by the line: a line break in a word is escaped too.
 func quote(words ...string) string {
 	var quoted []string
 	for _, word := range words {

@@ -16,13 +16,13 @@ import (
 // This file has the three ways in which a folder outside the project comes to be open for a session:
 // a yes, the person's giving it to Claude Code, and its being a new work tree.
 
-// None of the three opens a folder of settings, where a file can make another program run code.
-// A folder on PATH is one too.
+// settingsFolders hold files that can make another program run code, so none of those ways opens one.
+// inSettings adds the folders on PATH.
 var settingsFolders = sync.OnceValue(func() pathPattern {
 	return mustParsePaths("~/{.*,Library,AppData,bin}", "{claude}", "{hookpin}")
 })
 
-// The home folder may lie in one of these, as /var/home does, and is no system folder then.
+// systemFolders are the operating system's. A home folder inside one, such as /var/home/pat, does not count.
 var systemFolders = sync.OnceValue(func() pathPattern {
 	return mustParsePaths(
 		"/{bin,boot,dev,etc,lib,lib32,lib64,libexec,nix,opt,proc,root,run,sbin,snap,srv,sys,usr,var}",
@@ -32,7 +32,7 @@ var systemFolders = sync.OnceValue(func() pathPattern {
 	)
 })
 
-// Each of these holds whole disks or other people's homes, or is one. What is inside can be opened.
+// wideFolders are whole disks and homes, or hold several. One yes never covers them, only a folder inside.
 var wideFolders = sync.OnceValue(func() pathPattern {
 	return mustParsePaths("/{mnt,media,Volumes,home,Users}", "/{home,Users,?/Users}/*", "/{,mnt/}?")
 })

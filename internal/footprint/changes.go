@@ -15,7 +15,7 @@ type changes struct {
 	copyOf  map[string]string // by the path that is read, where its content goes
 	sources map[string][]File // by the path that is written, what is copied to it
 
-	// These are by resolved path. A change to an unknown path counts as one to "/".
+	// These are by resolved path. An unknown path could be any, so it is entered as "/", which is above all.
 	written, removed, destroyed map[string]bool
 	filled                      map[string]bool // it, or something under it, gets new content
 }
@@ -116,7 +116,8 @@ func (f *Footprint) NewWorktrees() (added []File) {
 // maxNewWorktrees bounds the folders that every pattern is tried in. Further ones are paths like any other.
 const maxNewWorktrees = 32
 
-// willBeWorktree is false if git may fail, and the call then makes a file or a link of that name: ~/CLAUDE.md, say.
+// willBeWorktree reports whether a path can only become the work tree. If git fails, the rest of the call
+// could make a file or a link there, as in "git worktree add ~/CLAUDE.md x; echo y > ~/CLAUDE.md".
 func (f *Footprint) willBeWorktree(tree File) bool {
 	name := tree.At.Resolved[0]
 	hasExtension := strings.ContainsFunc(path.Ext(name), unicode.IsLetter)

@@ -12,8 +12,8 @@ import (
 // A Loss is a file or folder that a call removes or moves away whole, or a folder that it empties.
 type Loss struct {
 	Path string // resolved and folded
-	// Shallow is set if what is hidden in the folder does not matter: it stays, is moved within
-	// the project with the folder, or can be fetched or built again.
+	// Shallow is set if the folder need not be searched for an entry such as .git. That entry would
+	// stay, move with the folder within the project, or be fetched or built again.
 	Shallow bool
 	Emptied bool // the folder itself stays
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/sessions"
 	"hookpin/policy"
@@ -75,7 +76,9 @@ func canBeTemp(m *machine.Machine, dir string) bool {
 	if !filepath.IsAbs(dir) || m.HoldsHome(dir) {
 		return false
 	}
-	rest, inHome := strings.CutPrefix(resolved(dir), resolved(m.Home)+string(filepath.Separator))
+	dir, _ = filepath.EvalSymlinks(dir) // it exists, or HoldsHome would have said yes
+	home, _ := filepath.EvalSymlinks(m.Home)
+	rest, inHome := files.Inside(home, dir)
 	if !inHome {
 		return true
 	}
@@ -84,11 +87,3 @@ func canBeTemp(m *machine.Machine, dir string) bool {
 }
 
 var tempWords = []string{"tmp", "temp", "cache", "scratch"}
-
-// resolved follows the links in a path, if it exists.
-func resolved(name string) string {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		return target
-	}
-	return filepath.Clean(name)
-}

@@ -103,18 +103,21 @@ func (u *update) run(paths []string) {
 	for i := range u.list.Files {
 		u.review(&u.list.Files[i])
 	}
-	const hint = "\nhint: a secret there is not masked; delete old files of settings, or start in a smaller folder"
+	const (
+		overBounds = "live secrets are read from at most %d files and %d MiB, which leaves out %s and perhaps more"
+		cutShort   = "the project is too large to search whole for files such as .env, so the deepest are left out"
+		hint       = "\nhint: a secret there is not masked; delete old files of settings, or start in a smaller folder"
+	)
 	read := withinBounds(u.list.Files)
 	for _, file := range u.list.Files {
 		isRead := filepath.Dir(file.Path) == u.machine.Root || slices.Contains(read, file)
 		if !isRead {
-			u.tell("", fmt.Sprintf("live secrets are read from at most %d files and %d MiB, which leaves out %s and "+
-				"perhaps more", maxSecretFiles, maxSecretBytes>>20, u.name(file.Path))+hint)
+			u.tell(boundsSubject, fmt.Sprintf(overBounds, maxSecretFiles, maxSecretBytes>>20, u.name(file.Path))+hint)
 			break
 		}
 	}
 	if u.list.Partial {
-		u.tell("", "the project is too large to search whole for files such as .env, so the deepest are left out"+hint)
+		u.tell(boundsSubject, cutShort+hint)
 	}
 }
 
@@ -157,6 +160,10 @@ func (u *update) review(file *sessions.SecretFile) {
 }
 
 func (u *update) name(path string) string { return show.Line(u.machine.Short(path)) }
+
+// boundsSubject is shared by the two notices that files are left out, so a session gets only the first of them.
+// Any other subject is a file's path.
+const boundsSubject = ""
 
 // tell gives a notice, unless the session has had one on this subject.
 func (u *update) tell(subject, notice string) {
