@@ -11,9 +11,7 @@ import (
 	"hookpin/internal/gather"
 	"hookpin/internal/parse/secret"
 	"hookpin/internal/parse/strictjson"
-	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
-	"hookpin/internal/store/files"
 	"hookpin/policy"
 )
 
@@ -24,37 +22,43 @@ const mentionPattern = `(?:^|[\s\p{Z}。、？！])@(?:"([^"]+)"|(\S+)\b)`
 //
 // Claude Code sends the file of an @mention without a call. A prompt is not always a person's own text:
 // in CI it may quote an outsider, and the agent can schedule one.
-func (e *event) holdForMentions(ctx context.Context) (why string) {
+func (e *event) holdForMentions(ctx context.Context) (why string, err error) {
 	for _, name := range e.mentionedFiles() {
-		if rule, objection := e.objectionToAttaching(ctx, name); rule != "" {
-			e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{rule}, Note: "the prompt was held"})
+		v, err := e.judgeAttachment(ctx, name)
+		if err != nil {
+			return "", err
+		}
+		if v.Effect == policy.Deny {
+			e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{v.Rule}, Note: "the prompt was held"})
 			return "hookpin is holding this prompt, because it attaches a file that the model may not read.\n" +
-				objection + "\nSend it again without the @ before that name."
+				v.String() + "\nSend it again without the @ before that name.", nil
 		}
 	}
-	return ""
+	return "", nil
 }
 
-// objectionToAttaching judges a file as if Read were called on it. An attached file cannot be masked,
-// so it also objects to a file of settings, such as .envrc, in which Read would mask a secret.
-func (e *event) objectionToAttaching(ctx context.Context, name string) (rule, objection string) {
+// judgeAttachment judges a file as if Read were called on it. An attached file cannot be masked,
+// so it also denies a file of settings, such as .envrc, in which Read would mask a secret.
+func (e *event) judgeAttachment(ctx context.Context, name string) (policy.Verdict, error) {
 	layers := e.servers.Layers
 	read := policy.Call{Tool: "Read", Input: `{"file_path":` + strictjson.Quote(name) + "}", Cwd: e.cwd}
 	c, d := gather.Strictest(layers, gather.Cases(ctx, e.servers, read), nil)
 	if i := slices.IndexFunc(d.Verdicts, deniesPath); i >= 0 {
-		return d.Verdicts[i].Rule, d.Verdicts[i].String()
+		return d.Verdicts[i], nil
 	}
 	if !secret.HoldsSettings(filepath.Base(name)) {
-		return "", ""
+		return policy.Verdict{}, nil
 	}
-	const largestSettings = 16 << 20
-	text, _ := files.Read(name, largestSettings) // of one that cannot be read, the person was told at the start
-	filtered, _ := layers.Filter(read, strictjson.Quote(string(text)), c.Facts)
-	if !filtered.Secrets || len(filtered.Rules) == 0 {
-		return "", ""
+	filtered, err := layers.Filter(read, strictjson.Quote(c.Facts.FS.ReadFile(name)), c.Facts)
+	if err != nil || !filtered.Secrets || len(filtered.Rules) == 0 {
+		return policy.Verdict{}, err
 	}
-	rule = filtered.Rules[len(filtered.Rules)-1]
-	return rule, rule + ": " + show.Line(e.machine.Short(name)) + " holds a secret. Read would show it masked."
+	return policy.Verdict{
+		Rule:    filtered.Rules[len(filtered.Rules)-1],
+		Effect:  policy.Deny,
+		Subject: e.machine.Short(name),
+		Problem: "holds a secret. Read would show it masked",
+	}, nil
 }
 
 // deniesPath leaves out the rules on calls, such as a rate: a mention is not one.

@@ -9,10 +9,14 @@ import (
 // promptSubmit holds the prompt while the model would read a denied file, or text that
 // nobody approved. It is the last moment at which a hook can keep either from it.
 func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
-	if why := e.holdForMentions(ctx); why != "" {
+	why, err := e.holdForMentions(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
+	if why != "" {
 		return Reply{Decision: policy.Deny, Reason: why}, nil
 	}
-	why := e.servers.HoldPrompt(ctx)
+	why = e.servers.HoldPrompt(ctx)
 	if why == "" && e.earlier != nil {
 		why = e.earlier.HoldPrompt(ctx)
 	}

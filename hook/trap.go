@@ -41,7 +41,8 @@ func (e *event) setTrap() {
 		return
 	}
 	if err := e.writeTrap(path); err != nil {
-		e.notify("the output of a failed command will not be masked: " + err.Error())
+		e.notify("the output of a failed command will not be masked: " + err.Error() +
+			"\nhint: make " + e.machine.Short(path) + " a writable file under 1 MiB, and restart Claude Code")
 	}
 }
 

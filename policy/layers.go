@@ -148,7 +148,8 @@ func (r *compiledRule) extended(table *Rule) *compiledRule {
 type failedRule struct{ err error }
 
 func (f failedRule) judgeCall(activeRule, *inquiry) ruling {
-	return rulingOf(Verdict{Effect: Deny, Subject: "the rule", Problem: "cannot be used: " + f.err.Error()})
+	v := Verdict{Effect: Deny, Subject: "the rule", Problem: "cannot be used: " + f.err.Error()}
+	return rulingOf(v.advising("Ask the person to shorten this rule's tables, which are too large together."))
 }
 
 // Broken returns the topmost layer that could not be read, if any.
