@@ -24,8 +24,10 @@ func maskCommand() command {
 		name:     "mask",
 		operands: "[NAME=VALUE…]",
 		summary:  "Mask the output of a failed shell command, for the hook",
-		details: `At session start the hook sets a trap that runs this when a Bash command fails. It
-applies the output rules to Claude Code's file of that output, and to no other file.
+		details: `At session start the hook sets a trap that runs this when a Bash command fails,
+and after a skill's inline command. It applies the output rules, in place, to the
+file that the command prints to, if that is named tasks/*.output. Claude Code
+names its own so, and any other file of such a name is taken for one of those.
 NAME=VALUE stands in for a variable that the command may have changed.`,
 		examples: []string{"hookpin mask --help"},
 		setup: func(flags *pflag.FlagSet) action {

@@ -19,8 +19,8 @@ type Output struct {
 	file *os.File // the same file, for reading and for writing in place
 }
 
-// OpenOutput returns the Output that a shell's descriptor writes to. It refuses any other
-// file, since after "exec >.env" the descriptor is one of the person's, which must stay as it is.
+// OpenOutput returns the Output that a shell's descriptor writes to. It knows the client's file only by its name,
+// tasks/*.output, and refuses any other: after "exec >.env" the file is the person's, and must stay as it is.
 func OpenOutput(descriptor *os.File) (*Output, error) {
 	errOther := errors.New("it is not Claude Code's file of a command's output")
 	info, err := descriptor.Stat()
