@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/mcp"
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/store/files"
 )
@@ -54,9 +55,7 @@ func (s Server) addHelperHeaders(ctx context.Context, e *mcp.Endpoint, helper st
 // namesCredential reports whether the client keeps a NAME=value from a helper that came with a repository.
 func namesCredential(entry string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
-	return slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "KEY", "AUTH"}, func(word string) bool {
-		return strings.Contains(name, word)
-	})
+	return spelling.Contains(name, "TOKEN", "SECRET", "PASSWORD", "KEY", "AUTH")
 }
 
 func runHelper(ctx context.Context, helper, dir string, env []string) (string, error) {
