@@ -16,8 +16,8 @@ func replayCommand() command {
 		operands: "[TRANSCRIPT…]",
 		summary:  "Show what the policy would have done to past sessions",
 		details: `With no transcript or folder of them named, it takes this project's sessions.
-It runs nothing and leaves out pins, [servers] and output rules. A policy in
-audit mode is judged as if it were enforced.
+It runs nothing and leaves out pins, [servers], output rules and the local
+policy. A policy in audit mode is judged as if it were enforced.
 ` + timeHelp,
 		examples: []string{"hookpin replay --since 14d", "hookpin replay --policy draft.toml --all"},
 		setup: func(flags *pflag.FlagSet) action {
