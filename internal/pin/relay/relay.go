@@ -128,14 +128,19 @@ func (r *relay) start() error {
 	if err != nil {
 		return err
 	}
-	conn, err := mcp.Dial(r.ctx, e, r.client.Err)
+	conn, err := r.dial(e)
 	if err != nil {
-		return oauth.Advise(err, r.server.Name)
+		return err
 	}
 	r.step(func(rt *router) { rt.output.launchValues = e.NamedValues() })
 	r.adopt(conn)
 	go func() { r.ended <- r.serve(conn, e) }()
 	return nil
+}
+
+func (r *relay) dial(e mcp.Endpoint) (mcp.Conn, error) {
+	conn, err := mcp.Dial(r.ctx, e, r.client.Err)
+	return conn, oauth.Advise(err, r.server.Name)
 }
 
 // adopt makes conn the connection to the server.
@@ -168,7 +173,7 @@ func (r *relay) serve(conn mcp.Conn, e mcp.Endpoint) error {
 func (r *relay) redial(e mcp.Endpoint, lastErr error) (mcp.Conn, error) {
 	for pause := tick; pause <= maxRedialPause && r.ctx.Err() == nil; pause *= 2 {
 		time.Sleep(pause)
-		conn, err := mcp.Dial(r.ctx, e, r.client.Err)
+		conn, err := r.dial(e)
 		if err == nil {
 			return conn, nil
 		}
