@@ -11,6 +11,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
 	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
 	"hookpin/policy"
 )
 
@@ -24,7 +25,8 @@ var contentMethods = []string{"tools/call", "prompts/get", "resources/read", "ta
 const resourceTool = "ReadMcpResourceTool"
 
 // errPanic leaves out the value of the panic, which may quote the answer.
-var errPanic = errors.New("hookpin failed")
+var errPanic = show.Hint(errors.New("hookpin failed"),
+	`this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
 
 // maxKeptInput bounds the arguments that are kept until the answer comes. Those of a call that only reads are short.
 const maxKeptInput = 64 << 10

@@ -140,8 +140,12 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 	}
 	rt.report.logRefusal(m.Method, tool)
 	why := cmp.Or(rt.gate.facts().Detail, "it is not as it was pinned")
-	return fmt.Sprintf("this is withheld from the server %s (%s). Tell the user, who can review it with %q.",
-		show.Line(rt.gate.server.Name), why, rt.gate.slot.Command("pin"))
+	repair := fmt.Sprintf("review it with %q", rt.gate.slot.Command("pin"))
+	if rt.gate.denied() {
+		repair = "remove the server, which the rule servers denies" // no pin lifts that
+	}
+	return fmt.Sprintf("this is withheld from the server %s (%s). Tell the user, who can %s.",
+		show.Line(rt.gate.server.Name), why, repair)
 }
 
 // track takes note of a message that goes to the server.

@@ -145,6 +145,9 @@ func TestWhatIsServed(t *testing.T) {
 			if listsResources != servesAnything || readsResources != servesAnything {
 				t.Errorf("resources:\n%s", s.heard)
 			}
+			if c.denied && strings.Contains(s.heard, "hookpin pin") {
+				t.Errorf("a refusal advises a pin, which lifts no denial:\n%s", s.heard)
+			}
 			facts := p.record().Facts
 			if denied := facts.Denial != ""; facts.Status != c.status || denied != c.denied {
 				t.Errorf("the record says %+v", facts)

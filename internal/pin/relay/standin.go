@@ -29,7 +29,8 @@ func (rt *router) standIn(m mcp.Message) {
 	case "tools/list", "prompts/list":
 		rt.toClient(mcp.Response(m.ID, emptyList(m.Method)))
 	default:
-		rt.fail(m.ID, mcp.CodeNoMethod, "the server is not connected")
+		rt.fail(m.ID, mcp.CodeNoMethod,
+			"the server is not connected. If that lasts, tell the user, who can reconnect it with /mcp.")
 	}
 }
 
