@@ -116,6 +116,15 @@ func TestAChangeInMidSessionIsWithheld(t *testing.T) {
 	s.wantNoPoison()
 }
 
+func (s *session) wantNothingUntilPinned() {
+	s.Helper()
+	s.open()
+	s.wantListed("tools", "")
+	s.pin(mcp.Listing{Tools: defs(get)})
+	s.until("notifications/tools/list_changed")
+	s.wantListed("tools", "get")
+}
+
 func TestANewLaunchStartsOnceItIsPinned(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, mcp.Stdio)
@@ -124,11 +133,7 @@ func TestANewLaunchStartsOnceItIsPinned(t *testing.T) {
 	p.configure(nil)
 	p.serve(mcptest.Spec{Tools: defs(get, extra)})
 	s := p.start()
-	s.open()
-	s.wantListed("tools", "")
-	p.pin(mcp.Listing{Tools: defs(get)})
-	s.until("notifications/tools/list_changed")
-	s.wantListed("tools", "get")
+	s.wantNothingUntilPinned()
 	s.wantCall("get", true)
 	s.wantNoPoison()
 }
@@ -139,11 +144,7 @@ func TestALaunchStartsOnceItsBrokenPinIsRepaired(t *testing.T) {
 	p.write(".claude/mcp-pins/mail.json", "{")
 	p.serve(mcptest.Spec{Tools: defs(get)})
 	s := p.start()
-	s.open()
-	s.wantListed("tools", "")
-	p.pin(mcp.Listing{Tools: defs(get)})
-	s.until("notifications/tools/list_changed")
-	s.wantListed("tools", "get")
+	s.wantNothingUntilPinned()
 }
 
 func TestVariablesInTheLaunchAreNotDrift(t *testing.T) {
