@@ -140,7 +140,7 @@ func hashLines(p *pin.Pin) map[itemID]int {
 	lineOfHash := map[string]int{}
 	for i, line := range strings.Split(string(data), "\n") {
 		if quoted, ok := strings.CutPrefix(strings.TrimSpace(line), `"hash": `); ok {
-			lineOfHash[strings.Trim(quoted, `"`)] = i + 1
+			lineOfHash[strings.Trim(quoted, `",`)] = i + 1
 		}
 	}
 	lines := map[itemID]int{}
