@@ -61,8 +61,7 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 	e := &event{options: options}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = show.Hint(fmt.Errorf("an internal error: %v", cause),
-				`this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
+			err = show.Hint(fmt.Errorf("an internal error: %v", cause), show.OwnFault)
 		}
 		if err != nil && reply.Decision != policy.Deny {
 			reply, err = e.fail(data, err)

@@ -17,6 +17,9 @@ type HintedError interface {
 // Hint adds the next step to err, as a "hint:" line of its message.
 func Hint(err error, hint string) error { return hinted{err, hint} }
 
+// OwnFault is the hint after a panic.
+const OwnFault = `this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`
+
 type hinted struct {
 	cause error
 	hint  string

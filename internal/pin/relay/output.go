@@ -25,8 +25,7 @@ var contentMethods = []string{"tools/call", "prompts/get", "resources/read", "ta
 const resourceTool = "ReadMcpResourceTool"
 
 // errPanic leaves out the value of the panic, which may quote the answer.
-var errPanic = show.Hint(errors.New("hookpin failed"),
-	`this is a fault in hookpin; upgrade it, or report it with the output of "hookpin version"`)
+var errPanic = show.Hint(errors.New("hookpin failed"), show.OwnFault)
 
 // maxKeptInput bounds the arguments that are kept until the answer comes. Those of a call that only reads are short.
 const maxKeptInput = 64 << 10
