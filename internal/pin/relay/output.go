@@ -25,7 +25,7 @@ var contentMethods = []string{"tools/call", "prompts/get", "resources/read", "ta
 const resourceTool = "ReadMcpResourceTool"
 
 // errPanic leaves out the value of the panic, which may quote the answer.
-var errPanic = show.Hint(errors.New("hookpin failed"), show.OwnFault)
+var errPanic = errors.New("hookpin failed")
 
 // maxKeptInput bounds the arguments that are kept until the answer comes. Those of a call that only reads are short.
 const maxKeptInput = 64 << 10
@@ -71,7 +71,7 @@ func (rt *router) filterOutput(req request, answer gjson.Result) (string, error)
 func (o *outputFilter) apply(g *gate, call policy.Call, answer gjson.Result) (all policy.Filtered, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			err = errPanic
+			err = show.Hint(errPanic, show.OwnFault)
 		}
 	}()
 	facts := o.facts()
