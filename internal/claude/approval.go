@@ -29,17 +29,21 @@ func (l *loader) applyApprovals() {
 		switchedOff = append(switchedOff, stringsOf(field(project.value, "disabledMcpServers"))...)
 	}
 	headless := isHeadless(l.machine.Env)
+	// A project's plugins load only once it is trusted. Outside a repository, a folder above it may have been.
+	leavesOutPlugins := headless && !trusted && l.machine.GitRoot != ""
 	env := l.config.Settings.Env(l.machine)
 	for i := range l.found {
 		s := &l.found[i]
 		s.settingsEnv = env
-		needsApproval := s.Source == Project
+		if s.Shipped && s.Source == Plugin && leavesOutPlugins {
+			s.Ignored = true
+		}
 		refused := own.refuses(s.Name) || committed.refuses(s.Name)
 		trustedChoice := trusted && committed.enables(s.Name)
 		switch {
-		case s.Disabled, slices.Contains(switchedOff, s.Name), needsApproval && refused:
+		case s.Disabled, slices.Contains(switchedOff, s.Name), s.needsApproval && refused:
 			s.Disabled = true
-		case !needsApproval, own.enables(s.Name), trustedChoice:
+		case !s.needsApproval, own.enables(s.Name), trustedChoice:
 			s.Approved = true
 			s.Starts = true
 		default:

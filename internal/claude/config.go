@@ -18,6 +18,9 @@ import (
 	"hookpin/internal/store/machine"
 )
 
+// managedServersKey holds servers in managed settings.
+const managedServersKey = "managedMcpServers"
+
 // Config is the MCP servers of one session.
 type Config struct {
 	Servers  []Server  // one for each name, sorted; disabled and broken ones too
@@ -46,6 +49,7 @@ func LoadWith(m *machine.Machine, options Options) Config {
 		l.addFile(readFlag(m, value), Dynamic)
 	}
 	if !options.Strict {
+		l.addManagedSettings()
 		for _, project := range l.projects {
 			l.found = append(l.found, personal.localServers(project)...)
 		}
@@ -56,10 +60,10 @@ func LoadWith(m *machine.Machine, options Options) Config {
 		l.addProblems(personal.problems...)
 		l.addPlugins()
 	}
-	// An organisation's file displaces every other source, even if it is broken.
+	// An organisation's file displaces every source but its own settings, even if it is broken.
 	if managed := readDocument(filepath.Join(m.ManagedDir, ManagedServersName)); managed.exists() {
-		l.config.Shadowed = l.found
-		l.found = nil
+		l.config.Shadowed = slices.DeleteFunc(slices.Clone(l.found), func(s Server) bool { return s.Source == Managed })
+		l.found = slices.DeleteFunc(l.found, func(s Server) bool { return s.Source != Managed })
 		l.addFile(managed, Managed)
 	}
 	l.warnOfServersInSettings()
@@ -117,6 +121,21 @@ func (l *loader) addProblems(problems ...Problem) {
 	l.config.Problems = append(l.config.Problems, problems...)
 }
 
+// addManagedSettings adds the servers in the organisation's settings. The client takes only remote ones from there.
+func (l *loader) addManagedSettings() {
+	for _, file := range slices.Backward(l.config.Settings.Files) {
+		if file.Source != Managed || !file.Get(managedServersKey).Exists() {
+			continue
+		}
+		d := readDocument(file.Path)
+		for _, s := range d.readServers(field(d.root, managedServersKey), Managed, managedServersKey) {
+			if s.Launch.URL != "" {
+				l.found = append(l.found, s)
+			}
+		}
+	}
+}
+
 func (l *loader) warnOfServersInSettings() {
 	for _, file := range l.config.Settings.All() {
 		if file.Get("mcpServers").Exists() {
@@ -159,6 +178,7 @@ func (l *loader) addFile(d *document, source string) {
 	var servers []Server
 	standard := field(d.root, "mcpServers")
 	forEditor := field(d.root, "servers")
+	ignored := d.notPlainJSON
 	switch {
 	case standard.Exists():
 		servers = d.readServers(standard, source, "mcpServers")
@@ -175,8 +195,12 @@ func (l *loader) addFile(d *document, source string) {
 		servers = slices.DeleteFunc(d.readServers(d.root, source), func(s Server) bool { return !isEntry(s.entry) })
 		if len(servers) > 0 && source != Plugin {
 			d.warn(1, `servers without "mcpServers" around them are a plugin's form, `+
-				`which Claude Code may not load here`, `enclose them in {"mcpServers": …}`)
+				`which Claude Code does not load here`, `enclose them in {"mcpServers": …}`)
+			ignored = true
 		}
+	}
+	for i := range servers {
+		servers[i].Ignored = servers[i].Ignored || ignored
 	}
 	l.found = append(l.found, servers...)
 	l.addProblems(d.problems...)
@@ -190,7 +214,7 @@ func isEntry(value gjson.Result) bool {
 // applyPrecedence returns the configuration, with one server chosen for each name.
 func (l *loader) applyPrecedence() Config {
 	// A server that was turned down, or that the client rejects, gives way to the next of its name.
-	givesWay := func(s Server) bool { return s.Problem != nil || s.Disabled }
+	givesWay := func(s Server) bool { return s.Problem != nil || s.Disabled || s.Ignored }
 	c := l.config
 	indexByName := map[string]int{} // in c.Servers
 	for _, s := range l.found {

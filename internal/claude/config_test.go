@@ -74,7 +74,7 @@ func TestFormsOfConfiguration(t *testing.T) {
 		{"04", "sketch:stdio", []string{"plugin's form"}},
 		{"05", "", []string{`server board: "servers" is the form of VS Code`}},
 		{"06", "manuals:http", []string{":2: comments and trailing commas"}},
-		{"07", "cad:stdio sheets:stdio", []string{"byte order mark"}},
+		{"07", "cad:stdio sheets:stdio", nil},
 		{"08", "app:stdio crm:stdio tickets:stdio", nil},
 		{"09", "files:stdio metrics:http", nil},
 		{"10", "docs.v2:stdio old-mail:stdio", nil},

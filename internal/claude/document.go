@@ -28,8 +28,6 @@ type Problem struct {
 	Hint    string
 	// Broken is set if the file or entry could not be used; otherwise this is a warning.
 	Broken bool
-
-	harmlessInSettings bool // the client reads a settings file in spite of it
 }
 
 func (p Problem) Error() string {
@@ -53,6 +51,9 @@ type document struct {
 	root     gjson.Result
 	problems []Problem
 
+	// notPlainJSON is set if the file has comments or is in UTF-16. The client takes no server from it.
+	notPlainJSON bool
+
 	// lineAt has counted this many line ends before this offset.
 	countedNewlines, countedOffset int
 }
@@ -72,17 +73,17 @@ func readDocument(file string) *document {
 	return d
 }
 
-// parseDocument also reads what Claude Code may refuse, such as comments, and
-// says so: a server that might start must not go unseen.
+// parseDocument also reads what Claude Code refuses, such as comments, and
+// says so: another client may start the servers in it.
 func parseDocument(file string, data []byte) *document {
 	d := &document{file: file}
 	src, err := files.Decode(data)
 	if strings.TrimSpace(src) == "" && err == nil {
 		return d
 	}
-	if len(src) != len(data) {
-		d.warn(1, "it starts with a byte order mark, which Claude Code may reject", "save it as UTF-8 without a BOM")
-		d.problems[0].harmlessInSettings = bytes.HasPrefix(data, []byte("\ufeff"))
+	if len(src) != len(data) && !bytes.HasPrefix(data, []byte("\ufeff")) {
+		d.notPlainJSON = true
+		d.warn(1, "it is in UTF-16, and Claude Code takes no server from such a file", "save it as UTF-8")
 	}
 	d.src = src
 	d.root, err = strictjson.Parse(src)
@@ -105,7 +106,8 @@ func (d *document) readLeniently(cause error) {
 		return
 	}
 	d.root = root
-	d.warn(line, "comments and trailing commas are not JSON, and Claude Code may reject the file", "remove them")
+	d.notPlainJSON = true
+	d.warn(line, "comments and trailing commas are not JSON, so Claude Code rejects the file", "remove them")
 }
 
 // parseWithComments keeps every value at its offset in src.

@@ -10,6 +10,7 @@ const (
 	managedSettingsName = "managed-settings.json"
 	managedDropInsName  = "managed-settings.d"
 	scheduledTasksName  = "scheduled_tasks.json"
+	skillsName          = "skills"
 	pluginsName         = "plugins"        // in the user's folder
 	pluginManifestsName = ".claude-plugin" // in a plugin or a marketplace
 )

@@ -3,97 +3,23 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"hookpin/internal/store/machine"
+	"hookpin/internal/store/files"
 )
-
-// A mentionedPlugin is one that the settings turn on or off.
-type mentionedPlugin struct {
-	id      string // NAME@MARKETPLACE
-	root    string // empty if it is not installed
-	enabled bool
-}
-
-// name returns the plugin's name without its marketplace.
-func (p mentionedPlugin) name() string {
-	name, _, _ := strings.Cut(p.id, "@")
-	return name
-}
-
-// plugins returns those that the settings mention, and the problems of the list of installed ones.
-func (s Settings) plugins(m *machine.Machine) (plugins []mentionedPlugin, problems []Problem) {
-	enabled := map[string]bool{}
-	for _, file := range s.Files {
-		for id, on := range members(field(file.root, "enabledPlugins")) {
-			enabled[id.Str] = on.Type == gjson.True || on.IsArray()
-		}
-	}
-	if len(enabled) == 0 {
-		return nil, nil
-	}
-	installed := readDocument(filepath.Join(m.ClaudeDir, pluginsName, "installed_plugins.json"))
-	marketplaces := readDocument(filepath.Join(m.ClaudeDir, pluginsName, "known_marketplaces.json"))
-	for _, id := range slices.Sorted(maps.Keys(enabled)) {
-		root := pluginRoot(m, field(installed.root, "plugins", id))
-		if root != "" {
-			root = cmp.Or(sourceFolder(id, marketplaces), root)
-		}
-		plugins = append(plugins, mentionedPlugin{id: id, root: root, enabled: enabled[id]})
-	}
-	return plugins, installed.problems
-}
-
-// pluginRoot chooses among a plugin's installations: this project's, else the user's, else any.
-func pluginRoot(m *machine.Machine, installations gjson.Result) (root string) {
-	for _, installation := range installations.Array() {
-		path := field(installation, "installPath").Str
-		project := field(installation, "projectPath").Str
-		switch {
-		case project == "": // the user's
-			root = path
-		case project == m.Start || project == m.GitRoot:
-			return path
-		case root == "":
-			root = path
-		}
-	}
-	return root
-}
-
-// sourceFolder returns where a plugin from a marketplace in a local folder lies.
-// The client runs it from there and not from its installed copy.
-func sourceFolder(id string, marketplaces *document) string {
-	name, market, _ := strings.Cut(id, "@")
-	source := field(marketplaces.root, market, "source")
-	if field(source, "source").Str != "directory" {
-		return ""
-	}
-	folder := field(source, "path").Str
-	catalogue := readDocument(filepath.Join(folder, pluginManifestsName, "marketplace.json"))
-	for _, plugin := range field(catalogue.root, "plugins").Array() {
-		if relative := field(plugin, "source").Str; relative != "" && field(plugin, "name").Str == name {
-			return filepath.Join(folder, relative)
-		}
-	}
-	return ""
-}
 
 func (l *loader) addPlugins() {
 	plugins, problems := l.config.Settings.plugins(l.machine)
 	l.addProblems(problems...)
-	for _, plugin := range plugins {
+	for _, p := range plugins {
 		switch {
-		case !plugin.enabled:
-		case plugin.root == "":
-			l.warnOfMissingPlugin(plugin.id)
+		case !p.enabled:
+		case p.root == "":
+			l.warnOfMissingPlugin(p.id)
 		default:
-			l.addPlugin(plugin)
+			l.addPlugin(p)
 		}
 	}
 }
@@ -110,28 +36,45 @@ func (l *loader) warnOfMissingPlugin(id string) {
 }
 
 // addPlugin adds the servers of a plugin's manifest, inline or in files that it names, and of its .mcp.json.
-func (l *loader) addPlugin(plugin mentionedPlugin) {
+// Without a manifest, the plugin's entry in its marketplace serves as one.
+func (l *loader) addPlugin(p plugin) {
 	first := len(l.found)
-	manifest := readDocument(filepath.Join(plugin.root, pluginManifestsName, "plugin.json"))
-	standard := filepath.Join(plugin.root, ServersName)
-	for _, declared := range slices.Backward(field(manifest.root, "mcpServers").Array()) {
+	manifest := readDocument(manifestPath(p.root))
+	declaration := manifest.root
+	if !manifest.exists() && p.listing.Exists() {
+		manifest = p.catalogue
+		declaration = p.listing
+	}
+	standard := filepath.Join(p.root, ServersName)
+	for _, declared := range slices.Backward(field(declaration, "mcpServers").Array()) {
 		if declared.IsObject() {
 			l.found = append(l.found, manifest.readServers(declared, Plugin, "mcpServers")...)
 			continue
 		}
-		if file := filepath.Join(plugin.root, declared.Str); filepath.Ext(file) == ".json" && file != standard {
+		if file := filepath.Join(p.root, declared.Str); filepath.Ext(file) == ".json" && file != standard {
 			l.addFile(readDocument(file), Plugin)
 		}
 	}
 	l.addProblems(manifest.problems...)
 	l.addFile(readDocument(standard), Plugin)
 
-	name := cmp.Or(field(manifest.root, "name").Str, plugin.name())
-	dataName := strings.NewReplacer("@", "-", ".", "-").Replace(plugin.id)
+	name := cmp.Or(field(declaration, "name").Str, p.name())
+	dataName := strings.NewReplacer("@", "-", ".", "-").Replace(p.id)
+	shipped := l.isShipped(p)
 	for i := first; i < len(l.found); i++ {
 		s := &l.found[i]
 		s.Name = "plugin:" + name + ":" + s.Name
-		s.pluginRoot = plugin.root
+		s.Shipped = shipped
+		s.needsApproval = shipped && strings.HasSuffix(p.id, "@"+fromSkills)
+		s.pluginRoot = p.root
 		s.pluginData = filepath.Join(l.machine.ClaudeDir, pluginsName, "data", dataName)
 	}
+}
+
+// isShipped reports whether a plugin comes with the project, so that the person need never have chosen it.
+func (l *loader) isShipped(p plugin) bool {
+	m := l.machine
+	_, inProject := files.Inside(cmp.Or(m.GitRoot, m.Start), p.root)
+	_, isUsers := files.Inside(m.ClaudeDir, p.root) // the project may be the home folder
+	return inProject && !isUsers && !strings.HasSuffix(p.id, "@"+fromVariable)
 }

@@ -142,8 +142,8 @@ func (s shape) describe() string {
 
 // Invalid returns why the client ignores the whole file, or "" if no reason is known.
 func (f SettingsFile) Invalid() string {
-	if i := slices.IndexFunc(f.problems, func(p Problem) bool { return !p.harmlessInSettings }); i >= 0 {
-		return fmt.Sprintf("line %d: %s", max(f.problems[i].Line, 1), f.problems[i].Message)
+	if len(f.problems) > 0 {
+		return fmt.Sprintf("line %d: %s", max(f.problems[0].Line, 1), f.problems[0].Message)
 	}
 	if cause := misfit(f.root, shapes[:]); cause != "" {
 		return cause

@@ -44,6 +44,10 @@ type Server struct {
 	Launch  Launch // with the relay taken off
 	Relayed bool   // the entry is in a form that Wrap writes
 
+	// Shipped is set if the entry comes with the project: it is in a .mcp.json, or in a plugin that lies there.
+	Shipped bool
+	// Ignored is set if Claude Code does not load the entry, so that it gives the model nothing.
+	Ignored bool
 	// Approved is set if the person, or their organisation, chose this server.
 	// The repository's shared settings count only once the person has trusted the folder.
 	Approved bool
@@ -54,6 +58,8 @@ type Server struct {
 	Disabled bool
 	// Problem says why the entry cannot be started. It is nil, or of the type Problem.
 	Problem error
+
+	needsApproval bool // the client asks the person before it starts the server
 
 	entry       gjson.Result
 	via         []string // how a relayed entry runs hookpin
@@ -81,8 +87,12 @@ func (d *document) readServers(object gjson.Result, source string, path ...strin
 			Line:   d.lineAt(key.Index),
 			Path:   append(slices.Clone(path), key.Str),
 			entry:  entry,
+
+			Shipped:       source == Project,
+			needsApproval: source == Project,
 		}
 		s.readLaunch()
+		s.checkNameAndOptions()
 		if i, twice := position[s.Name]; twice {
 			d.warn(s.Line, fmt.Sprintf("server %q is defined twice, and the last counts", s.Name), "remove one")
 			servers[i] = s
@@ -103,12 +113,15 @@ func (s *Server) fail(message, hint string) {
 
 func (s *Server) readLaunch() {
 	if !s.entry.IsObject() {
-		s.fail("the entry is not an object", `write it as {"command": …} or {"type": "http", "url": …}`)
+		s.reject("the entry is not an object", `write it as {"command": …} or {"type": "http", "url": …}`)
 		return
 	}
-	kind := s.readString("type")
+	kind := "stdio"
+	if field(s.entry, "type").Exists() {
+		kind = s.readString("type")
+	}
 	switch kind {
-	case "", "stdio":
+	case "stdio":
 		s.readCommand()
 	case "http", "streamable-http":
 		s.readRemote(mcp.HTTP)
@@ -122,6 +135,7 @@ func (s *Server) readLaunch() {
 		s.Launch.URL = s.readString("url")
 		const maxShown = 40
 		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", show.Clip(kind, maxShown)), hint)
+		s.Ignored = !slices.Contains(otherTransports, kind)
 	}
 }
 
@@ -131,12 +145,12 @@ func (s *Server) readCommand() {
 	s.Launch.Args = stringsOf(args)
 	switch {
 	case args.Exists() && !isStringList(args):
-		s.fail("args is not a list of strings", `write it as ["-y", "8080"]`)
+		s.reject("args is not a list of strings", `write it as ["-y", "8080"]`)
 	case s.Launch.Command == "" && field(s.entry, "url").Exists():
 		s.Launch = Launch{URL: s.readString("url")}
-		s.fail("it has a url but no type, which Claude Code rejects", `add "type": "http"`)
+		s.reject("it has a url but no type, which Claude Code rejects", `add "type": "http"`)
 	case s.Launch.Command == "":
-		s.fail("it has no command", `add "command", or "type" and "url"`)
+		s.reject("it has no command", `add "command", or "type" and "url"`)
 	default:
 		s.takeOffRelay()
 	}
@@ -150,15 +164,15 @@ func (s *Server) readRemote(transport string) {
 		HeadersHelper: s.readString("headersHelper"),
 	}
 	if s.Launch.URL == "" && !s.Relayed {
-		s.fail("it has no url", `add "url"`)
+		s.reject("it has no url", `add "url"`)
 	}
 }
 
-// readString returns a string of the entry, and fails the entry if the value is of another type.
+// readString returns a string of the entry, and rejects the entry if the value is of another type.
 func (s *Server) readString(key string) string {
 	value := field(s.entry, key)
 	if value.Exists() && value.Type != gjson.String {
-		s.fail(key+" is not a string", "put it in quotes")
+		s.reject(key+" is not a string", "put it in quotes")
 	}
 	return value.Str
 }
@@ -167,11 +181,11 @@ func (s *Server) readString(key string) string {
 func (s *Server) readTable(key string) (table map[string]string) {
 	object := field(s.entry, key)
 	if object.Exists() && !object.IsObject() {
-		s.fail(key+" is not an object", `write it as {"NAME": "value"}`)
+		s.reject(key+" is not an object", `write it as {"NAME": "value"}`)
 	}
 	for name, value := range members(object) {
 		if value.Type != gjson.String {
-			s.fail(fmt.Sprintf("%s %q is not a string", key, name.Str), "put its value in quotes")
+			s.reject(fmt.Sprintf("%s %q is not a string", key, name.Str), "put its value in quotes")
 		}
 		if table == nil {
 			table = map[string]string{}

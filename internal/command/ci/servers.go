@@ -35,6 +35,8 @@ func (j *job) findServers() ([]claude.Server, error) {
 			j.say(fmt.Sprintf("server %s is left out: %s does not have it", s.Name, j.PolicyRef))
 		case s.Source == claude.Plugin:
 			j.say("server " + s.Name + " is left out: it comes from a plugin; to use it, pass it with --mcp-config")
+		case s.Source == claude.Managed && filepath.Base(s.File) != claude.ManagedServersName:
+			j.say("server " + s.Name + " is left out: it is in managed settings; to use it, pass it with --mcp-config")
 		case s.Source == claude.Dynamic, s.Source == claude.Managed, j.agent.loads(s.Source):
 			servers = append(servers, s)
 		}

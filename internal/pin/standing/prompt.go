@@ -54,7 +54,11 @@ func (t *Tracker) startedUnasked(start sessionStart) []savedCheck {
 	}
 	var checks []savedCheck
 	for _, name := range start.Pending {
-		c := savedCheck{Name: name, Source: claude.Project, Facts: policy.PinFacts{Status: policy.PinUnverified}}
+		source := claude.Project
+		if s, configured := t.Config().Find(name); configured && s.Shipped {
+			source = s.Source // a plugin's, perhaps
+		}
+		c := savedCheck{Name: name, Source: source, Facts: policy.PinFacts{Status: policy.PinUnverified}}
 		if _, checked := t.loadCheck(c.server()); !checked {
 			checks = append(checks, c)
 		}

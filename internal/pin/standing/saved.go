@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
 	"hookpin/internal/pin"
 	"hookpin/policy"
@@ -116,8 +115,8 @@ func mayHaveLoadedUnapproved(r Result) bool {
 	return r.Drift.Unapproved()
 }
 
-// isProjectLaunch reports whether the project's configuration has an entry for the server.
-func isProjectLaunch(r Result) bool { return r.Server.Source == claude.Project && r.Launch.Hash != "" }
+// isProjectLaunch reports whether the server has an entry that came with the project.
+func isProjectLaunch(r Result) bool { return r.Server.Shipped && r.Launch.Hash != "" }
 
 // matchingTools returns savedCheck.Tools for a server that was listed.
 func matchingTools(r Result) []string {

@@ -104,7 +104,7 @@ func (t *Tracker) sortServers(age clientAge) (direct []claude.Server, start sess
 			relayed = record != nil
 		}
 		switch {
-		case s.Disabled:
+		case s.Disabled, s.Ignored:
 		case relayed:
 			start.Relayed = append(start.Relayed, s.Name)
 		case clientAsks && !t.Starts(s):
