@@ -64,7 +64,7 @@ func runAllow(options allow.Options) error {
 func askInTerminal(question string) (bool, error) {
 	if !isTerminal(os.Stdin) {
 		return false, show.Hint(errors.New("nothing was changed, since there is no terminal to ask in"),
-			"run this in a terminal, or pass --yes")
+			"run this in a terminal")
 	}
 	return ask(question)
 }

@@ -56,7 +56,7 @@ func runHistory(server string, query review.HistoryQuery, format string) error {
 		return err
 	}
 	if format == "json" {
-		return printJSON(history)
+		return history.PrintJSON(os.Stdout, reviewStyle())
 	}
 	out := bufio.NewWriter(os.Stdout)
 	history.Print(out, reviewStyle())

@@ -15,8 +15,9 @@ func pinCommand() command {
 		name:     "pin",
 		operands: "[SERVER…] | NAME -- COMMAND…",
 		summary:  "Review what MCP servers show to the model, and approve it",
-		details: `It shows each server's command and asks before starting it. Then it shows the
-full text, or the difference from the pin, with findings, and asks again.
+		details: `It shows the servers' commands, and asks once before it starts those that you
+have not approved. For each server it then sums up the findings and tools, shows
+the text or the difference from the pin in your pager, and asks again.
 The exit status is 1 if something stays unapproved, and 3 if a server could
 not be listed.`,
 		examples: []string{
@@ -57,6 +58,7 @@ func runPin(flags serverFlags, options review.Options, yes bool) error {
 
 	options.Out = os.Stdout
 	options.Style = reviewStyle()
+	options.Pager = reviewPager(s.machine, yes)
 	options.Progress = progressPrinter()
 	options.Timeout = *flags.timeout
 	options.Session = s.config.Servers
@@ -65,7 +67,7 @@ func runPin(flags serverFlags, options review.Options, yes bool) error {
 	switch {
 	case yes:
 		options.Confirm = agree
-	case s.commandGiven && !isTerminal(os.Stdin):
+	case s.commandGiven && !isTerminal(os.Stdin) && !underAgent():
 		// Jobs written for the Python script, whose pins hookpin still reads,
 		// call "pin NAME -- COMMAND…" with no input and expect no question.
 		options.Confirm = askUnlessNoInput

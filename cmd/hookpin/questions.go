@@ -24,7 +24,7 @@ func ask(question string) (bool, error) {
 		fmt.Println()
 	}
 	if errors.Is(err, io.EOF) && line == "" {
-		return false, show.Hint(errors.New("nobody answered the question"), "run this in a terminal, or pass --yes")
+		return false, show.Hint(errors.New("nobody answered the question"), "run this in a terminal")
 	}
 	answer := strings.ToLower(strings.TrimSpace(line))
 	return answer == "y" || answer == "yes", nil

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -23,9 +24,20 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 // isDumbTerminal reports whether the terminal is one that understands no escape sequences.
 func isDumbTerminal() bool { return os.Getenv("TERM") == "dumb" }
 
-// stdoutStyle returns the width and the use of colour that suit stdout.
+// underAgent reports whether a coding agent started this process, so that a model reads
+// its output. That is also so for a command that the person types there after "!".
+func underAgent() bool {
+	isSet := func(name string) bool { return os.Getenv(name) != "" }
+	if isSet("CLAUDE_CODE_CHILD_SESSION") || isSet("COPILOT_CLI") || isSet("GEMINI_CLI") {
+		return true
+	}
+	// An older Claude Code sets only this one. But its IDE extensions also set it in the person's own terminals.
+	return isSet("CLAUDECODE") && !slices.ContainsFunc([]*os.File{os.Stdin, os.Stdout, os.Stderr}, isTerminal)
+}
+
+// stdoutStyle returns the style that suits stdout and its reader.
 func stdoutStyle() show.Style {
-	style := show.Style{Width: defaultWidth}
+	style := show.Style{Width: defaultWidth, NamesOnly: underAgent()}
 	if !isTerminal(os.Stdout) {
 		return style
 	}
@@ -39,10 +51,11 @@ func stdoutStyle() show.Style {
 
 // reviewStyle is stdoutStyle, but wraps only for a terminal, so that a saved review can be searched.
 func reviewStyle() show.Style {
+	style := stdoutStyle()
 	if !isTerminal(os.Stdout) {
-		return show.Style{}
+		style.Width = 0
 	}
-	return stdoutStyle()
+	return style
 }
 
 // progressPrinter returns printProgress if stderr can redraw a line, and otherwise nil.

@@ -28,16 +28,10 @@ type tool struct {
 
 // Words in a tool's name that tell what it does.
 var (
-	readingVerbs    = []string{"get", "list", "read", "search", "find", "query", "fetch", "describe", "show", "view"}
-	browsingWords   = []string{"browser", "navigate"}
-	sendingWords    = []string{"send", "forward", "reply", "invite", "share", "event", "events", "filter"}
-	mailWords       = []string{"email", "emails", "mail"}
-	destroyingWords = []string{
-		"delete", "remove", "destroy", "drop", "purge", "wipe", "truncate", "erase", "revoke", "terminate", "merge",
-		"refund", "reset", "force",
-	}
-	runningWords = []string{"run", "exec", "execute", "execution", "eval", "repl"}
-	codeWords    = []string{"code", "script", "python", "javascript", "js", "applescript"}
+	readingVerbs  = []string{"get", "list", "read", "search", "find", "query", "fetch", "describe", "show", "view"}
+	browsingWords = []string{"browser", "navigate"}
+	sendingWords  = []string{"send", "forward", "reply", "invite", "share", "event", "events", "filter"}
+	mailWords     = []string{"email", "emails", "mail"}
 )
 
 // stems returns the beginnings of the tool's name that end between words. For
@@ -79,7 +73,7 @@ func guessTool(server string, item pin.Item) tool {
 		return t
 	}
 	// What a browser's tools drop, reset or run stays in the page, unless their name warns otherwise.
-	looksFinal := hasAny(words, destroyingWords) || runsCode(words)
+	looksFinal := scan.NamedLikeLoss(words) || scan.NamedLikeCode(words) // every rule judges a shell tool
 	t.destroys = looksFinal && !t.browses
 	if slices.Contains(words, "unsafe") {
 		t.destroys = true
@@ -90,14 +84,6 @@ func guessTool(server string, item pin.Item) tool {
 		}
 	}
 	return t
-}
-
-// runsCode reports whether a tool is named like execute_code or python_repl, and not like
-// run_code_review. A tool that runs shell commands is not among them: every rule judges those.
-func runsCode(words []string) bool {
-	last := words[max(len(words)-1, 0):]
-	endsInWhatItDoes := hasAny(last, codeWords) || hasAny(last, runningWords)
-	return endsInWhatItDoes && hasAny(words, runningWords) && hasAny(words, codeWords)
 }
 
 // An argument is one property of a tool's input schema.

@@ -29,9 +29,9 @@ func PrintCheck(
 		page:     page{w: w, style: style},
 		machine:  m,
 		now:      time.Now(),
-		results:  results,
 		problems: problems,
 	}
+	cp.results = cp.withholdQuotes(results)
 	switch format {
 	case "json":
 		return cp.printJSON()
@@ -144,5 +144,5 @@ func (cp checkPrinter) printMarkdown() error {
 		fmt.Fprint(cp.w, show.MarkdownTable([]string{"Server", "Source", "Status", "Summary"}, rows, 0))
 	}
 	cp.blank()
-	return scan.Write(cp.w, "markdown", show.Style{}, cp.findings(perServer))
+	return scan.Write(cp.w, "markdown", cp.style, cp.findings(perServer))
 }

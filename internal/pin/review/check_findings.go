@@ -34,7 +34,7 @@ func (cp checkPrinter) findings(g granularity) []scan.Finding {
 		case statusOK, statusSkipped:
 			// There is no fault to report.
 		case statusChanged:
-			all = append(all, driftFindings(r, cp.statusFinding(r), g)...)
+			all = append(all, cp.driftFindings(r, cp.statusFinding(r), g)...)
 		default:
 			all = append(all, cp.statusFinding(r))
 		}
@@ -87,7 +87,7 @@ func (cp checkPrinter) statusFinding(r standing.Result) scan.Finding {
 
 // driftFindings returns the findings for a changed server: copies of base
 // that show the difference, and then what the scanner finds in the new text.
-func driftFindings(r standing.Result, base scan.Finding, g granularity) []scan.Finding {
+func (cp checkPrinter) driftFindings(r standing.Result, base scan.Finding, g granularity) []scan.Finding {
 	var lines map[itemID]int
 	if r.Served != nil { // Otherwise only the launch differs, and base may point at the server's entry.
 		lines = hashLines(r.Pinned)
@@ -95,7 +95,9 @@ func driftFindings(r standing.Result, base scan.Finding, g granularity) []scan.F
 	located := func(f scan.Finding) scan.Finding {
 		f.File = base.File
 		f.Line = base.Line
-		if line := lines[itemOfFinding(f)]; line > 0 {
+		id := itemOfFinding(f)
+		_, f.NamePinned = r.Pinned.Find(id.kind, id.name)
+		if line := lines[id]; line > 0 {
 			f.Line = line
 		}
 		return f
@@ -108,7 +110,7 @@ func driftFindings(r standing.Result, base scan.Finding, g granularity) []scan.F
 		found = append(found, whole)
 	} else {
 		for _, c := range r.Drift {
-			found = append(found, located(changeFinding(base, c)))
+			found = append(found, located(cp.changeFinding(base, c)))
 		}
 	}
 	for _, f := range scanDrift(r.Pinned, r.Served, r.Drift) {
@@ -118,9 +120,9 @@ func driftFindings(r standing.Result, base scan.Finding, g granularity) []scan.F
 }
 
 // changeFinding returns f, narrowed from a server to one of its changes.
-func changeFinding(f scan.Finding, c pin.Change) scan.Finding {
+func (cp checkPrinter) changeFinding(f scan.Finding, c pin.Change) scan.Finding {
 	item := c.Item()
-	f.Message = fmt.Sprintf("%s %s since it was pinned", item, c.How)
+	f.Message = fmt.Sprintf("%s %s since it was pinned", cp.itemToShow(c), c.How)
 	f.Detail = driftText(pin.Drift{c})
 	switch item.Kind {
 	case pin.KindTool:

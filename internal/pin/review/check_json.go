@@ -43,7 +43,7 @@ func (cp checkPrinter) printJSON() error {
 	for _, r := range cp.results {
 		out.Servers = append(out.Servers, cp.serverAsJSON(r))
 	}
-	out.Findings = append(out.Findings, cp.findings(perItem)...)
+	out.Findings = append(out.Findings, scan.Fit(cp.style, cp.findings(perItem))...)
 	return strictjson.WriteIndented(cp.w, out)
 }
 
@@ -64,13 +64,12 @@ func (cp checkPrinter) serverAsJSON(r standing.Result) serverJSON {
 		server.ReviewBy = r.Pinned.ReviewBy
 	}
 	for _, c := range r.Drift {
-		server.Changes = append(server.Changes, changeJSON{
-			Kind:   c.Item().Kind.String(),
-			Name:   c.Item().Name,
-			Change: c.How,
-			Pinned: json.RawMessage(c.Pinned.JSON),
-			Served: json.RawMessage(c.Served.JSON),
-		})
+		change := changeJSON{Kind: c.Item().Kind.String(), Name: cp.itemToShow(c).Name, Change: c.How}
+		if !cp.style.NamesOnly {
+			change.Pinned = json.RawMessage(c.Pinned.JSON)
+			change.Served = json.RawMessage(c.Served.JSON)
+		}
+		server.Changes = append(server.Changes, change)
 	}
 	return server
 }

@@ -20,15 +20,20 @@ func countItems(p *pin.Pin) string {
 	return summary
 }
 
-// printItems prints items whole, each followed by its findings.
+// printItems prints what is worth reading of items, each followed by its findings.
 func (p page) printItems(items []pin.Item, found []scan.Finding) {
 	pending := newPendingFindings(found)
 	for _, item := range items {
-		p.blank()
-		p.say("", show.Bold, "%s", escapeLine(item.String()))
-		p.printEdits(everyField(item, signNone))
-		p.printFindings(pending.take(item))
+		own := pending.take(item)
+		p.printItem(item, worthReading(everyField(item, signNone), own))
+		p.printFindings(own)
 	}
+}
+
+func (p page) printItem(item pin.Item, edits []edit) {
+	p.blank()
+	p.say("", show.Bold, "%s", escapeLine(item.String()))
+	p.printEdits(edits)
 }
 
 // driftTextWidth is the width of a difference that goes into a finding, where no terminal sets one.
@@ -44,6 +49,10 @@ func driftText(drift pin.Drift) string {
 
 // printDrift prints a difference, with what the model reads first, and with each finding under its item.
 func (p page) printDrift(drift pin.Drift, found []scan.Finding) {
+	if p.style.NamesOnly {
+		p.printNamesOnly(drift, found)
+		return
+	}
 	pending := newPendingFindings(found)
 	read, unread := groupDrift(drift)
 	p.printGroups(read, pending)
@@ -58,6 +67,9 @@ func (p page) printDrift(drift pin.Drift, found []scan.Finding) {
 
 func (p page) printGroups(groups []group, pending pendingFindings) {
 	for _, g := range groups {
+		if first := g.changes[0]; first.How == pin.Added {
+			g.edits = worthReading(g.edits, pending[idOf(first.Served)])
+		}
 		p.printHeading(g.changes)
 		p.printEdits(g.edits)
 		for _, c := range g.changes {

@@ -9,7 +9,9 @@
 // (fields.go), which are compared (edits.go, worddiff.go), grouped (groups.go)
 // and printed (definitions.go, page.go).
 //
-// Every word that a pin gains is shown first, escaped, with hidden characters
-// spelled out. No server is started without consent. Findings are a first
-// filter: a review with none proves nothing.
+// A review begins with a summary (summary.go). Every word that the model would
+// read then follows, escaped, with hidden characters spelled out; relevant.go
+// says what is left out. If a model reads the output, no unapproved text is
+// printed at all (withhold.go). No server is started without consent. Findings
+// are a first filter: a review with none proves nothing.
 package review

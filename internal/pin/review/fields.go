@@ -19,11 +19,15 @@ type place struct {
 	modelReads bool   // Claude Code sends the value to the model
 }
 
+// inputObject is the name under which people read a tool's inputSchema.
+const inputObject = "input"
+
 // A field is one leaf of a definition. Together, an item's fields hold all of its text.
 type field struct {
 	place
-	prose bool   // it is running text: a description, or the instructions
-	value string // prose as it was served, or else the JSON value, escaped and on one line
+	topKey string // the definition's own key that it lies under
+	prose  bool   // it is running text: a description, or the instructions
+	value  string // prose as it was served, or else the JSON value, escaped and on one line
 }
 
 // fieldsOf flattens an item. The fields that the model reads come first.
@@ -40,6 +44,7 @@ func fieldsOf(item pin.Item) []field {
 // A flattener collects the fields of one item.
 type flattener struct {
 	kind      pin.Kind
+	topKey    string  // of the fields that are being added
 	read      []field // by the model
 	unread    []field
 	timesSeen map[string]int // by id, since an object can have a key twice
@@ -75,11 +80,15 @@ func (f *flattener) addObject(at place, object gjson.Result) {
 			leaves = append(leaves, m)
 		}
 	}
-	for _, m := range slices.Concat(types, leaves) {
-		f.addLeaf(m.at, m.value)
-	}
-	for _, m := range branches {
-		f.addBranch(m.at, m.value)
+	for _, m := range slices.Concat(types, leaves, branches) {
+		if isDefinition {
+			f.topKey = m.at.key
+		}
+		if isLeaf(m.value) {
+			f.addLeaf(m.at, m.value)
+		} else {
+			f.addBranch(m.at, m.value)
+		}
 	}
 }
 
@@ -112,7 +121,7 @@ func branchName(at place) string {
 	if at.object == "" {
 		switch at.key {
 		case "inputSchema":
-			return "input"
+			return inputObject
 		case "outputSchema":
 			return "output"
 		}
@@ -149,7 +158,7 @@ func (f *flattener) addLeaf(at place, value gjson.Result) {
 		at.id = fmt.Sprintf("%s#%d", at.id, times)
 	}
 
-	leaf := field{place: at}
+	leaf := field{place: at, topKey: f.topKey}
 	hasText := value.Type == gjson.String && value.Str != ""
 	switch {
 	case at.key == "description" && hasText:

@@ -72,20 +72,35 @@ func (pending pendingFindings) take(item pin.Item) []scan.Finding {
 
 // printFindings prints findings with "!" in the margin, which sets them off from the server's text around them.
 func (p page) printFindings(found []scan.Finding) {
-	for _, f := range found {
-		colour := show.Yellow
-		if f.Severity == scan.High {
-			colour = show.Red
-		}
-		margin := span{"! ", colour}
-		indented := span{"!   ", colour}
-		title := span{fmt.Sprintf("%s %s", f.Severity, f.Rule), colour}
-		p.wrap(margin, indented, title, span{text: ": " + show.Line(f.Message)})
+	for _, f := range scan.Fit(p.style, found) {
+		p.printFindingTitle(f, "")
 		if f.Excerpt != "" {
-			p.wrap(indented, indented, span{text: show.Line(f.Place) + ": " + escapeLine(f.Excerpt)})
+			p.printFindingLine(f, show.Line(f.Place)+": "+escapeLine(f.Excerpt))
 		}
 		if f.Advice != "" {
-			p.wrap(indented, indented, span{text: "hint: " + show.Line(f.Advice)})
+			p.printFindingLine(f, "hint: "+show.Line(f.Advice))
 		}
 	}
+}
+
+// printFindingTitle prints a finding's severity, rule and message. where is escaped, and follows the rule.
+func (p page) printFindingTitle(f scan.Finding, where string) {
+	if p.style.NamesOnly {
+		f = f.WithoutText()
+	}
+	colour := findingColour(f)
+	title := span{fmt.Sprintf("%s %s", f.Severity, f.Rule), colour}
+	p.wrap(span{"! ", colour}, span{"!   ", colour}, title, span{text: where + ": " + show.Line(f.Message)})
+}
+
+func (p page) printFindingLine(f scan.Finding, escaped string) {
+	margin := span{"!   ", findingColour(f)}
+	p.wrap(margin, margin, span{text: escaped})
+}
+
+func findingColour(f scan.Finding) show.Colour {
+	if f.Severity == scan.High {
+		return show.Red
+	}
+	return show.Yellow
 }

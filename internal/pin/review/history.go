@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/pin"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
@@ -29,6 +30,7 @@ type History struct {
 	Events []pin.Event `json:"events"`
 	// Definitions holds, by hash and in the pin format, those that are shown in full.
 	Definitions map[string]json.RawMessage `json:"definitions,omitempty"`
+	Withheld    string                     `json:"withheld,omitempty"` // why Definitions is left out
 
 	slot   pin.Slot
 	query  HistoryQuery
@@ -106,6 +108,16 @@ func (h *History) loadDefinitions() error {
 	return nil
 }
 
+// PrintJSON prints the history as JSON.
+func (h *History) PrintJSON(w io.Writer, style show.Style) error {
+	shown := *h
+	if style.NamesOnly && len(h.Definitions) > 0 {
+		shown.Definitions = nil
+		shown.Withheld = show.Withheld
+	}
+	return strictjson.WriteIndented(w, shown)
+}
+
 // Print shows each event, with how its definitions differ from those before, then any in full.
 func (h *History) Print(w io.Writer, style show.Style) {
 	p := page{w: w, style: style}
@@ -130,7 +142,13 @@ func (h *History) Print(w io.Writer, style show.Style) {
 	for _, definitions := range h.inFull {
 		p.blank()
 		p.say("", show.Bold, "%s as %s: %s", name, definitions.Hash(), countItems(definitions))
-		p.printItems(definitions.Items, nil)
+		if style.NamesOnly {
+			p.printWithheld()
+			continue
+		}
+		for _, item := range definitions.Items {
+			p.printItem(item, everyField(item, signNone))
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 type Options struct {
 	Out      io.Writer
 	Style    show.Style
+	Pager    show.Pager // nil if the full text is printed
 	Confirm  func(question string) (bool, error)
 	Progress func(waiting []string)
 	Timeout  time.Duration   // zero means the policy's
@@ -72,7 +74,7 @@ type reviewer struct {
 	machine *machine.Machine
 }
 
-// Run asks which servers may be started, lists those at once, and then reviews
+// Run asks once whether the servers may be started, lists them at once, and then reviews
 // each in turn. Disabled servers are left out. After an error, the pins written so far stay.
 func Run(
 	ctx context.Context, m *machine.Machine, layers policy.Layers, servers []claude.Server, options Options,
@@ -80,14 +82,14 @@ func Run(
 	rv := reviewer{page: page{w: options.Out, style: options.Style}, Options: options, machine: m}
 
 	inspected := standing.Inspect(m, layers, servers, options.Session)
+	states, err := rv.askToStart(inspected)
+	if err != nil {
+		return nil, err
+	}
 	outcomes := make([]Outcome, len(inspected))
 	for i, r := range inspected {
-		state, err := rv.askToStart(r)
-		if err != nil {
-			return nil, err
-		}
-		outcomes[i] = outcomeOf(r, state)
-		inspected[i].ToStart = state == underReview
+		outcomes[i] = outcomeOf(r, states[i])
+		inspected[i].ToStart = states[i] == underReview
 	}
 
 	listing := standing.Options{Timeout: options.Timeout, Progress: options.Progress, CatchSignals: true}
@@ -96,7 +98,7 @@ func Run(
 		return nil, err
 	}
 
-	for i, r := range results {
+	for i, r := range rv.withholdQuotes(results) {
 		if outcomes[i].State != underReview {
 			continue
 		}
@@ -106,4 +108,13 @@ func Run(
 		}
 	}
 	return outcomes, nil
+}
+
+// ask puts a question about something that was shown. Where it could not be shown, nobody can answer.
+func (rv reviewer) ask(question string) (bool, error) {
+	if rv.Attended && rv.style.NamesOnly {
+		err := errors.New("a review cannot be held under an agent, since its model would read the text")
+		return false, show.Hint(err, "the person runs this command in a terminal of their own")
+	}
+	return rv.Confirm(question)
 }

@@ -55,7 +55,7 @@ func (rv reviewer) chooseListing(r standing.Result) standing.Result {
 	if !rv.Attended && !namedAndStillServed {
 		rv.say("", show.Yellow, "On %s, %s served Claude Code something else, through the relay. "+
 			"That stays unapproved.", when, name)
-		rv.say("", plain, "hint: to review it, run this without --yes: %s", r.Slot.Command("pin"))
+		rv.say("", plain, "hint: to review it, answer the questions in a terminal: %s", r.Slot.Command("pin"))
 		return r
 	}
 
@@ -83,7 +83,7 @@ func (rv reviewer) changesToApprove(r standing.Result) (pin.Drift, error) {
 		return r.Drift, nil
 	}
 
-	if err := checkToolNames(r, rv.Tools); err != nil {
+	if err := rv.checkToolNames(r, rv.Tools); err != nil {
 		return nil, err
 	}
 	var changes pin.Drift
@@ -99,7 +99,7 @@ func (rv reviewer) changesToApprove(r standing.Result) (pin.Drift, error) {
 }
 
 // checkToolNames returns an error for the first of names that is neither served nor pinned.
-func checkToolNames(r standing.Result, names []string) error {
+func (rv reviewer) checkToolNames(r standing.Result, names []string) error {
 	var served []string
 	for _, tool := range r.Served.Of(pin.KindTool) {
 		served = append(served, tool.Name)
@@ -110,7 +110,7 @@ func checkToolNames(r standing.Result, names []string) error {
 			continue
 		}
 		hint := "leave out --tool to see them all"
-		if nearest, ok := spelling.Nearest(name, served); ok {
+		if nearest, ok := spelling.Nearest(name, served); ok && !rv.style.NamesOnly {
 			hint = fmt.Sprintf("did you mean %q?", nearest)
 		}
 		return show.Hint(fmt.Errorf("%s has no tool called %q", r.Server.Name, name), hint)
@@ -140,8 +140,8 @@ func (rv reviewer) reviewUnchanged(r standing.Result) (Outcome, error) {
 // reviewChanges shows changes with their findings, and pins them if the person approves.
 func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome, error) {
 	found := scanDrift(r.Pinned, r.Served, changes)
-	rv.printChanges(r, changes, found)
-	approved, err := rv.askToApprove(r, changes, found)
+	rv.present(r, changes, found)
+	approved, err := rv.askToApprove(r, found)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -163,52 +163,16 @@ func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome,
 	return outcome, nil
 }
 
-// hasPinnedText reports whether there is an earlier text to show a difference from.
-func hasPinnedText(r standing.Result) bool { return r.Pinned != nil && !r.Pinned.Script }
-
-// printChanges shows the difference from the pinned text, or the whole text if none is pinned.
-func (rv reviewer) printChanges(r standing.Result, changes pin.Drift, found []scan.Finding) {
+// askToApprove asks whether to pin what was shown. After a high finding it refuses without asking.
+func (rv reviewer) askToApprove(r standing.Result, found []scan.Finding) (bool, error) {
 	name := show.Line(r.Server.Name)
-	if hasPinnedText(r) {
-		rv.say("", show.Bold, "%s differs from its pin: %s.", name, changes)
-		rv.printDrift(changes, found)
-		return
-	}
-
-	if r.Pinned == nil {
-		rv.say("", show.Bold, "%s is not pinned. It serves %s.", name, countItems(r.Served))
-	} else {
-		rv.say("", show.Bold, "%s has a pin of the Python script, which holds no text. It serves %s.",
-			name, countItems(r.Served))
-		for _, c := range r.Drift {
-			rv.say("  ", show.Yellow, "%s %s since that pin", escapeLine(c.Item().String()), c.How)
-		}
-	}
-	var items []pin.Item
-	for _, c := range changes {
-		if c.Served.Kind != pin.KindLaunch { // The launch was shown before the server was started.
-			items = append(items, c.Served)
-		}
-	}
-	rv.printItems(items, found)
-}
-
-// askToApprove sums up the changes and asks. After a high finding it refuses without asking.
-func (rv reviewer) askToApprove(r standing.Result, changes pin.Drift, found []scan.Finding) (bool, error) {
-	name := show.Line(r.Server.Name)
-	summary := changes.String()
-	if !hasPinnedText(r) {
-		summary = countItems(r.Pinned.Apply(r.Server.Name, changes))
-	}
-	rv.blank()
-	rv.say("", plain, "%s: %s; %s.", name, summary, scan.Tally(found))
-
 	if scan.Worst(found) == scan.High && !rv.AcceptFindings {
 		rv.say("", show.Red, "%s was not pinned, because of a high finding.", name)
-		rv.say("", plain, "hint: if you have read it and trust it: %s --accept-findings", r.Slot.Command("pin"))
+		rv.say("", plain, "hint: if you have read it in a terminal and trust it: %s --accept-findings",
+			r.Slot.Command("pin"))
 		return false, nil
 	}
-	approved, err := rv.Confirm("Approve " + name + "?")
+	approved, err := rv.ask("Approve " + name + "?")
 	if err == nil && !approved {
 		rv.say("", plain, "%s was not pinned.", name)
 	}

@@ -16,41 +16,95 @@ import (
 	"hookpin/policy"
 )
 
-// askToStart shows a server's launch and asks whether to start it.
-// It returns underReview if the server may be started, and otherwise how its review ends.
-func (rv reviewer) askToStart(r standing.Result) (State, error) {
-	rv.say("", show.Bold, "%s", rv.title(r.Server))
+// askToStart shows each server's launch, and asks once whether to start those that need the person's consent.
+// For each server it returns underReview if that may be started, and otherwise how its review ends.
+func (rv reviewer) askToStart(inspected []standing.Result) ([]State, error) {
+	if len(inspected) == 0 {
+		return nil, nil
+	}
 	defer rv.blank()
+	states := make([]State, len(inspected))
+	var waiting []standing.Result
+	var found []scan.Finding
+	for i, r := range inspected {
+		states[i] = rv.introduce(r)
+		if states[i] != underReview {
+			continue
+		}
+		found = append(found, entryFindings(r)...)
+		if !rv.mayStartUnasked(r) {
+			waiting = append(waiting, r)
+		}
+	}
+	rv.printEntryFindings(found)
+	if waiting == nil {
+		return states, nil
+	}
 
+	agreed, err := rv.ask(startQuestion(waiting, len(inspected)))
+	if err != nil || agreed {
+		return states, err
+	}
+	for i, r := range inspected {
+		if states[i] == underReview && !rv.mayStartUnasked(r) {
+			states[i] = Refused
+		}
+	}
+	if len(waiting) > 1 {
+		rv.say("", plain, "hint: to review only some of them: hookpin pin SERVER…")
+	}
+	return states, nil
+}
+
+// mayStartUnasked reports whether the person has already agreed to a launch.
+// A pin alone is no consent, since it comes with the repository.
+func (rv reviewer) mayStartUnasked(r standing.Result) bool {
+	isPinnedLaunch := hasPinnedText(r) && len(r.Drift) == 0
+	approvedBefore := isPinnedLaunch && r.Slot.ApprovedHere(r.Launch)
+	return rv.Consented || approvedBefore
+}
+
+// startQuestion asks about the servers that are waiting, out of so many that were shown.
+func startQuestion(waiting []standing.Result, shown int) string {
+	verb := "Connect to"
+	var names []string
+	for _, r := range waiting {
+		names = append(names, show.Line(r.Server.Name))
+		if r.Server.Launch.URL == "" {
+			verb = "Start"
+		}
+	}
+	switch {
+	case shown == 1:
+		return verb + " it?"
+	case shown == len(waiting):
+		return fmt.Sprintf("%s these %d servers?", verb, shown)
+	}
+	return verb + " " + strings.Join(names, ", ") + "?"
+}
+
+// introduce shows a server's launch and returns underReview, or else says why its review ends here.
+func (rv reviewer) introduce(r standing.Result) State {
+	rv.say("", show.Bold, "%s", rv.title(r.Server))
 	decision := r.Decision()
 	switch {
 	case decision.Denial != "":
 		rv.say("  ", show.Red, "denied by the rule servers, and not started: %s", decision.Denial)
-		return Forbidden, nil
+		return Forbidden
 	case decision.Skipped && !rv.Named:
 		rv.say("  ", plain, "skipped by [pins] skip")
-		return Skipped, nil
+		return Skipped
 	case r.Server.Problem != nil, errors.Is(r.Cause, pin.ErrNewer):
 		rv.say("  ", show.Yellow, "cannot be listed: %v", r.Cause)
-		return Unlisted, nil
+		return Unlisted
 	case r.Facts.Status == policy.PinBroken:
 		problem, _ := show.SplitHint(r.Cause)
 		rv.say("  ", show.Yellow, "%s\nThis review replaces it.", problem)
 	}
-
-	rv.printLaunch(r)
-	if rv.Consented {
-		return underReview, nil
+	if !rv.style.NamesOnly {
+		rv.printLaunch(r)
 	}
-	question := "Start it?"
-	if r.Server.Launch.URL != "" {
-		question = "Connect to it?"
-	}
-	agreed, err := rv.Confirm(question)
-	if err != nil || !agreed {
-		return Refused, err
-	}
-	return underReview, nil
+	return underReview
 }
 
 // title names a server and where it is configured.
@@ -89,7 +143,37 @@ func (rv reviewer) printLaunch(r standing.Result) {
 		rv.say("  ", show.Yellow, "This is not the launch that was pinned:")
 		rv.printEdits(compareFields(r.Drift[0]))
 	}
-	rv.printFindings(scan.Without(scan.Entry(r.Server), acceptedIn(r.Pinned)))
+}
+
+// entryFindings returns the findings in a server's entry that nobody has accepted.
+// An excerpt is left out if the command, which is shown anyway, holds it.
+func entryFindings(r standing.Result) []scan.Finding {
+	found := scan.Without(scan.Entry(r.Server), acceptedIn(r.Pinned))
+	for i, f := range found {
+		if slices.Contains(r.Server.Launch.Args, f.Excerpt) {
+			found[i].Excerpt = ""
+		}
+	}
+	return found
+}
+
+// printEntryFindings prints each kind of finding once, with the servers that have it.
+func (p page) printEntryFindings(found []scan.Finding) {
+	for _, alike := range groupAlike(scan.Fit(p.style, found)) {
+		var names []string
+		for _, f := range alike {
+			names = append(names, show.Line(f.Server))
+		}
+		p.printFindingTitle(alike[0], " in "+strings.Join(slices.Compact(names), ", "))
+		for _, f := range alike {
+			if f.Excerpt != "" {
+				p.printFindingLine(f, show.Line(f.Place)+": "+escapeLine(f.Excerpt))
+			}
+		}
+		if advice := alike[0].Advice; advice != "" {
+			p.printFindingLine(alike[0], "hint: "+show.Line(advice))
+		}
+	}
 }
 
 func listKeys(values map[string]string) string {

@@ -48,6 +48,25 @@ type Finding struct {
 
 	// Text is all the text that was judged, if that is more than Excerpt.
 	Text string `json:"-"`
+	// NamePinned says that a person has approved the name in Tool or Prompt.
+	NamePinned bool `json:"-"`
+}
+
+// WithoutText returns the finding with nothing in it that a server wrote and nobody approved.
+func (f Finding) WithoutText() Finding {
+	if f.Excerpt != "" || f.Detail != "" {
+		f.Detail = show.Withheld
+	}
+	f.Excerpt = ""
+	f.Place = "" // it is made of the server's keys
+	if !f.NamePinned {
+		f.Tool = ""
+		f.Prompt = ""
+	}
+	if f.Rule == nameCollision || f.Rule == riskyFlow { // their messages name tools
+		f.Message = "A terminal shows which tools this is about."
+	}
+	return f
 }
 
 // Key identifies a finding on one server for as long as its text stays the

@@ -37,7 +37,7 @@ type Scanner struct {
 	All         bool // report accepted findings too
 	FlowGuarded bool // the policy has a flow rule already
 
-	hasProject bool   // the servers' entries were read, so their pins' launches would only repeat them
+	hasProject bool   // the servers' entries and pins were read, so the pins' launches would only repeat them
 	report     Report // all but the findings
 	servers    []server
 	found      []Finding           // in the configuration
@@ -200,6 +200,7 @@ func (sc *Scanner) Report() Report {
 			continue
 		}
 		f.File = sc.relative(f.File)
+		f.NamePinned = sc.hasProject // a file that was named may hold anything
 		report.Findings = append(report.Findings, f)
 	}
 	Sort(report.Findings)

@@ -159,11 +159,13 @@ func (w *walker) report(at gjson.Result, found hits) {
 	}
 }
 
+// LongestStep is where each key in a finding's Place is cut.
+const LongestStep = 60
+
 func (w *walker) place() string {
-	const longestStep = 60
 	steps := make([]string, len(w.path))
 	for i, step := range w.path {
-		steps[i] = show.Clip(step, longestStep)
+		steps[i] = show.Clip(step, LongestStep)
 	}
 	return strings.Join(steps, ".")
 }

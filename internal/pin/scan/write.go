@@ -13,6 +13,7 @@ import (
 // Write prints findings in a format: "text", "json", "sarif" or "markdown".
 // As text and Markdown they come without a heading or a tally, which are the command's own.
 func Write(w io.Writer, format string, style show.Style, findings []Finding) error {
+	findings = Fit(style, findings)
 	switch format {
 	case "json":
 		// No findings are an empty list, and not null.
@@ -29,6 +30,18 @@ func Write(w io.Writer, format string, style show.Style, findings []Finding) err
 		}
 	}
 	return out.Flush()
+}
+
+// Fit returns findings as they may be shown in a style.
+func Fit(style show.Style, findings []Finding) []Finding {
+	if !style.NamesOnly {
+		return findings
+	}
+	var fit []Finding
+	for _, f := range findings {
+		fit = append(fit, f.WithoutText())
+	}
+	return fit
 }
 
 type jsonReport struct {
