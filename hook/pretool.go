@@ -98,19 +98,7 @@ func (e *event) tellOfLostHistory(cause error) {
 
 // logDecision completes entry and logs it. It also keeps an objection for "hookpin explain --last".
 func (e *event) logDecision(entry audit.Entry, c gather.Case, d policy.Decision, first bool) {
-	entry.Server = c.Call.Server.Name
-	entry.Decision = d.Effect.String()
-	entry.Rules = d.Rules()
-	entry.Hosts = d.Hosts
-	entry.ReadsFiles = d.ReadsFiles
-	entry.Sends = d.Sends
-	if d.AuditOnly != 0 {
-		entry.AuditOnly = d.AuditOnly.String()
-	}
-	if slices.Contains(entry.Rules, "pins") {
-		entry.Status = c.Facts.Pin.Status.String()
-	}
-	entry.Conceal(c.Facts.HoldsSecret(e.cwd))
+	c.Describe(&entry, d)
 	e.logOnce(entry, first)
 	// The agent's "hookpin allow" is asked about, and must then find the objection before that one.
 	if len(entry.Rules) > 0 && !allow.IsOwnQuestion(d) {

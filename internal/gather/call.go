@@ -11,6 +11,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/pin/standing"
+	"hookpin/internal/store/audit"
 	"hookpin/policy"
 )
 
@@ -21,6 +22,23 @@ var resourceTools = []string{"ListMcpResourcesTool", "ReadMcpResourceTool", "Rea
 type Case struct {
 	Call  policy.Call
 	Facts policy.Facts
+}
+
+// Describe adds the decision on c to the call's line for the log.
+func (c Case) Describe(entry *audit.Entry, d policy.Decision) {
+	entry.Server = c.Call.Server.Name
+	entry.Decision = d.Effect.String()
+	entry.Rules = d.Rules()
+	entry.Hosts = d.Hosts
+	entry.ReadsFiles = d.ReadsFiles
+	entry.Sends = d.Sends
+	if d.AuditOnly != 0 {
+		entry.AuditOnly = d.AuditOnly.String()
+	}
+	if slices.Contains(entry.Rules, "pins") {
+		entry.Status = c.Facts.Pin.Status.String()
+	}
+	entry.Conceal(c.Facts.HoldsSecret(c.Call.Cwd))
 }
 
 // Cases gathers the facts about a call, for the hook and for "hookpin explain" and "hookpin test" alike.

@@ -158,9 +158,11 @@ func compareJudges(p *project, s state, pins table) {
 	relay.open()
 	want(p, "the relay serves the tool", relay.listsSend(), answer != deny && !s.unreachable)
 	want(p, "the relay contacts the server", p.requests.Load() > before, answer != deny || !s.doubtfulLaunch)
+	want(p, "the relay passes a call that no hook judged", relay.runs("send"), answer == allow && !s.unreachable)
 	requests := p.requests.Load()
 	want(p, "the hook's answer to a relayed call", p.call("relayed", "send"), answer)
 	want(p, "requests that the hook made for it", p.requests.Load()-requests, 0)
+	want(p, "the relay passes the call after a yes", relay.runs("send"), answer != deny && !s.unreachable)
 }
 
 func want[T comparable](p *project, what string, got, want T) {

@@ -223,6 +223,11 @@ func (ask relay) refuses(name string) bool {
 	return strings.Contains(ask("tools/call", `{"name":"`+name+`"}`).Get("error.message").Str, "withheld")
 }
 
+func (ask relay) runs(name string) bool {
+	result := ask("tools/call", `{"name":"`+name+`"}`).Get("result")
+	return result.Exists() && !result.Get("isError").Bool()
+}
+
 // startRelay starts a relay for the server, which runs until the test ends.
 func (p *project) startRelay() relay {
 	p.Helper()

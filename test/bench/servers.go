@@ -10,6 +10,9 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"hookpin/internal/store/audit"
+	"hookpin/internal/store/machine"
 )
 
 // What a client sends before it calls a tool.
@@ -63,9 +66,18 @@ func relayRows(l *lab) []*row {
 	direct := l.roundTrip("direct", p.command("mcptest", "s0.json"))
 	relay := p.command("hookpin", "relay", "s0", "--", "mcptest", "s0.json")
 	relayed := l.roundTrip("relayed", relay).beside(direct).underMB(15)
+	judged := audit.Entry{Event: audit.EventCall, Decision: "allow", Project: p.root, Tool: "mcp__s0__tool0"}
+	judged.SetInput(fmt.Sprintf(`{"body":%q}`, usualText()))
+	stateDir := must(machine.Find(p.env, p.root, "")).StateDir
+	roundTrip := relayed.sample
+	relayed.sample = func() time.Duration {
+		check(audit.Append(stateDir, judged)) // as the hook does before the call
+		return roundTrip()
+	}
 	relayed.maxAdded = 200 * time.Microsecond
+	unhooked := l.roundTrip("relayed, no hook", relay).beside(direct)
 	hooked := p.start().usualCall("PreToolUse, relayed").within(usualCallRatio).underMB(usualCallMB)
-	return []*row{direct, relayed, hooked}
+	return []*row{direct, relayed, unhooked, hooked}
 }
 
 // roundTrip starts a server and times calls to it. Its memory is that of the first process alone.

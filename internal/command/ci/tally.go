@@ -55,7 +55,7 @@ func readTally(dir string) (*tally, error) {
 }
 
 func (t *tally) add(e audit.Entry) {
-	if e.Event != audit.EventRelay {
+	if e.Event != audit.EventRelay && e.By != audit.ByRelay {
 		t.hookRan = true
 	}
 	stopped := e.Decision == "deny" || e.Decision == "ask"

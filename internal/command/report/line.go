@@ -52,6 +52,7 @@ func details(e *audit.Entry) []string {
 	add("pinned ", shortHash(e.Pinned))
 	add("served ", shortHash(e.Served))
 	add("agent ", e.Agent)
+	add("by the ", e.By)
 	add("", e.Note)
 	return parts
 }

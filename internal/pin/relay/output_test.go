@@ -105,7 +105,7 @@ func TestACutKeepsTheShapeAndIsMadeOnce(t *testing.T) {
 	long, fits := strings.Repeat("é ", 1000), strings.Repeat("a ", 400)
 	rest := `{"type":"image","data":"` + fits + `"}],"structuredContent":{"a":"` + fits + `"},"resultType":"complete"}`
 	p := answering(t, mcp.Stdio, "tools/call", `"result":{"content":[{"text":"`+long+`"},{"text":"more text"},`+rest)
-	const rule = "version = 1\n[output.short]\ntools = ['mcp__mail__get']\nmax = '1KB'\n"
+	const rule = "version = 1\ntools.allow = ['*']\n[output.short]\ntools = ['mcp__mail__get']\nmax = '1KB'\n"
 	p.write(".claude/hookpin.toml", rule)
 	result := p.answerTo("tools/call").Get("result")
 	wantText(t, result.Raw, "hookpin cut this result", "left out", rest)
@@ -121,7 +121,8 @@ func TestACutLeavesWhatASchemaChecks(t *testing.T) {
 	const words = `"state":"open","due":"2030-01-31T00:00:00Z"}`
 	long := strings.Repeat("a ", 1000)
 	p := answering(t, mcp.Stdio, "tools/call", `"result":{"structuredContent":{"body":"`+long+`",`+words+`}`)
-	p.write(".claude/hookpin.toml", "version = 1\n[output.short]\ntools = ['mcp__*']\nmax = '1KB'\n")
+	p.write(".claude/hookpin.toml",
+		"version = 1\ntools.allow = ['*']\n[output.short]\ntools = ['mcp__*']\nmax = '1KB'\n")
 	wantText(t, p.answerTo("tools/call").Raw, "hookpin cut this result", words)
 }
 

@@ -1,10 +1,10 @@
-// Package relay stands between Claude Code and one MCP server, so that the
+// Package relay stands between a client and one MCP server, so that the
 // model reads only the definitions that a person approved.
 //
 // It withholds instructions, tools and prompts that differ from the pin, and
-// refuses calls to them. It applies the policy's output rules to results and
-// errors. Everything else passes as it came, except a message that two JSON
-// readers could read differently, and a response that nothing waits for.
+// refuses calls to them. It judges the calls that no hook has judged, and applies
+// the policy's output rules to results and errors. Everything else passes as it came,
+// except a message that two JSON readers could read differently, and a response that nothing waits for.
 // It cannot take back what the model has already read.
 package relay
 
@@ -66,6 +66,7 @@ func Run(m *machine.Machine, name string, given claude.Launch, client Client, fa
 	}
 	parent := os.Getppid()
 	g := newGate(m, server, config)
+	report := newReporter(g, parent, client.Err)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	r := &relay{
@@ -77,7 +78,8 @@ func Run(m *machine.Machine, name string, given claude.Launch, client Client, fa
 		ended:   make(chan error, 1),
 		router: router{
 			gate:    g,
-			report:  newReporter(g, parent, client.Err),
+			judge:   newJudge(m, parent, report),
+			report:  report,
 			output:  outputFilter{facts: facts},
 			pending: map[requestKey]request{},
 		},

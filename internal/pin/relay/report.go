@@ -213,8 +213,13 @@ func (rp *reporter) write(entry audit.Entry) {
 	entry.Project = m.Root
 	entry.Server = rp.gate.server.Name
 	entry.Session = m.Env.Get("CLAUDE_CODE_SESSION_ID")
+	rp.record(entry)
+}
+
+// record writes a complete entry.
+func (rp *reporter) record(entry audit.Entry) {
 	const duplicate = false // no other process sees this connection
-	audit.Record(m, entry, duplicate, func(_ string, err error) {
+	audit.Record(rp.gate.machine, entry, duplicate, func(_ string, err error) {
 		rp.warn("the audit log cannot be written: %v", err)
 	})
 }

@@ -16,10 +16,11 @@ import (
 	"hookpin/policy"
 )
 
-// A router decides what becomes of each message. It asks the gate what is withheld,
-// and has the reporter tell of it. It never waits on either side: what is to be sent collects in out.
+// A router decides what becomes of each message. It asks the gate what is withheld, and the judge
+// which calls may run. It never waits on either side: what is to be sent collects in out.
 type router struct {
 	gate   *gate
+	judge  *judge
 	report *reporter
 	output outputFilter
 	out    outbox
@@ -47,6 +48,7 @@ type request struct {
 	id        gjson.Result
 	method    string
 	call      policy.Call // for the output rules
+	pass      pass        // of a tools/call
 	cursor    gjson.Result
 	cancelled bool
 	replayed  bool // the relay sent it, to repeat the client's handshake
@@ -92,9 +94,22 @@ func (rt *router) fromClient(m mcp.Message) {
 	case refusal != "": // a notification gets no answer
 	case !rt.live:
 		rt.standIn(m)
+	case m.Method == "tools/call":
+		rt.callTool(m)
 	default:
-		rt.track(m)
+		rt.track(m, pass{})
 		rt.toServer(m)
+	}
+}
+
+// callTool passes on a call that a hook or the judge lets through.
+func (rt *router) callTool(m mcp.Message) {
+	p, refusal := rt.judge.admit(rt.gate.server, m.Params)
+	if refusal == "" {
+		rt.track(m, p)
+		rt.toServer(m)
+	} else if m.IsRequest() {
+		rt.toClient(mcp.Response(m.ID, refusedCall(refusal)))
 	}
 }
 
@@ -112,10 +127,10 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 	)
 	switch m.Method {
 	case "tools/call", "prompts/get":
-		params, err := mcp.Members(m.Params, "name")
+		params, err := mcp.Members(m.Params, "name", "arguments")
 		name := params["name"]
 		if err != nil || name.Type != gjson.String {
-			return "the request must have one name"
+			return "the request must have one name, and its arguments only once"
 		}
 		kind := pin.KindTool
 		if m.Method == "prompts/get" {
@@ -149,11 +164,11 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 }
 
 // track takes note of a message that goes to the server.
-func (rt *router) track(m mcp.Message) {
+func (rt *router) track(m mcp.Message, p pass) {
 	switch {
 	case m.IsRequest():
 		// Without these copies, a request of 10 MB keeps all 10 MB in memory until the server answers.
-		req := request{id: gjson.Parse(strings.Clone(m.ID.Raw)), method: strings.Clone(m.Method)}
+		req := request{id: gjson.Parse(strings.Clone(m.ID.Raw)), method: strings.Clone(m.Method), pass: p}
 		req.call = callOf(rt.gate.server, m)
 		if strings.HasSuffix(m.Method, "/list") {
 			req.cursor = m.Params.Get("cursor")
@@ -223,6 +238,9 @@ func (rt *router) respond(req request, m mcp.Message) {
 		return
 	}
 	rt.unsubscribe(keyOf(req.id))
+	if req.method == "tools/call" && asksToRepeat(m) {
+		rt.judge.passes.add(req.pass)
+	}
 
 	answer, err := rt.answer(req, m)
 	switch {

@@ -19,6 +19,7 @@ type servedCase struct {
 	arrange      func(*project)
 
 	tools     string // that the client gets
+	refused   string // those of them that the policy does not let a call reach
 	status    policy.PinStatus
 	denied    bool
 	says      string // on stderr
@@ -59,7 +60,7 @@ func servedCases() []servedCase {
 		{
 			name: "broken pin, ask", instructions: hello, arrange: brokenPin,
 			projectTOML: "[pins]\nunverified = 'allow'\nchanged = 'ask'",
-			tools:       all, status: policy.PinBroken,
+			tools:       all, refused: all, status: policy.PinBroken,
 		},
 		{
 			name: "launch not in the entry", instructions: hello, arrange: otherLaunch,
@@ -79,9 +80,12 @@ func servedCases() []servedCase {
 		},
 		{
 			name: "broken policy", instructions: hello, projectTOML: "[pins]\nchanged = 'allow'\n[",
-			tools: "get", status: policy.PinOK, says: "hookpin.toml",
+			tools: "get", refused: "get", status: policy.PinOK, says: "hookpin.toml",
 		},
-		{name: "ask", instructions: hello, projectTOML: "[pins]\nchanged = 'ask'", tools: all, status: policy.PinOK},
+		{
+			name: "ask", instructions: hello, projectTOML: "[pins]\nchanged = 'ask'",
+			tools: all, refused: "send", status: policy.PinOK,
+		},
 		{
 			name: "allow", instructions: "Other.", arrange: otherEntry, projectTOML: "[pins]\nchanged = 'allow'",
 			tools: all, status: policy.PinChanged,
@@ -117,10 +121,10 @@ func (c servedCase) newProject(t *testing.T) *project {
 		c.arrange(p)
 	}
 	if c.projectTOML != "" {
-		p.write(".claude/hookpin.toml", "version = 1\n"+c.projectTOML)
+		p.write(".claude/hookpin.toml", "version = 1\ntools.allow = ['*']\n"+c.projectTOML)
 	}
 	if c.userTOML != "" {
-		p.write("../.config/hookpin/hookpin.toml", "version = 1\n"+c.userTOML)
+		p.write("../.config/hookpin/hookpin.toml", "version = 1\ntools.allow = ['*']\n"+c.userTOML)
 	}
 	return p
 }
@@ -137,8 +141,9 @@ func TestWhatIsServed(t *testing.T) {
 				t.Errorf("the instructions are %s", instructions.Raw)
 			}
 			s.wantListed("tools", c.tools)
-			s.wantCall("get", servesAnything)
-			s.wantCall("send", strings.Contains(c.tools, "send"))
+			for _, tool := range []string{"get", "send"} {
+				s.wantCall(tool, strings.Contains(c.tools, tool) && !strings.Contains(c.refused, tool))
+			}
 
 			listsResources := strings.Contains(s.ask("resources/list", "{}").Raw, "note")
 			readsResources := s.ask("resources/read", "{}").Get("result").Exists()

@@ -238,7 +238,8 @@ func (s *session) wantListed(key, want string) {
 func (s *session) wantCall(tool string, runs bool) {
 	s.Helper()
 	response := s.ask("tools/call", `{"name":"`+tool+`"}`)
-	if response.Get("result").Exists() != runs {
+	ran := response.Get("result").Exists() && !response.Get("result.isError").Bool()
+	if ran != runs {
 		s.Errorf("calling %s gave %s", tool, response.Raw)
 	}
 }

@@ -24,6 +24,9 @@ type Tracker struct {
 	AsPinned bool
 
 	Session *sessions.Session
+	// Relay is set by a relay that judges a call to its own server. Its record then says all about that server,
+	// and the fields below it are not used.
+	Relay *RelayRecord
 	// Bypass is set in the mode bypassPermissions, where the client starts a project's servers without asking.
 	Bypass bool
 	// KeepDenials is set while two versions of the policy hold, so that neither lifts the other's saved denial.
@@ -51,6 +54,11 @@ func (t *Tracker) Starts(s claude.Server) bool { return s.Starts || t.Bypass }
 // Facts returns how a server stands for a call to a tool, which is named as the
 // client spells it. The tool "" stands for the server's resources.
 func (t *Tracker) Facts(ctx context.Context, server policy.Server, tool string) policy.PinFacts {
+	if t.Relay != nil {
+		facts := t.Relay.finding(t.Machine, server.Name).forTool(tool)
+		facts.Basis = policy.ByRecord // the relay knows the launch even where no file of Claude Code's has it
+		return facts
+	}
 	facts := t.find(ctx, server).forTool(tool)
 	if !t.Layers.HasServers() {
 		// Only [servers] needs the client's configuration. With a ~/.claude.json of 80 KB, reading it takes 0.25 ms.

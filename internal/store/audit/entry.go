@@ -33,6 +33,9 @@ const (
 	EventPin     = "pin"          // a person approved or refused a definition
 )
 
+// ByRelay is the By of a call that no hook judged.
+const ByRelay = "relay"
+
 // An Entry is one line of the log. The tags are for reading it; AppendLine writes it.
 type Entry struct {
 	Time    time.Time `json:"time"` // zero means now
@@ -43,6 +46,7 @@ type Entry struct {
 	Tool    string    `json:"tool"`
 	Server  string    `json:"server"`
 	CallID  string    `json:"call_id"` // ties a result to its call
+	By      string    `json:"by"`      // who judged a call; empty for the hook
 
 	Decision  string   `json:"decision"`   // allow, approve, ask or deny
 	Rules     []string `json:"rules"`      // the ids of the rules that spoke against the call, or changed its result
@@ -111,6 +115,7 @@ func (e *Entry) addTexts(line *zerolog.Event) {
 	add("agent", e.Agent)
 	add("project", e.Project)
 	add("call_id", e.CallID)
+	add("by", e.By)
 	add("status", e.Status)
 	add("pinned", e.Pinned)
 	add("served", e.Served)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"hookpin/internal/store/files"
@@ -50,6 +51,42 @@ func Follow(ctx context.Context, dir string, idle func()) iter.Seq2[Entry, error
 				return
 			case <-time.After(pollInterval):
 			}
+		}
+	}
+}
+
+// A Tail reads the entries that are added to a log after it was made.
+type Tail struct {
+	dir       string
+	bookmarks []bookmark
+}
+
+// NewTail returns a Tail that stands at the end of the log in dir.
+func NewTail(dir string) *Tail {
+	t := &Tail{dir: dir}
+	t.skipToEnd()
+	return t
+}
+
+func (t *Tail) skipToEnd() {
+	opened, _ := openAll(t.dir) // Read meets the same error
+	defer closeAll(opened)
+	t.bookmarks = nil
+	for _, f := range opened {
+		if info, err := f.Stat(); err == nil {
+			t.bookmarks = append(t.bookmarks, bookmark{file: info, offset: info.Size()})
+		}
+	}
+}
+
+// Read returns the entries since the last Read. If reading stops early, the rest are skipped, so none comes twice.
+func (t *Tail) Read() iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		r := reader{dir: t.dir, yield: yield, bookmarks: t.bookmarks}
+		r.catchUp()
+		t.bookmarks = r.bookmarks
+		if r.stopped {
+			t.skipToEnd()
 		}
 	}
 }
@@ -116,7 +153,7 @@ func (r *reader) readLines(f *os.File, offset, end int64) (int64, error) {
 	if offset == end {
 		return offset, nil
 	}
-	lines := bufio.NewReaderSize(io.NewSectionReader(f, offset, end-offset), maxLine)
+	lines := bufio.NewReaderSize(io.NewSectionReader(f, offset, end-offset), int(min(end-offset+1, maxLine)))
 	for !r.stopped {
 		line, length, err := nextLine(lines)
 		if errors.Is(err, io.EOF) {
@@ -173,7 +210,7 @@ func openAll(dir string) ([]*os.File, error) {
 func openExisting(paths []string) ([]*os.File, error) {
 	var opened []*os.File
 	for _, path := range paths {
-		f, err := os.Open(path)
+		f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not hold a relay
 		if files.Missing(err) {
 			continue
 		}

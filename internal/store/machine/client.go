@@ -1,10 +1,8 @@
 package machine
 
 import (
-	"bytes"
 	"os"
 	"strconv"
-	"strings"
 )
 
 // A Client is the Claude Code process that runs this hook. It outlasts a session:
@@ -25,22 +23,8 @@ func (m *Machine) Client() Client {
 	return Client{PID: pid, Announced: true}
 }
 
-// Key names the process. On Linux it also tells it from an earlier process
-// with the same id, as in a container that was started again.
+// Key names the process. It also tells it from an earlier process with the same id,
+// as in a container that was started again.
 func (c Client) Key() string {
-	pid := strconv.Itoa(c.PID)
-	return "client-" + pid + "-" + startTime(pid)
-}
-
-// startTime returns when a process started, in clock ticks since boot, or "" where there is no /proc.
-func startTime(pid string) string {
-	// The fields are counted from after the program's name, which is in parentheses and may hold spaces.
-	const startTimeField = 19
-	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
-	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
-	fields := strings.Fields(string(afterName))
-	if len(fields) <= startTimeField {
-		return ""
-	}
-	return fields[startTimeField]
+	return "client-" + strconv.Itoa(c.PID) + "-" + startTime(c.PID)
 }

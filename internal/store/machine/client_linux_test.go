@@ -10,7 +10,7 @@ import (
 )
 
 func TestStartTimeTellsProcessesApart(t *testing.T) {
-	own := startTime(strconv.Itoa(os.Getpid()))
+	own := startTime(os.Getpid())
 	oddName := filepath.Join(t.TempDir(), "a) b c")
 	if err := os.Symlink("/bin/sh", oddName); err != nil {
 		t.Fatal(err)
@@ -20,10 +20,10 @@ func TestStartTimeTellsProcessesApart(t *testing.T) {
 	if err := child.Start(); err != nil {
 		t.Fatal(err)
 	}
-	later, _ := strconv.Atoi(startTime(strconv.Itoa(child.Process.Pid)))
+	later, _ := strconv.Atoi(startTime(child.Process.Pid))
 	_ = child.Wait()
 	first, err := strconv.Atoi(own)
-	stable := own == startTime(strconv.Itoa(os.Getpid()))
+	stable := own == startTime(os.Getpid())
 	if err != nil || later <= first || !stable {
 		t.Errorf("this process started at %q, and its child at %d", own, later)
 	}
