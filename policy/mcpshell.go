@@ -9,7 +9,9 @@ func judgeAsShell(q *inquiry, audit bool) (all ruling) {
 	if !isShell {
 		return all
 	}
-	bash := newInquiry(Call{Tool: call.Tool, Input: call.Input.Raw, Cwd: call.Cwd}, call.Input, q.facts, q.rules)
+	facts := q.facts // but the session's shell need not be the server's
+	facts.Env = slices.Concat(facts.Env, []string{"CLAUDE_CODE_SHELL=", "SHELL=/bin/sh"})
+	bash := newInquiry(Call{Tool: call.Tool, Input: call.Input.Raw, Cwd: call.Cwd}, call.Input, facts, q.rules)
 	bash.adoptNewWorktrees()
 	for _, r := range q.rules {
 		// The other kinds judge the call as a whole, which they have done under the tool's own name.

@@ -36,15 +36,28 @@ func (f *Footprint) ScriptIn(n strictjson.Node) *shell.Analysis {
 	return f.analyze(n.Str)
 }
 
+// dialect returns the shell that runs the call's script. Claude Code takes CLAUDE_CODE_SHELL or else SHELL, if it
+// is bash or zsh, and otherwise whichever it finds. An MCP server may use either.
+func (f *Footprint) dialect() shell.Dialect {
+	chosen, _ := environ.Lookup(f.machine.Env, "CLAUDE_CODE_SHELL")
+	login, _ := environ.Lookup(f.machine.Env, "SHELL")
+	dialect := shell.DialectOf(chosen, login)
+	if dialect == shell.Zsh && !f.IsShell() {
+		return shell.BashOrZsh
+	}
+	return dialect
+}
+
 func (f *Footprint) analyze(script string) *shell.Analysis {
 	space := f.machine.Space
 	env := shell.Env{
-		Cwd:    space.Abs(f.call.Cwd, "/"),
-		Start:  space.Abs(f.machine.Start, "/"),
-		Home:   space.Abs("~", "/"),
-		Temp:   space.Abs(f.machine.Temp, "/"),
-		Lookup: func(name string) (string, bool) { return environ.Lookup(f.machine.Env, name) },
-		IsDir:  func(dir string) bool { return space.Kind(space.Abs(dir, "/")) == fspath.Folder },
+		Cwd:     space.Abs(f.call.Cwd, "/"),
+		Start:   space.Abs(f.machine.Start, "/"),
+		Home:    space.Abs("~", "/"),
+		Temp:    space.Abs(f.machine.Temp, "/"),
+		Dialect: f.dialect(),
+		Lookup:  func(name string) (string, bool) { return environ.Lookup(f.machine.Env, name) },
+		IsDir:   func(dir string) bool { return space.Kind(space.Abs(dir, "/")) == fspath.Folder },
 		ReadDir: func(dir string) []string {
 			names, _ := space.ReadDir(space.Abs(dir, "/"), MaxListing) // too many names tell so by their number
 			return names

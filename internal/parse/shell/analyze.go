@@ -20,6 +20,7 @@ type analyzer struct {
 
 	// Where the running code is.
 	source      string   // its text
+	zsh         bool     // whether zsh runs it, and not bash
 	sourceValue value    // its text as a value, which tells where any holes in it came from
 	shellDepth  int      // how many shells, as from bash -c, stand between it and the script
 	wrapper     *Command // the command that runs it, such as sudo
@@ -37,6 +38,7 @@ type analyzer struct {
 	failureChecked  bool    // the script looks at whether the running command fails
 
 	// What has happened so far.
+	parsed      bool    // the script itself has been parsed
 	lastArg     value   // $_
 	traps       []value // the handlers that trap has set
 	branchEnded bool    // this branch has left by exit, return, break or continue
@@ -66,7 +68,7 @@ type analyzer struct {
 	reported map[string]bool              // a key for each command, file and target in Analysis
 }
 
-// Analyze reports what script may do when bash runs it in env.
+// Analyze reports what script may do when a shell runs it in env.
 func Analyze(script string, env Env) Analysis {
 	lines := strings.Count(script, "\n") + strings.Count(script, ";")
 	if len(script) > maxScriptBytes || lines > maxLines {
@@ -75,18 +77,49 @@ func Analyze(script string, env Env) Analysis {
 	}
 	steps := min(baseSteps+stepsPerScriptByte*len(script), maxSteps)
 	a := newAnalyzer(env, steps)
+	a.zsh = env.Dialect == Zsh
+	a.read(script)
+	if env.Dialect != BashOrZsh || a.steps < 0 {
+		return a.Analysis
+	}
+
+	// The second reading shares the record of what is reported, and so adds only what is new.
+	z := newAnalyzer(env, steps)
+	z.zsh = true
+	z.specs, z.matchers, z.reported = a.specs, a.matchers, a.reported
+	z.read(script)
+	switch {
+	case !a.parsed && z.Unreadable == nil:
+		return z.Analysis
+	case !a.parsed || !z.parsed:
+		return a.Analysis
+	}
+	for _, why := range z.Unreadable {
+		a.unreadable(why)
+	}
+	return Analysis{
+		Commands:   append(a.Commands, z.Commands...),
+		Files:      append(a.Files, z.Files...),
+		Targets:    append(a.Targets, z.Targets...),
+		Revealed:   distinctNames(append(a.Revealed, z.Revealed...)),
+		Unreadable: a.Unreadable,
+	}
+}
+
+// read follows a whole script.
+func (a *analyzer) read(script string) {
+	steps := a.steps
 	a.indirectSteps = steps
 	a.runScript(literal(script))
 	a.runTraps(0)
 	a.addRemovalsIfUnset(script, steps)
 	a.completeFiles()
 	if a.holdsSubscriptCommand && a.evaluatesText {
-		a.unreadable("an array subscript holds a command, which bash may run")
+		a.unreadable("an array subscript holds a command, which the shell may run")
 	}
 	if a.steps < 0 {
 		a.unreadable("the script repeats or expands too much to follow")
 	}
-	return a.Analysis
 }
 
 func newAnalyzer(env Env, steps int) *analyzer {

@@ -14,7 +14,13 @@ func (a *analyzer) arithmetic(x syntax.ArithmExpr) (n int, known bool) {
 	a.evaluatesText = true
 	switch x := x.(type) {
 	case *syntax.Word:
-		return a.arithmeticOperand(x)
+		return a.number(a.arithmeticText(x))
+	case *syntax.FlagsArithm:
+		a.arithmetic(x.X)
+	case *syntax.CallArithm:
+		for _, argument := range x.Args {
+			a.nested(func() { a.arithmetic(argument) })
+		}
 	case *syntax.ParenArithm:
 		a.nested(func() { n, known = a.arithmetic(x.X) })
 		return n, known
@@ -34,11 +40,18 @@ func (a *analyzer) arithmetic(x syntax.ArithmExpr) (n int, known bool) {
 	return 0, false
 }
 
-func (a *analyzer) arithmeticOperand(w *syntax.Word) (n int, known bool) {
+// arithmeticText expands a word that the shell goes on to evaluate.
+func (a *analyzer) arithmeticText(w *syntax.Word) string {
+	a.evaluatesText = true
 	text := a.expandString(w).text
 	if hasSubstitution(text) {
 		a.holdsSubscriptCommand = true
 	}
+	return text
+}
+
+// number returns the number that text spells, or that the variable of that name holds.
+func (a *analyzer) number(text string) (n int, known bool) {
 	if syntax.ValidName(text) {
 		text = a.valueOf(text).text
 	}
@@ -46,12 +59,16 @@ func (a *analyzer) arithmeticOperand(w *syntax.Word) (n int, known bool) {
 	return n, err == nil
 }
 
-// arrayIndex returns the number in name[index], which is 0 if there is no index.
+// arrayIndex returns the position that name[index] stands for, which is 0 if there is no index.
 func (a *analyzer) arrayIndex(index syntax.ArithmExpr) (n int, known bool) {
 	if index == nil {
 		return 0, true
 	}
-	return a.arithmetic(index)
+	n, known = a.arithmetic(index)
+	if a.zsh && n > 0 {
+		n--
+	}
+	return n, known
 }
 
 // isAssignmentOperator reports whether op is =, += or the like.

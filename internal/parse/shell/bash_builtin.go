@@ -13,6 +13,9 @@ import (
 func (a *analyzer) builtin(argv []value) {
 	name := argv[0].text
 	flags, args := splitFlags(argv[1:])
+	if a.zsh {
+		a.zshBuiltin(name, flags, args)
+	}
 	switch name {
 	case "cd", "pushd", "popd":
 		a.changeFolder(name, flags, args)
@@ -31,7 +34,7 @@ func (a *analyzer) builtin(argv []value) {
 	case "shopt":
 		if flags.has('s') {
 			for _, option := range args {
-				a.set(keyOption+option.text, bind())
+				a.switchOption(option.text, true)
 			}
 		}
 	case "shift":
@@ -125,36 +128,44 @@ func (a *analyzer) setOptionsAndParams(args []value) {
 	}
 	for i := 0; i < len(args); i++ {
 		word := args[i].text
-		var onOrOff *binding
+		on := strings.HasPrefix(word, "-")
 		switch {
 		case word == "--":
 			a.set(keyParams, bind(args[i+1:]...))
 			return
-		case strings.HasPrefix(word, "-"):
-			onOrOff = bind()
-		case strings.HasPrefix(word, "+"):
-			// The options are switched off.
-		default:
+		case !on && !strings.HasPrefix(word, "+"):
 			a.set(keyParams, bind(args[i:]...))
 			return
+		case a.zsh && strings.Trim(word, harmlessOptionLetters) != "":
+			a.notFollowedInZsh("option", word)
 		}
 		flags := flagLetters(word)
-		if flags.has('e') {
-			a.set(keyOption+"errexit", onOrOff)
-		}
-		if flags.has('u') {
-			a.set(keyOption+"nounset", onOrOff)
-		}
-		if flags.has('x') {
-			a.set(keyOption+"xtrace", onOrOff)
-		}
-		if flags.has('a') {
-			a.set(keyOption+"allexport", onOrOff)
+		for letter, name := range map[rune]string{'e': "errexit", 'u': "nounset", 'x': "xtrace", 'a': "allexport"} {
+			if flags.has(letter) {
+				a.switchOption(name, on)
+			}
 		}
 		if flags.has('o') && i+1 < len(args) {
 			i++
-			a.set(keyOption+args[i].text, onOrOff)
+			a.setOption(args[i].text, on)
 		}
+	}
+}
+
+// setOption switches an option that the script names, as with set -o.
+func (a *analyzer) setOption(name string, on bool) {
+	if a.zsh {
+		a.setZshOption(name, on)
+	} else {
+		a.switchOption(name, on)
+	}
+}
+
+func (a *analyzer) switchOption(name string, on bool) {
+	if on {
+		a.set(keyOption+name, bind())
+	} else {
+		a.unset(keyOption + name)
 	}
 }
 
@@ -207,7 +218,7 @@ func (a *analyzer) readInto(names []value, asArray bool) {
 		var b *binding
 		switch {
 		case asArray && input.text != hole:
-			b = &binding{sparse: true, items: input.split(separators + "\n")}
+			b = &binding{isArray: true, sparse: true, items: input.split(separators + "\n")}
 		case i >= len(words):
 			b = bind(input.withText(hole))
 		case i == len(names)-1: // the last name gets the rest of the line
@@ -242,10 +253,10 @@ func (a *analyzer) anyWordsOf(input value, lines []string, names int) []value {
 	return words
 }
 
-// printfInto follows printf -v name.
-func (a *analyzer) printfInto(name string, args []value) {
+// printInto follows printf -v name.
+func (a *analyzer) printInto(name string, printed value) {
 	a.evaluatesText = true
 	if syntax.ValidName(name) {
-		a.assign(name, bind(a.printf(args)))
+		a.assign(name, bind(printed))
 	}
 }

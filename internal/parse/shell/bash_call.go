@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // simpleCommand follows NAME=value words and the command after them.
@@ -85,14 +87,33 @@ type function struct {
 }
 
 func (a *analyzer) defineFunction(c *syntax.FuncDecl) {
-	if c.Name == nil {
-		return
-	}
 	f := &function{body: c.Body, source: a.source}
-	a.set(keyFunction+c.Name.Value, &binding{function: f, shellDepth: a.shellDepth})
-	if c.Name.Value == "command_not_found_handle" { // bash calls it for any program that is missing
-		a.subshell(func() { a.callFunction(f, []value{unknown()}) })
+	names := namesOf(c.Name, c.Names)
+	if len(names) == 0 { // zsh calls a function without a name at once
+		a.callFunction(f, a.expandWords(c.Args...))
 	}
+	for _, name := range names {
+		a.set(keyFunction+name, &binding{function: f, shellDepth: a.shellDepth})
+		if isCalledByShell(name) {
+			a.subshell(func() { a.callFunction(f, []value{unknown()}) })
+		}
+	}
+}
+
+// namesOf returns the names of a function or of a loop's variables. Only zsh has several.
+func namesOf(one *syntax.Lit, several []*syntax.Lit) (names []string) {
+	if one != nil {
+		return []string{one.Value}
+	}
+	for _, name := range several {
+		names = append(names, name.Value)
+	}
+	return names
+}
+
+// isCalledByShell reports whether bash or zsh calls the function of this name by itself.
+func isCalledByShell(name string) bool {
+	return spelling.HasPrefix(name, "command_not_found_handle", "TRAP", "chpwd", "zshexit")
 }
 
 func (a *analyzer) callFunction(f *function, args []value) {

@@ -61,6 +61,9 @@ func (a *analyzer) cdDestination(args []value) (to value, moves bool) {
 		return a.valueOf("HOME"), true
 	}
 	to = args[0]
+	if a.zsh && len(args) == 2 { // cd old new replaces a part of the folder's path
+		return literal(strings.Replace(a.cwd(), to.text, args[1].text, 1)), true
+	}
 	if to.text == "-" {
 		to = a.valueOf("OLDPWD")
 		if a.isSet("OLDPWD") {

@@ -36,12 +36,12 @@ func (a *analyzer) pipeline(links []*syntax.BinaryCmd) {
 	outerStderr := a.stderrToStdout
 	stage := links[0].X
 	input := &pipe{reads: a.takeInput()}
-	runStage := func() {
-		a.fromPipe(input, func() {
-			a.subshell(func() { a.statement(stage) })
-		})
-	}
+	follow := func() { a.statement(stage) }
+	runStage := func() { a.fromPipe(input, func() { a.subshell(follow) }) }
 	for _, link := range links {
+		if a.zsh {
+			stage = alsoIntoPipe(stage)
+		}
 		a.stderrToStdout = link.Op == syntax.PipeAll
 		var piped value
 		input = a.intoPipe(func() { piped = a.capture(runStage) })
@@ -49,8 +49,23 @@ func (a *analyzer) pipeline(links []*syntax.BinaryCmd) {
 		stage = link.Y
 	}
 	a.stderrToStdout = outerStderr
-	runStage()
+	if a.zsh { // it runs the last stage in the shell itself
+		a.fromPipe(input, follow)
+	} else {
+		runStage()
+	}
 	a.stdin = outerStdin
+}
+
+// alsoIntoPipe rewrites `a >f` as `a >&1 >f`, since zsh sends the output of `a >f | b` to both.
+func alsoIntoPipe(stage *syntax.Stmt) *syntax.Stmt {
+	if !slices.ContainsFunc(stage.Redirs, isForStdout) {
+		return stage
+	}
+	toPipe := &syntax.Redirect{Op: syntax.DplOut, Word: &syntax.Word{Parts: wordParts{&syntax.Lit{Value: "1"}}}}
+	both := *stage
+	both.Redirs = append([]*syntax.Redirect{toPipe}, stage.Redirs...)
+	return &both
 }
 
 // andOr follows a list of && and || as if everything in it succeeds. Then it adds

@@ -71,7 +71,7 @@ func (a *analyzer) declare(argv []value, assigned map[string]*binding) {
 			if flags.has('p') {
 				a.print(old.first().withText(hole))
 			}
-			b = &binding{items: slices.Clip(old.items), sparse: old.sparse}
+			b = &binding{items: slices.Clip(old.items), isArray: old.isArray, sparse: old.sparse}
 		}
 		if !isGlobal {
 			a.makeLocal(name)
@@ -92,6 +92,7 @@ func (a *analyzer) makeLocal(name string) {
 func (b *binding) setAttributes(builtin string, flags flagLetters) {
 	b.exported = builtin == "export" || flags.has('x')
 	b.nameref = builtin != "export" && flags.has('n')
+	b.isArray = b.isArray || flags.has('a') || flags.has('A')
 	b.sparse = b.sparse || flags.has('A')
 	if flags.has('l') {
 		b.changeCase = strings.ToLower

@@ -12,8 +12,8 @@ const (
 )
 
 // expandGlob returns the paths that a word with wildcards matches, or the word
-// itself if there are none, as bash does.
-func (a *analyzer) expandGlob(word value, glob string) []value {
+// itself if there are none, as bash does. Hidden names match only a dot, unless withHidden.
+func (a *analyzer) expandGlob(word value, glob string, withHidden bool) []value {
 	if word.surplus != nil && !word.known() {
 		return []value{a.globSurplus(word, glob)}
 	}
@@ -27,9 +27,10 @@ func (a *analyzer) expandGlob(word value, glob string) []value {
 	for i, segment := range segments {
 		followsWildcard := i > 0 && hasWildcard(segments[i-1])
 		longer, ok := a.extendPaths(paths, listedBefore+maxListings, globSegment{
-			glob:      segment,
-			isLast:    i == len(segments)-1,
-			mustExist: followsWildcard || len(paths) > 1,
+			glob:       segment,
+			withHidden: withHidden,
+			isLast:     i == len(segments)-1,
+			mustExist:  followsWildcard || len(paths) > 1,
 		})
 		if !ok {
 			match := unlistedMatch(segments)
@@ -53,9 +54,10 @@ func (a *analyzer) expandGlob(word value, glob string) []value {
 
 // globSegment is the part of a glob between two slashes.
 type globSegment struct {
-	glob      string
-	isLast    bool
-	mustExist bool // even if it is a plain name, as the x in */x
+	glob       string
+	isLast     bool
+	withHidden bool
+	mustExist  bool // even if it is a plain name, as the x in */x
 }
 
 // extendPaths returns the paths in dirs that match segment, and false if there are too many.
@@ -86,7 +88,7 @@ func (a *analyzer) matchingNames(dir string, segment globSegment) (names []strin
 	}
 
 	all, ok := a.list(a.absolute(dir + "."))
-	showsHidden := a.isSet(keyOption+"dotglob") || a.isSet("GLOBIGNORE") || startsWithDot(glob)
+	showsHidden := segment.withHidden || a.isSet(keyOption+"dotglob") || a.isSet("GLOBIGNORE") || startsWithDot(glob)
 	ignoresCase := a.isSet(keyOption + "nocaseglob")
 	if !ok {
 		return nil, false
@@ -113,7 +115,9 @@ func startsWithDot(glob string) bool {
 	if strings.HasPrefix(glob, "?") { // a wildcard, unless it opens a group
 		return strings.HasPrefix(glob, "?(.")
 	}
-	return strings.HasPrefix(strings.TrimLeft(glob, `\@+?(`), ".")
+	opening := strings.TrimLeft(glob, `\@+?`)
+	hasDottedAlternative := strings.HasPrefix(opening, "(") && strings.Contains(opening, "|.")
+	return hasDottedAlternative || strings.HasPrefix(strings.TrimLeft(glob, `\@+?(`), ".")
 }
 
 // unlistedMatch returns one path for the matches of a glob that goes through too many files. It has a

@@ -77,14 +77,15 @@ func (a *analyzer) forClause(c *syntax.ForClause) {
 		a.repeat(head, c.Do)
 	case *syntax.WordIter:
 		items := a.expandWords(loop.Items...)
-		if !loop.InPos.IsValid() { // for x; do
+		if !loop.InPos.IsValid() && !loop.Lparen.IsValid() { // for x; do
 			items = a.pick(keyParams).items
 		}
-		a.forEachItem(loop.Name.Value, items, c.Do)
+		a.forEachItem(namesOf(loop.Name, loop.Names), items, c.Do)
 	}
 }
 
-func (a *analyzer) forEachItem(name string, items []value, body []*syntax.Stmt) {
+// forEachItem follows body for each of items. With several names, each pass takes as many items.
+func (a *analyzer) forEachItem(names []string, items []value, body []*syntax.Stmt) {
 	outerPasses := a.passes
 	room := max(maxForPasses/outerPasses, 1)
 	if len(items) > room {
@@ -92,9 +93,11 @@ func (a *analyzer) forEachItem(name string, items []value, body []*syntax.Stmt) 
 		items = append(slices.Clip(followed), anyOf(others))
 	}
 	a.passes *= max(len(items), 1)
-	for _, item := range items {
+	for taken := range slices.Chunk(items, max(len(names), 1)) {
 		a.inScope(&a.loop, func() {
-			a.assign(name, bind(item))
+			for i, name := range names {
+				a.assign(name, bind(taken[min(i, len(taken)-1)]))
+			}
 			a.statements(body)
 		})
 		a.branchEnded = false // the real list may lack the item on which the body left

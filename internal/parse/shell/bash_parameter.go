@@ -16,6 +16,10 @@ type parameter struct {
 
 // addParameter appends the expansion of $x, or of any form of ${x…}.
 func (b *wordBuilder) addParameter(p *syntax.ParamExp, q quoting) {
+	if b.zsh {
+		b.addZshParameter(p, q)
+		return
+	}
 	if p.Param == nil || p.Names != 0 { // as in ${!prefix*}
 		b.addSplit(unknown(), q)
 		return
@@ -38,7 +42,7 @@ func (b *wordBuilder) addParameter(p *syntax.ParamExp, q quoting) {
 	case p.Slice != nil:
 		param.items = b.slice(p, param)
 	case p.Repl != nil || p.Exp != nil:
-		param.items = editEach(param.items, b.editor(p))
+		param.items = editEach(param.items, b.editor(p, unquoted))
 	}
 
 	if !param.isList || !b.splits {
@@ -140,10 +144,14 @@ func (b *wordBuilder) addFallback(p *syntax.ParamExp, param parameter, q quoting
 		if !usedIfPresent {
 			return false
 		}
-	case op == "=":
+	case op == "=" && p.Param != nil:
 		v = b.expandStringIn(p.Exp.Word, q)
 		b.assign(p.Param.Value, bind(v))
-		b.addSplit(v, q)
+		if b.zsh {
+			b.addQuoted(v)
+		} else {
+			b.addSplit(v, q)
+		}
 	case p.Exp.Word == nil:
 		// The word is empty, as in ${x:-}.
 	case q.isQuoted():
@@ -171,7 +179,7 @@ func (a *analyzer) slice(p *syntax.ParamExp, param parameter) []value {
 		return []value{whole.withText(whole.text[start:end])}
 	}
 	items := param.items
-	if p.Param.Value == keyParams {
+	if p.Param != nil && p.Param.Value == keyParams {
 		items = append([]value{unknown()}, items...) // ${@:0} starts with $0
 	}
 	start, end, known := a.sliceBounds(p.Slice, len(items))
@@ -215,15 +223,16 @@ func editEach(items []value, edit func(string) string) []value {
 }
 
 // editor returns what ${x#pattern}, ${x/pattern/text} or ${x^^} does to a value.
-func (a *analyzer) editor(p *syntax.ParamExp) func(string) string {
+// The text is quoted as q says: to zsh, the quotes around ${…} hold for it too.
+func (a *analyzer) editor(p *syntax.ParamExp, q quoting) func(string) string {
 	if p.Repl != nil {
 		pattern := a.expandPattern(p.Repl.Orig)
-		replacement := a.expandString(p.Repl.With).text
+		replacement := a.expandStringIn(p.Repl.With, q).text
 		return func(s string) string { return a.replace(s, pattern, replacement, p.Repl.All) }
 	}
 	pattern := a.expandPattern(p.Exp.Word)
 	switch op := p.Exp.Op.String(); op {
-	case "?", ":?", "-", ":-", "=", ":=":
+	case "?", ":?", "-", ":-", "=", ":=", ":#", ":|", ":*": // the last three are zsh's, and only drop items
 		return func(s string) string { return s }
 	case "#", "##", "%", "%%":
 		return func(s string) string { return a.trim(s, pattern, op) }

@@ -12,23 +12,25 @@ import (
 // that the statements' positions refer to.
 func (a *analyzer) parse(source string) (statements []*syntax.Stmt, parsed string) {
 	var firstErr error
+	language, rewrite := syntax.LangBash, quoteArrayKey
+	if a.zsh {
+		language, rewrite = syntax.LangZsh, dropBashOperator
+	}
 	for a.spend(len(source) / parsedBytesPerStep) {
-		file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+		file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(source), "")
 		if err == nil {
+			a.parsed = true
 			return file.Stmts, source
 		}
 		if firstErr == nil {
 			firstErr = err
 		}
-		at := min(errorOffset(err), len(source))
-		if rewritten, ok := quoteArrayKey(source, at); ok {
-			source = rewritten
-		} else if rewritten, ok := rewriteZshGlob(source, at); ok {
-			source = rewritten
-		} else {
+		rewritten, ok := rewrite(source, min(errorOffset(err), len(source)))
+		if !ok {
 			a.unreadable("the script does not parse: " + firstErr.Error())
 			break
 		}
+		source = rewritten
 	}
 	return nil, ""
 }
@@ -67,27 +69,17 @@ func quoteArrayKey(source string, at int) (string, bool) {
 	return before + `"` + key + `"` + after, true
 }
 
-// harmlessQualifiers spell the qualifiers of a zsh glob that only narrow or sort its matches.
-const harmlessQualifiers = "./@*^-,[]0123456789NoOmacnLkhdwM"
-
-// rewriteZshGlob rewrites the parentheses of a zsh glob at offset at for bash.
-// Claude Code runs zsh where that is the person's shell.
-func rewriteZshGlob(source string, at int) (string, bool) {
+// dropBashOperator rewrites ${!x}, ${x^^}, ${x,,} or ${x@Q} at offset at as ${x}. Agents write these
+// for zsh too, which runs the script up to there and then fails. That is no reason to ask.
+func dropBashOperator(source string, at int) (string, bool) {
 	before, after := source[:at], source[at:]
-	followsGlob := strings.ContainsAny(before[plainTextStart(source, at):], "*?")
-	if !followsGlob || !strings.HasPrefix(after, "(") {
-		return "", false
+	if rest, ok := strings.CutPrefix(after, "${!"); ok {
+		return before + "${" + rest, true
 	}
-	inner, rest, closed := strings.Cut(after[1:], ")")
-	if !closed {
-		return "", false
-	}
-	isPlain := !strings.ContainsAny(strings.ReplaceAll(inner, "|", ""), syntaxCharacters)
-	if isPlain && strings.Contains(inner, "|") {
-		return before + "@" + after, true // *.(ts|js) is bash's *.@(ts|js)
-	}
-	if strings.Trim(inner, harmlessQualifiers) == "" {
-		return before + rest, true // *.go(.om) matches no more than *.go
+	for _, operator := range []string{"^^}", "^}", ",,}", ",}", "@Q}", "@U}", "@L}"} {
+		if rest, ok := strings.CutPrefix(after, operator); ok {
+			return before + "}" + rest, true
+		}
 	}
 	return "", false
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,24 +28,27 @@ type sink struct {
 func (a *analyzer) redirected(redirections []*syntax.Redirect, code func()) {
 	outerStdin := a.stdin
 	outerStderr := a.stderrToStdout
-	var stdout *sink
+	var outputs []*sink
 	var input *pipe
-	outputs := 0
 	for _, r := range redirections {
+		earlier := a.input()
 		to, reads := a.redirect(r)
+		isForStdin := !isOutput(r) && appliesTo(r, stdinDescriptor)
 		switch {
-		case !isOutput(r) && appliesTo(r, stdinDescriptor) && input == nil:
+		case isForStdin && input == nil:
 			input = &pipe{reads: reads}
-		case isOutput(r) && appliesTo(r, stdoutDescriptor):
-			outputs++
-			stdout = cmp.Or(to, stdout)
+		case isForStdin && a.zsh: // it reads one after the other
+			a.stdin = new(appendOutput(earlier, a.input()))
+			a.reportShown(reads)
+		case isForStdout(r):
+			outputs = append(outputs, to)
 			a.reportShown(reads)
 		default:
 			a.reportShown(reads)
 		}
 	}
 
-	run := func() { a.withOutput(stdout, outputs, code) }
+	run := func() { a.withOutput(outputs, code) }
 	if input == nil {
 		run()
 	} else {
@@ -56,20 +58,33 @@ func (a *analyzer) redirected(redirections []*syntax.Redirect, code func()) {
 	a.stderrToStdout = outerStderr
 }
 
-// withOutput runs code after a number of redirections of its output. The last one leads to a sink, or to nil.
-func (a *analyzer) withOutput(to *sink, redirections int, code func()) {
-	if redirections > 0 && a.outPipe != nil {
+// withOutput runs code after the redirections of its output. Each leads to a sink, or is nil
+// if it leaves the output where it was. Bash writes to the last sink, and zsh to all.
+func (a *analyzer) withOutput(outputs []*sink, code func()) {
+	if len(outputs) > 0 && a.outPipe != nil {
 		a.outPipe.leaks = true
 	}
-	if to == nil {
+	sinks := slices.DeleteFunc(slices.Clone(outputs), func(to *sink) bool { return to == nil })
+	if len(sinks) == 0 {
 		code()
 		return
 	}
-	p := a.intoPipe(func() { a.writeTo(to, a.captureAll(code)) })
-	if redirections > 1 { // zsh writes to all of them
+	if !a.zsh {
+		sinks = sinks[len(sinks)-1:]
+	}
+	p := a.intoPipe(func() {
+		printed := mergeOutputs(a.captureAll(code))
+		for _, to := range sinks {
+			a.writeTo(to, printed)
+		}
+		if a.zsh && outputs[0] == nil {
+			a.print(printed)
+		}
+	})
+	if len(outputs) > 1 {
 		a.reportShown(p.reads)
 	} else {
-		a.reportCopied(p.reads, to.name)
+		a.reportCopied(p.reads, sinks[0].name)
 	}
 }
 
@@ -80,17 +95,24 @@ var inputOperators = []syntax.RedirOperator{
 
 func isOutput(r *syntax.Redirect) bool { return !slices.Contains(inputOperators, r.Op) }
 
+func isForStdout(r *syntax.Redirect) bool { return isOutput(r) && appliesTo(r, stdoutDescriptor) }
+
 // appliesTo reports whether r is for the descriptor that its operator has by default.
 func appliesTo(r *syntax.Redirect, byDefault int) bool {
 	return r.N == nil || r.N.Value == strconv.Itoa(byDefault)
 }
 
-// writeTo sends what was printed to a sink. If branches printed different things, it is unknown.
-func (a *analyzer) writeTo(to *sink, printed variable) {
+// mergeOutputs returns what was printed. If branches printed different things, it is unknown.
+func mergeOutputs(printed variable) value {
 	content := printed[0].first()
 	for _, b := range printed[1:] {
 		content = unknownFrom(content.asOrigin().and(b.first().asOrigin()))
 	}
+	return content
+}
+
+// writeTo sends what was printed to a sink.
+func (a *analyzer) writeTo(to *sink, content value) {
 	switch {
 	case to.socket != nil:
 		a.sendThroughSocket(*to.socket, content)
@@ -159,11 +181,11 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, reads []File) {
 func (a *analyzer) redirectToFile(op syntax.RedirOperator, name value) *sink {
 	to := &sink{name: name.withText(a.absolute(name.text)), path: a.cleanPath(name)}
 	how := File{Access: Write, Change: Replaces}
-	if op == syntax.AppOut || op == syntax.AppAll {
+	if strings.Contains(op.String(), ">>") {
 		to.existing = a.content(name)
 		how.Change = Edits
 	}
-	if op == syntax.RdrAll || op == syntax.AppAll {
+	if strings.HasPrefix(op.String(), "&") {
 		a.stderrToStdout = true
 	}
 	a.touch(name, how)

@@ -49,16 +49,27 @@ func (a *analyzer) runWithCarriageReturns(text value) {
 	})
 }
 
-// runInNewShell runs text as bash -c does. The first of params is its $0, and
-// options are those that the shell starts with, by their names for set -o.
-func (a *analyzer) runInNewShell(text value, params []value, options ...string) {
+// runInNewShell runs text as sh -c does. The first of params is its $0.
+func (a *analyzer) runInNewShell(text value, params []value) { a.runInShell(startup{}, text, params) }
+
+// startup is how a new shell starts.
+type startup struct {
+	zsh     bool
+	options []string // by their names for set -o
+}
+
+// runInShell is runInNewShell for a shell that may be zsh, or have options.
+func (a *analyzer) runInShell(how startup, text value, params []value) {
+	outerZsh := a.zsh
+	a.zsh = how.zsh
+	defer func() { a.zsh = outerZsh }()
 	a.subshell(func() {
 		a.shellDepth++
-		a.unset(keyOption + "errexit")
-		a.unset(keyOption + "nounset")
-		a.unset(keyOption + "xtrace")
-		for _, name := range options {
-			a.set(keyOption+name, bind())
+		for _, name := range []string{"errexit", "nounset", "xtrace"} {
+			a.switchOption(name, false)
+		}
+		for _, name := range how.options {
+			a.setOption(name, true)
 		}
 		if len(params) > 0 {
 			a.set("0", &binding{items: params[:1], shellDepth: a.shellDepth})

@@ -35,7 +35,7 @@ func (a *analyzer) statement(s *syntax.Stmt) {
 			a.redirected(s.Redirs, func() { a.command(s.Cmd) })
 		})
 	}
-	if s.Background {
+	if s.Background || s.Disown {
 		a.subshell(run)
 	} else {
 		run()
@@ -81,6 +81,12 @@ func (a *analyzer) command(cmd syntax.Command) {
 		a.inScope(&a.loop, func() { a.forClause(c) })
 	case *syntax.WhileClause:
 		a.inScope(&a.loop, func() { a.whileClause(c) })
+	case *syntax.RepeatClause:
+		a.arithmetic(c.Count)
+		a.inScope(&a.loop, func() { a.repeat(func() {}, c.Do) })
+	case *syntax.TryClause:
+		a.maybe(func() { a.statements(c.Try.Stmts) }) // it may be left at any point
+		a.statements(c.Always.Stmts)
 	case *syntax.FuncDecl:
 		a.defineFunction(c)
 	case *syntax.TestClause:

@@ -48,7 +48,7 @@ func (a *analyzer) substituteProcess(p *syntax.ProcSubst) value {
 		written := unknownFrom(a.input().asOrigin())
 		a.withStdin(written, func() { a.substitute(p.Stmts) })
 	} else {
-		content = a.substitute(p.Stmts)
+		content = asLine(a.substitute(p.Stmts))
 	}
 	// Bash's first pipe is /dev/fd/63. Adding the position gives each its own name.
 	const firstDescriptor = 63

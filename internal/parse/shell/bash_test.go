@@ -78,12 +78,13 @@ var (
 // generator makes a script from the forms.
 type generator struct {
 	*rapid.T
-	count int // makes each name and number new
+	actions []string
+	count   int // makes each name and number new
 }
 
 // generate fills in form, nesting compound statements up to depth.
-func generate(t *rapid.T, form string, depth int) string {
-	return (&generator{T: t}).fill(form, depth)
+func generate(t *rapid.T, actions []string, form string, depth int) string {
+	return (&generator{T: t, actions: actions}).fill(form, depth)
 }
 
 func (g *generator) nextNumber() int {
@@ -123,7 +124,7 @@ func (g *generator) statement(depth int) string {
 			return g.fillOneOf(compounds, "compound", depth-1)
 		}
 	}
-	return g.fillOneOf(actions, "action", 0)
+	return g.fillOneOf(g.actions, "action", 0)
 }
 
 func (g *generator) fillOneOf(forms []string, label string, depth int) string {
@@ -132,12 +133,22 @@ func (g *generator) fillOneOf(forms []string, label string, depth int) string {
 
 // TestAgainstBash runs generated scripts in bash. Every program that ran and
 // every file that appeared must have been reported, or the script unreadable.
-func TestAgainstBash(t *testing.T) {
-	bash, err := exec.LookPath("bash")
+func TestAgainstBash(t *testing.T) { compareWithShell(t, Bash, actions, "bash", "--norc") }
+
+// realShell is an installed shell, and the folder that holds the probes.
+type realShell struct {
+	dialect                      Dialect
+	program, withoutProfile, bin string
+}
+
+func compareWithShell(t *testing.T, dialect Dialect, actions []string, name, withoutProfile string) {
+	t.Helper()
+	program, err := exec.LookPath(name)
 	if err != nil || runtime.GOOS != "linux" {
-		t.Skip("needs bash and GNU tools")
+		t.Skip("needs " + name + " and GNU tools")
 	}
 	bin := t.TempDir()
+	sh := realShell{dialect: dialect, program: program, withoutProfile: withoutProfile, bin: bin}
 	for _, name := range probes {
 		probe := "#!/bin/sh\necho " + name + " >> \"$LOG\"\n"
 		if err := os.WriteFile(filepath.Join(bin, name), []byte(probe), 0o755); err != nil {
@@ -149,8 +160,8 @@ func TestAgainstBash(t *testing.T) {
 	}
 	// Every action is tried once, before the random scripts.
 	for _, form := range actions {
-		script := rapid.Custom(func(rt *rapid.T) string { return generate(rt, form+"\nS\nwait", 0) }).Example(1)
-		compareWithBash(t, bash, bin, t.TempDir(), script)
+		script := rapid.Custom(func(rt *rapid.T) string { return generate(rt, actions, form+"\nS\nwait", 0) })
+		sh.compare(t, t.TempDir(), script.Example(1))
 	}
 	if t.Failed() {
 		return
@@ -158,7 +169,7 @@ func TestAgainstBash(t *testing.T) {
 	var read, total int
 	rapid.Check(t, func(rt *rapid.T) {
 		total++
-		readable := compareWithBash(rt, bash, bin, t.TempDir(), generate(rt, "S\nS\nS\nwait", 3))
+		readable := sh.compare(rt, t.TempDir(), generate(rt, actions, "S\nS\nS\nwait", 3))
 		if readable {
 			read++
 		}
@@ -168,23 +179,25 @@ func TestAgainstBash(t *testing.T) {
 	}
 }
 
-// compareWithBash runs script in the folder scratch, and reports whether it was readable.
-func compareWithBash(t rapid.TB, bash, bin, scratch, script string) bool {
+// compare runs script in the folder scratch, and reports whether it was readable.
+func (sh realShell) compare(t rapid.TB, scratch, script string) bool {
 	home := scratch + "/home"
 	if err := os.MkdirAll(home+strings.Repeat("/sub", 8), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	vars := map[string]string{
 		"HOME": home,
-		"PATH": bin + ":/usr/bin:/bin",
+		"PATH": sh.bin + ":/usr/bin:/bin",
 		"LOG":  scratch + "/log",
-		"SEED": bin + "/p1",
+		"SEED": sh.bin + "/p1",
 	}
-	analysis := Analyze(script, realEnv(home, vars))
+	env := realEnv(home, vars)
+	env.Dialect = sh.dialect
+	analysis := Analyze(script, env)
 	if len(analysis.Unreadable) > 0 {
 		return false
 	}
-	runBash(bash, script, home, vars)
+	sh.run(script, home, vars)
 	log, _ := os.ReadFile(vars["LOG"])
 	for name := range strings.FieldsSeq(string(log)) {
 		if !slices.ContainsFunc(analysis.Commands, func(c Command) bool { return c.Program == name }) {
@@ -209,10 +222,10 @@ func writes(f File, name string) bool {
 	return f.Access&Write != 0 && !f.Unknown && matched
 }
 
-func runBash(bash, script, home string, vars map[string]string) {
+func (sh realShell) run(script, home string, vars map[string]string) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, bash, "--norc", "-c", script)
+	cmd := exec.CommandContext(ctx, sh.program, sh.withoutProfile, "-c", script)
 	cmd.Dir = home
 	for name, text := range vars {
 		cmd.Env = append(cmd.Env, name+"="+text)
@@ -235,7 +248,7 @@ func realEnv(home string, vars map[string]string) Env {
 }
 
 func FuzzAnalyze(f *testing.F) {
-	for _, form := range slices.Concat(actions, compounds, spellings) {
+	for _, form := range slices.Concat(actions, zshActions, compounds, spellings) {
 		f.Add(form, "git push -f")
 	}
 	for _, script := range []string{
@@ -252,7 +265,7 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(name+` -c a -o=b --c "$d" e:f *`, name+" -c a*")
 	}
 	f.Fuzz(func(t *testing.T, script, pattern string) {
-		analysis := Analyze(script, testEnv())
+		analysis := analyzeIn(BashOrZsh, script)
 		for _, file := range analysis.Files {
 			isWhole := isAbsolute(file.Path) && !strings.Contains(file.Path, hole)
 			if !file.Unknown && !isWhole {

@@ -20,6 +20,7 @@ func (a *analyzer) addRemovalsIfUnset(script string, steps int) {
 		return
 	}
 	again := newAnalyzer(a.env, steps)
+	again.zsh = a.zsh
 	again.unsetIsEmpty = true
 	again.runScript(literal(script))
 	again.runTraps(0)
@@ -40,7 +41,7 @@ func (a *analyzer) isRealRemoval(f File) bool {
 // shellVariables are set by the shell itself, and so are missing from the environment.
 var shellVariables = []string{
 	"OLDPWD", "PPID", "UID", "EUID", "HOSTNAME", "HOSTTYPE", "OSTYPE", "MACHTYPE", "SECONDS", "EPOCHSECONDS",
-	"EPOCHREALTIME", "SRANDOM", "LINENO", "SHLVL", "FUNCNAME", "REPLY",
+	"EPOCHREALTIME", "SRANDOM", "LINENO", "SHLVL", "FUNCNAME", "REPLY", "match", "MATCH", "reply", "path", "commands",
 }
 
 // unsetValue returns the text of a variable that neither the script nor the environment has set.

@@ -113,6 +113,9 @@ func (a *analyzer) assign(name string, b *binding) {
 	b.shellDepth = a.shellDepth
 	if old := a.get(name)[0]; old != nil {
 		b.exported = b.exported || old.exported
+		if a.zsh && b.isArray && old.sparse { // m=(key value) leaves m an array with keys
+			b.sparse = true
+		}
 		if b.changeCase == nil {
 			b.changeCase = old.changeCase
 		}
@@ -132,6 +135,9 @@ func (a *analyzer) assign(name string, b *binding) {
 	bashExpandsIt := name == "PS4" || name == "BASH_ENV"
 	if bashExpandsIt && hasSubstitution(b.first().text) {
 		a.unreadable(name + " holds a command, which bash may run")
+	}
+	if a.zsh {
+		a.assignInZsh(name, b)
 	}
 	a.set(name, b)
 }
@@ -165,13 +171,18 @@ func (a *analyzer) assignedBinding(assignment *syntax.Assign) *binding {
 	if assignment.Append || assignment.Index != nil {
 		b = a.earlierItems(assignment)
 	}
+	b.isArray = b.isArray || assignment.Array != nil || assignment.Index != nil
+	i, known := a.arrayIndex(assignment.Index)
 	if assignment.Array != nil {
+		b.sparse = b.sparse || assignment.Index != nil // zsh's a[1]=(x y)
 		a.appendElements(b, assignment.Array.Elems)
 		return b
 	}
 
 	v := a.expandString(assignment.Value)
-	i, known := a.arrayIndex(assignment.Index)
+	if a.zsh && b.isArray && assignment.Index == nil { // a+=x adds an item
+		i = len(b.items)
+	}
 	switch {
 	case !known || !b.hasItemAt(i):
 		if !known || i != len(b.items) {
@@ -205,7 +216,7 @@ func (a *analyzer) earlierItems(assignment *syntax.Assign) *binding {
 	if !a.spend(len(old.items) / arrayItemsPerStep) {
 		return &binding{}
 	}
-	return &binding{items: slices.Clone(old.items), sparse: old.sparse}
+	return &binding{items: slices.Clone(old.items), isArray: old.isArray, sparse: old.sparse}
 }
 
 // appendElements adds the elements of (a b [key]=c) to b.

@@ -77,7 +77,11 @@ func (a *analyzer) expandStringIn(w *syntax.Word, q quoting) value {
 
 // expandPattern expands w as a glob, as in a branch of case.
 func (a *analyzer) expandPattern(w *syntax.Word) string {
-	return a.buildUnsplit(w, unquoted).current.glob.String()
+	glob := a.buildUnsplit(w, unquoted).current.glob.String()
+	if a.zsh {
+		return bashGlob(glob)
+	}
+	return glob
 }
 
 // expandTableWord expands a shell word from the table, such as ${X:-~/.x}.
@@ -110,8 +114,10 @@ func (b *wordBuilder) currentValue() value {
 // endWord finishes the current word, if there is one, and expands its wildcards.
 func (b *wordBuilder) endWord() {
 	switch {
+	case b.current.hasWildcard && b.zsh:
+		b.words = append(b.words, b.expandZshGlob(b.currentValue(), b.current.glob.String())...)
 	case b.current.hasWildcard:
-		b.words = append(b.words, b.expandGlob(b.currentValue(), b.current.glob.String())...)
+		b.words = append(b.words, b.expandGlob(b.currentValue(), b.current.glob.String(), false)...)
 	case b.current.started:
 		b.words = append(b.words, b.currentValue())
 	}
@@ -151,6 +157,9 @@ func (b *wordBuilder) addSplit(v value, q quoting) {
 		b.add(v, q)
 		return
 	}
+	if b.zsh {
+		q = inQuotes // its wildcards are plain text
+	}
 	separators := b.separators()
 	for text := v.text; text != ""; {
 		i := strings.IndexAny(text, separators)
@@ -179,12 +188,18 @@ func (a *analyzer) separators() string {
 }
 
 func (b *wordBuilder) addParts(parts []syntax.WordPart, q quoting) {
+	if b.zsh && len(parts) > 1 {
+		parts = attachModifiers(parts)
+	}
 	for i, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
 			text := p.Value
 			if i == 0 && !q.isQuoted() {
 				text = b.addTilde(text, len(parts) == 1)
+			}
+			if i == 0 && !q.isQuoted() && b.zsh {
+				text = b.addEquals(text, len(parts) == 1)
 			}
 			b.addLiteral(text, q)
 		case *syntax.SglQuoted:
@@ -230,9 +245,12 @@ func startsWithSlash(parts []syntax.WordPart) bool {
 func (b *wordBuilder) addLiteral(text string, q quoting) {
 	for text != "" {
 		plain, rest, hasBackslash := strings.Cut(text, `\`)
-		if q == inDefault {
+		switch {
+		case b.zsh && !q.isQuoted():
+			b.addZshText(plain, q)
+		case q == inDefault:
 			b.addSplit(b.fromSource(plain), q)
-		} else {
+		default:
 			b.add(b.fromSource(plain), q)
 		}
 		switch {

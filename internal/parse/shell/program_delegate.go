@@ -44,7 +44,7 @@ func (r *invocation) followWhatItRuns() {
 			if x.mayBeOperand() {
 				params = r.wordsAfter(x)
 			}
-			r.runInNewShell(x.value, params, r.shellOptions()...)
+			r.runInShell(r.startup(), x.value, params)
 		case roleSource:
 			r.runShellFile(x.value, r.wordsAfter(x))
 		case rolePackage:
@@ -59,21 +59,23 @@ func (r *invocation) followWhatItRuns() {
 	}
 }
 
-// shellOptions returns the names of the options in `bash -eu -o xtrace`. The table gives
-// them as each option's last name.
-func (r *invocation) shellOptions() (names []string) {
+// startup returns how `bash -eu -o xtrace` starts. The table has an option's name for set -o as its last name.
+func (r *invocation) startup() startup {
+	how := startup{zsh: r.cmd.Program == "zsh"}
 	if r.specOf(r.cmd.Program).operandRole(0) != roleSource {
-		return nil
+		return how
 	}
 	for _, x := range r.cmd.args {
 		switch {
 		case x.kind == kindOption:
-			names = append(names, strings.TrimLeft(x.names[len(x.names)-1], "-"))
+			if name, isLong := strings.CutPrefix(x.names[len(x.names)-1], "--"); isLong {
+				how.options = append(how.options, name)
+			}
 		case slices.Contains(x.names, "-o"):
-			names = append(names, x.text)
+			how.options = append(how.options, x.text)
 		}
 	}
-	return names
+	return how
 }
 
 // runInput follows a shell or an interpreter that has no script of its own, and
@@ -116,7 +118,7 @@ func (r *invocation) runShellFile(file value, params []value) {
 			return
 		}
 		r.withStdin(value{}, func() {
-			r.runInNewShell(script, append([]value{file}, params...), r.shellOptions()...)
+			r.runInShell(r.startup(), script, append([]value{file}, params...))
 		})
 	}
 	if file.text == "-" || isStream(file.text) {

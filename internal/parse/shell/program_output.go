@@ -19,6 +19,7 @@ const (
 	outputStderr   output = "stderr" // its credential, but among its errors
 	outputEcho     output = "echo"
 	outputPrintf   output = "printf"
+	outputPrint    output = "print"
 	outputTee      output = "tee"
 	outputCat      output = "cat"
 	outputPwd      output = "pwd"
@@ -43,9 +44,9 @@ func (r *invocation) followOutput() {
 	case outputRead, outputLines:
 		r.readInto(r.withRole(roleName), r.spec.prints == outputLines)
 		return
-	case outputPrintf:
+	case outputPrintf, outputPrint:
 		if names := r.withRole(roleName); len(names) > 0 {
-			r.printfInto(names[0].text, r.withRole(roleRest))
+			r.printInto(names[0].text, r.printed())
 			return
 		}
 	case outputTee:
@@ -79,7 +80,9 @@ func (r *invocation) printed() value {
 	case outputSetup:
 		return unknownFrom(&origin{setup: true})
 	case outputEcho:
-		return echo(r.argv[1:])
+		return echo(r.argv[1:], r.zsh)
+	case outputPrint:
+		return r.printInZsh()
 	case outputPrintf:
 		return r.printf(r.withRole(roleRest))
 	case outputTee:

@@ -2,8 +2,8 @@ package shell
 
 import "strings"
 
-// echo returns what echo prints.
-func echo(args []value) value {
+// echo returns what echo prints. In zsh it reads escapes unless it is told not to.
+func echo(args []value, zsh bool) value {
 	var letters strings.Builder
 	for len(args) > 0 && isEchoOption(args[0].text) {
 		letters.WriteString(args[0].text)
@@ -12,7 +12,8 @@ func echo(args []value) value {
 	flags := flagLetters(letters.String())
 
 	text := joinValues(args, " ")
-	if flags.has('e') {
+	byDefault := zsh && !flags.has('E')
+	if flags.has('e') || byDefault {
 		text = text.withText(unescape(text.text))
 	}
 	if flags.has('n') {

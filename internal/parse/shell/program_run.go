@@ -17,7 +17,11 @@ func (a *analyzer) runProgram(argv []value) {
 
 	if strings.Contains(argv[0].text, "/") {
 		a.touch(argv[0], File{Access: Use})
-		a.runIfWrittenHere(argv[0], func(script value) { a.runInNewShell(script, argv) })
+		a.runIfWrittenHere(argv[0], func(script value) {
+			firstLine, _, _ := strings.Cut(script.text, "\n")
+			isZsh := strings.HasPrefix(firstLine, "#!") && strings.Contains(firstLine, "zsh")
+			a.runInShell(startup{zsh: isZsh}, script, argv)
+		})
 	} else {
 		a.builtin(argv)
 	}

@@ -48,8 +48,11 @@ func (o option) takes(r role) bool {
 
 // specOf returns the table's line for a program.
 func (a *analyzer) specOf(program string) *spec {
-	if program == ":" { // the table cannot spell it
+	switch program { // the table cannot spell these
+	case ":":
 		program = "true"
+	case "-": // zsh's word for running a command as a login shell would be
+		program = "exec"
 	}
 	if s, ok := a.specs[program]; ok {
 		return s

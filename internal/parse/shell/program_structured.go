@@ -116,7 +116,7 @@ func (r *invocation) readCurlGlob(v value) {
 	for _, name := range names {
 		r.readFile(v.withText(name))
 		if strings.Contains(name, "[") {
-			for _, match := range r.expandGlob(v.withText(name), name) {
+			for _, match := range r.expandGlob(v.withText(name), name, false) {
 				r.readFile(match)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package shell reads a bash script, without running it, and reports the
+// Package shell reads a bash or zsh script, without running it, and reports the
 // commands it may run, the files they touch and the hosts they contact.
 //
 // It follows the script's own text: variables, functions, branches, loops,
@@ -10,6 +10,7 @@
 // The files fall into four groups:
 //
 //   - bash_*.go is the language: statements, words, variables and builtins.
+//     zsh_*.go is what means something else in zsh.
 //   - program_*.go is what a program does with its arguments, whichever shell
 //     starts it. It begins at runProgram, with words that are already expanded.
 //     It calls back into bash_*.go for variables, for builtins, and for shell
@@ -38,6 +39,30 @@ type Env struct {
 	Lookup          func(name string) (string, bool) // an environment variable
 	ReadDir         func(dir string) []string        // the names in a folder, or any more than MaxListing of them
 	IsDir           func(path string) bool
+	Dialect         Dialect
+}
+
+// Dialect is the shell that runs a script.
+type Dialect uint8
+
+// The dialects.
+const (
+	Bash Dialect = iota
+	Zsh
+	BashOrZsh // the script is read as each of the two that can parse it
+)
+
+// DialectOf returns the dialect of the first of shells that is bash or zsh.
+func DialectOf(shells ...string) Dialect {
+	for _, name := range shells {
+		switch {
+		case strings.Contains(ProgramName(name), "zsh"):
+			return Zsh
+		case strings.Contains(ProgramName(name), "bash"):
+			return Bash
+		}
+	}
+	return BashOrZsh
 }
 
 // Analysis is everything that a script may do, on any of its branches.

@@ -95,8 +95,19 @@ type summaryCase struct{ script, want string }
 
 func checkSummaries(t *testing.T, cases []summaryCase) {
 	t.Helper()
+	checkSummariesIn(t, Bash, cases)
+}
+
+func analyzeIn(dialect Dialect, script string) Analysis {
+	env := testEnv()
+	env.Dialect = dialect
+	return Analyze(script, env)
+}
+
+func checkSummariesIn(t *testing.T, dialect Dialect, cases []summaryCase) {
+	t.Helper()
 	for _, c := range cases {
-		a := Analyze(c.script, testEnv())
+		a := analyzeIn(dialect, c.script)
 		if got := summary(a); got != c.want {
 			t.Errorf("%s\n got %s %q\nwant %s", c.script, got, a.Unreadable, c.want)
 		}
@@ -226,7 +237,6 @@ func TestSmallLanguages(t *testing.T) {
 func TestTextThatTheParserRefuses(t *testing.T) {
 	checkSummaries(t, []summaryCase{
 		{`declare -A m=([a.b]=x); m[/c]=y; cat "${m[a.b]}"`, "r:x r:y"},
-		{`cat *.go(.om); rm *.(go|c)`, "r:a.go r:b.go w:a.go w:b.go"},
 	})
 }
 

@@ -32,6 +32,7 @@ const maxBindings = 12
 // script has not set the name.
 type binding struct {
 	items      []value             // the items of an array, or one for a string
+	isArray    bool                // to zsh, one item of an array is not the same as a string
 	sparse     bool                // the items' indexes are not their positions
 	appendedTo bool                // another binding has used the spare capacity of items
 	exported   bool                // child processes see it
@@ -67,6 +68,7 @@ func (b *binding) alike(other *binding) bool {
 		return false
 	}
 	sameAttributes := b.exported == other.exported && b.nameref == other.nameref && b.shellDepth == other.shellDepth
+	sameAttributes = sameAttributes && b.isArray == other.isArray
 	return sameAttributes && b.function == other.function && slices.EqualFunc(b.items, other.items, sameText)
 }
 

@@ -124,7 +124,7 @@ func (a *analyzer) globSurplus(word value, glob string) value {
 		unlisted |= part.unlisted
 		for _, text := range part.texts {
 			filled := value{text: fillLastHole(word.text, text), from: word.from}
-			matches = append(matches, a.expandGlob(filled, fillLastHole(glob, quoteGlob(text)))...)
+			matches = append(matches, a.expandGlob(filled, fillLastHole(glob, quoteGlob(text)), false)...)
 		}
 		return true
 	})

@@ -116,7 +116,7 @@ func (a *analyzer) touchInFolder(folder, how File) {
 		return
 	}
 	// `ls | xargs rm -r` is rm -r *.
-	for _, match := range a.expandGlob(literal(folder.Path+"/*"), quoteGlob(folder.Path)+"/*") {
+	for _, match := range a.expandGlob(literal(folder.Path+"/*"), quoteGlob(folder.Path)+"/*", false) {
 		a.touch(match, how)
 	}
 }
