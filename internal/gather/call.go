@@ -56,6 +56,14 @@ func Cases(ctx context.Context, servers *standing.Tracker, call policy.Call) []C
 		c.Facts.Tool = sync.OnceValue(func() policy.ToolFacts { return servers.ToolFacts(server, tool) })
 		cases = append(cases, c)
 	}
+	if call.Tool == "ToolSearch" {
+		// It loads deferred definitions, and a turn can start with no prompt to hold, as after "!command".
+		for _, hold := range servers.Holds(ctx) {
+			c := Case{Call: call, Facts: policy.Facts{Pin: hold.Facts}}
+			c.Call.Server = hold.Server
+			cases = append(cases, c)
+		}
+	}
 	if len(cases) == 0 {
 		cases = []Case{{Call: call}}
 	}

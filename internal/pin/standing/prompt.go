@@ -13,13 +13,9 @@ import (
 // HoldPrompt says why the person's prompt must be held, or returns "" if it need not be. It puts
 // each server that may have text exposed to the policy, and logs those that hold the prompt.
 func (t *Tracker) HoldPrompt(ctx context.Context) (why string) {
-	var holding []savedCheck
-	for _, c := range t.refresh(ctx, t.maybeExposed(ctx)) {
+	holding := t.holding(ctx)
+	for _, c := range holding {
 		decision := t.decide(c)
-		if !decision.HoldsPrompt {
-			continue
-		}
-		holding = append(holding, c)
 		t.log(audit.Entry{
 			Server:   c.Name,
 			Status:   c.Facts.Status.String(),
@@ -29,6 +25,28 @@ func (t *Tracker) HoldPrompt(ctx context.Context) (why string) {
 		})
 	}
 	return t.describe(holding)
+}
+
+// A Hold is a server that holds the session's prompts, and how it stands.
+type Hold struct {
+	Server policy.Server
+	Facts  policy.PinFacts
+}
+
+// Holds returns the servers that hold the session's prompts.
+func (t *Tracker) Holds(ctx context.Context) (holds []Hold) {
+	if t.AsPinned {
+		return nil
+	}
+	for _, c := range t.holding(ctx) {
+		holds = append(holds, Hold{Server: Subject(t.Machine, c.server()), Facts: c.Facts})
+	}
+	return holds
+}
+
+func (t *Tracker) holding(ctx context.Context) []savedCheck {
+	checks := t.refresh(ctx, t.maybeExposed(ctx))
+	return slices.DeleteFunc(checks, func(c savedCheck) bool { return !t.decide(c).HoldsPrompt })
 }
 
 // maybeExposed returns the last check of every server that may have text exposed.
