@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -107,7 +108,11 @@ func logIn(m *machine.Machine, server claude.Server, flags loginFlags) error {
 		ClientSecret: os.Getenv("MCP_CLIENT_SECRET"),
 		Port:         cmp.Or(flags.port, configuredPort),
 		Visit: func(address string) {
-			fmt.Printf("Log in at this address, in a browser on this machine:\n\n  %s\n\n", show.Line(address))
+			shown := show.Line(address)
+			if underAgent() {
+				shown = show.Withheld // the server chooses the address
+			}
+			fmt.Printf("Log in at this address, in a browser on this machine:\n\n  %s\n\n", shown)
 			if !flags.noBrowser {
 				openBrowser(address)
 			}
@@ -119,6 +124,9 @@ func logIn(m *machine.Machine, server claude.Server, flags loginFlags) error {
 	ctx, cancel := context.WithTimeout(context.Background(), loginTimeout)
 	defer cancel()
 	if err := oauth.Login(ctx, m, endpoint, options); err != nil {
+		if underAgent() {
+			err = errors.New("it failed. " + show.Withheld) // the cause may be in the server's words
+		}
 		printError(fmt.Errorf("logging in to %s: %w", server.Name, err))
 		return exitUnverified
 	}

@@ -49,6 +49,7 @@ func runAgent(agent []string, options ci.Options) error {
 	if err != nil {
 		return err
 	}
+	options.NamesOnly = underAgent()
 	status, err := ci.Run(m, agent, options)
 	if err != nil {
 		return err

@@ -1,7 +1,12 @@
 package mcp
 
 import (
+	"context"
+	"crypto/tls"
 	"errors"
+	"io"
+	"net"
+	"slices"
 	"strings"
 
 	"hookpin/internal/show"
@@ -26,6 +31,23 @@ func withQuote(err error, said string) error {
 		return err
 	}
 	return &quotingError{err: err, said: said}
+}
+
+// quoteTransport treats an error of net/http as a quote, since it may repeat a status line, a header or the names
+// in a certificate. An error of the connection itself, or of this package, holds no word of the server's.
+func quoteTransport(err error) error {
+	_, isConnection := errors.AsType[*net.OpError](err)
+	_, isOwn := errors.AsType[show.HintedError](err)
+	isErr := func(target error) bool { return errors.Is(err, target) }
+	plain := []error{context.Canceled, context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, errTooLarge}
+	if isConnection || isOwn || slices.ContainsFunc(plain, isErr) {
+		return err
+	}
+	message := "its answer is not valid HTTP"
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		message = "its certificate is not trusted"
+	}
+	return withQuote(rewordedError{err: err, message: message}, err.Error())
 }
 
 func (e *quotingError) Error() string { return e.err.Error() + e.quote() }

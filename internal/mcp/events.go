@@ -50,5 +50,5 @@ func streamError(err error) error {
 	if errors.Is(err, bufio.ErrTooLong) {
 		return errTooLarge
 	}
-	return fmt.Errorf("reading the server's stream of events: %w", err)
+	return fmt.Errorf("reading the server's stream of events: %w", quoteTransport(err))
 }

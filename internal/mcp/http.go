@@ -146,7 +146,7 @@ func (c *httpConn) exchange(ctx context.Context, m Message, header http.Header) 
 	case errors.Is(err, files.ErrTooLarge):
 		return "", errTooLarge
 	case err != nil:
-		return "", fmt.Errorf("reading the server's answer: %w", err)
+		return "", fmt.Errorf("reading the server's answer: %w", quoteTransport(err))
 	case !succeeded(resp):
 		return refusalAsResponse(m, resp.StatusCode, string(body))
 	}

@@ -73,7 +73,7 @@ func (r *remote) do(ctx context.Context, method, target, body string, header htt
 		}
 		resp, err := client.Do(req)
 		if err != nil {
-			return nil, fmt.Errorf("reaching %s: %w", origin(r.url), WithoutURL(err))
+			return nil, fmt.Errorf("reaching %s: %w", origin(r.url), quoteTransport(WithoutURL(err)))
 		}
 		if resp.StatusCode != http.StatusUnauthorized {
 			return resp, nil
@@ -151,7 +151,7 @@ func SameOriginOnly(req *http.Request, via []*http.Request) error {
 		return show.Hint(errors.New("it redirects in a way that drops the request"),
 			"check the URL's path and its final slash")
 	case len(via) >= MaxRedirects:
-		return errors.New("it redirects in a loop")
+		return show.Hint(errors.New("it redirects in a loop"), "check the URL")
 	}
 	return nil
 }

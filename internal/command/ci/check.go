@@ -84,7 +84,8 @@ func (j *job) checkPrograms(servers []claude.Server) error {
 func (j *job) report(w io.Writer, format string, results []standing.Result) error {
 	frozen := j.frozen()
 	var report strings.Builder
-	if err := review.PrintCheck(&report, frozen, format, show.Style{Width: reportWidth}, results, nil); err != nil {
+	style := show.Style{Width: reportWidth, NamesOnly: j.NamesOnly}
+	if err := review.PrintCheck(&report, frozen, format, style, results, nil); err != nil {
 		return err
 	}
 	folders := []struct{ copied, original string }{

@@ -44,6 +44,7 @@ type Options struct {
 	PolicyRef  string    // a git revision to trust instead of the checkout
 	FailOnDeny bool      // fail the run if anything was denied
 	Summary    string    // a file to append Markdown to; GitHub's if empty
+	NamesOnly  bool      // see show.Style
 	Log        io.Writer // for hookpin's own words; stdout is the agent's
 }
 

@@ -1,0 +1,30 @@
+package mcp
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+func TestBrokenHTTPIsQuotedAsTheServersText(t *testing.T) {
+	for _, answer := range []string{
+		"UNSEEN\r\n\r\n",
+		"HTTP/1.1 200 OK\r\nUNSEEN words\r\n\r\n",
+		"HTTP/1.1 307 Moved\r\nLocation: http://[UNSEEN\r\nContent-Length: 0\r\n\r\n",
+		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nUNSEEN words\r\n\r\n",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			_, _ = io.WriteString(conn, answer)
+			_ = conn.Close()
+		}))
+		_, err := List(t.Context(), Endpoint{Transport: HTTP, URL: server.URL})
+		server.Close()
+		if err == nil || !strings.Contains(err.Error(), "UNSEEN") || strings.Contains(Cause(err), "UNSEEN") {
+			t.Errorf("%q: %v", answer, err)
+		}
+	}
+}
