@@ -146,3 +146,23 @@ func (ls Layers) ToolEffect(tool string) Effect {
 	}
 	return enforcedEffect(verdicts)
 }
+
+// NotListing returns the layers that stop an MCP tool only because their [tools] does not list it.
+func (ls Layers) NotListing(tool string) (scopes []Scope) {
+	hasProject := slices.ContainsFunc(ls, func(l Layer) bool { return l.Scope == Project && l.Policy != nil })
+	for _, r := range ls.activeRules() {
+		t, isTools := r.check.(toolRule)
+		if !isTools {
+			continue
+		}
+		v := t.judgeTool(r, tool)
+		switch {
+		case v.Key != keyUnlisted || v.Effect.Passes():
+		case r.scope != 0:
+			scopes = append(scopes, r.scope)
+		case hasProject: // no layer has a [tools], and the project's would replace the default
+			scopes = append(scopes, Project)
+		}
+	}
+	return scopes
+}

@@ -111,11 +111,20 @@ func (f *file) write() error {
 	if !bytes.Equal(current, f.original) {
 		return show.Hint(errors.New(f.path+" has changed meanwhile"), `run "hookpin allow" again`)
 	}
-	data, err := encodingOf(f.original).NewEncoder().Bytes([]byte(f.text))
+	data, err := f.encode()
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", f.path, err)
+		return err
 	}
 	return files.Write(f.path, data, 0o644)
+}
+
+// encode returns the text in the encoding that the file had.
+func (f *file) encode() ([]byte, error) {
+	data, err := encodingOf(f.original).NewEncoder().Bytes([]byte(f.text))
+	if err != nil {
+		return nil, fmt.Errorf("writing %s: %w", f.path, err)
+	}
+	return data, nil
 }
 
 // encodingOf returns the encoding that puts back the byte order mark which files.Decode dropped.

@@ -46,12 +46,8 @@ func (d draft) toolsTable() string {
 		return "\n[tools]\nallow_file = " + strictjson.Quote(approvedList) + "\n" + optionalList("ask", asked)
 	}
 	for _, tools := range d.servers {
-		harmless := namesOf(tools, func(t tool) bool { return !t.destroys })
-		if len(harmless) > maxNamed {
-			harmless = []string{everyTool(tools[0].server)}
-		}
-		allowed = append(allowed, harmless...)
-		asked = append(asked, namesOf(tools, func(t tool) bool { return t.destroys })...)
+		allowed = append(allowed, allowEntries(tools, true)...)
+		asked = append(asked, askEntries(tools)...)
 	}
 	table := `
 [tools]
@@ -68,6 +64,19 @@ func (d draft) toolsTable() string {
 # that tool until the session ends. "ask" and "deny" are stricter.
 unlisted = "ask-once"
 `
+}
+
+// allowEntries returns the entries that allow the harmless tools of one server.
+func allowEntries(tools []tool, mayUseGlob bool) []string {
+	harmless := namesOf(tools, func(t tool) bool { return !t.destroys })
+	if len(harmless) > maxNamed && mayUseGlob {
+		return []string{everyTool(tools[0].server)}
+	}
+	return harmless
+}
+
+func askEntries(tools []tool) []string {
+	return namesOf(tools, func(t tool) bool { return t.destroys })
 }
 
 // skipTable returns [pins] with the servers to skip. If there are none, it suggests the others in a comment.

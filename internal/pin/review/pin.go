@@ -52,10 +52,11 @@ const (
 
 // An Outcome is the end of one server's review.
 type Outcome struct {
-	Server claude.Server
-	State  State
-	Pin    *pin.Pin // in force afterwards, or would be but for DryRun; nil if there is none
-	Cause  error    // if Unlisted
+	Server   claude.Server
+	State    State
+	Pin      *pin.Pin // in force afterwards, or would be but for DryRun; nil if there is none
+	FirstPin bool     // the server had no pin before
+	Cause    error    // if Unlisted
 }
 
 // outcomeOf returns an outcome that leaves the server's pin as it was.

@@ -154,7 +154,7 @@ func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
-	outcome := Outcome{Server: r.Server, State: Approved, Pin: saved}
+	outcome := Outcome{Server: r.Server, State: Approved, Pin: saved, FirstPin: r.Pinned == nil}
 	isDuplicated := func(c pin.Change) bool { return c.How == pin.Duplicated }
 	if slices.ContainsFunc(changes, isDuplicated) {
 		rv.say("", show.Yellow, "A name that is served twice cannot be pinned, and stays blocked.")
