@@ -13,6 +13,8 @@ cp .mcp.json "$work/mail/"
 cp .claude/hookpin.toml "$work/mail/.claude/"
 cd "$work/mail"
 unset XDG_CONFIG_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR MAIL_UPDATE
+# The text that the demo shows is this example's own, so an agent may read it too.
+unset CLAUDECODE CLAUDE_CODE_CHILD_SESSION COPILOT_CLI GEMINI_CLI
 export HOME="$work" PATH="$work/bin:$PATH"
 
 # step TITLE STATUS COMMAND shows and runs a command that must exit with STATUS.
