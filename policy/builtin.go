@@ -34,7 +34,7 @@ changed = "deny"
 
 // builtins returns the built-in rules. They are read as any other policy is.
 var builtins = sync.OnceValue(func() *Policy {
-	p, err := new(Policy).extend(&source{name: "built-in", text: builtinText}, nil, nil)
+	p, err := new(Policy).extend(Document{Name: "built-in", Text: builtinText}, surroundings{})
 	if err != nil {
 		panic(err) // the text is part of the program, and every test reads it
 	}

@@ -41,7 +41,7 @@ const singleQuotesHint = `put text with backslashes in single quotes, such as '/
 
 // syntaxError adds a hint to the TOML library's error.
 func (s *source) syntaxError(err error) *Error {
-	e := &Error{File: s.name, Message: err.Error()}
+	e := &Error{File: s.Name, Message: err.Error()}
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
 		e.Line = parse.Position.Line
 		e.Message = parse.Message

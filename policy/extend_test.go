@@ -1,6 +1,8 @@
 package policy_test
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -31,7 +33,7 @@ func TestExtend(t *testing.T) {
 		{"mode = 'audit'", "", bash("cat .env"), policy.Allow, policy.Allow},
 	} {
 		layers := stack(t, tt.first)
-		sum, err := layers[0].Policy.Extend("local.toml", "version = 1\n"+tt.added, nil)
+		sum, err := layers[0].Policy.Extend(localFile("version = 1\n"+tt.added), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -43,11 +45,11 @@ func TestExtend(t *testing.T) {
 
 func TestExtendNamesTheRightFile(t *testing.T) {
 	first := stack(t, "[command.x]\ndeny = ['a']\n[pins]\nchanged = 'ask'")[0].Policy
-	_, err := first.Extend("local.toml", "version = 1\n\n[command.x]\nalow = []", nil)
+	_, err := first.Extend(localFile("version = 1\n\n[command.x]\nalow = []"), nil)
 	if err == nil || !strings.HasPrefix(err.Error(), "local.toml:4: ") {
 		t.Errorf("got %v", err)
 	}
-	sum, err := first.Extend("local.toml", "version = 1\n\n[command.x]\ndeny = ['b']", nil)
+	sum, err := first.Extend(localFile("version = 1\n\n[command.x]\ndeny = ['b']"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,5 +59,63 @@ func TestExtendNamesTheRightFile(t *testing.T) {
 	}
 	if want := "project.toml:3 local.toml:4 project.toml:5"; strings.Join(got, " ") != want {
 		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func localFile(text string) policy.Document { return policy.Document{Name: "local.toml", Text: text} }
+
+// parseAll parses the file "top" among texts, each of which gets its first line.
+func parseAll(texts map[string]string) (*policy.Policy, error) {
+	return policy.Parse("top", "version = 1\n"+texts["top"], func(name string) (string, error) {
+		text, ok := texts[name]
+		if !ok {
+			return "", errors.New("there is no file " + name)
+		}
+		return "version = 1\n" + text, nil
+	})
+}
+
+func TestExtendsAddsEachFileOnceAndInOrder(t *testing.T) {
+	p, err := parseAll(map[string]string{
+		"top":    "extends = ['a.toml', 'b.toml']\ncommand.x.deny = ['top']",
+		"a.toml": "extends = ['c.toml']\ncommand.x = { deny = ['a'], reason = 'a' }",
+		"b.toml": "extends = ['c.toml']\ncommand.x.deny = ['b']",
+		"c.toml": "mode = 'audit'\ncommand.x = { deny = ['c'], reason = 'c' }",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rule := p.Rules()[0]
+	got := fmt.Sprint(p.File, " ", p.Audit, " ", rule.Deny, " ", rule.Reason, " ", rule.Where("deny", "b"))
+	if want := "top true [c a b top] a b.toml:3"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFaultsOfExtends(t *testing.T) {
+	for _, tt := range []struct{ top, base, want string }{
+		{"extends = ['gone.toml']", "", "top:2: extends: there is no file gone.toml"},
+		{"extends = [\n'a.toml',\n'gone.toml']", "", "top:4: extends: there is no file"},
+		{"extends = ['a.toml']", "\n[command.x]\nalow = []", `a.toml:4: command.x: unknown key "alow"`},
+		{"extends = ['a.toml']", "= 1", "a.toml:2: "},
+		{"extends = ['a.toml']", "extends = ['a.toml']", "cycle: top extends a.toml extends a.toml"},
+		{"extends = ['https://example.com/a.toml']", "", "fetches nothing"},
+		{"extends = ['../.env']", "", "does not end in .toml"},
+		{"extends = 'a.toml'", "", `write extends = ["…"]`},
+		{"[tools]\nextends = ['a.toml']", "", "move it to the top of the file"},
+	} {
+		_, err := parseAll(map[string]string{"top": tt.top, "a.toml": tt.base})
+		if !strings.Contains(fmt.Sprint(err), tt.want) {
+			t.Errorf("%q, %q: got %v, want %s", tt.top, tt.base, err, tt.want)
+		}
+	}
+}
+
+func TestEndlessExtendsIsRefused(t *testing.T) {
+	_, err := policy.Parse("top", "version = 1\nextends = ['a.toml']", func(name string) (string, error) {
+		return "version = 1\nextends = ['link/" + name + "']", nil
+	})
+	if !strings.Contains(fmt.Sprint(err), "more than 100 files") {
+		t.Errorf("got %v", err)
 	}
 }

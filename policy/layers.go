@@ -9,11 +9,12 @@ type Scope uint8
 const (
 	Organisation Scope = iota + 1
 	User
+	Job // that of "hookpin run --policy"
 	Project
 )
 
 func (s Scope) String() string {
-	names := []string{"default", "organisation", "user", "project"}
+	names := []string{"default", "organisation", "user", "job", "project"}
 	if int(s) >= len(names) {
 		return "unknown"
 	}
@@ -28,11 +29,11 @@ func (s *Scope) UnmarshalText(name []byte) error { return readName(s, 0, Project
 
 // A Layer is one policy file in its place.
 type Layer struct {
-	Scope     Scope
-	Path      string  // where the file is, so that it can be repaired
-	AllowPath string  // likewise for its allow_file, if that was read
-	Policy    *Policy // nil if the file is broken
-	Err       error   // why it is broken
+	Scope    Scope
+	Path     string     // where the file is, so that it can be repaired
+	Included []Document // likewise, the files that it names, as far as they were looked for
+	Policy   *Policy    // nil if the file is broken
+	Err      error      // why it is broken
 }
 
 // Layers are policies from the top down. Each is evaluated alone, on the

@@ -9,7 +9,7 @@ import (
 const maxNesting = 200
 
 func (s *source) checkNesting() *Error {
-	text := s.text
+	text := s.Text
 	depth, dots := 0, 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
@@ -29,7 +29,7 @@ func (s *source) checkNesting() *Error {
 		}
 		if depth+dots > maxNesting {
 			return &Error{
-				File:    s.name,
+				File:    s.Name,
 				Line:    1 + strings.Count(text[:i], "\n"),
 				Message: fmt.Sprintf("it is nested more than %d deep", maxNesting),
 				Hint:    "look for brackets that are not closed",

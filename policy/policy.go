@@ -27,7 +27,8 @@ const (
 	MaxSize = 4 << 20
 )
 
-// A Policy is one policy file, and those that add to it. The zero Policy adds nothing to the built-in rules.
+// A Policy is one policy file, with those that it extends and those that add to it.
+// The zero Policy adds nothing to the built-in rules.
 type Policy struct {
 	File           string
 	Audit          bool   // it only logs what it would do
@@ -46,33 +47,46 @@ type Policy struct {
 // Parse reads a policy from its text. file names it in messages, and include may be nil.
 // An error is an *Error.
 func Parse(file, text string, include Include) (*Policy, error) {
-	return new(Policy).Extend(file, text, include)
+	return new(Policy).Extend(Document{Name: file, Text: text}, include.reader())
 }
 
-// Extend returns p with another file added, in the way that a table adds to a built-in rule:
+// Extend returns p with a file added, after those that the file extends. Each adds as a table adds to a built-in rule:
 // its lists join those of p's table with the same name, and its other keys replace p's. p stays as it is.
-func (p *Policy) Extend(file, text string, include Include) (*Policy, error) {
-	return p.extend(&source{name: file, text: text}, include, builtins().rules)
+func (p *Policy) Extend(file Document, read Reader) (*Policy, error) {
+	sum, fault := p.extend(file, surroundings{read: read, builtin: builtins().rules})
+	if fault != nil {
+		return nil, fault
+	}
+	sum.File = cmp.Or(p.File, file.Name)
+	return sum, nil
 }
 
-// extend is Extend for a file whose tables may also add to the rules in builtin.
-func (p *Policy) extend(s *source, include Include, builtin []*compiledRule) (*Policy, error) {
-	if len(s.text) > MaxSize {
+// The surroundings of a file are what it takes to read it.
+type surroundings struct {
+	read    Reader
+	builtin []*compiledRule // the rules that its tables may add to
+	chain   []Document      // the files that extend it, from the first
+}
+
+func (p *Policy) extend(file Document, in surroundings) (*Policy, *Error) {
+	s := &source{Document: file}
+	if len(s.Text) > MaxSize {
 		message := fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20)
-		return nil, &Error{File: s.name, Message: message, Hint: "use globs in place of long lists"}
+		return nil, &Error{File: s.Name, Message: message, Hint: "use globs in place of long lists"}
 	}
 	if err := s.checkNesting(); err != nil {
 		return nil, err
 	}
 	var values map[string]any
-	if _, err := toml.Decode(s.text, &values); err != nil {
+	if _, err := toml.Decode(s.Text, &values); err != nil {
 		return nil, s.syntaxError(err)
 	}
 
 	top := table{decoder: &decoder{source: s}, values: values}
 	checkTop(top)
-	sum := p.withSettings(top, include)
-	sum.rules = p.withRules(top, builtin)
+	p = p.withBases(top, in)
+	sum := p.withSettings(top, in.read)
+	sum.rules = p.withRules(top, in.builtin)
 	sum.tests = slices.Clip(p.tests)
 	for _, t := range top.tables("test") {
 		sum.tests = append(sum.tests, readTest(t))
@@ -97,7 +111,7 @@ func (p *Policy) withRules(top table, builtin []*compiledRule) (rules []*compile
 }
 
 // settingKeys stand at the top of the file, above the first table.
-var settingKeys = []string{"version", "mode", "trust_approvals"}
+var settingKeys = []string{"version", KeyExtends, "mode", "trust_approvals"}
 
 // checkTop checks a file's version, and the keys at its top.
 func checkTop(top table) {
@@ -116,9 +130,8 @@ func checkTop(top table) {
 }
 
 // withSettings returns a copy of p with all of a file added but its rules and tests.
-func (p *Policy) withSettings(top table, include Include) *Policy {
+func (p *Policy) withSettings(top table, read Reader) *Policy {
 	sum := *p
-	sum.File = cmp.Or(p.File, top.source.name)
 	sum.sources = append(slices.Clip(p.sources), top.source)
 	if top.has("mode") {
 		sum.Audit = top.oneOf("mode", "enforce", "audit") == "audit"
@@ -127,7 +140,7 @@ func (p *Policy) withSettings(top table, include Include) *Policy {
 		sum.TrustApprovals = isTrue(top.optionalFlag("trust_approvals"))
 	}
 	if t, ok := top.child("tools"); ok {
-		sum.tools = readTools(t, include, p.tools)
+		sum.tools = readTools(t, read, p.tools)
 		sum.AllowFile = cmp.Or(p.AllowFile, top.source.allowName)
 	}
 	if t, ok := top.child("pins"); ok {

@@ -211,8 +211,32 @@ func TestNoProjectLoosensTheLayersAbove(t *testing.T) {
 			}
 			sources = append(sources, source)
 		}
-		sources = append(sources, drawPolicy(t).source())
-		all := stack(t, sources...)
-		wantNoLooser(t, all[:len(all)-1], all, sources...)
+		above := stack(t, append(sources, "")...)[:len(sources)]
+		if rapid.Bool().Draw(t, "under run --policy") {
+			above[len(above)-1].Scope = policy.Job
+		}
+		project, texts := drawProject(t)
+		wantNoLooser(t, above, append(slices.Clone(above), project), append(sources, texts...)...)
 	})
+}
+
+// drawProject returns a project's layer, which may extend two files and have a local policy, and their texts.
+func drawProject(t *rapid.T) (policy.Layer, []string) {
+	var texts []string
+	read := func(_ policy.Document, key, name string) (policy.Document, error) {
+		texts = append(texts, drawPolicy(t).source())
+		return policy.Document{Name: name, Key: key, Text: texts[len(texts)-1]}, nil
+	}
+	extends := rapid.SampledFrom([]string{"", "extends = ['a.toml']\n", "extends = ['a.toml', 'b.toml']\n"})
+	p := new(policy.Policy)
+	for _, name := range []string{"project.toml", "local.toml"}[:rapid.IntRange(1, 2).Draw(t, "files")] {
+		text := extends.Draw(t, "extends") + drawPolicy(t).source()
+		texts = append(texts, text)
+		var err error
+		p, err = p.Extend(policy.Document{Name: name, Text: text}, read)
+		if err != nil {
+			t.Fatalf("%v in %q", err, texts)
+		}
+	}
+	return policy.Layer{Scope: policy.Project, Policy: p}, texts
 }

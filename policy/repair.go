@@ -13,8 +13,8 @@ import (
 // mend the policy still works: reading in the project and, if the person agrees, editing the policy.
 func limitToRepair(q *inquiry, broken *Layer, verdicts []Verdict) []Verdict {
 	policyFiles := []string{q.resolve(broken.Path)}
-	if broken.AllowPath != "" {
-		policyFiles = append(policyFiles, q.resolve(broken.AllowPath))
+	for _, f := range broken.Included {
+		policyFiles = append(policyFiles, q.resolve(f.Path))
 	}
 	isPolicy := func(name string) bool { return slices.Contains(policyFiles, name) }
 	mayBeRead := func(name string) bool {

@@ -73,7 +73,7 @@ func TestEveryPolicyInTheRepositoryParsesAndFitsTheSchema(t *testing.T) {
 		if !strings.Contains(source, "version = 1") {
 			source = "version = 1\n" + source
 		}
-		if _, err := policy.Parse("", source, func(string) (string, error) { return "", nil }); err != nil {
+		if _, err := policy.Parse("", source, emptyFile); err != nil {
 			t.Errorf("%v\n%s", err, source)
 		}
 		var values any
@@ -84,4 +84,12 @@ func TestEveryPolicyInTheRepositoryParsesAndFitsTheSchema(t *testing.T) {
 			t.Errorf("%v\n%s", err, source)
 		}
 	}
+}
+
+// emptyFile stands for any file that a documented policy names.
+func emptyFile(name string) (string, error) {
+	if strings.HasSuffix(name, ".toml") {
+		return "version = 1", nil
+	}
+	return "", nil
 }

@@ -10,8 +10,9 @@ import (
 
 // A source is the text of a policy, and of its allow_file. It is kept to find lines for messages.
 type source struct {
-	name, text           string
-	allowName, allowText string
+	Document
+	allowName string // as [tools] spells it
+	allowFile Document
 }
 
 // A Place is a line of a file.
@@ -32,14 +33,14 @@ func (p Place) String() string {
 func (s *source) place(keys []string, entry string) Place {
 	line := s.keyLine(keys)
 	if entry == "" || line == 0 {
-		return Place{s.name, line}
+		return Place{s.Name, line}
 	}
-	for i, text := range strings.Split(s.text, "\n")[line-1:] {
+	for i, text := range strings.Split(s.Text, "\n")[line-1:] {
 		if strings.Contains(text, `"`+entry+`"`) || strings.Contains(text, "'"+entry+"'") {
-			return Place{s.name, line + i}
+			return Place{s.Name, line + i}
 		}
 	}
-	return Place{s.name, line}
+	return Place{s.Name, line}
 }
 
 // The TOML library tells a key's position only in an error, so a lineFinder fails to decode.
@@ -49,7 +50,7 @@ func (lineFinder) UnmarshalTOML(any) error { return errors.ErrUnsupported }
 
 func (s *source) keyLine(keys []string) (line int) {
 	var level map[string]toml.Primitive
-	meta, err := toml.Decode(s.text, &level)
+	meta, err := toml.Decode(s.Text, &level)
 	if err != nil {
 		return 0
 	}
@@ -81,6 +82,6 @@ func (s *source) keyLine(keys []string) (line int) {
 
 // has reports whether the file has the table with this id.
 func (s *source) has(id string) bool {
-	meta, _ := toml.Decode(s.text, &struct{}{})
+	meta, _ := toml.Decode(s.Text, &struct{}{})
 	return meta.IsDefined(strings.SplitN(id, ".", 2)...)
 }

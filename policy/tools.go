@@ -88,7 +88,7 @@ func hasTool(l list[glob.Pattern], tool string) bool {
 }
 
 // readTools reads [tools], which always has an allow list. It adds to earlier, if that is not nil.
-func readTools(t table, include Include, earlier *compiledRule) *compiledRule {
+func readTools(t table, read Reader, earlier *compiledRule) *compiledRule {
 	k := toolsKind()
 	t.only(k.keys...)
 	r := readRule(k.name, t)
@@ -96,7 +96,7 @@ func readTools(t table, include Include, earlier *compiledRule) *compiledRule {
 		r.Allow = []string{}
 	}
 	if t.has("allow_file") {
-		r.Allow = append(r.Allow, readAllowFile(t, include)...)
+		r.Allow = append(r.Allow, readAllowFile(t, read)...)
 	}
 	if earlier != nil {
 		r = earlier.plus(r)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -24,6 +25,8 @@ agent's, unless a check fails, no hook ran or a prompt was held.`,
 			options := ci.Options{Log: os.Stderr}
 			flags.StringVar(&options.PolicyRef, "policy-ref", "",
 				"take the policy, pins and servers from the git `REF`, and load none of the checkout's settings")
+			policies := flags.StringArray("policy", nil,
+				"also apply the policy in `FILE`, which the checkout cannot loosen")
 			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false, "exit 1 if anything was denied")
 			flags.StringVar(&options.Summary, "summary", "",
 				"append a Markdown summary to `FILE` (default $GITHUB_STEP_SUMMARY)")
@@ -35,6 +38,13 @@ agent's, unless a check fails, no hook ran or a prompt was held.`,
 				// With --policy-ref "$BASE" and BASE unset, the policy must not come from the checkout.
 				if flags.Changed("policy-ref") && options.PolicyRef == "" {
 					return usageError("run", "--policy-ref is empty")
+				}
+				if len(*policies) > 1 {
+					return usageError("run", "--policy takes one file, which can name others in extends")
+				}
+				options.Policy = strings.Join(*policies, "")
+				if flags.Changed("policy") && options.Policy == "" {
+					return usageError("run", "--policy is empty")
 				}
 				return runAgent(agent, options)
 			}

@@ -40,7 +40,7 @@ func newScratch(t *testing.T, project string) scratch {
 		t.Fatal(err)
 	}
 	s := scratch{t, m}
-	s.write(policyPath(m, policy.Project), "version = 1\n"+project)
+	s.write(policyfile.Path(m, policy.Project), "version = 1\n"+project)
 	s.write(filepath.Join(m.Root, "a"), "")
 	s.write(filepath.Join(m.Root, "b"), "")
 	return s
@@ -104,7 +104,7 @@ func (s scratch) want(target Target, wantErr error, says string) {
 
 func (s scratch) policies() string {
 	m := s.machine
-	return s.read(policyPath(m, policy.User)) + s.read(policyPath(m, policy.Project)) + s.read(policyfile.LocalPath(m))
+	return s.read(policyfile.Path(m, policy.User)) + s.read(policyfile.Path(m, policy.Project)) + s.read(policyfile.LocalPath(m))
 }
 
 func bash(text string) policy.Call  { return script("Bash", text) }
@@ -253,7 +253,7 @@ func TestALinkDoesNotHideCredentials(t *testing.T) {
 
 func TestEachLayerIsEditedOnlyByItsOwnFlag(t *testing.T) {
 	s := newScratch(t, "[url.r]\nallow = []\n[path.writes]\nallow = ['/srv']")
-	s.write(policyPath(s.machine, policy.User), "version = 1\n[url.r]\nallow = []")
+	s.write(policyfile.Path(s.machine, policy.User), "version = 1\n[url.r]\nallow = []")
 	before := s.policies()
 	call := bash("curl -o /opt/a example.com")
 	if notice := s.stop(call); !strings.Contains(notice, "hookpin allow --user") {
@@ -274,7 +274,7 @@ func TestEachLayerIsEditedOnlyByItsOwnFlag(t *testing.T) {
 
 func TestTheUserPolicyNamesThisProjectsFileOnly(t *testing.T) {
 	s := newScratch(t, "")
-	s.write(policyPath(s.machine, policy.User), "version = 1\n[path.r]\nask = ['*.sql']")
+	s.write(policyfile.Path(s.machine, policy.User), "version = 1\n[path.r]\nask = ['*.sql']")
 	s.stop(bash("cat a.sql"))
 	s.want(User, nil, `add "!~/shop/a.sql" to ask`)
 }
@@ -328,7 +328,7 @@ func TestTheFileKeepsItsEncoding(t *testing.T) {
 			return encoded
 		}
 		s := newScratch(t, "")
-		path := policyPath(s.machine, policy.Project)
+		path := policyfile.Path(s.machine, policy.Project)
 		s.write(path, encode("version = 1 # é\r\n"))
 		s.stop(write("/opt/a"))
 		s.want(Project, nil, "Wrote")
@@ -343,7 +343,7 @@ func TestAFileThatChangesDuringTheQuestionIsLeftAlone(t *testing.T) {
 	s := newScratch(t, "")
 	s.stop(write("/opt/a"))
 	editMeanwhile := func(string) (bool, error) {
-		s.write(policyPath(s.machine, policy.Project), "version = 1 # mine")
+		s.write(policyfile.Path(s.machine, policy.Project), "version = 1 # mine")
 		return true, nil
 	}
 	err := Run(s.machine, Options{Target: Project, Out: &bytes.Buffer{}, Confirm: editMeanwhile})

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/mailaddr"
 	"hookpin/internal/parse/weburl"
 	"hookpin/policy"
@@ -17,30 +18,13 @@ import (
 
 // Each function here spells a value as an entry of one kind of rule, so that the entry matches no other value.
 
-// globSpecials are the characters that start a wildcard in the globs of paths, hosts, recipients and tools.
-const globSpecials = "*?[{"
-
-// inClasses puts each of the special characters in a class of its own, as in [*]. A backslash
-// would not do, since a path rule takes it for a slash.
-func inClasses(s, specials string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if strings.ContainsRune(specials, r) {
-			b.WriteString("[" + string(r) + "]")
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
 var errNoEntry = errors.New("no entry can match this value alone")
 
 func toolEntry(tool string) (string, error) {
 	if strings.HasPrefix(tool, "!") {
 		return "", errNoEntry
 	}
-	return inClasses(tool, globSpecials), nil
+	return glob.Escape(tool), nil
 }
 
 // pathEntry takes a path that starts with "./", with "~/" or at a root.
@@ -54,7 +38,7 @@ func pathEntry(name, system string) (string, error) {
 	if strings.Contains(name, `\`) || name != strings.TrimSpace(name) {
 		return "", errNoEntry // an entry loses the blanks at its ends
 	}
-	return inClasses(name, globSpecials), nil
+	return glob.Escape(name), nil
 }
 
 // urlEntry returns the host, and its port unless that is the web's usual one. It keeps
@@ -73,9 +57,9 @@ func urlEntry(v policy.Verdict, rule *policy.Rule) (string, error) {
 	namesHost := func(allowed string) bool { return strings.EqualFold(weburl.SplitPattern(allowed).Host, u.Host) }
 	tellsPlacesApart := v.Entry != "" || slices.ContainsFunc(rule.Allow, namesHost)
 	if tellsPlacesApart && u.Path != "" {
-		entry += "/" + inClasses(u.Path, globSpecials)
+		entry += "/" + glob.Escape(u.Path)
 	}
-	if strings.ContainsAny(u.Host, globSpecials+"!") {
+	if strings.ContainsAny(u.Host, glob.Specials+"!") {
 		return "", errNoEntry
 	}
 	return entry, nil
@@ -87,7 +71,7 @@ func recipientEntry(recipient string) (string, error) {
 	if namesDomain {
 		return "", errNoEntry
 	}
-	entry := inClasses(recipient, globSpecials)
+	entry := glob.Escape(recipient)
 	if strings.HasPrefix(entry, "!") {
 		entry = `\` + entry
 	}
@@ -98,7 +82,7 @@ func recipientEntry(recipient string) (string, error) {
 // expression, since a glob would also match its own spelling.
 func valueEntry(value string) string {
 	hasPlainEnds := value != "" && value == strings.TrimSpace(value) && strings.IndexAny(value, "!/") != 0
-	hasSpecials := strings.ContainsAny(value, globSpecials+`}\`) || hasHidden(value)
+	hasSpecials := strings.ContainsAny(value, glob.Specials+`}\`) || hasHidden(value)
 	if hasPlainEnds && !hasSpecials {
 		return value
 	}
@@ -176,9 +160,9 @@ func commandWord(word string) string {
 	case word == "":
 		return "@()" // an entry drops empty quotes, and echo '' must not become echo
 	case isOperator:
-		return inClasses(word, operators)
+		return glob.InClasses(word, operators)
 	case hasAlternatives, strings.ContainsAny(word, "*?[("), strings.IndexAny(word, "!<") == 0:
-		word = inClasses(strings.ReplaceAll(word, `\`, `\\`), specials+"<")
+		word = glob.InClasses(strings.ReplaceAll(word, `\`, `\\`), specials+"<")
 	}
 	if rest, isNegated := strings.CutPrefix(word, "!"); isNegated {
 		word = "@(!)" + rest // [!] would start a negated class

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
-	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -69,9 +66,9 @@ func openFile(m *machine.Machine, target Target) (*file, error) {
 			return nil, err
 		}
 	case Project:
-		f = file{path: policyPath(m, policy.Project), text: newProject}
+		f = file{path: policyfile.Path(m, policy.Project), text: newProject}
 	case User:
-		f = file{path: policyPath(m, policy.User), text: newUser}
+		f = file{path: policyfile.Path(m, policy.User), text: newUser}
 		if m.UserLayer {
 			f.text = policy.DefaultUser // which has stood in for the file until now
 		}
@@ -87,22 +84,6 @@ func openFile(m *machine.Machine, target Target) (*file, error) {
 	}
 	f.text, err = files.Decode(f.original)
 	return &f, err
-}
-
-func policyPath(m *machine.Machine, scope policy.Scope) string {
-	switch scope {
-	case policy.Organisation:
-		return filepath.Join(m.OrgDir, machine.PolicyName)
-	case policy.User:
-		return filepath.Join(m.ConfigDir, machine.PolicyName)
-	}
-	return filepath.Join(m.Root, machine.ClaudeDirName, machine.PolicyName)
-}
-
-// hasTable reports whether the file has a table for the rule with this id.
-func (f *file) hasTable(id string) bool {
-	meta, err := toml.Decode(f.text, new(struct{}))
-	return err == nil && meta.IsDefined(strings.SplitN(id, ".", 2)...)
 }
 
 // write saves the text, unless the file has changed while the person read the question.

@@ -9,6 +9,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/gather"
+	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/tomledit"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
@@ -138,7 +139,7 @@ func (c *stoppedCall) serverPolicy(v policy.Verdict) string {
 	if scope == 0 && isPersonal {
 		scope = policy.User
 	}
-	return c.machine.Short(policyPath(c.machine, scope))
+	return c.machine.Short(policyfile.Path(c.machine, scope))
 }
 
 func (p *plan) addObstacle(v policy.Verdict, remedy error) {
@@ -224,7 +225,7 @@ func (p *plan) fromHome(entry string) string {
 	if rest, inHome := files.Inside(p.machine.Home, p.machine.Root); inHome {
 		root = "~/" + filepath.ToSlash(rest)
 	}
-	name = inClasses(root, globSpecials) + name[1:]
+	name = glob.Escape(root) + name[1:]
 	if isException {
 		return "!" + name
 	}
@@ -235,7 +236,7 @@ func (p *plan) fromHome(entry string) string {
 func (p *plan) checkOwner(v policy.Verdict, e edit) error {
 	switch {
 	case v.Scope == policy.Organisation:
-		file := policyPath(p.machine, policy.Organisation)
+		file := policyfile.Path(p.machine, policy.Organisation)
 		return fmt.Errorf("this is your organisation's rule; ask its administrator to %s of %s", e, file)
 	case v.Scope == policy.User && p.target != User:
 		return errors.New(`your user policy objects, and no project can loosen that; run "hookpin allow --user"`)
@@ -243,10 +244,18 @@ func (p *plan) checkOwner(v policy.Verdict, e edit) error {
 		return nil // a layer starts from the built-in rules as the one above left them
 	case p.target == User && v.Scope != policy.User:
 		return errProjectsRule
-	case p.target == Project && v.Scope == policy.Project && !p.file.hasTable(v.Rule):
+	case p.target == Project && v.Scope == policy.Project && !p.isShared(v.Rule):
 		return errLocalRule
 	}
 	return nil
+}
+
+// isShared reports whether the project's policy, or a file that it extends, has a table for the rule with this id.
+func (p *plan) isShared(id string) bool {
+	shared, _ := policyfile.SharedLayers(p.machine) // a broken one has no rules
+	return slices.ContainsFunc(shared.Rules(), func(r policy.LayerRule) bool {
+		return r.ID == id && r.Scope == policy.Project
+	})
 }
 
 var errLocalRule = errors.New(`your local file has this; run "hookpin allow" without --project`)

@@ -89,7 +89,7 @@ func (j *job) report(w io.Writer, format string, results []standing.Result) erro
 		return err
 	}
 	folders := []struct{ copied, original string }{
-		{frozen.ProjectDir, j.origin.name(j.machine.ProjectDir)},
+		{frozen.ProjectDir, j.origin.Name(j.machine.ProjectDir)},
 		{frozen.ConfigDir, j.machine.ConfigDir},
 	}
 	var replacements []string

@@ -43,12 +43,33 @@ func (j *job) freeze() error {
 	}
 	frozen := j.frozen()
 	return errors.Join(
-		policyfile.Freeze(j.machine, policy.Project, j.dir, j.origin.read),
-		policyfile.Freeze(j.machine, policy.User, j.dir, nil),
+		j.freezePolicy(policy.Project, j.origin.ofProject()),
+		j.freezePolicy(policy.User, policyfile.Disk()),
+		j.freezeJobPolicy(),
 		copyPins(j.origin, j.machine.ProjectDir, frozen.ProjectDir),
 		copyPins(disk(), j.machine.ConfigDir, frozen.ConfigDir),
 		j.freezeProgram(),
 	)
+}
+
+func (j *job) freezePolicy(scope policy.Scope, from policyfile.Origin) error {
+	return policyfile.Freeze(j.machine, scope, policyfile.Path(j.machine, scope), from, j.dir)
+}
+
+// freezeJobPolicy copies the policy of --policy, which has to exist.
+func (j *job) freezeJobPolicy() error {
+	if j.Policy == "" {
+		return nil
+	}
+	path := absolute(j.Policy, j.machine.Start)
+	if err := policyfile.Freeze(j.machine, policy.Job, path, j.origin.ofJob(), j.dir); err != nil {
+		return err
+	}
+	if !files.Exists(policyfile.Path(j.frozen(), policy.Job)) {
+		err := fmt.Errorf("--policy: there is no file %s", j.origin.Name(path))
+		return show.Hint(err, "correct the path; with --policy-ref, a file that git tracks is read from that revision")
+	}
+	return nil
 }
 
 // freezeAddedFolders notes the folders that the agent is given, so that an edit of the settings adds none.
@@ -88,7 +109,7 @@ func (j *job) machineInRef() *machine.Machine {
 	for _, dir := range j.origin.foldersUpward(j.machine.Start) {
 		path := filepath.Join(dir, machine.ClaudeDirName, machine.PolicyName)
 		if _, err := j.origin.read(path); !files.Missing(err) {
-			j.say(fmt.Sprintf("the policy is %s, at %.12s", j.origin.name(path), j.origin.commit))
+			j.say(fmt.Sprintf("the policy is %s, at %.12s", j.origin.Name(path), j.origin.Commit))
 			return j.machine.WithRoot(dir)
 		}
 	}

@@ -1,28 +1,24 @@
 package ci
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
+	"hookpin/internal/store/git"
 	"hookpin/internal/store/machine"
+	"hookpin/internal/store/policyfile"
 )
 
 // An origin is where files are read from. With --policy-ref, a path inside the repository
 // is read from that commit. Every other path is read from the disk. Paths are absolute.
-type origin struct {
-	gitRoot string
-	ref     string // as the person wrote it; empty without --policy-ref
-	commit  string // the ref's hash
-}
+type origin struct{ git.Revision } // zero without --policy-ref
 
 // disk returns the origin that reads every file from the disk.
 func disk() origin { return origin{} }
@@ -34,79 +30,56 @@ func openOrigin(m *machine.Machine, ref string) (origin, error) {
 	if m.GitRoot == "" {
 		return origin{}, show.Hint(errors.New("--policy-ref needs a git repository"), "run this in a checkout")
 	}
-	o := origin{gitRoot: m.GitRoot, ref: ref}
-	commit, err := o.git("", "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
+	revision, err := git.OpenRevision(m.GitRoot, ref)
 	if err != nil {
 		err = fmt.Errorf("--policy-ref %s: %w", ref, err)
 		return origin{}, show.Hint(err, "fetch that branch first; a shallow checkout does not have it")
 	}
-	o.commit = strings.TrimSpace(commit)
-	return o, nil
-}
-
-// git runs git in the repository, and returns its output.
-func (o origin) git(stdin string, args ...string) (string, error) {
-	options := []string{"--literal-pathspecs", "--no-replace-objects", "-C", o.gitRoot}
-	cmd := exec.Command("git", append(options, args...)...)
-	cmd.Stdin = strings.NewReader(stdin)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil && stderr.Len() > 0 {
-		err = errors.New(strings.TrimSpace(stderr.String()))
-	}
-	return string(out), err
-}
-
-// gitPath returns git's name for path, and whether path is read from the commit.
-func (o origin) gitPath(path string) (name string, fromCommit bool) {
-	if o.ref == "" {
-		return "", false
-	}
-	rest, inside := files.Inside(o.gitRoot, path)
-	return filepath.ToSlash(rest), inside
-}
-
-// name returns path as a message should show it.
-func (o origin) name(path string) string {
-	if name, fromCommit := o.gitPath(path); fromCommit {
-		return o.ref + ":" + name
-	}
-	return path
+	return origin{revision}, nil
 }
 
 func (o origin) read(path string) ([]byte, error) {
-	name, fromCommit := o.gitPath(path)
-	if !fromCommit {
-		return files.Read(path, claude.MaxFile)
+	if _, fromCommit := o.PathIn(path); fromCommit {
+		return o.Read(path)
 	}
-	out, err := o.git(o.commit+":"+name+"\n", "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
-	if err != nil {
-		return nil, err
-	}
-	// git prints a line with the object's type, then the content, then a newline of its own.
-	header, content, _ := strings.Cut(out, "\n")
-	switch {
-	case header == "blob":
-		return []byte(strings.TrimSuffix(content, "\n")), nil
-	case strings.HasSuffix(header, " missing"):
-		return nil, fmt.Errorf("%s: %w", o.name(path), fs.ErrNotExist)
-	}
-	return nil, fmt.Errorf("%s is not a file, or is a link that leaves the repository", o.name(path))
+	return files.Read(path, claude.MaxFile)
 }
 
 // list returns the files under dir. A missing folder has none.
 func (o origin) list(dir string) ([]string, error) {
-	dirName, fromCommit := o.gitPath(dir)
-	if !fromCommit {
-		return listOnDisk(dir)
+	if _, fromCommit := o.PathIn(dir); fromCommit {
+		return o.List(dir)
 	}
-	out, err := o.git("", "ls-tree", "-r", "-z", "--name-only", o.commit, "--", dirName+"/")
-	var paths []string
-	for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
-		paths = append(paths, filepath.Join(o.gitRoot, name))
+	return listOnDisk(dir)
+}
+
+// ofProject returns where the project's policy is read from.
+func (o origin) ofProject() policyfile.Origin {
+	if o.Ref == "" {
+		return policyfile.Disk()
 	}
-	return paths, err
+	return policyfile.Origin{Read: o.Read, ReadBase: o.ReadNoLinks}
+}
+
+// ofJob returns where the policy of --policy is read from. The checkout decides none of its files.
+func (o origin) ofJob() policyfile.Origin {
+	read := func(path string) ([]byte, error) {
+		if o.isJobsOwn(path) {
+			return policyfile.Disk().Read(path)
+		}
+		return o.ReadNoLinks(path)
+	}
+	return policyfile.Origin{Read: read, ReadBase: read}
+}
+
+// isJobsOwn reports whether a file is in neither the commit nor the checkout's index. Then the job made it,
+// and the job is trusted.
+func (o origin) isJobsOwn(path string) bool {
+	if _, inside := o.PathIn(path); !inside {
+		return true
+	}
+	_, err := o.Read(path)
+	return files.Missing(err) && !o.tracked(path)
 }
 
 func listOnDisk(dir string) ([]string, error) {
@@ -132,19 +105,19 @@ func (o origin) tracked(path string) bool {
 	if err != nil {
 		return false
 	}
-	realRoot, _ := filepath.EvalSymlinks(o.gitRoot)
+	realRoot, _ := filepath.EvalSymlinks(o.Root)
 	rest, inside := files.Inside(realRoot, target)
-	return inside && o.inIndex(filepath.Join(o.gitRoot, rest))
+	return inside && o.inIndex(filepath.Join(o.Root, rest))
 }
 
 // inIndex reports whether the checkout's index has path. If git cannot
 // tell, it reports true, so that the file is not trusted as the job's own.
 func (o origin) inIndex(path string) bool {
-	name, fromCommit := o.gitPath(path)
+	name, fromCommit := o.PathIn(path)
 	if !fromCommit {
 		return false
 	}
-	out, err := o.git("", "ls-files", "--recurse-submodules", "--", name)
+	out, err := o.Git("", "ls-files", "--recurse-submodules", "--", name)
 	return err != nil || out != ""
 }
 
@@ -154,14 +127,11 @@ func (o origin) readFlag(flag, value, cwd string) (name string, data []byte, err
 		return flag, []byte(value), nil
 	}
 	path := absolute(value, cwd)
-	name = o.name(path)
-	data, err = o.read(path)
-	// A file that is in neither the commit nor the checkout's index was made by the job, which is trusted.
-	madeByJob := files.Missing(err) && !o.tracked(path)
-	if madeByJob {
-		name = path
-		data, err = disk().read(path)
+	if o.isJobsOwn(path) {
+		o = disk()
 	}
+	name = o.Name(path)
+	data, err = o.read(path)
 	if err != nil {
 		return "", nil, fmt.Errorf("%s: %w", flag, err)
 	}
@@ -170,7 +140,7 @@ func (o origin) readFlag(flag, value, cwd string) (name string, data []byte, err
 
 // altered reports whether path is a file that the checkout adds to the commit, or changes.
 func (o origin) altered(path string) bool {
-	if o.ref == "" {
+	if o.Ref == "" {
 		return false
 	}
 	info, err := os.Stat(path)
@@ -192,7 +162,7 @@ func withUnixNewlines(data []byte) string { return strings.ReplaceAll(string(dat
 // foldersUpward returns dir and the folders above it, up to the top of the repository.
 func (o origin) foldersUpward(dir string) []string {
 	dirs := []string{dir}
-	for dir != o.gitRoot && dir != filepath.Dir(dir) {
+	for dir != o.Root && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 		dirs = append(dirs, dir)
 	}

@@ -5,6 +5,7 @@
 // is read only by the binary that wrote it:
 //
 //	project/, user/   each layer's policy and pins; see machine.Machine.Frozen
+//	job/              the policy of --policy
 //	root              the project root
 //	added-folders     the folders of --add-dir and additionalDirectories
 //	given-N.json      each MCP configuration from the command line or from --policy-ref
@@ -41,6 +42,7 @@ const (
 
 // Options are the flags of "hookpin run".
 type Options struct {
+	Policy     string    // a policy that holds above the checkout's, if not empty
 	PolicyRef  string    // a git revision to trust instead of the checkout
 	FailOnDeny bool      // fail the run if anything was denied
 	Summary    string    // a file to append Markdown to; GitHub's if empty

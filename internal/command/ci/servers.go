@@ -107,7 +107,7 @@ func (j *job) readGivenConfigs() ([]givenConfig, error) {
 			if err != nil {
 				return nil, err
 			}
-			configs = append(configs, givenConfig{j.origin.name(path), data})
+			configs = append(configs, givenConfig{j.origin.Name(path), data})
 		}
 	}
 	for _, value := range j.agent.mcpConfigs {

@@ -65,8 +65,10 @@ func (l *linter) checkEntries(layer policy.Layer) {
 		for _, list := range typedLists(r) {
 			l.checkList(r.ID, list, func(entry string) policy.Place { return r.Where(list.key, entry) })
 		}
-		if r.Kind == "tools" && layer.AllowPath != "" {
-			l.checkAllowFile(layer, r)
+		for _, file := range layer.Included {
+			if r.Kind == "tools" && file.Key == policy.KeyAllowFile {
+				l.checkAllowFile(file, r)
+			}
 		}
 	}
 	if p.Pins != nil {
@@ -150,11 +152,9 @@ func (l *linter) isMeantFromProject(pattern string) bool {
 }
 
 // checkAllowFile finds the lines of an allow_file that the policy skips, since no tool can have such a name.
-func (l *linter) checkAllowFile(layer policy.Layer, tools *policy.Rule) {
-	data, _ := files.Read(layer.AllowPath, policy.MaxSize) // the policy has read it before
-	text, _ := files.Decode(data)
-	for i, line := range strings.Split(text, "\n") {
-		at := policy.Place{File: layer.Policy.AllowFile, Line: i + 1}
+func (l *linter) checkAllowFile(file policy.Document, tools *policy.Rule) {
+	for i, line := range strings.Split(file.Text, "\n") {
+		at := policy.Place{File: file.Name, Line: i + 1}
 		name, comment, _ := strings.Cut(strings.TrimSpace(line), "#")
 		name = strings.TrimSpace(name)
 		if strings.Contains(comment, "\r") {

@@ -153,3 +153,23 @@ func Ends(source string) (prefix, suffix string) {
 	last := strings.LastIndexAny(source, special+"]")
 	return source[:first], source[last+1:]
 }
+
+// Specials are the characters that start a wildcard.
+const Specials = "*?[{"
+
+// Escape returns a glob that matches only s.
+func Escape(s string) string { return InClasses(s, Specials) }
+
+// InClasses puts each of the special characters in a class of its own, as in [*]. A backslash
+// would not do, since a path rule takes it for a slash.
+func InClasses(s, specials string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if strings.ContainsRune(specials, r) {
+			b.WriteString("[" + string(r) + "]")
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

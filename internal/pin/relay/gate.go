@@ -27,6 +27,7 @@ type gate struct {
 	// These are set by reload.
 	stamp     string        // of the pin and the policy files
 	layers    policy.Layers // the last ones that were not broken
+	lastRead  policy.Layers // broken or not
 	policyErr error
 	pinned    *pin.Pin
 	pinErr    error
@@ -60,7 +61,7 @@ func newGate(m *machine.Machine, server claude.Server, config claude.Config) *ga
 func (g *gate) stale() bool { return g.stamp != g.currentStamp() }
 
 func (g *gate) currentStamp() string {
-	return g.slot.Stamp() + policyfile.Stamp(g.machine)
+	return g.slot.Stamp() + policyfile.Stamp(g.machine, g.lastRead)
 }
 
 // reload reads the pin and the policies, and has the policy decide.
@@ -70,6 +71,7 @@ func (g *gate) reload() {
 	g.compareWhole()
 
 	layers, err := policyfile.Layers(g.machine)
+	g.lastRead = layers
 	g.policyErr = err
 	// A broken policy leaves the last good one in force, or else the defaults, which withhold.
 	if err == nil {

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/sessions"
+	"hookpin/policy"
 )
 
 // An accepted is the policies as the person last accepted them in a session.
@@ -30,17 +32,17 @@ type accepted struct {
 
 // A savedFile is one reading. The zero value stands for a missing file.
 type savedFile struct {
-	Digest    string `json:"digest"`
-	Path      string `json:"path"`
-	Broken    bool   `json:"broken"`
-	Text      string `json:"text"`
-	AllowText string `json:"allow_text"`
+	Digest   string            `json:"digest"`
+	Path     string            `json:"path"`
+	Broken   bool              `json:"broken"`
+	Text     string            `json:"text"`
+	Included []policy.Document `json:"included"`
 }
 
 // isBackIn reports whether r is this very policy on the disk again, as after "git stash -u" and "git stash pop".
 func (f savedFile) isBackIn(r reading) bool {
 	bothSound := !f.Broken && r.policy != nil
-	sameTexts := r.text == f.Text && r.allowText == f.AllowText
+	sameTexts := r.text == f.Text && slices.Equal(r.included, f.Included)
 	return bothSound && sameTexts && !r.restored && r.path == f.Path
 }
 
@@ -54,9 +56,14 @@ type digests [slotCount]string
 
 func (all set) digests() (each digests) {
 	for i, r := range all.readings {
-		if !r.missing() {
-			each[i] = digest(r.path, r.text, r.allowPath, r.allowText, fmt.Sprint(r.err != nil, r.restored))
+		if r.missing() {
+			continue
 		}
+		parts := []string{r.path, r.text, fmt.Sprint(r.err != nil, r.restored)}
+		for _, file := range r.included {
+			parts = append(parts, file.Path, file.Text)
+		}
+		each[i] = digest(parts...)
 	}
 	return each
 }
@@ -99,7 +106,7 @@ func (a *accepted) save(session *sessions.Session, stored []byte, firstLine stri
 // accept takes over one slot of the current set, whose digest is given.
 func (a *accepted) accept(session *sessions.Session, current set, which slot, digest string) {
 	r := current.readings[which]
-	a.Files[which] = savedFile{Digest: digest, Path: r.path, Broken: r.err != nil, Text: r.text, AllowText: r.allowText}
+	a.Files[which] = savedFile{Digest: digest, Path: r.path, Broken: r.err != nil, Text: r.text, Included: r.included}
 	// The local policy has no copy: whoever deletes it wants its exceptions gone.
 	if r.policy != nil && !r.restored && which != localSlot {
 		saveCopy(session, current.machine, which, r)
@@ -119,7 +126,7 @@ func (a *accepted) earlierSet(current set) set {
 			return reading{}
 		}
 		s.path = saved.Path
-		found := s.parseSaved(m.Short(s.path)+" (before it changed)", saved.Text, saved.AllowText)
+		found := s.parse(m.Short(s.path)+" (before it changed)", saved.Text, replay(saved.Included))
 		if saved.Broken || found.err != nil {
 			return current.readings[s.slot]
 		}

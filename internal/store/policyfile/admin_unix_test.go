@@ -18,7 +18,7 @@ func isRoot() bool { return os.Geteuid() == 0 }
 
 func TestOrganisationFileIsForAdministratorsOnly(t *testing.T) {
 	m := scratchMachine(t)
-	file := policyPath(m, policy.Organisation)
+	file := Path(m, policy.Organisation)
 	write(t, file, "version = 1\n")
 	if _, err := Layers(m); (err == nil) != isRoot() {
 		t.Errorf("a file of user %d: %v", os.Geteuid(), err)
@@ -32,6 +32,23 @@ func TestOrganisationFileIsForAdministratorsOnly(t *testing.T) {
 			}
 			_ = os.Chmod(path, 0o755)
 		}
+	}
+}
+
+func TestWhatAnOrganisationExtendsIsForAdministratorsOnly(t *testing.T) {
+	if !isRoot() {
+		t.Skip("only root can make the first file")
+	}
+	m := scratchMachine(t)
+	base := filepath.Join(m.OrgDir, "base.toml")
+	write(t, Path(m, policy.Organisation), extendsBase)
+	write(t, base, strictPolicy)
+	if layers, err := Layers(m); !isStrict(layers) {
+		t.Errorf("%+v, %v", layers, err)
+	}
+	_ = os.Chmod(base, 0o666)
+	if _, err := Layers(m); !strings.Contains(message(err), "others can write to "+base) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -64,7 +81,7 @@ func TestWhichModesLeaveAFileToRoot(t *testing.T) {
 func TestOrganisationFileDecidesWhateverTheCopyHolds(t *testing.T) {
 	m := scratchMachine(t)
 	session := sessions.Open(m, "s")
-	write(t, policyPath(m, policy.Organisation), strictPolicy)
+	write(t, Path(m, policy.Organisation), strictPolicy)
 	for name, planted := range plantedCopies(m) {
 		plant(t, session, policy.Organisation, planted)
 		layers, err := forSession(m, session)

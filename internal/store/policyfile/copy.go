@@ -2,6 +2,7 @@ package policyfile
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -15,40 +16,24 @@ import (
 // A sessionCopy is the last sound policy that a session accepted. It stands in if the file vanishes, as when the
 // agent deletes it or checks out a branch without it. While the file exists, the copy has no part in any decision.
 //
-// It is the session's file "policy-SCOPE", which has seven fields with a NUL between them:
-//
-//	CHECKSUM 1 START ROOT TEXT ALLOW-TEXT UNUSED
-//
-// CHECKSUM is the hex SHA-256 of all that follows it. It catches damage, such as a file that a
-// power cut left short; it has no key, and does not catch forgery. UNUSED is written empty and never read.
+// It is the session's file "policy-SCOPE": a checksum, a line end, and this type as JSON. The checksum is the hex
+// SHA-256 of the JSON. It catches damage; it has no key, and does not catch forgery.
 type sessionCopy struct {
-	start     string // where the session was started
-	root      string // the project root at the time
-	text      string
-	allowText string
+	Start    string            `json:"start"` // where the session was started
+	Root     string            `json:"root"`  // the project root at the time
+	Text     string            `json:"text"`
+	Included []policy.Document `json:"included"`
 }
 
-const (
-	copyVersion = "1"
-	copyFields  = 7
-	separator   = "\x00"
-)
-
 func (c sessionCopy) encode() string {
-	const unused = ""
-	body := separator + strings.Join([]string{copyVersion, c.start, c.root, c.text, c.allowText, unused}, separator)
-	return checksum(body) + body
+	body, _ := json.Marshal(c) // strings always encode
+	return checksum(string(body)) + "\n" + string(body)
 }
 
 func decodeCopy(stored string) (c sessionCopy, ok bool) {
-	fields := strings.Split(stored, separator)
-	if len(fields) != copyFields || fields[1] != copyVersion {
-		return sessionCopy{}, false
-	}
-	if body := strings.TrimPrefix(stored, fields[0]); fields[0] != checksum(body) {
-		return sessionCopy{}, false
-	}
-	return sessionCopy{start: fields[2], root: fields[3], text: fields[4], allowText: fields[5]}, true
+	sum, body, _ := strings.Cut(stored, "\n")
+	err := json.Unmarshal([]byte(body), &c)
+	return c, err == nil && sum == checksum(body)
 }
 
 func checksum(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }
@@ -56,7 +41,7 @@ func checksum(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s
 func copyName(which slot) string { return "policy-" + which.String() }
 
 func saveCopy(session *sessions.Session, m *machine.Machine, which slot, found reading) {
-	current := sessionCopy{start: m.Start, root: m.Root, text: found.text, allowText: found.allowText}
+	current := sessionCopy{Start: m.Start, Root: m.Root, Text: found.text, Included: found.included}
 	// The audit log reports a state folder that cannot be written.
 	_ = session.Write(copyName(which), []byte(current.encode()))
 }
@@ -79,14 +64,14 @@ func (s source) restoreCopy(session *sessions.Session) reading {
 
 	var root string
 	if s.scope == policy.Project {
-		if saved.start != s.machine.Start {
+		if saved.Start != s.machine.Start {
 			return reading{} // the session was resumed in another project
 		}
 		// The root is found by the policy's file, so the session keeps the one that it had.
-		root = saved.root
+		root = saved.Root
 		s = newSource(s.machine.WithRoot(root), s.scope)
 	}
-	found := s.parseSaved(s.machine.Short(s.path)+" (gone; this session's copy)", saved.text, saved.allowText)
+	found := s.parse(s.machine.Short(s.path)+" (gone; this session's copy)", saved.Text, replay(saved.Included))
 	found.restored = true
 	found.restoredRoot = root
 	return found

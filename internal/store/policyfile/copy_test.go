@@ -40,8 +40,6 @@ func scratchMachine(t *testing.T) *machine.Machine {
 	return m
 }
 
-func policyPath(m *machine.Machine, scope policy.Scope) string { return newSource(m, scope).path }
-
 func write(t *testing.T, path, content string) {
 	t.Helper()
 	if err := files.Write(path, []byte(content), 0o644); err != nil {
@@ -72,17 +70,17 @@ func plant(t *testing.T, session *sessions.Session, scope policy.Scope, content 
 	}
 }
 
-// storedCopy spells the format out, with a sound checksum. Some versions put the policy as JSON in the last field.
-func storedCopy(m *machine.Machine, text, lastField string) string {
-	body := "\x001\x00" + m.Start + "\x00" + m.Root + "\x00" + text + "\x00\x00" + lastField
-	return fmt.Sprintf("%x%s", sha256.Sum256([]byte(body)), body)
+// storedCopy spells the format out, with a sound checksum. more is added to its members.
+func storedCopy(m *machine.Machine, text, more string) string {
+	body := fmt.Sprintf(`{"start":%q,"root":%q,"text":%q,"included":null%s}`, m.Start, m.Root, text, more)
+	return fmt.Sprintf("%x\n%s", sha256.Sum256([]byte(body)), body)
 }
 
 // plantedCopies are what someone who can write the state folder could try.
 func plantedCopies(m *machine.Machine) map[string]string {
 	return map[string]string{
 		"a looser text":                 storedCopy(m, loosePolicy, ""),
-		"the same text, and loose JSON": storedCopy(m, strictPolicy, `{"version":1}`),
+		"the same text, and loose JSON": storedCopy(m, strictPolicy, `,"policy":{"version":1}`),
 		"a broken text":                 storedCopy(m, "version = ", ""),
 		"rubbish":                       "rubbish",
 		"nothing":                       "",
@@ -93,7 +91,7 @@ func TestFileDecidesWhateverTheCopyHolds(t *testing.T) {
 	for _, scope := range []policy.Scope{policy.User, policy.Project} {
 		m := scratchMachine(t)
 		session := sessions.Open(m, "s")
-		write(t, policyPath(m, scope), strictPolicy)
+		write(t, Path(m, scope), strictPolicy)
 		for name, planted := range plantedCopies(m) {
 			plant(t, session, scope, planted)
 			if layers, err := forSession(m, session); !isStrict(layers) {
@@ -107,7 +105,7 @@ func TestAcceptedPolicyIsCopied(t *testing.T) {
 	m := scratchMachine(t)
 	session := sessions.Open(m, "s")
 	for _, text := range []string{strictPolicy, loosePolicy} {
-		write(t, policyPath(m, policy.Project), text)
+		write(t, Path(m, policy.Project), text)
 		ForSession(m, session, Occasion{Accepts: never})
 		if stored, _ := session.Read("policy-project"); string(stored) != storedCopy(m, strictPolicy, "") {
 			t.Errorf("after %q the copy is %q", text, stored)
@@ -133,7 +131,7 @@ func TestCopyNeverSpeaksForTheOrganisation(t *testing.T) {
 func TestVanishedPolicyIsRestoredFromItsTextAlone(t *testing.T) {
 	m := scratchMachine(t)
 	session := sessions.Open(m, "s")
-	plant(t, session, policy.Project, storedCopy(m, strictPolicy, `{"version":1}`))
+	plant(t, session, policy.Project, storedCopy(m, strictPolicy, `,"policy":{"version":1}`))
 	if layers, err := forSession(m, session); !isStrict(layers) {
 		t.Errorf("%+v, %v", layers, err)
 	}
@@ -158,12 +156,12 @@ func TestVanishedPolicyKeepsItsRootAndAllowFile(t *testing.T) {
 	session := sessions.Open(before, "s")
 	list := filepath.Join(before.Root, "tools.txt")
 	write(t, list, "mcp__mail__send\n")
-	write(t, policyPath(before, policy.Project), strictPolicy+"allow_file = \"tools.txt\"\n")
+	write(t, Path(before, policy.Project), strictPolicy+"allow_file = \"tools.txt\"\n")
 	if _, err := forSession(before, session); err != nil {
 		t.Fatal(err)
 	}
 	remove(t, list)
-	remove(t, policyPath(before, policy.Project))
+	remove(t, Path(before, policy.Project))
 
 	after := before.WithRoot(before.Start)
 	got := ForSession(after, session, Occasion{Accepts: never}).Current

@@ -1,7 +1,9 @@
 package policyfile
 
 import (
+	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 
 	"hookpin/internal/store/files"
@@ -9,24 +11,39 @@ import (
 	"hookpin/policy"
 )
 
-// frozenAllowFile is the name of a policy's allow_file under "hookpin run".
-const frozenAllowFile = "allow_file"
+// frozenIncluded lies beside a policy under "hookpin run". It holds the files that the policy names, as JSON.
+const frozenIncluded = "included.json"
 
-// Freeze checks the user's or the project's policy, and copies it and its
-// allow_file to where m.Frozen(dir) looks. It gets each file, by its path on
-// this machine, from read, or from the disk if read is nil.
-func Freeze(m *machine.Machine, scope policy.Scope, dir string, read func(path string) ([]byte, error)) error {
-	source := newSource(m, scope)
-	if read != nil {
-		source.read = read
-	}
-	found := source.load()
+// Read returns the policy at path as one of this scope, with every file taken from origin. It is nil if there is none.
+func Read(m *machine.Machine, scope policy.Scope, path string, origin Origin) (*policy.Policy, error) {
+	found := sourceAt(m, scope, path, origin).load()
+	return found.policy, found.err
+}
+
+// Freeze checks a policy as Read does, and copies it and the files that it names to where m.Frozen(dir) looks.
+func Freeze(m *machine.Machine, scope policy.Scope, path string, origin Origin, dir string) error {
+	found := sourceAt(m, scope, path, origin).load()
 	if found.policy == nil {
 		return found.err // nil if there is no policy to copy
 	}
-	frozenPath := newSource(m.Frozen(dir), scope).path
+	frozenPath := Path(m.Frozen(dir), scope)
+	included, _ := json.Marshal(found.included) // strings always encode
 	return errors.Join(
 		files.WritePrivate(frozenPath, []byte(found.text)),
-		files.WritePrivate(filepath.Join(filepath.Dir(frozenPath), frozenAllowFile), []byte(found.allowText)),
+		files.WritePrivate(filepath.Join(filepath.Dir(frozenPath), frozenIncluded), included),
 	)
+}
+
+func sourceAt(m *machine.Machine, scope policy.Scope, path string, origin Origin) source {
+	s := newSource(m, scope)
+	s.path = path
+	s.origin = origin
+	return s
+}
+
+// frozenFiles returns the files that Freeze copied. If they are gone, a policy that names one is broken.
+func (s source) frozenFiles() (included []policy.Document) {
+	data, _ := os.ReadFile(filepath.Join(filepath.Dir(s.path), frozenIncluded))
+	_ = json.Unmarshal(data, &included)
+	return included
 }

@@ -37,7 +37,7 @@ func SharedLayers(m *machine.Machine) (policy.Layers, error) {
 
 // LayersIf is Layers as they would be if the policy at path, which need not exist yet, held text.
 func LayersIf(m *machine.Machine, path, text string) (policy.Layers, error) {
-	if atRoot := m.WithRoot(m.Root); path == newSource(atRoot, policy.Project).path {
+	if atRoot := m.WithRoot(m.Root); path == Path(atRoot, policy.Project) {
 		m = atRoot // a new policy would mark the root
 	}
 	layers := readSet(m, func(s source) reading {
@@ -58,9 +58,14 @@ func Faults(layers policy.Layers) error {
 	return errors.Join(errs...)
 }
 
-// Stamp changes when one of the policy files does. It reads none of them.
-func Stamp(m *machine.Machine) string {
+// Stamp changes when one of the policy files does, or a file that one of the layers names. It reads none of them.
+func Stamp(m *machine.Machine, layers policy.Layers) string {
 	var stamp []byte
+	for _, layer := range layers {
+		for _, file := range layer.Included {
+			stamp = fmt.Appendln(stamp, file.Path, files.Stamp(file.Path))
+		}
+	}
 	readSet(m, func(s source) reading {
 		ofFile := files.Stamp(s.path)
 		if ofFile == "" {
@@ -77,9 +82,7 @@ func Stamp(m *machine.Machine) string {
 
 // File reads the policy at path as the project's.
 func File(m *machine.Machine, path string) (*policy.Policy, error) {
-	source := newSource(m, policy.Project)
-	source.path = path
-	found := source.load()
+	found := sourceAt(m, policy.Project, path, Disk()).load()
 	if found.missing() {
 		err := fmt.Errorf("there is no file %s", m.Short(path))
 		return nil, show.Hint(err, "name a policy, or no file for the project's own")

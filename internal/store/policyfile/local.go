@@ -1,7 +1,6 @@
 package policyfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -28,7 +27,7 @@ func newLocalSource(m *machine.Machine, project *policy.Policy) source {
 	s := newSource(m, policy.Project)
 	s.slot = localSlot
 	s.path = LocalPath(m)
-	s.parse = cmp.Or(project, &policy.Policy{}).Extend
+	s.addsTo = project
 	return s
 }
 

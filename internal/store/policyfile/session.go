@@ -47,7 +47,7 @@ type Change struct {
 	Logged bool          // it has been reported before, where the person may not have seen it
 }
 
-// A ChangedFile is one policy that has changed, or whose allow_file has.
+// A ChangedFile is one policy that has changed, or a file that it names.
 type ChangedFile struct {
 	Layer    string // "organisation", "user", "project" or "local"
 	Path     string

@@ -2,23 +2,29 @@ package policyfile
 
 import (
 	"cmp"
+	"slices"
 
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
 
-// A slot is one of the four policy files.
+// A slot is one of the policy files: that of each scope, in order, and then the local one.
 type slot int
 
 const (
 	organisationSlot slot = iota
 	userSlot
+	jobSlot
 	projectSlot
 	localSlot
 	slotCount
 )
 
-func (s slot) String() string { return [...]string{"organisation", "user", "project", "local"}[s] }
+func (s slot) String() string {
+	return [...]string{"organisation", "user", "job", "project", "local"}[s]
+}
+
+func slotOf(scope policy.Scope) slot { return slot(scope - policy.Organisation) }
 
 // A set is what was found in each slot.
 type set struct {
@@ -30,8 +36,9 @@ type set struct {
 func readSet(m *machine.Machine, load func(source) reading) set {
 	all := set{machine: m}
 	for scope := policy.Organisation; scope <= policy.Project; scope++ {
-		s := newSource(m, scope)
-		all.readings[s.slot] = load(s)
+		if scope != policy.Job || m.RunDir != "" {
+			all.readings[slotOf(scope)] = load(newSource(m, scope))
+		}
 	}
 	project := all.readings[projectSlot]
 	if project.restoredRoot != "" {
@@ -48,12 +55,13 @@ func readSet(m *machine.Machine, load func(source) reading) set {
 func (all set) layers() (layers policy.Layers) {
 	add := func(scope policy.Scope, r reading) {
 		if !r.missing() {
-			layer := policy.Layer{Scope: scope, Path: r.path, AllowPath: r.allowPath, Policy: r.policy, Err: r.err}
+			layer := policy.Layer{Scope: scope, Path: r.path, Included: r.included, Policy: r.policy, Err: r.err}
 			layers = append(layers, layer)
 		}
 	}
 	add(policy.Organisation, all.readings[organisationSlot])
 	add(policy.User, all.userReading())
+	add(policy.Job, all.readings[jobSlot])
 
 	project, local := all.readings[projectSlot], all.readings[localSlot]
 	switch {
@@ -65,6 +73,7 @@ func (all set) layers() (layers policy.Layers) {
 		add(policy.Project, local)
 	default:
 		project.policy = local.policy // which has the project's in it
+		project.included = slices.Concat(project.included, local.included)
 		project.path = cmp.Or(project.path, local.path)
 		add(policy.Project, project)
 	}
@@ -75,7 +84,7 @@ func (all set) layers() (layers policy.Layers) {
 func (all set) userReading() reading {
 	found := all.readings[userSlot]
 	if found.missing() && all.machine.UserLayer {
-		found.path = newSource(all.machine, policy.User).path
+		found.path = Path(all.machine, policy.User)
 		found.policy, found.err = policy.Parse("the default user policy", policy.DefaultUser, nil)
 	}
 	return found

@@ -1,6 +1,7 @@
 package policyfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -17,9 +18,18 @@ type source struct {
 	slot    slot
 	scope   policy.Scope
 	path    string
-	read    func(path string) ([]byte, error)
-	parse   func(name, text string, include policy.Include) (*policy.Policy, error)
+	origin  Origin
+	addsTo  *policy.Policy // the project's, for the local policy
 }
+
+// An Origin is where the files of a policy are read from, by their paths on this machine.
+type Origin struct {
+	Read     func(path string) ([]byte, error)
+	ReadBase func(path string) ([]byte, error) // for a file in extends
+}
+
+// Disk returns the Origin of the files as they are.
+func Disk() Origin { return Origin{Read: readFile, ReadBase: readFile} }
 
 // A reading is what was found at a source. The zero value says that there is no such file.
 type reading struct {
@@ -28,8 +38,7 @@ type reading struct {
 	policy *policy.Policy // nil if the file is missing or broken
 	err    error          // why it is broken
 
-	allowPath string // where its allow_file is, if it has one
-	allowText string
+	included []policy.Document // those that it names, in the order of reading
 
 	restored     bool   // the file is gone, and this is the session's copy
 	restoredRoot string // the project root, if that is a copy of the project's policy
@@ -37,24 +46,29 @@ type reading struct {
 
 func (r reading) missing() bool { return r.policy == nil && r.err == nil }
 
-func newSource(m *machine.Machine, scope policy.Scope) source {
-	s := source{machine: m, scope: scope, read: readFile, parse: policy.Parse}
+// Path returns where the policy of a scope is. A job has one only under "hookpin run".
+func Path(m *machine.Machine, scope policy.Scope) string {
+	dir := m.ProjectDir
 	switch scope {
 	case policy.Organisation:
-		s.slot = organisationSlot
-		s.path = filepath.Join(m.OrgDir, machine.PolicyName)
-		s.read = readAdminFile
+		dir = m.OrgDir
 	case policy.User:
-		s.slot = userSlot
-		s.path = filepath.Join(m.ConfigDir, machine.PolicyName)
-	case policy.Project:
-		s.slot = projectSlot
-		s.path = filepath.Join(m.ProjectDir, machine.PolicyName)
+		dir = m.ConfigDir
+	case policy.Job:
+		dir = filepath.Join(m.RunDir, scope.String())
+	}
+	return filepath.Join(dir, machine.PolicyName)
+}
+
+func newSource(m *machine.Machine, scope policy.Scope) source {
+	s := source{machine: m, slot: slotOf(scope), scope: scope, path: Path(m, scope), origin: Disk()}
+	if scope == policy.Organisation {
+		s.origin = Origin{Read: readAdminFile, ReadBase: readAdminFile}
 	}
 	return s
 }
 
-// readFile reads a policy or an allow_file. A link to nothing is broken, not missing: someone meant a policy to hold.
+// readFile reads one of a policy's files. A link to nothing is broken, not missing: someone meant a policy to hold.
 func readFile(path string) ([]byte, error) {
 	data, err := files.Read(path, policy.MaxSize)
 	if files.Missing(err) && files.Exists(path) {
@@ -72,8 +86,8 @@ func readAdminFile(path string) ([]byte, error) {
 	return data, checkAdminOnly(path)
 }
 
-func (s source) readText(path string) (string, error) {
-	data, err := s.read(path)
+func readText(read func(path string) ([]byte, error), path string) (string, error) {
+	data, err := read(path)
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +96,7 @@ func (s source) readText(path string) (string, error) {
 
 // load reads and parses the policy.
 func (s source) load() reading {
-	text, err := s.readText(s.path)
+	text, err := readText(s.origin.Read, s.path)
 	if files.Missing(err) {
 		return reading{}
 	}
@@ -92,22 +106,27 @@ func (s source) load() reading {
 	return s.loadText(text)
 }
 
-// loadText parses text as the policy, and reads its allow_file.
+// loadText parses text as the policy, and reads the files that it names.
 func (s source) loadText(text string) reading {
-	found := reading{path: s.path, text: text}
-	include := func(name string) (string, error) {
-		var err error
-		found.allowPath, found.allowText, err = s.readAllowFile(name)
-		return found.allowText, err
+	name := s.machine.Short(s.path)
+	if s.machine.RunDir != "" && s.scope != policy.Organisation {
+		return s.parse(name, text, replay(s.frozenFiles()))
 	}
-	found.policy, found.err = s.parse(s.machine.Short(s.path), text, include)
-	return found
+	return s.parse(name, text, s.readIncluded)
 }
 
-// parseSaved parses a policy and an allow_file that a session has kept. name stands for it in messages.
-func (s source) parseSaved(name, text, allowText string) reading {
-	found := reading{path: s.path, text: text, allowText: allowText}
-	found.policy, found.err = s.parse(name, text, func(string) (string, error) { return allowText, nil })
+// parse parses text as the policy, and notes the files that read is asked for. name stands for it in messages.
+func (s source) parse(name, text string, read policy.Reader) reading {
+	found := reading{path: s.path, text: text}
+	readAndNote := func(from policy.Document, key, name string) (policy.Document, error) {
+		file, err := read(from, key, name)
+		if file.Path != "" {
+			found.included = append(found.included, file)
+		}
+		return file, err
+	}
+	file := policy.Document{Name: name, Path: s.path, Text: text}
+	found.policy, found.err = cmp.Or(s.addsTo, &policy.Policy{}).Extend(file, readAndNote)
 	return found
 }
 
@@ -122,42 +141,4 @@ func (s source) unreadable(cause error) error {
 		Message: strings.TrimPrefix(cause.Error(), s.path+" is "),
 		Hint:    hint,
 	}
-}
-
-// readAllowFile reads the allow_file that the policy names. It returns the path of one
-// that exists even if that cannot be read, so that the file can be repaired.
-func (s source) readAllowFile(name string) (path, text string, err error) {
-	places, err := s.allowFilePlaces(name)
-	if err != nil {
-		return "", "", err
-	}
-	for _, place := range places {
-		text, err := s.readText(place)
-		if !files.Missing(err) {
-			return place, text, err
-		}
-	}
-	return "", "", fmt.Errorf("there is no file %s", s.machine.Short(places[0]))
-}
-
-// allowFilePlaces returns where to look for an allow_file, in order. Only a project's is looked
-// for from the project root: a project could plant a file there for another layer to find.
-func (s source) allowFilePlaces(name string) ([]string, error) {
-	policyDir := filepath.Dir(s.path)
-	frozen := s.machine.RunDir != "" && s.scope != policy.Organisation
-	fromHome, startsAtHome := strings.CutPrefix(name, "~/")
-	switch {
-	case frozen:
-		return []string{filepath.Join(policyDir, frozenAllowFile)}, nil
-	case s.scope == policy.Project && !filepath.IsLocal(name):
-		// Messages quote an allow_file's lines, so a project could have any file of the user's shown.
-		return nil, errors.New("it must be a relative path inside the project")
-	case s.scope == policy.Project:
-		return []string{filepath.Join(s.machine.Root, name), filepath.Join(policyDir, name)}, nil
-	case startsAtHome:
-		return []string{filepath.Join(s.machine.Home, fromHome)}, nil
-	case filepath.IsAbs(name):
-		return []string{name}, nil
-	}
-	return []string{filepath.Join(policyDir, name)}, nil
 }
