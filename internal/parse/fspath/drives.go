@@ -20,6 +20,9 @@ func fromWindows(name, cwd string) string {
 	if hostAndShare, ok := strings.CutPrefix(name, "//"); ok {
 		name = fromNetworkPath(hostAndShare)
 	}
+	if rest, ok := strings.CutPrefix(name, "/mnt/"); ok && strings.IndexByte(rest+"/", '/') == 1 {
+		name = "/" + rest // a drive, as a command for wsl names it
+	}
 	var segments []string
 	for segment := range strings.SplitSeq(name, "/") {
 		switch {

@@ -56,6 +56,9 @@ type progress struct {
 
 // sortArgs returns the line that fits words best, and words with their roles.
 func (a *analyzer) sortArgs(program *spec, words []value) (*spec, []arg) {
+	if program.traits.has(traitSlashed) {
+		words = editEach(words, dashForSlash)
+	}
 	s := sorter{base: program, spec: program, words: words, args: make([]arg, 0, len(words))}
 	for s.at < len(words) {
 		if !a.spendOn(words[s.at].text) {
@@ -77,6 +80,21 @@ func (a *analyzer) sortArgs(program *spec, words []value) (*spec, []arg) {
 	}
 	s.assignLastRole()
 	return s.spec, s.args
+}
+
+// dashForSlash spells an option of a Windows program as the table does: /LOG:x is -log=x. In
+// Git Bash it is //LOG:x, since that takes a word with one slash for a path.
+func dashForSlash(word string) string {
+	name, text, hasValue := strings.Cut(word, ":")
+	letters := strings.TrimLeft(name, "/-")
+	isPath := strings.ContainsAny(letters, `/\.`+hole) || name == "/tmp"
+	if letters == name || letters == "" || isPath {
+		return word
+	}
+	if hasValue {
+		return "-" + strings.ToLower(letters) + "=" + text
+	}
+	return "-" + strings.ToLower(letters)
 }
 
 // restart goes back to the word after the last subcommand. A mode may change what
@@ -195,6 +213,9 @@ func (s *sorter) addCluster(word value, valuesAttach bool) {
 			return
 		}
 		if len(o.values) > 0 && valuesAttach && rest != "" { // -ofile
+			if s.spec.traits.has(traitSlashed) {
+				rest = strings.TrimPrefix(rest, "=")
+			}
 			s.addValues(o, word.withText(rest))
 			return
 		}
@@ -236,8 +257,10 @@ func (s *sorter) nextWordIsValueOf(o option) bool {
 	if s.at+1 == len(s.words) {
 		return false
 	}
-	// An empty word is a value even then, as in BSD's sed -i ''.
-	return !o.attachedOnly || s.words[s.at+1].text == ""
+	// BSD's sed takes the next word for a suffix, as in -i '' and -i .bak. No script starts with a dot.
+	next := s.words[s.at+1].text
+	isSuffix := s.spec.operandRole(s.operands) == roleSed && strings.HasPrefix(next, ".")
+	return !o.attachedOnly || next == "" || isSuffix
 }
 
 // giveRemainingWords makes all further words operands of role r.

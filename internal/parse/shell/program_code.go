@@ -51,6 +51,8 @@ func (r *invocation) followStrings(code string, mentionsHome bool) {
 			r.followInnerStrings(s, mentionsHome)
 		}
 		switch {
+		case s.isAppleScriptCommand():
+			r.glimpse(func() { r.runInNewShell(literal(s.unescaped()), nil) })
 		case isCommand:
 			for word := range strings.FieldsSeq(s.text) {
 				r.guessNamedFile(word, mentionsHome)
@@ -75,8 +77,7 @@ func (r *invocation) followInnerStrings(s codeString, mentionsHome bool) {
 	if !r.spendOn(s.text) {
 		return
 	}
-	inner := strings.ReplaceAll(s.text, `\`+s.quote, s.quote)
-	r.nested(func() { r.followStrings(inner, mentionsHome) })
+	r.nested(func() { r.followStrings(s.unescaped(), mentionsHome) })
 }
 
 // guessNamedFile reports text as a file that may be read, if it looks like a path.
@@ -84,6 +85,10 @@ func (r *invocation) followInnerStrings(s codeString, mentionsHome bool) {
 func (r *invocation) guessNamedFile(text string, mentionsHome bool) {
 	text = text[strings.LastIndexByte(text, '}')+1:] // in f"{dir}/.env", only the end is known
 	text = strings.TrimLeft(text, "<")               // Perl's open(F, "<name")
+
+	if isWindowsPath := strings.Index(text, `:\`) == 1 || strings.HasPrefix(text, `~\`); isWindowsPath {
+		text = strings.NewReplacer(`\\`, "/", `\`, "/").Replace(text)
+	}
 
 	// A plain word is a credential only by the folder that it is in, so only after a cd.
 	isPlainWord := !strings.ContainsAny(text, "./") && !strings.HasPrefix(text, "id_")
@@ -144,6 +149,8 @@ func stringAt(code string, i int) codeString {
 	return s
 }
 
+func (s codeString) unescaped() string { return strings.ReplaceAll(s.text, `\`+s.quote, s.quote) }
+
 func (s codeString) isTripleQuoted() bool { return len(s.quote) > 1 }
 
 // isStray reports whether the opening quote was more likely in a comment or a regular
@@ -186,6 +193,12 @@ var shellCalls = []string{"system", "popen", "Popen", "exec", "eval", "execSync"
 
 func (s codeString) isHandedToShell() bool {
 	return spelling.HasSuffix(strings.TrimRight(s.justBefore(), "( f"), shellCalls...)
+}
+
+// isAppleScriptCommand reports whether osascript has a shell or a terminal run s.
+func (s codeString) isAppleScriptCommand() bool {
+	before := strings.TrimRight(s.justBefore(), "( ")
+	return spelling.HasSuffix(before, "do shell script", "do script", "write text", "doShellScript", "doScript")
 }
 
 // The code before or after a string that shows that its file is not read out.

@@ -77,8 +77,8 @@ func (r *invocation) copiesTree(source value) bool {
 // copiesContents reports whether what is in the folder source is copied, and not the folder itself.
 func (r *invocation) copiesContents(source value) bool {
 	name := r.sourceName(source)
-	slashMeansContents := r.has(traitSlashContents) && strings.HasSuffix(source.text, "/") // rsync a/ b
-	mergesFolders := r.copiesTree(source) && r.has(traitOnto) && r.mayBeFolder(source)     // cp -rT a b
+	slashMeansContents := r.has(traitSlashContents) && strings.HasSuffix(source.text, "/")           // rsync a/ b
+	mergesFolders := r.copiesTree(source) && r.has(traitOnto|traitContents) && r.mayBeFolder(source) // cp -rT a b
 	return name == "." || name == ".." || slashMeansContents || mergesFolders
 }
 

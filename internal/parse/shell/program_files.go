@@ -37,6 +37,11 @@ func (r *invocation) followArgument(x arg) {
 		r.touchPath(v, File{Access: Write, Change: r.overwriting()})
 	case roleAmend:
 		r.touchPath(v, File{Access: Write})
+	case roleDomain:
+		if !strings.Contains(v.text, "/") {
+			v = v.withText(r.env.Home + "/Library/Preferences/" + v.text + ".plist")
+		}
+		r.touchPath(v, File{Access: Write})
 	case roleEdit:
 		r.touchPath(v, File{Access: Read | Write})
 	case roleList:

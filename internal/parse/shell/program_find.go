@@ -28,7 +28,7 @@ type finder struct {
 }
 
 // findOptions may stand before find's folders.
-var findOptions = []string{"-H", "-L", "-P", "-E", "-x", "-s", "--"}
+var findOptions = []string{"-H", "-L", "-P", "-E", "-x", "-s", "-d", "-X", "-f", "--"}
 
 func (r *invocation) followFind(args []value) {
 	r.runsOthers = true

@@ -30,14 +30,15 @@ const (
 	roleAddTree  role = "addtree"  // a new work tree of git's
 	roleDropTree role = "droptree" // a work tree that is removed only if it is clean
 	roleMkdir    role = "mkdir"
-	roleLink     role = "link"  // what a link points to
-	roleDest     role = "dest"  // where the other operands are copied to
-	roleInto     role = "into"  // the same, but always a folder
-	roleGuess    role = "guess" // read, if it looks like a path
-	roleLoose    role = "loose" // the same, but only with a dot or a slash in it
-	roleArgs     role = "args"  // a guess that also ends the options
-	roleCd       role = "cd"    // the folder that the program runs in
-	roleBase     role = "base"  // the folder that its later operands start from
+	roleLink     role = "link"   // what a link points to
+	roleDest     role = "dest"   // where the other operands are copied to
+	roleInto     role = "into"   // the same, but always a folder
+	roleGuess    role = "guess"  // read, if it looks like a path
+	roleLoose    role = "loose"  // the same, but only with a dot or a slash in it
+	roleArgs     role = "args"   // a guess that also ends the options
+	roleDomain   role = "domain" // macOS's name for a file of preferences, or its path
+	roleCd       role = "cd"     // the folder that the program runs in
+	roleBase     role = "base"   // the folder that its later operands start from
 )
 
 // Filters on the names in a folder; see program_filter.go.
@@ -103,6 +104,7 @@ const (
 	traitLongOptions // it has options like -name, and no clusters like -xvf
 	traitAbbreviates // it takes --har for --hard
 	traitDashless    // its first word may be options without a dash: tar czf
+	traitSlashed     // its options look like /x, in any letter case
 	traitKeyValues   // its options look like if=x
 
 	traitTree          // it goes through folders
@@ -119,6 +121,7 @@ const (
 
 	traitRemotePaths   // it takes host:path
 	traitSlashContents // it copies the contents of x/, and not x
+	traitContents      // it does so for any folder
 	traitMirrors       // it deletes what the source lacks
 	traitOnto          // it copies onto its destination, never into it
 	traitSymbolic      // its links are symbolic
@@ -147,6 +150,7 @@ var traitNames = []struct {
 	{"words", traitLongOptions},
 	{"abbrev", traitAbbreviates},
 	{"dashless", traitDashless},
+	{"slashed", traitSlashed},
 	{"keys", traitKeyValues},
 	{"tree", traitTree},
 	{"dot", traitDefaultsToDot},
@@ -161,6 +165,7 @@ var traitNames = []struct {
 	{"filter", traitFilter},
 	{"scp", traitRemotePaths},
 	{"slash", traitSlashContents},
+	{"contents", traitContents},
 	{"mirror", traitMirrors},
 	{"onto", traitOnto},
 	{"symbolic", traitSymbolic},

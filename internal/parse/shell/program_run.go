@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
 )
 
@@ -34,10 +35,13 @@ func (a *analyzer) runProgram(argv []value) {
 }
 
 // ProgramName returns the name under which a program is looked up: its base name,
-// in lower case and without .exe. macOS and Windows run git for GIT or git.exe.
+// in lower case and without .exe, .cmd or .bat. macOS and Windows run git for GIT or git.exe.
 func ProgramName(spelled string) string {
-	name := spelled[strings.LastIndexAny(spelled, `/\`)+1:]
-	return strings.TrimSuffix(strings.ToLower(name), ".exe")
+	name := strings.ToLower(spelled[strings.LastIndexAny(spelled, `/\`)+1:])
+	if spelling.HasSuffix(name, ".exe", ".cmd", ".bat") {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
 }
 
 // identify returns the table's line for argv, and argv as a command.

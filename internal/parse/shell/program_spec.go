@@ -63,9 +63,14 @@ func (a *analyzer) specOf(program string) *spec {
 		find = findInIndex
 	}
 	e, found := find(program)
-	unversioned := strings.TrimRight(program, "0123456789.-") // python3.12 is python
-	if !found && unversioned != program {
-		e, found = find(unversioned)
+	for _, other := range []string{
+		strings.TrimRight(program, "0123456789.-"), // python3.12 is python
+		strings.TrimPrefix(program, "g"),           // GNU's tools on macOS
+		strings.TrimPrefix(program, "zf_"),         // zsh's own
+	} {
+		if !found && other != program {
+			e, found = find(other)
+		}
 	}
 	if !found {
 		e, _ = find("@unknown")
