@@ -6,6 +6,7 @@ export CGO_ENABLED := 0
 export HOOKPIN_NPM ?= $(CURDIR)/.cache/npm
 
 CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 \
+	@github/copilot@1.0.102 \
 	@modelcontextprotocol/server-everything@2026.8.31 \
 	@modelcontextprotocol/server-filesystem@2026.8.31 \
 	@playwright/mcp@0.0.83
@@ -42,7 +43,7 @@ cross: ## Compile and vet for every platform
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet -tags e2e ./... || exit; \
 	done
 
-e2e: npm-client ## Test inside the real Claude Code (Linux, npm); ARGS='-run TestGate -v'
+e2e: npm-client ## Test inside the real Claude Code and Copilot CLI (Linux, npm); ARGS='-run TestGate -v'
 	@$(SCRATCH_HOME) go test -tags e2e -count=1 -timeout 30m $(ARGS) ./test/e2e
 
 demo: ## Show hookpin at work in a scratch folder

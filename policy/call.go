@@ -8,6 +8,9 @@ type Call struct {
 	Input  string // its arguments, as a JSON object
 	Cwd    string // resolves relative paths; the project root if empty
 	Server Server // the MCP server that it goes to, if any
+
+	// Removes is set on a Write that stands for deleting the file, which another agent's patch can do.
+	Removes bool
 }
 
 // IsMCP reports whether the tool is an MCP server's.

@@ -38,13 +38,14 @@ func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) 
 		Temp:  facts.Places.Temp[0],
 		Tool:  sync.OnceValue(facts.toolFacts),
 	}
+	parsed := footprint.Call{Tool: call.Tool, Input: input, Cwd: cwd, Removes: call.Removes}
 	q := &inquiry{
 		call:        call,
 		input:       input,
 		facts:       facts,
 		rules:       rules,
 		space:       space,
-		footprint:   footprint.Of(footprint.Call{Tool: call.Tool, Input: input, Cwd: cwd}, machine),
+		footprint:   footprint.Of(parsed, machine),
 		liveSecrets: sync.OnceValue(func() *secret.Live { return findLiveSecrets(facts, space, cwd) }),
 	}
 	q.addedFolders = sync.OnceValue(q.findAddedFolders)

@@ -49,6 +49,9 @@ func (f *Footprint) findFiles() (all []File) {
 	case inOneArgument:
 		if value := f.argument(f.tool.file); !strictjson.IsEmpty(value) {
 			file := shell.File{Access: f.tool.access, Change: f.tool.change, Texts: f.writtenTexts()}
+			if f.call.Removes {
+				file.Change, file.Entry = shell.Removes, true
+			}
 			all = append(all, f.locateValue(value, file))
 		}
 	case inGlobPattern:

@@ -23,6 +23,8 @@ type Call struct {
 	Tool  string
 	Input gjson.Result // an object, from strictjson.Parse
 	Cwd   string       // the folder that relative paths start from
+
+	Removes bool // see policy.Call
 }
 
 // A Machine is where a call would run.

@@ -13,6 +13,8 @@ type tool struct {
 	otherName string // that it has in other versions of the client
 	role      Role
 
+	fileIsOptional bool
+
 	paths  pathSource
 	file   string       // for inOneArgument, that argument
 	access shell.Access // how it touches those paths
@@ -60,7 +62,7 @@ var tools = []tool{
 	{name: "MultiEdit", role: Editor, paths: inOneArgument, file: "file_path", access: readWrite},
 	{name: "NotebookEdit", paths: inOneArgument, file: "notebook_path", access: shell.Write},
 	{name: "LSP", paths: inOneArgument, file: "filePath", access: shell.Read},
-	{name: "Workflow", paths: inOneArgument, file: "scriptPath", access: shell.Read},
+	{name: "Workflow", paths: inOneArgument, file: "scriptPath", fileIsOptional: true, access: shell.Read},
 
 	{name: "Bash", paths: inScript, script: "command"},
 	{name: "Monitor", paths: inScript, script: "command", socket: "ws"},
@@ -87,6 +89,37 @@ var harmlessTools = []string{
 	"TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput", "KillShell",
 	"ListAgents", "ReportFindings", "StructuredOutput", "EnterWorktree", "ExitWorktree", "TeamCreate", "TeamDelete",
 	"CronList", "CronDelete", "ScheduleWakeup", "ListMcpResourcesTool", "WaitForMcpServers",
+}
+
+// copilotTools are those of GitHub Copilot CLI that differ from Claude Code's, under the names that it gives a hook.
+// Arguments are pairs of its name and Claude Code's. Patches, and searches in several paths, are in package copilot.
+var copilotTools = []struct{ names, tool, arguments string }{
+	{"Read", "Read", "path=file_path"},
+	{"Write", "Write", "path=file_path file_text=content"},
+	{"Edit", "Edit", "path=file_path old_str=old_string new_str=new_string file_text=content"},
+	{"Agent", "Agent", "agent_type=subagent_type"},
+	{"skill", "Skill", ""},
+	{"read_bash list_bash read_powershell list_powershell", "BashOutput", ""},
+	{"stop_bash stop_powershell", "KillShell", ""},
+	{"read_agent", "TaskOutput", ""},
+	{"list_agents", "ListAgents", ""},
+	{"exit_plan_mode", "ExitPlanMode", ""},
+}
+
+// FromCopilot returns Claude Code's name for a tool of Copilot's, and its names for the arguments that differ.
+func FromCopilot(name string) (tool string, arguments map[string]string) {
+	for _, t := range copilotTools {
+		if !slices.Contains(strings.Fields(t.names), name) {
+			continue
+		}
+		arguments = map[string]string{}
+		for pair := range strings.FieldsSeq(t.arguments) {
+			from, to, _ := strings.Cut(pair, "=")
+			arguments[from] = to
+		}
+		return t.tool, arguments
+	}
+	return name, nil
 }
 
 // IsMCP reports whether the tool of this name is an MCP server's.
@@ -129,6 +162,15 @@ func MainArgument(name string) string {
 		return t.script
 	}
 	return t.url
+}
+
+// PathArgument returns the one argument in which a tool takes a path, if it has one, and whether it must be given.
+func PathArgument(name string) (argument string, required bool) {
+	t := toolNamed(name)
+	if t.paths == inGlobPattern || t.paths == inGrepSearch {
+		return "path", false
+	}
+	return t.file, t.file != "" && !t.fileIsOptional
 }
 
 // Role returns what the call's tool is for.
