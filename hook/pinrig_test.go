@@ -21,6 +21,7 @@ import (
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/policyfile"
+	"hookpin/internal/store/sessions"
 	"hookpin/policy"
 )
 
@@ -63,6 +64,7 @@ func newPinRig(t *testing.T) *pinRig {
 		"CLAUDE_CODE_SESSION_ATTENDED=1",
 	}}
 	r.m, _ = machine.Find(r.options.Env, home, home)
+	sessions.FirstTime(r.m, r.m.Root, allIsWell) // the person has been here before
 	handler := mcptest.Handler(func() mcptest.Spec {
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -77,7 +77,7 @@ func TestBypassModeIsHeldToo(t *testing.T) {
 
 	_ = os.RemoveAll(r.m.StateDir) // as in a fresh clone
 	r.takeListings()
-	r.start("startup", "")
+	r.start("startup", "the guard is on")
 	r.prompt("not approved")
 	r.wantListings(0)
 

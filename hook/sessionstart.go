@@ -31,6 +31,7 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 		e.session.OfClient(e.machine).ForgetFolders() // an earlier client may have had the same process id
 	}
 	e.servers.Start(ctx, source)
+	e.greet()
 	return Reply{}, nil
 }
 

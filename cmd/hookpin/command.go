@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/hook"
+	"hookpin/internal/claude"
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
 )
@@ -56,6 +57,7 @@ func dispatch(args []string) error {
 		return serveHook(hook.Options{})
 	}
 
+	args = claude.WithoutShellWords(args)
 	name := args[0]
 	switch name {
 	case "-h", "--help":

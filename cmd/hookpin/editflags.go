@@ -29,6 +29,7 @@ func declareEditFlags(flags *pflag.FlagSet) *editFlags {
 
 func (f *editFlags) options() setup.Options {
 	options := setup.Options{Out: os.Stdout, Style: stdoutStyle(), Confirm: ask, DryRun: f.dryRun}
+	options.Version = versionString()
 	if f.yes {
 		options.Confirm = agree
 	}

@@ -29,11 +29,13 @@ func newTrapped(t *testing.T) *trapped {
 	p.write("hookpin", string(binary))
 	p.write("project/api/.env", "API_TOKEN="+p.secret+"\n")
 	p.write("env.sh", "export OTHER=kept")
-	for range 2 {
+	for i := range 2 {
 		start := p.command(p.program, "hook")
 		start.Env = append(start.Env, "CLAUDE_ENV_FILE="+filepath.Join(home, "env.sh"))
 		start.Stdin = strings.NewReader(`{"hook_event_name":"SessionStart","session_id":"s","source":"startup"}`)
-		if out, err := start.CombinedOutput(); err != nil || len(out) > 0 {
+		out, err := start.CombinedOutput()
+		greets := i == 0 && strings.Contains(string(out), "the guard is on")
+		if unexpected := len(out) > 0 && !greets; err != nil || unexpected {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}

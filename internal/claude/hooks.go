@@ -2,8 +2,12 @@ package claude
 
 import (
 	"encoding/json"
+	"fmt"
+	"runtime"
 	"strings"
 
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 )
 
@@ -30,6 +34,10 @@ type Handler struct {
 	Args      []string `json:"args,omitempty"` // without them, a shell runs Command
 	Timeout   float64  `json:"timeout"`
 	OnFailure string   `json:"onFailure"`
+
+	// Copilot CLI runs one of these in place of Command. Claude Code ignores them.
+	Bash       string `json:"bash,omitempty"`
+	PowerShell string `json:"powershell,omitempty"`
 }
 
 // A Group is handlers with no matcher, which therefore see every tool.
@@ -42,16 +50,59 @@ func NewHandler(command string, args ...string) Handler {
 	return Handler{Type: "command", Command: command, Args: args, Timeout: hookTimeout, OnFailure: "block"}
 }
 
-// ProjectHandler returns the handler that a project commits. The client's own
-// shell reads the launcher, so a call costs one shell and needs no run bit,
-// and the same line works under Git Bash, where a script cannot be spawned.
-//
-// The launcher never returns. The rest of the line keeps a session working when
-// it checks out a branch from before the launcher.
-func ProjectHandler() Handler {
-	return NewHandler(`set -- hook; f="$CLAUDE_PROJECT_DIR/` + LauncherPath + `"; [ -f "$f" ] && . "$f"; ` +
-		`PATH="$f-local:$PATH" hookpin hook || exit 2`)
+// ProjectHandler returns the handler that a project registers. The client's own
+// shell reads the launcher, so a call costs one shell and needs no run bit.
+func ProjectHandler() Handler { return NewHandler(forEitherShell(projectSh, projectPowerShell)) }
+
+// SubfolderHandler returns the copy of ProjectHandler for SubfolderSettings. Claude Code takes the two for one.
+// Copilot CLI would run both and ask every question twice, and it needs no copy in a subfolder.
+func SubfolderHandler() Handler {
+	h := ProjectHandler()
+	h.Bash = "exit 0"
+	h.PowerShell = "exit 0"
+	return h
 }
+
+// projectSh reads the first launcher that it finds, which never returns.
+const projectSh = `set -- hook; d=$CLAUDE_PROJECT_DIR; f=$d/` + LauncherPath + `; [ -f "$f" ] && . "$f"; ` +
+	// From a subfolder, go up to the repository's top and no further.
+	`until [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; do d=${d%/*}; done; ` +
+	// In a linked work tree, the settings came from the main checkout.
+	`[ -f "$d/.git" ] && read -r _ d <"$d/.git"; ` +
+	// Anyone can make a repository of a shared folder such as /tmp, so the launcher must be this user's.
+	`f=${d%/.git/worktrees/*}/` + LauncherPath + `; [ -O "$f" ] && . "$f"; ` +
+	// The local settings outlast the checkout of a branch from before hookpin. That has no pins either,
+	// so it is guarded as any project is by a user's own hook, which holds no prompt for that.
+	`PATH=$PATH:~/.local/bin:~/go/bin:/opt/homebrew/bin:/usr/local/bin; [ -O "$f-local" ] && PATH=$PATH:$f-local; ` +
+	`command -v hookpin >/dev/null && exec hookpin hook --user; ` +
+	`echo 'hookpin is not installed, but .claude/settings*.json registers it' >&2; exit 2`
+
+// projectPowerShell looks no further than the start folder, since on Windows the client loads no settings from above.
+// Whatever goes wrong before hookpin has run leaves $LASTEXITCODE unset, and so blocks.
+const projectPowerShell = `try { & ($env:CLAUDE_PROJECT_DIR + '/` + LauncherPath + `.ps1') hook } ` +
+	`catch { hookpin hook --user }; if ($LASTEXITCODE -ne 0) { exit 2 }`
+
+// forEitherShell returns one line that runs the first script in sh and the second in PowerShell, which is the
+// client's shell on Windows without Git Bash. The two read the quotes of the harmless "set" differently: PowerShell
+// sees a comment from "<#" to "#>", and sh sees one from "#>" on.
+func forEitherShell(sh, powerShell string) string {
+	return `set \'' <#'; ` + sh + ` #>; ` + powerShell
+}
+
+// UserHandler returns the handler that runs the binary at an absolute path in all of a user's projects.
+func UserHandler(binary string) Handler {
+	if runtime.GOOS == "windows" {
+		return NewHandler(binary, "hook", "--user") // a shell there would take longer than the hook
+	}
+	message := show.Line(binary) + " is gone, and your settings let Claude Code do nothing without it.\n" +
+		"hint: install hookpin and run 'hookpin init --user', or run 'hookpin uninstall --user'"
+	reply := `{"decision":"block","reason":` + strictjson.Quote(message) + "}"
+	path := shellQuote(binary)
+	return NewHandler(fmt.Sprintf(`[ -x %s ] && exec %s hook --user; printf '%%s\n' %s; exit 2`,
+		path, path, shellQuote(reply)))
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // Hooks returns the value of "hooks" in a settings file that runs command and args on every event.
 func Hooks(command string, args []string) map[string][]Group {

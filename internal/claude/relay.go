@@ -7,20 +7,47 @@ import (
 	"strings"
 
 	"hookpin/internal/mcp"
+	"hookpin/internal/store/machine"
 )
 
-// findLauncher is a script for "sh -c" that runs the nearest launcher at or
-// above the working directory: the client starts a server in the folder where
-// it was started, and gives .mcp.json no name for the project. The script
-// holds no "${", which the client would take for a variable of its own.
-const findLauncher = `d=.; until [ -f $d/` + LauncherPath + ` ] || [ $d -ef $d/.. ]; do d=$d/..; done; ` +
-	`exec sh $d/` + LauncherPath + ` "$@"`
+// RelayVariable names a program to take the place of sh in a relay's entry, since one .mcp.json serves every system.
+// On Windows it is hookpin itself, which skips the words that are meant for sh. The client fills it in from its
+// environment and the user's settings, and not from a project's.
+const RelayVariable = "HOOKPIN_RELAY"
+
+// findLauncher is a script for "sh -c". The client starts a server in the folder where it was started, and gives
+// .mcp.json no name for the project. So it runs the launcher there, or else the nearest one above that is in the
+// repository and is this user's. It holds no "${", which the client would take for a variable of its own.
+const findLauncher = `d=.; f=` + LauncherPath + `; [ -f $f ] && exec sh $f "$@"; ` +
+	`until [ -e $d/.git -o $d -ef $d/.. -o ! -d $d ]; do d=$d/..; [ -O $d/$f ] && exec sh $d/$f "$@"; done; ` +
+	`exec hookpin "$@"`
 
 // ViaPath returns the words that run hookpin from PATH.
 func ViaPath() []string { return []string{"hookpin"} }
 
 // ViaLauncher returns the words that run hookpin through the project's launcher.
-func ViaLauncher() []string { return []string{"sh", "-c", findLauncher, "hookpin"} }
+func ViaLauncher() []string {
+	return []string{"${" + RelayVariable + ":-sh}", "-c", findLauncher, "hookpin"}
+}
+
+// ViaFirstLauncher returns what the first release wrote in place of ViaLauncher.
+func ViaFirstLauncher() []string {
+	const script = `d=.; until [ -f $d/` + LauncherPath + ` ] || [ $d -ef $d/.. ]; do d=$d/..; done; ` +
+		`exec sh $d/` + LauncherPath + ` "$@"`
+	return []string{"sh", "-c", script, "hookpin"}
+}
+
+// WithoutShellWords returns hookpin's arguments without those that a relay's entry has for sh.
+func WithoutShellWords(args []string) []string {
+	const count = 3 // -c SCRIPT hookpin
+	if len(args) > count && args[0] == "-c" && args[count] == "relay" {
+		return args[count:]
+	}
+	return args
+}
+
+// RelayProgram returns the program that the client starts for a relayed entry.
+func (s Server) RelayProgram(m *machine.Machine) string { return s.ExpandArgument(m, s.via[0]) }
 
 // RelayWords returns the command line that relays s, with hookpin run by the words via:
 //
@@ -129,9 +156,10 @@ func viaOf(words []string, source string) []string {
 	if program == "hookpin" {
 		return words[:1]
 	}
-	launcher := ViaLauncher()
-	if len(words) > len(launcher) && slices.Equal(words[:len(launcher)], launcher) {
-		return words[:len(launcher)]
+	for _, via := range [][]string{ViaLauncher(), ViaFirstLauncher()} {
+		if len(words) > len(via) && slices.Equal(words[:len(via)], via) {
+			return via
+		}
 	}
 	if !filepath.IsAbs(program) || len(words) < 2 || words[1] != "relay" {
 		return nil

@@ -54,7 +54,7 @@ func TestUnwrapRestoresTheBytes(t *testing.T) {
 		sources = append(sources, fixture(t, number))
 	}
 	for _, src := range sources {
-		for _, via := range [][]string{ViaPath(), ViaLauncher()} {
+		for _, via := range [][]string{ViaPath(), ViaLauncher(), ViaFirstLauncher()} {
 			if wrapped := checkRoundTrip(t, src, via); !strings.Contains(wrapped, `"relay"`) {
 				t.Errorf("nothing was wrapped in %s", src)
 			}

@@ -129,18 +129,16 @@ func TestUserSetUpGuardsASubfolder(t *testing.T) {
 	wantGuarded(t, box)
 }
 
+func copyPlugin(t *testing.T, box *sandbox.Box) {
+	t.Helper()
+	if err := os.CopyFS(box.Path("~/plugin"), os.DirFS("../../plugin")); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestPluginGuards(t *testing.T) {
 	box := sandbox.New(t)
-	for _, name := range []string{
-		".claude-plugin/plugin.json", ".claude-plugin/marketplace.json",
-		"hooks/hooks.json", "hooks/hookpin", "README.md",
-	} {
-		data, err := os.ReadFile("../../plugin/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		box.Write("~/plugin/"+name, string(data))
-	}
+	copyPlugin(t, box)
 	wantGuarded(t, box, "--plugin-dir", box.Path("~/plugin"))
 	box.Must("claude", "plugin", "validate", "--strict", box.Path("~/plugin"))
 	box.Must("claude", "plugin", "validate", "--strict", box.Path("~/plugin/.claude-plugin/plugin.json"))
@@ -188,6 +186,7 @@ func TestSettingsChangesCannotSwitchTheHookOff(t *testing.T) {
 			t.Parallel()
 			box := sandbox.New(t)
 			box.Must("hookpin", "init", "--yes")
+			box.Remove(local) // as in a clone, where the shared file alone has the hook
 			s := box.Claude()
 			s.Prompt("start")
 			path, content := edit(box.Read(shared))

@@ -189,7 +189,7 @@ func (x *managedExporter) configured(s claude.Server, byPin bool) {
 		}
 		x.Allowed = addRule(x.Allowed, serverRule{Command: words})
 	}
-	if slices.Equal(s.Via(), claude.ViaLauncher()) {
+	if viaLauncher := len(s.Via()) > 1; viaLauncher {
 		x.add("servers", s.Name, "this is relayed through the project's launcher, "+
 			"so any repository can run its own launcher under that entry")
 	}

@@ -30,6 +30,7 @@ func Ignored(ctx context.Context, m *machine.Machine) []string {
 		path.Join(machine.ClaudeDirName, claude.SettingsName),
 		path.Join(machine.ClaudeDirName, machine.PolicyName),
 		claude.LauncherPath,
+		claude.LauncherPath + powerShellExtension,
 	}
 	for _, dir := range []string{filepath.Join(m.ProjectDir, machine.PinsName), VendorDir(m)} {
 		entries, _ := os.ReadDir(dir) // either folder may be missing
@@ -52,12 +53,13 @@ func Ignored(ctx context.Context, m *machine.Machine) []string {
 	return strings.Split(strings.TrimSuffix(string(output), "\x00"), "\x00")
 }
 
-// excludeLocalPolicy plans that git ignore the local policy in this clone, so that "git add -A" leaves it out.
-func (p *plan) excludeLocalPolicy() {
-	edit, err := git.Exclude(p.machine.Root, policyfile.LocalPattern)
+// excludeLocalFiles plans that git ignore the person's own files in this clone, so that "git add -A" leaves them out.
+func (p *plan) excludeLocalFiles() {
+	settings := path.Join("**", machine.ClaudeDirName, claude.LocalSettingsName)
+	edit, err := git.Exclude(p.machine.Root, policyfile.LocalPattern, settings)
 	p.fail(err)
 	if edit != nil {
-		lines := []string{"have git ignore " + machine.LocalPolicyName + ", your own additions to the policy"}
+		lines := []string{"have git ignore " + machine.LocalPolicyName + " and " + claude.LocalSettingsName}
 		p.add(change{path: edit.Path, before: edit.Before, after: edit.After, mode: plainMode, lines: lines})
 	}
 }

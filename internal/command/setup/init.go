@@ -56,7 +56,7 @@ func Init(ctx context.Context, m *machine.Machine, o InitOptions) (left []review
 		build = in.planUser
 	}
 	// Plan once without applying it, so that a failure shows before the person has read a review.
-	if _, err := newPlan(in.machine, build); err != nil {
+	if _, err := newPlan(in.machine, o.Options, build); err != nil {
 		return nil, err
 	}
 	if err := in.review(ctx); err != nil {
@@ -195,17 +195,18 @@ func (in *installer) planProject(p *plan) {
 	if in.Vendor {
 		p.vendor(in.Release)
 	}
-	via := p.addLauncher(in.Vendor)
-	servers := in.toWrap(config, func(s claude.Server) bool { return inProject(m, s) })
+	via := p.addLauncher()
+	// In a teammate's clone, the entry of a pinned server is as the team wants it.
+	keepPinned := p.isUpToDate() && !in.Vendor
+	servers := in.toWrap(config, func(s claude.Server) bool {
+		wasPinned := func(o review.Outcome) bool { return o.Server.Name == s.Name && o.State == review.Unchanged }
+		keep := keepPinned && slices.ContainsFunc(in.outcomes, wasPinned)
+		return inProject(m, s) && !keep
+	})
 	relayed := p.wrap(config.Settings, servers, via, nil)
 	in.planLeftOut(p, relayed)
 	in.planPolicy(p, config.Settings)
-	p.excludeLocalPolicy()
-	p.register(filepath.Join(m.ProjectDir, claude.SettingsName), claude.ProjectHandler())
-
-	if m.GitRoot != "" && m.GitRoot != m.Root {
-		p.note("this folder is not the repository's root: the hooks load only when Claude Code starts here")
-	}
+	p.registerProject()
 }
 
 func (in *installer) planUser(p *plan) {
@@ -220,7 +221,7 @@ func (in *installer) planUser(p *plan) {
 		return s.Source == claude.User && pin.SlotOf(m, s.Name, s.Source).Stamp() != ""
 	})
 	p.wrap(config.Settings, servers, nil, []string{binary})
-	p.register(filepath.Join(m.ClaudeDir, claude.SettingsName), claude.NewHandler(binary, "hook", "--user"))
+	p.register(filepath.Join(m.ClaudeDir, claude.SettingsName), claude.UserHandler(binary), binary)
 }
 
 // toWrap returns the servers to put behind the relay, and those already behind it, whose form may have to change.

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,9 +22,14 @@ import (
 //go:embed launcher.sh
 var launcher string
 
+//go:embed launcher.ps1
+var powerShellLauncher string
+
 const (
 	// launcherMark tells the launcher of any version from another file of its name.
 	launcherMark = "# The hookpin launcher."
+	// powerShellExtension follows the launcher's name in that of its twin for PowerShell.
+	powerShellExtension = ".ps1"
 	// keepLineFeeds stops git's autocrlf from making the launcher unreadable to sh.
 	keepLineFeeds = "/hookpin text eol=lf\n"
 )
@@ -67,16 +74,16 @@ func (p *plan) runningBinary() []byte {
 	return p.read(path)
 }
 
-// addLauncher plans the launcher, and a copy of the binary if it would find none.
+// needsCopy reports whether the project keeps a copy of the binary. One that is there is refreshed.
+// A vendored binary does not make up for it, since that is gone on a branch from before it.
+func needsCopy(m *machine.Machine) bool { return onPath() == "" || files.Exists(copyIn(m.ProjectDir)) }
+
+// addLauncher plans the launcher, and a copy of the binary if it needs one.
 // It returns the words with which an entry of .mcp.json runs hookpin.
-func (p *plan) addLauncher(vendoring bool) (via []string) {
+func (p *plan) addLauncher() (via []string) {
 	m := p.machine
-	local := copyIn(m.ProjectDir)
-	vendoredForThisPlatform := vendoring || files.Exists(filepath.Join(VendorDir(m), thisPlatform()))
-	findsBinary := vendoredForThisPlatform || onPath() != ""
-	needsCopy := !findsBinary || files.Exists(local) // a copy that is there is refreshed
-	if needsCopy {
-		p.addCopy(local)
+	if needsCopy(m) {
+		p.addCopy(copyIn(m.ProjectDir))
 	}
 
 	attributes := launcherAttributes(m)
@@ -85,18 +92,35 @@ func (p *plan) addLauncher(vendoring bool) (via []string) {
 		content := slices.Concat([]byte(keepLineFeeds), old)
 		p.put(attributes, content, plainMode, "keeps git from changing the launcher's line ends")
 	}
-	if old := p.read(Launcher(m)); old != nil && !bytes.Contains(old, []byte(launcherMark)) {
-		err := fmt.Errorf("%s is not hookpin's launcher", claude.LauncherPath)
-		p.fail(show.Hint(err, "move it away, and run this again"))
-	}
-	// hookpin may have been built from a checkout with Windows line ends.
-	script := strings.ReplaceAll(launcher, "\r\n", "\n")
-	p.put(Launcher(m), []byte(script), programMode, "the launcher: runs hookpin, or blocks and says how to install it")
+	p.addScript(Launcher(m), launcher, programMode, "the launcher: runs hookpin, or blocks and says how to install it")
+	p.addScript(Launcher(m)+powerShellExtension, powerShellLauncher, plainMode, "the same for PowerShell")
 
-	if needsCopy || vendoring || files.Exists(VendorDir(m)) {
+	if p.vendoring || files.Exists(VendorDir(m)) || needsCopy(m) {
 		return claude.ViaLauncher()
 	}
 	return claude.ViaPath()
+}
+
+// addScript plans a launcher that names this version. One that differs only in that, or
+// in its line ends, stays as it is, so that a teammate's run changes no committed file.
+func (p *plan) addScript(path, template string, mode fs.FileMode, about string) {
+	old := p.read(path)
+	if old != nil && !bytes.Contains(old, []byte(launcherMark)) {
+		err := fmt.Errorf("%s is not hookpin's launcher", p.machine.Short(path))
+		p.fail(show.Hint(err, "move it away, and run this again"))
+	}
+	// hookpin too may have been built from a checkout with Windows line ends.
+	head, tail, _ := strings.Cut(strings.ReplaceAll(template, "\r\n", "\n"), "'VERSION'")
+	oldText := string(old)
+	if filepath.Ext(path) == powerShellExtension {
+		oldText = strings.ReplaceAll(oldText, "\r\n", "\n")
+	}
+	anyVersion := regexp.MustCompile(`^` + regexp.QuoteMeta(head) + `'[\w.+-]*'` + regexp.QuoteMeta(tail) + `$`)
+	content := old
+	if !anyVersion.MatchString(oldText) {
+		content = []byte(head + "'" + p.version + "'" + tail)
+	}
+	p.put(path, content, mode, about)
 }
 
 // launcherAttributes returns the .gitattributes beside the launcher, which may also hold other people's lines.
@@ -124,13 +148,19 @@ func (p *plan) addUserBinary() string {
 func (p *plan) removeCopy(claudeDir string) {
 	local := copyIn(claudeDir)
 	p.remove(local, "the copy of the binary")
+	marks, _ := fs.Glob(os.DirFS(filepath.Dir(local)), "ran-on-*")
+	for _, mark := range marks {
+		p.remove(filepath.Join(filepath.Dir(local), mark), "the launcher's note that the copy runs here")
+	}
 	p.remove(filepath.Join(filepath.Dir(local), ".gitignore"), "kept the copy out of git")
 }
 
 func (p *plan) removeLauncher() {
 	m := p.machine
-	if bytes.Contains(p.read(Launcher(m)), []byte(launcherMark)) {
-		p.remove(Launcher(m), "the launcher")
+	for _, path := range []string{Launcher(m), Launcher(m) + powerShellExtension} {
+		if bytes.Contains(p.read(path), []byte(launcherMark)) {
+			p.remove(path, "the launcher")
+		}
 	}
 	attributes := launcherAttributes(m)
 	for _, line := range []string{keepLineFeeds, strings.Replace(keepLineFeeds, "\n", "\r\n", 1)} {

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"hookpin/internal/claude"
@@ -29,6 +30,7 @@ type Options struct {
 	Style   show.Style
 	Confirm func(question string) (bool, error)
 	DryRun  bool
+	Version string // of this hookpin
 }
 
 // ErrDeclined is returned when the person says no to a plan.
@@ -57,11 +59,14 @@ type plan struct {
 	changes []change
 	notes   []string
 	err     error // the first failure; the plan is then never applied
+
+	version   string // of this hookpin
+	vendoring bool   // the plan commits this binary
 }
 
 // newPlan returns the plan that build makes, or its first failure.
-func newPlan(m *machine.Machine, build func(*plan)) (*plan, error) {
-	p := &plan{machine: m}
+func newPlan(m *machine.Machine, o Options, build func(*plan)) (*plan, error) {
+	p := &plan{machine: m, version: o.Version}
 	build(p)
 	return p, p.err
 }
@@ -97,11 +102,29 @@ func (p *plan) read(path string) []byte {
 	return data
 }
 
-// add plans a change, unless it would leave the file as it is.
-func (p *plan) add(c change) {
-	if !sameContent(c.before, c.after) {
-		p.changes = append(p.changes, c)
+// planned returns the content that a file has after the changes so far.
+func (p *plan) planned(path string) []byte {
+	if i := p.indexOf(path); i >= 0 {
+		return p.changes[i].after
 	}
+	return p.read(path)
+}
+
+func (p *plan) indexOf(path string) int {
+	return slices.IndexFunc(p.changes, func(c change) bool { return c.path == path })
+}
+
+// add plans a change, unless it would leave the file as it is. It takes in an earlier change of the same file.
+func (p *plan) add(c change) {
+	if sameContent(c.before, c.after) {
+		return
+	}
+	if i := p.indexOf(c.path); i >= 0 {
+		c.before = p.changes[i].before
+		c.lines = slices.Concat(p.changes[i].lines, c.lines)
+		p.changes = slices.Delete(p.changes, i, i+1)
+	}
+	p.changes = append(p.changes, c)
 }
 
 // sameContent tells an empty file from a missing one, which is nil.
@@ -173,7 +196,7 @@ func (p *plan) describe(style show.Style) string {
 
 // carryOut shows the plan that build makes, asks, and applies it. It reports whether any file changed.
 func carryOut(m *machine.Machine, o Options, build func(*plan)) (changed bool, err error) {
-	p, err := newPlan(m, build)
+	p, err := newPlan(m, o, build)
 	if err != nil {
 		return false, err
 	}
@@ -198,7 +221,7 @@ func carryOut(m *machine.Machine, o Options, build func(*plan)) (changed bool, e
 		return false, ErrDeclined
 	}
 	// A running Claude Code may have rewritten its files while the person was reading.
-	fresh, err := newPlan(m, build)
+	fresh, err := newPlan(m, o, build)
 	if err != nil {
 		return false, err
 	}
@@ -224,10 +247,21 @@ func (c change) apply() error {
 		return err
 	case !sameContent(now, c.before):
 		return fmt.Errorf("%s changed while hookpin was working", c.path)
-	case c.after == nil:
-		return removeWithFolders(c.path)
 	}
 	files.RemoveUnfinished(filepath.Dir(c.path)) // of an earlier run, or they would be committed
+	err = c.write()
+	isWindowsProgram := runtime.GOOS == "windows" && filepath.Ext(c.path) == ".exe"
+	if err != nil && isWindowsProgram && c.before != nil {
+		// Windows lets a running program be renamed, but not replaced or removed.
+		return files.MoveAside(c.path, c.write)
+	}
+	return err
+}
+
+func (c change) write() error {
+	if c.after == nil {
+		return removeWithFolders(c.path)
+	}
 	if err := files.Write(c.path, c.after, c.mode); err != nil {
 		return err
 	}
@@ -239,7 +273,7 @@ func (c change) apply() error {
 
 // removeWithFolders removes a file, and then the folders above it, such as hookpin-bin and hooks, if they are empty.
 func removeWithFolders(path string) error {
-	if err := os.Remove(path); err != nil {
+	if err := os.Remove(path); err != nil && !files.Missing(err) {
 		return err
 	}
 	for dir := filepath.Dir(path); strings.HasPrefix(filepath.Base(dir), "hook"); dir = filepath.Dir(dir) {

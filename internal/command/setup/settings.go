@@ -10,6 +10,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/jsonedit"
 	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/show"
 )
 
 // A settingsFile is one that a plan is editing.
@@ -21,7 +22,7 @@ type settingsFile struct {
 
 // openSettings returns a settings file to edit, or fails the plan and returns nil.
 func (p *plan) openSettings(path string) *settingsFile {
-	file := &settingsFile{path: path, before: p.read(path)}
+	file := &settingsFile{path: path, before: p.planned(path)}
 	src := string(file.before)
 	if isBlank := strings.Trim(strings.TrimPrefix(src, "\ufeff"), " \t\r\n") == ""; isBlank {
 		file.Doc = jsonedit.New(src)
@@ -76,24 +77,25 @@ func contentBeforeInit(content string) []byte {
 }
 
 // register plans handler for every event, in place of any other registration of hookpin in the file.
-func (p *plan) register(path string, handler claude.Handler) {
+// runs tells the person what the handler runs.
+func (p *plan) register(path string, handler claude.Handler, runs string) {
 	file := p.openValidSettings(path)
 	if file == nil {
 		return
 	}
-	var lines, added []string
+	var replaced, added []string
 	for _, event := range claude.Events() {
 		want := claude.Registration{Event: event, Command: handler.Command, Args: handler.Args}
 		isWanted := func(r claude.Registration) bool { return r.SameCommand(want) && r.Narrow == "" && r.Weak == "" }
 		earlier := slices.DeleteFunc(file.parsed().Registrations(), func(r claude.Registration) bool {
 			return r.Event != event
 		})
-		if slices.ContainsFunc(earlier, isWanted) {
+		if len(earlier) == 1 && isWanted(earlier[0]) {
 			continue
 		}
 		if len(earlier) > 0 {
 			removeRegistrations(file.Doc, earlier)
-			lines = append(lines, "take out the earlier registration of hookpin for "+event)
+			replaced = []string{"take out the earlier registration of hookpin"}
 		}
 		if err := addItem(file.Doc, `{"hooks":[`+handler.JSON()+`]}`, "hooks", event); err != nil {
 			p.failIn(path, err, "repair that, and run this again")
@@ -101,8 +103,7 @@ func (p *plan) register(path string, handler claude.Handler) {
 		added = append(added, event)
 	}
 	if added != nil {
-		lines = append(lines, "add this hook for "+strings.Join(added, ", ")+":", handler.JSON())
-		p.add(file.change(lines))
+		p.add(file.change(append(replaced, "on "+show.Count(len(added), "hook event")+", run "+runs)))
 	}
 }
 
@@ -112,21 +113,28 @@ func addItem(doc *jsonedit.Doc, raw string, path ...string) error {
 		doc.Add("", raw, path...)
 		return nil
 	}
-	// Go up the path, wrapping raw in each missing container, to the first one that is there.
-	raw = "[" + raw + "]"
-	for n := len(path) - 1; !doc.Get(path[:n+1]...).Exists(); n-- {
+	if addMember(doc, "["+raw+"]", path...) != nil {
+		return errors.New(strings.Join(path, ".") + " must be a list, inside an object")
+	}
+	return nil
+}
+
+// addMember puts raw at path, where there is nothing yet, adding the objects on the way if they are missing.
+func addMember(doc *jsonedit.Doc, raw string, path ...string) error {
+	// Go up the path, wrapping raw in each missing object, to the first one that is there.
+	for n := len(path) - 1; n >= 0 && !doc.Get(path[:n+1]...).Exists(); n-- {
 		if doc.Get(path[:n]...).IsObject() {
 			doc.Add(path[n], raw, path[:n]...)
 			return nil
 		}
 		raw = "{" + strictjson.Quote(path[n]) + ":" + raw + "}"
 	}
-	return errors.New(strings.Join(path, ".") + " must be a list, inside an object")
+	return errors.New(strings.Join(path, ".") + " must be inside an object")
 }
 
-// unregister plans the removal of hookpin's registrations from a settings file.
+// unregister plans the removal of hookpin's registrations and its variable from a settings file.
 func (p *plan) unregister(path string) {
-	if !strings.Contains(string(p.read(path)), "hookpin") {
+	if !strings.Contains(strings.ToLower(string(p.planned(path))), "hookpin") {
 		return // whatever else is wrong with the file is not in the way
 	}
 	file := p.openSettings(path)
@@ -134,10 +142,14 @@ func (p *plan) unregister(path string) {
 		return
 	}
 	registrations := file.parsed().Registrations()
-	if registrations == nil {
+	variable := []string{"env", claude.RelayVariable}
+	if registrations == nil && !file.Get(variable...).Exists() {
 		return
 	}
 	nothingLeft := removeRegistrations(file.Doc, registrations)
+	if file.Get(variable...).Exists() {
+		nothingLeft = removeWithContainers(file.Doc, variable)
+	}
 	c := file.change([]string{"take out hookpin's hooks"})
 	if nothingLeft {
 		c.after = contentBeforeInit(file.String())

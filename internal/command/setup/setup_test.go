@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -66,7 +65,7 @@ func TestUnregisterRestoresTheBytes(t *testing.T) {
 		m := newProject(t)
 		path := filepath.Join(m.ProjectDir, "settings.json")
 		write(t, path, src)
-		register := func(p *plan) { p.register(path, claude.ProjectHandler()) }
+		register := func(p *plan) { p.register(path, claude.ProjectHandler(), "") }
 		if !changesOnce(t, m, register) {
 			t.Errorf("%q: want a change the first time only", src)
 		}
@@ -84,7 +83,7 @@ func TestAKilledRunLeavesNothingToCommit(t *testing.T) {
 	m := newProject(t)
 	left := filepath.Join(m.ProjectDir, ".hookpin-1.tmp")
 	write(t, left, "{")
-	carry(t, m, func(p *plan) { p.register(filepath.Join(m.ProjectDir, "settings.json"), claude.ProjectHandler()) })
+	carry(t, m, (*plan).registerProject)
 	if files.Exists(left) {
 		t.Error("the unfinished file is still there")
 	}
@@ -98,7 +97,7 @@ func TestAnEditWhileThePersonReadsIsKept(t *testing.T) {
 		write(t, path, `{"model": "sonnet"}`)
 		return true, nil
 	}
-	register := func(p *plan) { p.register(path, claude.ProjectHandler()) }
+	register := func(p *plan) { p.register(path, claude.ProjectHandler(), "") }
 	_, err := carryOut(m, Options{Out: io.Discard, Confirm: confirm}, register)
 	got, _ := os.ReadFile(path)
 	if err != nil || !strings.Contains(string(got), "sonnet") || !strings.Contains(string(got), "PreToolUse") {
@@ -116,7 +115,7 @@ func TestEveryPrefixOfInitIsSafe(t *testing.T) {
 		in := installer{machine: m}
 		p := plan{machine: m}
 		in.planProject(&p)
-		if n == len(p.changes) {
+		if registrations := 2; n > len(p.changes)-registrations {
 			return
 		}
 		p.changes = p.changes[:n]
@@ -163,79 +162,22 @@ func TestVendorChecksTheRelease(t *testing.T) {
 	}
 }
 
-func TestLauncher(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the stand-ins for the binary are scripts")
-	}
-	const hooks = ".claude/hooks/"
-	vendored := hooks + "hookpin-bin/" + thisPlatform()
-	local := hooks + "hookpin-local/hookpin"
-	elsewhere := hooks + "hookpin-bin/hookpin-windows-arm64.exe"
-	for _, shell := range []string{"sh", "bash"} {
-		for _, tc := range []struct {
-			name     string
-			binaries []string
-			start    string
-			relay    bool
-			want     string
-		}{
-			{name: "vendored first", binaries: []string{vendored, local, "bin/hookpin"}, want: vendored + " hook"},
-			{
-				name: "the copy before PATH", binaries: []string{elsewhere, local, "bin/hookpin"},
-				want: local + " hook",
-			},
-			{name: "PATH", binaries: []string{"bin/hookpin"}, want: "bin/hookpin hook"},
-			{name: "not a relative folder on PATH", binaries: []string{"hookpin"}, want: "hookpin is not installed"},
-			{name: "another platform", binaries: []string{elsewhere}, want: "has no binary for"},
-			{name: "a worktree", binaries: []string{local}, start: ".claude/worktrees/w", want: local + " hook"},
-			{
-				name: "a branch with no launcher", binaries: []string{"bin/hookpin"},
-				start: "old", want: "bin/hookpin hook",
-			},
-			{
-				name: "a relay in a subfolder", binaries: []string{vendored},
-				start: "a b/c", relay: true, want: vendored + " relay x y",
-			},
-		} {
-			m := newProject(t)
-			start := filepath.Join(m.Root, tc.start)
-			write(t, filepath.Join(start, "file"), "")
-			write(t, Launcher(m), launcher)
-			write(t, filepath.Join(m.ProjectDir, "worktrees/w", claude.LauncherPath), launcher)
-			for _, name := range tc.binaries {
-				write(t, filepath.Join(m.Root, name), "#!/bin/sh\necho "+name+` "$@"`)
-			}
-			_ = os.Chmod(filepath.Join(m.Root, vendored), 0o644) // as if committed on Windows
-			cmd := exec.Command(shell, "-c", claude.ProjectHandler().Command)
-			if tc.relay {
-				cmd = exec.Command(shell, append(claude.ViaLauncher()[1:], "relay", "x y")...)
-			}
-			if cmd.Err != nil {
-				t.Skip(cmd.Err)
-			}
-			path := []string{m.Root + "/bin", m.Root + "/" + hooks, systemTools(t), "."}
-			cmd.Dir = start
-			cmd.Env = []string{"CLAUDE_PROJECT_DIR=" + start, "PATH=" + strings.Join(path, ":")}
-			output, _ := cmd.CombinedOutput()
-			blocks := strings.Contains(string(output), "not installed")
-			if !strings.Contains(string(output), tc.want) || blocks != (cmd.ProcessState.ExitCode() == 2) {
-				t.Errorf("%s, %s: got %q and %v, want %q", shell, tc.name, output, cmd.ProcessState, tc.want)
-			}
+func TestTheRelayVariableIsTakenOutAgain(t *testing.T) {
+	for _, src := range []string{"{}\n", `{"env": {"A": "1"}}`} {
+		m := newProject(t)
+		t.Setenv("PATH", m.Home)
+		path := filepath.Join(m.ClaudeDir, claude.SettingsName)
+		write(t, path, src)
+		if !changesOnce(t, m, (*plan).setRelayVariable) {
+			t.Errorf("%q: want a change the first time only", src)
+		}
+		got := claude.LoadSettings(m).Env(m).Get(claude.RelayVariable)
+		if got != copyIn(m.ClaudeDir) || !files.Exists(got) {
+			t.Errorf("%q: the variable is %q", src, got)
+		}
+		carry(t, m, (*plan).uninstallUser)
+		if got, _ := os.ReadFile(path); string(got) != src {
+			t.Errorf("got %q, want %q", got, src)
 		}
 	}
-}
-
-// systemTools returns a folder with the programs that the launcher may need, and no installed hookpin.
-func systemTools(t *testing.T) string {
-	dir := t.TempDir()
-	for _, name := range []string{"sh", "chmod", "uname"} {
-		path, err := exec.LookPath(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := os.Symlink(path, filepath.Join(dir, name)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
 }

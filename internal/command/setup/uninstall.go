@@ -38,6 +38,9 @@ func (p *plan) uninstallProject() {
 	p.needProject()
 	p.unregister(filepath.Join(m.ProjectDir, claude.SettingsName))
 	p.unregister(filepath.Join(m.ProjectDir, claude.LocalSettingsName))
+	if path := claude.SubfolderSettings(m); path != "" {
+		p.unregister(path) // in a linked work tree, that is another file
+	}
 	config := claude.Load(m)
 	p.needReadable(config.Problems, func(file string) bool { return isProjectFile(m, file) && p.holdsRelay(file) })
 	p.unwrap(slices.DeleteFunc(slices.Concat(config.Servers, config.Shadowed), func(s claude.Server) bool {

@@ -76,6 +76,7 @@ func CheckVendored(m *machine.Machine) error {
 
 // vendor plans the binaries of a release folder, if one is given, and this one unless the release has its platform.
 func (p *plan) vendor(release string) {
+	p.vendoring = true
 	binaries := map[string][]byte{}
 	if release != "" {
 		binaries = p.releaseBinaries(release)

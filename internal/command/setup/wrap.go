@@ -26,9 +26,8 @@ func Wrap(m *machine.Machine, names []string, user bool, o Options) error {
 		var projectVia, userVia []string
 		if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
 			projectVia = claude.ViaPath()
-			hasOwnBinary := files.Exists(VendorDir(m)) || files.Exists(copyIn(m.ProjectDir))
-			if hasOwnBinary || onPath() == "" {
-				projectVia = p.addLauncher(false)
+			if files.Exists(VendorDir(m)) || needsCopy(m) {
+				projectVia = p.addLauncher()
 			}
 		}
 		if slices.ContainsFunc(servers, isPersonal) {
@@ -147,7 +146,7 @@ func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVi
 	done, failures := p.rewrite(servers, func(s claude.Server) (entry, line string, err error) {
 		via := userVia
 		if inProject(p.machine, s) {
-			via = projectVia
+			via = p.viaFor(settings, s, projectVia)
 		} else if s.Source == claude.Project {
 			via = claude.ViaPath() // its file is above the project, and also serves folders that have no launcher
 		}
@@ -157,14 +156,15 @@ func (p *plan) wrap(settings claude.Settings, servers []claude.Server, projectVi
 	for _, failure := range failures {
 		p.note("%v", failure)
 	}
+	if projectVia != nil {
+		p.standInForSh()
+	}
 	return done
 }
 
 // wrappedEntry returns the server's entry behind the relay, unless the client's own lists stand in the way.
 func wrappedEntry(m *machine.Machine, settings claude.Settings, s claude.Server, via []string) (string, error) {
-	// An entry that runs the launcher stays so: that finds a binary on PATH too, and a teammate may need it.
-	viaIsFine := slices.Equal(s.Via(), via) || slices.Equal(s.Via(), claude.ViaLauncher())
-	if s.Relayed && viaIsFine {
+	if slices.Equal(s.Via(), via) {
 		return s.Entry(), nil
 	}
 	if file := settings.RefusesRelay(m, s, via); file != "" {

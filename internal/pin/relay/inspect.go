@@ -67,6 +67,7 @@ func (rt *router) inspectOpening(result gjson.Result) (string, error) {
 	}
 	rt.gate.open(opening)
 	rt.capabilities = opening.Capabilities
+	rt.report.listed = rt.report.listed || !rt.offers(pin.KindTool)
 	rt.report.setFailure(nil)
 	if !rt.offers(pin.KindTool) {
 		rt.report.historyDue = true // with no listing to come, this is all that the history will get
@@ -99,6 +100,7 @@ func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (
 	// The client uses no tool before its last page, and Claude Code takes the cursor "" for the end too.
 	// Reporting after every page would take a listing of 2,000 tools on 200 pages from 1.7 s to over 4.
 	if l.cursor == "" {
+		rt.report.listed = rt.report.listed || kind == pin.KindTool
 		rt.report.publish()
 	}
 	if isLastPage && rt.readyForHistory() {

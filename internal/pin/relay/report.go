@@ -33,6 +33,7 @@ type reporter struct {
 	failure     error                       // why the server cannot be reached or read
 	published   *standing.RelayRecord       // the last record
 	loggedItems map[standing.RelayItem]bool // those of the last record
+	listed      bool                        // the server has listed its tools, or offers none
 	historyDue  bool                        // something was served that the history does not have
 }
 
@@ -105,6 +106,8 @@ func (rp *reporter) newRecord(drift pin.Drift) standing.RelayRecord {
 		record.Facts.Status = policy.PinUnverified
 		record.Facts.Detail = mcp.Cause(rp.failure)
 	}
+	mayServe := record.Facts.Status == policy.PinOK || record.Facts.Status == policy.PinUnpinned
+	record.Starting = mayServe && !rp.listed
 	for _, change := range drift {
 		record.Items = append(record.Items, standing.RelayItem{
 			Kind:     change.Item().Kind.String(),

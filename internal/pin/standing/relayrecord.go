@@ -27,6 +27,8 @@ type RelayRecord struct {
 	Facts  policy.PinFacts // of the server as a whole; PinOK if only single tools or prompts differ
 	Items  []RelayItem
 	Tools  []string // from MatchingTools; nil from a relay of the first release
+	// Starting is set until the server has listed its tools, or is known to serve none.
+	Starting bool
 }
 
 // A RelayItem is a part of the server that differs from its pin.
@@ -86,13 +88,14 @@ const (
 //
 // A relay runs on while hookpin is upgraded, so the hook may read another release's file.
 type recordFile struct {
-	Version int         `json:"version"`
-	Lock    string      `json:"lock"` // a file beside this one, which the relay keeps locked while it runs
-	Source  string      `json:"source"`
-	Status  string      `json:"status,omitempty"` // one of the words below
-	Cause   string      `json:"cause,omitempty"`  // holds no text that the server wrote
-	Items   []RelayItem `json:"items,omitempty"`
-	Tools   []string    `json:"tools"`
+	Version  int         `json:"version"`
+	Lock     string      `json:"lock"` // a file beside this one, which the relay keeps locked while it runs
+	Source   string      `json:"source"`
+	Status   string      `json:"status,omitempty"` // one of the words below
+	Cause    string      `json:"cause,omitempty"`  // holds no text that the server wrote
+	Items    []RelayItem `json:"items,omitempty"`
+	Tools    []string    `json:"tools"`
+	Starting bool        `json:"starting,omitempty"`
 }
 
 // The words for a status in a recordFile.
@@ -189,7 +192,7 @@ func readIfRunning(path string) (*RelayRecord, error) {
 	case !isLocked(f.lockPath(path)):
 		return nil, nil
 	}
-	return &RelayRecord{Source: f.Source, Facts: f.facts(), Items: f.Items, Tools: f.Tools}, nil
+	return &RelayRecord{Source: f.Source, Facts: f.facts(), Items: f.Items, Tools: f.Tools, Starting: f.Starting}, nil
 }
 
 func readRecordFile(path string) (recordFile, error) {
@@ -251,13 +254,14 @@ func belongsToRunningRelay(path string) bool {
 // Write replaces the record.
 func (w *RelayWriter) Write(r RelayRecord) error {
 	data, err := json.Marshal(recordFile{
-		Version: recordVersion,
-		Lock:    filepath.Base(w.lockPath),
-		Source:  r.Source,
-		Status:  storedStatus(r.Facts),
-		Cause:   r.Facts.Detail,
-		Items:   r.Items,
-		Tools:   r.Tools,
+		Version:  recordVersion,
+		Lock:     filepath.Base(w.lockPath),
+		Source:   r.Source,
+		Status:   storedStatus(r.Facts),
+		Cause:    r.Facts.Detail,
+		Items:    r.Items,
+		Tools:    r.Tools,
+		Starting: r.Starting,
 	})
 	if err != nil {
 		return err

@@ -35,6 +35,7 @@ func clientAgeAt(source string) clientAge {
 
 // Start checks the session's servers afresh, and tells the person what is wrong. source is SessionStart's.
 func (t *Tracker) Start(ctx context.Context, source string) {
+	began := time.Now()
 	checks, err := t.checkSession(ctx, clientAgeAt(source))
 	if err != nil {
 		t.Notify("the servers' verdicts cannot be kept, so they are checked again and again: " + err.Error() +
@@ -49,6 +50,9 @@ func (t *Tracker) Start(ctx context.Context, source string) {
 	}
 	if len(wrong) > 0 {
 		t.Notify(t.describe(wrong))
+	}
+	if clientAgeAt(source) != runningClient {
+		t.awaitRelays(ctx, began)
 	}
 	t.TellOfRelays()
 }
@@ -94,8 +98,7 @@ func (t *Tracker) checkSession(ctx context.Context, age clientAge) ([]savedCheck
 
 // sortServers returns the servers that the hook must check itself, and names the others in start.
 func (t *Tracker) sortServers(age clientAge) (direct []claude.Server, start sessionStart) {
-	// An older client does not say whether it has anyone to ask.
-	clientAsks := t.Machine.Env.Get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+	clientAsks := t.isAttended()
 	for _, s := range t.Config().Servers {
 		// Until a relay has had time to write its record, only the configuration can say that there is one.
 		relayed := s.Relayed

@@ -1,11 +1,13 @@
 package files
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const (
@@ -95,4 +97,22 @@ func OpenPrivate(path string, flag int) (*os.File, error) {
 		return nil, err
 	}
 	return os.OpenFile(path, flag|os.O_CREATE, privateFile)
+}
+
+// MoveAside gets a file that is in use out of the way, and calls change. If that fails, the file is put back.
+// It goes to the temp folder or, where that is on another disk, stays for RemoveUnfinished.
+func MoveAside(path string, change func() error) error {
+	name := strings.Replace(unfinished, "*", rand.Text(), 1)
+	aside := filepath.Join(os.TempDir(), name)
+	if os.Rename(path, aside) != nil {
+		aside = filepath.Join(filepath.Dir(path), name)
+		if err := os.Rename(path, aside); err != nil {
+			return err
+		}
+	}
+	if err := change(); err != nil {
+		return errors.Join(err, os.Rename(aside, path))
+	}
+	_ = os.Remove(aside) // it may still be in use
+	return nil
 }

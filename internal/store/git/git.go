@@ -67,9 +67,9 @@ type Exclusion struct {
 	Before, After []byte // Before is nil if there is no such file
 }
 
-// Exclude returns the edit that makes the repository around dir ignore pattern, in all its work trees.
-// It returns nil if the pattern is there already, or dir is in no repository.
-func Exclude(dir, pattern string) (*Exclusion, error) {
+// Exclude returns the edit that makes the repository around dir ignore patterns, in all its work trees.
+// It returns nil if they are there already, or dir is in no repository.
+func Exclude(dir string, patterns ...string) (*Exclusion, error) {
 	repository, _ := machine.FindRepository(dir)
 	if repository.Dir == "" {
 		return nil, nil
@@ -79,12 +79,14 @@ func Exclude(dir, pattern string) (*Exclusion, error) {
 	if err != nil && !files.Missing(err) {
 		return nil, err
 	}
+	missing := slices.Clone(patterns)
 	for line := range strings.Lines(string(before)) {
-		if strings.TrimSpace(line) == pattern {
-			return nil, nil
-		}
+		missing = slices.DeleteFunc(missing, func(pattern string) bool { return pattern == strings.TrimSpace(line) })
 	}
-	added := pattern + "\n"
+	if len(missing) == 0 {
+		return nil, nil
+	}
+	added := strings.Join(missing, "\n") + "\n"
 	if len(before) > 0 && !bytes.HasSuffix(before, []byte("\n")) {
 		added = "\n" + added
 	}
