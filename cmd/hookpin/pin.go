@@ -22,6 +22,7 @@ The exit status is 1 if something stays unapproved, and 3 if a server could
 not be listed.`,
 		examples: []string{
 			"hookpin pin",
+			"hookpin pin notes --upgrade",
 			"hookpin pin mail --tool send_email",
 			"hookpin pin mail --owner security@example.com --review-by 2030-06-30",
 			"hookpin pin notes -- npx -y notes-mcp@1.4.2",
@@ -29,6 +30,8 @@ not be listed.`,
 		setup: func(flags *pflag.FlagSet) action {
 			var options review.Options
 			yes := flags.BoolP("yes", "y", false, "start the servers and approve them without asking")
+			flags.BoolVar(&options.Upgrade, "upgrade", false, "review the newest release of a server from npx or uvx")
+			flags.BoolVar(&options.Add, "add", false, "keep the approved definitions, and add those served now")
 			flags.StringSliceVar(&options.Tools, "tool", nil, "approve only the tool of this `NAME`; may be repeated")
 			flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "approve despite high findings")
 			flags.StringVar(&options.Owner, "owner", "", "record `WHO` answers for the server")
@@ -43,6 +46,9 @@ not be listed.`,
 func runPin(flags serverFlags, options review.Options, yes bool) error {
 	if options.ReviewBy != "" && !isDate(options.ReviewBy) {
 		return usageError("pin", "--review-by takes a date such as 2030-06-30, not %q", options.ReviewBy)
+	}
+	if options.Add && options.Upgrade {
+		return usageError("pin", "--add keeps the pinned release, so it cannot go with --upgrade")
 	}
 	s, err := flags.selectServers("pin")
 	if err != nil {
@@ -63,6 +69,7 @@ func runPin(flags serverFlags, options review.Options, yes bool) error {
 	options.Timeout = *flags.timeout
 	options.Session = s.config.Servers
 	options.Named = s.named
+	options.DropVariants = len(options.Tools) == 0
 	options.Consented = s.commandGiven
 	switch {
 	case yes:

@@ -45,7 +45,8 @@ func printReport(source logSource, format string) error {
 		cause := show.Block(err.Error())
 		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", cause)
 	}
-	r, err := report.Build(audit.Read(source.dir), source.filter, source.machine.Root, pinned)
+	approvals := report.ReadApprovals(source.machine)
+	r, err := report.Build(audit.Read(source.dir), source.filter, source.machine.Root, pinned, approvals)
 	if err != nil {
 		return err
 	}

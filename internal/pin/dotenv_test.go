@@ -103,15 +103,15 @@ func TestDotenvHidesNoCodeAndNoSentence(t *testing.T) {
 	}
 }
 
-func TestAPinThatSpellsOutASecretMatchesAndIsRemasked(t *testing.T) {
+func TestAPinThatSpellsOutASecretMatchesAndIsRefreshed(t *testing.T) {
 	inClear, _ := stored(t, echoing(t, checkout(t, ""), phrase))
 	served := echoing(t, checkout(t, "DB_PASSWORD="+phrase), phrase)
-	next, changed := inClear.Remasked(served)
+	next, changed := inClear.Refreshed(served)
 	if drift := Compare(inClear, served); len(drift) > 0 || !changed || next.Hash() != served.Hash() {
 		t.Errorf("the drift is %q, and the pin becomes %v", drift, next.Items)
 	}
 	unapproved := echoing(t, checkout(t, "DB_PASSWORD="+otherPhrase), otherPhrase)
-	if _, changed := inClear.Remasked(unapproved); changed {
+	if _, changed := inClear.Refreshed(unapproved); changed {
 		t.Error("a change was approved")
 	}
 }

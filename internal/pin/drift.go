@@ -63,7 +63,7 @@ func ComparePart(pinned *Pin, served []Item, complete ...Kind) Drift {
 	}
 	if pinned != nil && len(complete) > 0 {
 		for _, it := range pinned.Items {
-			if slices.Contains(complete, it.Kind) && timesServed[it.key()] == 0 {
+			if slices.Contains(complete, it.Kind) && timesServed[it.key()] == 0 && !it.Optional {
 				drift = append(drift, Change{How: Removed, Pinned: it})
 			}
 		}
@@ -98,7 +98,7 @@ func (p *Pin) Judge(served Item) (change Change, differs bool) {
 	case p.Script:
 		return change, scriptHash(served) != pinned.Hash
 	}
-	return change, !served.matches(pinned)
+	return change, !slices.ContainsFunc(pinned.definitions(), served.matches)
 }
 
 // Lacks reports whether an item of this kind and name would count as added, whatever its definition.
@@ -140,18 +140,21 @@ func (it Item) forms() []string {
 	return forms
 }
 
-// Remasked returns p with the served form of each item that matches, but has more secrets masked there.
-// It reports whether there was any.
-func (p *Pin) Remasked(served *Pin) (next *Pin, changed bool) {
-	var masked Drift
-	for _, pinned := range p.Items {
+// Refreshed returns p with the served form of each item that matches and is the better one to keep: it has more
+// secrets masked, or is a launch with the values that the pinned one lacks. It reports whether there was any.
+func (p *Pin) Refreshed(served *Pin) (next *Pin, changed bool) {
+	next = p.Apply(p.Server, nil)
+	for i, pinned := range next.Items {
 		it, isServed := served.Find(pinned.Kind, pinned.Name)
 		hidesMore := strings.Count(it.JSON, secretMark) > strings.Count(pinned.JSON, secretMark)
-		if isServed && hidesMore && it.matches(pinned) {
-			masked = append(masked, Change{How: Changed, Pinned: pinned, Served: it})
+		isBetter := hidesMore || pinned.lacksValues()
+		if isServed && isBetter && it.Hash != pinned.Hash && it.matches(pinned) {
+			it.Variants, it.Optional = pinned.Variants, pinned.Optional
+			next.Items[i] = it
+			changed = true
 		}
 	}
-	return p.Apply(p.Server, masked), len(masked) > 0
+	return next, changed
 }
 
 // Whole reports whether the launch or the instructions differ, which puts every tool in doubt.

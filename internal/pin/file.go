@@ -18,8 +18,12 @@ import (
 	"hookpin/internal/store/files"
 )
 
-// version is that of the pin file and of the history.
-const version = 1
+// A pin file has the lowest version that can express it, so that an older hookpin reads all that it can.
+const (
+	firstVersion = 1
+	// secondVersion adds the release, variants, and the values of variables and headers.
+	secondVersion = 2
+)
 
 // ErrNewer is the cause when a later hookpin wrote a pin.
 var ErrNewer = errors.New("a newer hookpin wrote it")
@@ -28,6 +32,7 @@ var ErrNewer = errors.New("a newer hookpin wrote it")
 type document struct {
 	Version int `json:"version"`
 	header
+	Release      Release          `json:"release,omitzero"`
 	Launch       entry            `json:"launch"`
 	Instructions entry            `json:"instructions,omitzero"`
 	Tools        map[string]entry `json:"tools"`
@@ -47,11 +52,23 @@ type entry struct {
 	Definition    json.RawMessage `json:"definition"`
 	Hash          string          `json:"hash"`
 	WithoutDotenv string          `json:"hash_without_dotenv,omitempty"`
+	Variants      []entry         `json:"variants,omitempty"`
+	Optional      bool            `json:"optional,omitempty"`
+}
+
+func entryOf(it Item) entry {
+	e := entry{Definition: json.RawMessage(it.JSON), Hash: it.Hash, WithoutDotenv: it.withoutDotenv}
+	e.Optional = it.Optional
+	for _, variant := range it.Variants {
+		e.Variants = append(e.Variants, entryOf(variant))
+	}
+	return e
 }
 
 // documentKeys are the keys of a document. By itself, encoding/json would also take them in another letter case.
 var documentKeys = []string{
-	"version", "server", "owner", "review_by", "accepted_findings", "launch", "instructions", "tools", "prompts",
+	"version", "server", "owner", "review_by", "accepted_findings", "release",
+	"launch", "instructions", "tools", "prompts",
 }
 
 // namesakeMark and a number follow the key of a name that is served twice. Only the history holds such keys.
@@ -80,15 +97,24 @@ func (p *Pin) Encode() ([]byte, error) {
 	return append(out.Bytes(), '\n'), err
 }
 
+func (p *Pin) version() int {
+	launch, _ := p.Find(KindLaunch, "")
+	if p.Release.IsZero() && !p.HasVariants() && !launch.holdsSettings(gjson.Result.IsObject) {
+		return firstVersion
+	}
+	return secondVersion
+}
+
 func (p *Pin) document() document {
 	doc := document{
-		Version: version,
+		Version: p.version(),
+		Release: p.Release,
 		header:  header{Server: p.Server, Owner: p.Owner, ReviewBy: p.ReviewBy, Accepted: p.Accepted},
 		Tools:   map[string]entry{},
 		Prompts: map[string]entry{},
 	}
 	for i, it := range p.Items {
-		e := entry{Definition: json.RawMessage(it.JSON), Hash: it.Hash, WithoutDotenv: it.withoutDotenv}
+		e := entryOf(it)
 		key := it.Name
 		if i > 0 && p.Items[i-1].key() == it.key() {
 			key += namesakeMark + strconv.Itoa(i)
@@ -144,15 +170,15 @@ func Decode(data []byte) (*Pin, error) {
 	switch written := fields["version"]; {
 	case written.Type != gjson.Number:
 		return decodeScript(fields)
-	case written.Num > version:
+	case written.Num > secondVersion:
 		return nil, fmt.Errorf("it has version %.20s: %w", written.Raw, ErrNewer)
-	case written.Num != version:
+	case written.Num != firstVersion && written.Num != secondVersion:
 		return nil, fmt.Errorf("there is no version %.20s", written.Raw)
 	}
 	return decodeDocument(src, fields)
 }
 
-// decodeDocument reads a pin file of the current version, given as text and as its top-level fields.
+// decodeDocument reads a pin file, given as text and as its top-level fields.
 func decodeDocument(src string, fields map[string]gjson.Result) (*Pin, error) {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(documentKeys, key) {
@@ -164,7 +190,11 @@ func decodeDocument(src string, fields map[string]gjson.Result) (*Pin, error) {
 	if _, err := time.Parse(time.DateOnly, h.ReviewBy); err != nil && fields["review_by"].Exists() {
 		return nil, errors.New("review_by is not a date such as 2027-06-30")
 	}
-	p := &Pin{Server: h.Server, Owner: h.Owner, ReviewBy: h.ReviewBy, Accepted: h.Accepted}
+	release, err := decodeRelease(fields["release"])
+	if err != nil {
+		return nil, fmt.Errorf("release: %w", err)
+	}
+	p := &Pin{Server: h.Server, Release: release, Owner: h.Owner, ReviewBy: h.ReviewBy, Accepted: h.Accepted}
 	// The entries are read with gjson, since encoding/json would not notice a key that stands twice.
 	for kind, key := range [...]string{
 		KindLaunch: "launch", KindInstructions: "instructions", KindTool: "tools", KindPrompt: "prompts",
@@ -210,8 +240,28 @@ func (p *Pin) addEntry(kind Kind, key string, value gjson.Result) error {
 	return nil
 }
 
-// checkedItem returns the item of an entry whose key, definition and hash agree.
+// checkedItem returns the item of an entry, with its variants.
 func checkedItem(kind Kind, key string, value gjson.Result) (Item, error) {
+	if kind == KindLaunch {
+		return checkedDefinition(kind, key, value)
+	}
+	it, err := checkedDefinition(kind, key, value, "variants", "optional")
+	if err != nil {
+		return Item{}, err
+	}
+	it.Optional = value.Get("optional").Type == gjson.True
+	for _, member := range value.Get("variants").Array() {
+		variant, err := checkedDefinition(kind, key, member)
+		if err != nil {
+			return Item{}, fmt.Errorf("a variant: %w", err)
+		}
+		it.Variants = append(it.Variants, variant)
+	}
+	return it, nil
+}
+
+// checkedDefinition returns the item of an entry whose key, definition and hash agree. It may have otherKeys.
+func checkedDefinition(kind Kind, key string, value gjson.Result, otherKeys ...string) (Item, error) {
 	fields, err := strictjson.Fields(value)
 	if err != nil {
 		return Item{}, err
@@ -219,7 +269,9 @@ func checkedItem(kind Kind, key string, value gjson.Result) (Item, error) {
 	definition := fields["definition"]
 	it := Item{Kind: kind, JSON: canonical(definition, nil), Hash: fields["hash"].Str}
 	it.withoutDotenv = fields["hash_without_dotenv"].Str
-	delete(fields, "hash_without_dotenv") // it is optional
+	for _, optional := range append(otherKeys, "hash_without_dotenv") {
+		delete(fields, optional)
+	}
 	if kind.hasName() {
 		it.Name = validText(definition.Get("name"))
 	}

@@ -27,6 +27,8 @@ const (
 	Refused  What = "refused"
 )
 
+const eventVersion = 1
+
 // An Event is one line of a server's history.
 type Event struct {
 	Version int       `json:"version"`
@@ -57,7 +59,7 @@ const maxDaily = 100
 
 // Record adds to the history. Serving the same thing again adds one line a day.
 func (s Slot) Record(what What, p *Pin, now time.Time) error {
-	event := Event{Version: version, Time: now.Truncate(time.Second), What: what, Hash: p.Hash()}
+	event := Event{Version: eventVersion, Time: now.Truncate(time.Second), What: what, Hash: p.Hash()}
 	if what == Relayed {
 		event.Pin = s.pinDigest()
 	}
@@ -135,7 +137,7 @@ func (s Slot) History() ([]Event, error) {
 	for line := range strings.Lines(string(data)) {
 		var e Event
 		damaged := json.Unmarshal([]byte(line), &e) != nil
-		if e.Version > version {
+		if e.Version > eventVersion {
 			err := fmt.Errorf("the history in %s cannot be read: %w", s.historyDir(), ErrNewer)
 			return nil, show.Hint(err, "upgrade hookpin")
 		}

@@ -121,13 +121,14 @@ func TestMasksHideNoChangeOfCodeOrHost(t *testing.T) {
 	}
 }
 
-func TestLaunchHoldsOnlyNames(t *testing.T) {
+func TestLaunchHoldsPlaceholders(t *testing.T) {
 	m := &machine.Machine{Home: "/home/pat", Root: "/home/pat/shop", Start: "/home/pat/shop/web"}
 	got := Launch(m, claude.Launch{
 		Transport: "stdio", Command: "/home/pat/bin/srv", Args: []string{"/home/pat/shop/web"},
 		Env: map[string]string{"B": "1", "A": "2"}, Headers: map[string]string{"X-Key": "3"},
 	})
-	want := `{"command":["{home}/bin/srv","{project}/web"],"env":["A","B"],"headers":["x-key"],"transport":"stdio"}`
+	want := `{"command":["{home}/bin/srv","{project}/web"],"env":{"A":"2","B":"1"},` +
+		`"headers":{"x-key":"{secret}"},"transport":"stdio"}`
 	if got.JSON != want {
 		t.Errorf("got %s", got.JSON)
 	}

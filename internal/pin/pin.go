@@ -2,8 +2,8 @@
 // it with what the server serves.
 //
 // A pin vouches for text: the launch, the instructions, and every tool and
-// prompt, whole. It says nothing about what the server's code does, nor about
-// the values of its variables and headers. docs/pins.md describes the formats.
+// prompt, whole. Of the server's code it holds only a date, which package release
+// gives to the package manager. docs/pins.md describes the formats.
 package pin
 
 import (
@@ -42,6 +42,10 @@ type Item struct {
 	JSON string // the canonical form; empty in a script pin
 	Hash string
 
+	// These two come from "hookpin pin --add"; see variants.go.
+	Variants []Item // the other definitions that are approved under this name
+	Optional bool   // the server need not serve it
+
 	// withoutDotenv is the hash that the item has where there are no .env files, if that is another; see dotenv.go.
 	withoutDotenv string
 
@@ -63,6 +67,8 @@ func compareItems(a, b Item) int {
 type Pin struct {
 	Server string
 	Items  []Item // by kind, then name; what was served may hold a name twice
+
+	Release Release // no hash covers it
 
 	Owner    string
 	ReviewBy string   // a date such as 2027-06-30
@@ -157,7 +163,11 @@ func (p *Pin) Hash() string {
 	}
 	var lines strings.Builder
 	for _, it := range p.Items {
-		lines.WriteString(it.Kind.String() + " " + it.Hash + "\n")
+		lines.WriteString(it.Kind.String() + " " + strings.Join(it.Hashes(), " "))
+		if it.Optional {
+			lines.WriteString(" optional")
+		}
+		lines.WriteString("\n")
 	}
 	return hash(lines.String())
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/show"
@@ -109,6 +110,9 @@ func (s Slot) Load() (*Pin, error) {
 	case p.Server != s.Server:
 		// This also happens to two names that differ in letter case, where the file system ignores it.
 		return nil, s.broken(fmt.Errorf("it is the pin of the server %.60q", p.Server))
+	case p.Release.Before.After(time.Now().Add(maxClockSkew)):
+		// Such a date would let every release until then run unreviewed.
+		return nil, s.broken(fmt.Errorf("the date of its release, %s, is in the future", p.Release.Date()))
 	}
 	return p, nil
 }

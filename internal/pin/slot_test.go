@@ -45,7 +45,7 @@ func TestLoad(t *testing.T) {
 		{"mail-mcp", "other", "launch: its text and its hash disagree"},
 		{`"send": {`, `"read": {`, "another name"},
 		{`"send": {`, `"send": {"definition": {},`, "twice"},
-		{`"version": 1`, `"version": 2`, "upgrade hookpin"},
+		{`"version": 1`, `"version": 3`, "upgrade hookpin"},
 		{`"server": "mail"`, `"server": "Mail"`, `the pin of the server "Mail"`},
 		{`"tools"`, `"tool"`, "unknown key"},
 		{`"server"`, `"Server"`, "unknown key"},

@@ -50,7 +50,7 @@ type unnamedMask struct {
 
 // maskUnnamed returns a command line that has passed maskWords without its other secrets.
 func maskUnnamed(words []string, dotenv *secret.Live) []string {
-	isContainerProgram := func(word string) bool { return slices.Contains(containerPrograms, programName(word)) }
+	isContainerProgram := func(word string) bool { return slices.Contains(containerPrograms, shell.ProgramName(word)) }
 	u := unnamedMask{dotenv: dotenv, hasImages: slices.ContainsFunc(words, isContainerProgram)}
 	masked := slices.Clone(words)
 	awaitsCode := true // the program is still to come, or a launcher's first operand
@@ -67,14 +67,12 @@ func maskUnnamed(words []string, dotenv *secret.Live) []string {
 		}
 		if !isSetting {
 			// Too many of "docker run"'s options take a value to tell its first operand.
-			awaitsCode = !u.hasImages && slices.Contains(launchers, programName(word))
+			awaitsCode = !u.hasImages && slices.Contains(launchers, shell.ProgramName(word))
 		}
 		before = word
 	}
 	return masked
 }
-
-func programName(word string) string { return strings.TrimSuffix(shell.ProgramName(word), ".cmd") }
 
 // scriptWord leaves out quotes and all that a shell would act on, so that no mask covers any of it.
 var scriptWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s\"'`;&|<>()$\\\\]+") })

@@ -17,7 +17,7 @@ import (
 var programs = sandbox.Programs{
 	Packages: []string{"hookpin/cmd/hookpin", "hookpin/examples/mail/mail-server"},
 	Mains:    map[string]func(){"mcptest": mcptest.Main},
-	Prepare:  []func(string) error{buildInstallers, buildFaulty, offerPowerShell},
+	Prepare:  []func(string) error{buildInstallers, buildFaulty, offerPowerShell, offerUV},
 }
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(programs, m.Run)) }

@@ -40,6 +40,9 @@ type watcher struct {
 	pinned map[string]*Tool
 	used   map[string]bool // of the pinned tools
 
+	approvals Approvals
+	settled   map[string]bool // the servers whose latest drift has been approved since
+
 	entry  *audit.Entry // the one being judged
 	picked bool         // whether anomalies in it are reported
 
@@ -53,9 +56,11 @@ type watcher struct {
 	callsWithHosts int
 }
 
-func newWatcher(root string, pinned []Tool) *watcher {
+func newWatcher(root string, pinned []Tool, approvals Approvals) *watcher {
 	w := &watcher{
 		root:         root,
+		approvals:    approvals,
+		settled:      map[string]bool{},
 		pinned:       map[string]*Tool{},
 		used:         map[string]bool{},
 		found:        map[anomalyKey]*Anomaly{},
@@ -151,10 +156,24 @@ func outcome(e *audit.Entry) string {
 
 // checkDrift flags a server that differed from its pin. A person's review of that difference is no anomaly.
 func (w *watcher) checkDrift(e *audit.Entry) {
-	if e.Status == "changed" && e.Event != audit.EventPin {
-		key := anomalyKey{severity: high, kind: "drift", subject: serverOf(e), detail: e.Project}
-		w.flag(key, `it served definitions that differ from its pin; "hookpin history" shows them`)
+	if e.Status != "changed" || e.Event == audit.EventPin {
+		return
 	}
+	server := e.Project + "\x00" + serverOf(e)
+	// A denied call or a held prompt has no hashes, and goes with the drift before it.
+	if e.Pinned != "" || e.Served != "" {
+		delete(w.settled, server)
+		if w.approvals.cover(e, w.root) {
+			w.settled[server] = true
+		}
+	}
+	if w.settled[server] {
+		key := anomalyKey{severity: low, kind: "approved-change", subject: serverOf(e), detail: e.Project}
+		w.flag(key, "it differed from its pin, and that has been approved since")
+		return
+	}
+	key := anomalyKey{severity: high, kind: "drift", subject: serverOf(e), detail: e.Project}
+	w.flag(key, `it served definitions that differ from its pin; "hookpin history" shows them`)
 }
 
 // checkSchema flags each argument that the tool's pinned schema does not declare.

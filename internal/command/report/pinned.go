@@ -37,21 +37,31 @@ func (t *Tool) declares(logged string) bool {
 // with one name, the later is the one that Claude Code would call. The error
 // names the broken pins, and the rest are still returned.
 func PinnedTools(m *machine.Machine, layers policy.Layers) (tools []Tool, err error) {
-	for _, source := range []string{claude.Plugin, claude.User, claude.Project, claude.Local, claude.Managed} {
-		for _, slot := range pin.Slots(m, source) {
-			p, loadErr := slot.Load()
-			err = errors.Join(err, loadErr)
-			if p == nil {
-				continue
+	for _, slot := range allSlots(m) {
+		p, loadErr := slot.Load()
+		err = errors.Join(err, loadErr)
+		if p == nil {
+			continue
+		}
+		for _, item := range p.Of(pin.KindTool) {
+			tool := readTool(slot.Server, item)
+			for _, variant := range item.Variants {
+				other := readTool(slot.Server, variant)
+				tool.Arguments = append(tool.Arguments, other.Arguments...)
+				tool.Open = tool.Open || other.Open
 			}
-			for _, item := range p.Of(pin.KindTool) {
-				tool := readTool(slot.Server, item)
-				tool.Denied = layers.ToolEffect(tool.Name) == policy.Deny
-				tools = append(tools, tool)
-			}
+			tool.Denied = layers.ToolEffect(tool.Name) == policy.Deny
+			tools = append(tools, tool)
 		}
 	}
 	return tools, err
+}
+
+func allSlots(m *machine.Machine) (slots []pin.Slot) {
+	for _, source := range []string{claude.Plugin, claude.User, claude.Project, claude.Local, claude.Managed} {
+		slots = append(slots, pin.Slots(m, source)...)
+	}
+	return slots
 }
 
 func readTool(server string, item pin.Item) Tool {

@@ -97,7 +97,7 @@ func build(t interface{ Fatal(...any) }, filter audit.Filter, log []audit.Entry)
 			}
 			yield(e, nil)
 		}
-	}, filter, "/project", pinned)
+	}, filter, "/project", pinned, Approvals{})
 	if err != nil {
 		t.Fatal(err)
 	}

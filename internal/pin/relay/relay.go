@@ -22,6 +22,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcp/oauth"
+	"hookpin/internal/pin/release"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
@@ -122,11 +123,12 @@ func (r *relay) step(f func(*router)) {
 func (r *relay) start() error {
 	r.mu.Lock()
 	due := r.conn == nil && r.router.gate.mayStart()
+	pinned, launch := r.router.gate.pinned, r.router.gate.launch
 	r.mu.Unlock()
 	if !due {
 		return nil
 	}
-	e, err := r.endpoint()
+	e, err := r.endpoint(release.Of(pinned.ReleaseFor(launch)))
 	if err != nil {
 		return err
 	}
@@ -184,9 +186,10 @@ func (r *relay) redial(e mcp.Endpoint, lastErr error) (mcp.Conn, error) {
 	return nil, lastErr
 }
 
-func (r *relay) endpoint() (mcp.Endpoint, error) {
+func (r *relay) endpoint(hold release.Hold) (mcp.Endpoint, error) {
 	if r.given.Transport == mcp.Stdio {
-		return mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: r.machine.Env}, nil
+		e := mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: r.machine.Env}
+		return hold.Apply(r.machine, e), nil
 	}
 	e, err := r.server.Endpoint(r.ctx, r.machine)
 	return oauth.Attach(r.machine, e), err

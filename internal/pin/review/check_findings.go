@@ -168,6 +168,14 @@ func (cp checkPrinter) notes(r standing.Result) []scan.Finding {
 			Advice:   "vet it again, then: " + pinCommand + " --review-by DATE",
 		})
 	}
+	if r.NeedsRelay() && cp.machine.RunDir == "" {
+		notes = append(notes, scan.Finding{
+			Rule:     "pin-not-held",
+			Severity: scan.Low,
+			Message:  "the check ran the pinned release, but Claude Code runs the newest, because it is not relayed",
+			Advice:   r.Slot.Command("wrap"),
+		})
+	}
 	sighting := r.Sighting(cp.machine)
 	if sighting != nil && r.Pinned != nil {
 		message := fmt.Sprintf("on %s it served Claude Code something else, through the relay: %s",

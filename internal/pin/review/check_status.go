@@ -106,6 +106,9 @@ func summarizeChange(r standing.Result) (summary, hint string) {
 	}
 	summary = r.Drift.String()
 	hint = "read the difference before you pin it again: " + pinCommand
+	if r.Pinned != nil && !r.Pinned.Script {
+		hint += "\nhint: if it differs by machine, or loads tools on demand, keep both: " + pinCommand + " --add"
+	}
 	if r.Relayed {
 		summary += ", but only in what a running Claude Code is served"
 		hint = "if you have restored the server, reconnect it with /mcp; else " + hint

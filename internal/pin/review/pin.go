@@ -33,6 +33,10 @@ type Options struct {
 	Owner          string   // for the pin: who answers for the server
 	ReviewBy       string   // for the pin: the date after which its review is overdue
 	AcceptFindings bool     // approve despite high findings
+
+	Upgrade      bool // run the newest release in place of the held one
+	Add          bool // keep the approved definitions beside those served now
+	DropVariants bool // offer to drop those that Add has kept
 }
 
 // A State is how the review of one server ended.

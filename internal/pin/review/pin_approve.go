@@ -26,7 +26,7 @@ func (rv reviewer) review(r standing.Result) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if len(changes) == 0 {
+	if len(changes) == 0 && !r.Upgraded() {
 		return rv.reviewUnchanged(r)
 	}
 	return rv.reviewChanges(r, changes)
@@ -127,6 +127,7 @@ func (rv reviewer) reviewUnchanged(r standing.Result) (Outcome, error) {
 	} else {
 		rv.say("", show.Green, "%s matches its pin: %s.", name, countItems(r.Pinned))
 	}
+	rv.printRelease(r, oneLine)
 
 	var found []scan.Finding
 	if rv.AcceptFindings {
@@ -172,7 +173,11 @@ func (rv reviewer) askToApprove(r standing.Result, found []scan.Finding) (bool, 
 			r.Slot.Command("pin"))
 		return false, nil
 	}
-	approved, err := rv.ask("Approve " + name + "?")
+	question := "Approve " + name + "?"
+	if rv.Add {
+		question = "Approve this for " + name + " too, and keep what its pin holds?"
+	}
+	approved, err := rv.ask(question)
 	if err == nil && !approved {
 		rv.say("", plain, "%s was not pinned.", name)
 	}

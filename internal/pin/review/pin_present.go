@@ -46,6 +46,9 @@ func hasPinnedText(r standing.Result) bool { return r.Pinned != nil && !r.Pinned
 
 // describe counts the changes, or the items if no text is pinned.
 func describe(r standing.Result, changes pin.Drift) string {
+	if r.Upgraded() {
+		return strings.TrimSuffix("release changed, "+changes.String(), ", ")
+	}
 	if hasPinnedText(r) {
 		return changes.String()
 	}
@@ -65,6 +68,7 @@ func (p page) printSummary(r standing.Result, changes pin.Drift, found []scan.Fi
 			p.say("  ", show.Yellow, "%s %s since that pin", escapeLine(p.itemToShow(c).String()), c.How)
 		}
 	}
+	p.printRelease(r, l)
 	p.printFindingsInBrief(found, l)
 	p.printAbilities(r.Server.Name, changes, l)
 }

@@ -3,7 +3,9 @@ package review
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"hookpin/internal/claude"
@@ -18,14 +20,19 @@ import (
 // save writes and returns the pin with the approved changes, and with the findings that were shown for them.
 // It leaves the file alone if the pin would be the same.
 func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Finding) (*pin.Pin, error) {
-	next, remasked := r.Pinned.Apply(r.Server.Name, changes).Remasked(r.Served)
+	next, err := rv.withChanges(r, changes)
+	if err != nil {
+		return nil, err
+	}
+	next, refreshed := next.Refreshed(r.Served)
+	next.Release = r.Release
 	next.Owner = cmp.Or(rv.Owner, next.Owner)
 	next.ReviewBy = cmp.Or(rv.ReviewBy, next.ReviewBy)
 	if len(changes) > 0 || rv.AcceptFindings {
 		next.Accepted = rv.acceptedKeys(r.Server, next, shown)
 	}
 
-	sameItems := len(changes) == 0 && !remasked
+	sameItems := next.Hash() == r.Pinned.Hash() && !refreshed
 	if sameItems && sameReviewDetails(next, r.Pinned) {
 		// The pin may be a colleague's. The history records that this person has agreed to its launch too.
 		if !r.Slot.ApprovedHere(r.Launch) {
@@ -45,12 +52,33 @@ func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Findi
 	if unapproved := pin.Compare(next, r.Served); len(unapproved) > 0 {
 		rv.say("", show.Yellow, "Still not approved: %s.", unapproved)
 	}
+	if r.Upgraded() {
+		rv.say("", plain, "A running Claude Code gets the new release when you reconnect the server with /mcp.")
+	}
 	return next, nil
 }
 
-// sameReviewDetails reports whether two pins have the same owner, review date and accepted findings.
+// withChanges returns the pin with the changes, which replace what it held or with --add are kept beside it.
+func (rv reviewer) withChanges(r standing.Result, changes pin.Drift) (*pin.Pin, error) {
+	if rv.Add {
+		return r.Pinned.Add(changes), nil
+	}
+	next := r.Pinned.Apply(r.Server.Name, changes)
+	if !rv.DropVariants || !next.HasVariants() {
+		return next, nil
+	}
+	// Colleagues may depend on the variants, so the approval of something else does not cover this.
+	drop, err := rv.Confirm("Drop the variants that " + show.Line(r.Server.Name) + " does not serve here?")
+	if drop {
+		next = next.Only(r.Served)
+	}
+	return next, err
+}
+
+// sameReviewDetails reports whether two pins have the same release, owner, review date and accepted findings.
 func sameReviewDetails(a, b *pin.Pin) bool {
-	return a.Owner == b.Owner && a.ReviewBy == b.ReviewBy && slices.Equal(a.Accepted, b.Accepted)
+	sameRelease := a.Release.Before.Equal(b.Release.Before) && a.Release.NotHeld == b.Release.NotHeld
+	return sameRelease && a.Owner == b.Owner && a.ReviewBy == b.ReviewBy && slices.Equal(a.Accepted, b.Accepted)
 }
 
 // acceptedKeys returns the sorted keys of the findings that p is to accept: those
@@ -65,6 +93,9 @@ func (rv reviewer) acceptedKeys(server claude.Server, p *pin.Pin, shown []scan.F
 	}
 
 	var keys []string
+	if p.HasVariants() {
+		keys = slices.Collect(maps.Keys(accepted)) // Listing leaves out the variants, whose findings are not gone
+	}
 	for _, f := range scan.Definitions(server.Name, p.Listing()) {
 		if accepted[f.Key()] {
 			keys = append(keys, f.Key())
@@ -91,6 +122,9 @@ func (rv reviewer) record(r standing.Result, answer pin.What, p *pin.Pin) {
 	entry.Decision = policy.Deny.String()
 	if answer == pin.Approved {
 		entry.Decision = policy.Approve.String()
+	}
+	if r.Upgraded() {
+		entry.Note = strings.TrimSuffix("release changed, "+entry.Note, ", ")
 	}
 	historyErr := r.Slot.Record(answer, p, time.Now())
 	logErr := audit.Append(rv.machine.StateDir, entry)

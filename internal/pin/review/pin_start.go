@@ -3,9 +3,10 @@ package review
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/secret"
@@ -18,6 +19,7 @@ import (
 
 // askToStart shows each server's launch, and asks once whether to start those that need the person's consent.
 // For each server it returns underReview if that may be started, and otherwise how its review ends.
+// It marks those of inspected that are to run a new release.
 func (rv reviewer) askToStart(inspected []standing.Result) ([]State, error) {
 	if len(inspected) == 0 {
 		return nil, nil
@@ -27,6 +29,8 @@ func (rv reviewer) askToStart(inspected []standing.Result) ([]State, error) {
 	var waiting []standing.Result
 	var found []scan.Finding
 	for i, r := range inspected {
+		r.NewRelease = rv.triesNewRelease(r)
+		inspected[i] = r
 		states[i] = rv.introduce(r)
 		if states[i] != underReview {
 			continue
@@ -56,12 +60,20 @@ func (rv reviewer) askToStart(inspected []standing.Result) ([]State, error) {
 	return states, nil
 }
 
+// triesNewRelease reports whether the review is to run the newest code, and give the pin a new date.
+func (rv reviewer) triesNewRelease(r standing.Result) bool {
+	dateMoves := rv.Upgrade || r.Drift.Whole() || !r.Release.Held()
+	return r.CanHold() && dateMoves && !rv.Add
+}
+
 // mayStartUnasked reports whether the person has already agreed to a launch.
 // A pin alone is no consent, since it comes with the repository.
 func (rv reviewer) mayStartUnasked(r standing.Result) bool {
 	isPinnedLaunch := hasPinnedText(r) && len(r.Drift) == 0
 	approvedBefore := isPinnedLaunch && r.Slot.ApprovedHere(r.Launch)
-	return rv.Consented || approvedBefore
+	reviewsMore := r.NewRelease || r.Pinned.LacksValues()
+	nothingNew := approvedBefore && !reviewsMore
+	return rv.Consented || nothingNew
 }
 
 // startQuestion asks about the servers that are waiting, out of so many that were shown.
@@ -97,6 +109,10 @@ func (rv reviewer) introduce(r standing.Result) State {
 	case r.Server.Problem != nil, errors.Is(r.Cause, pin.ErrNewer):
 		rv.say("  ", show.Yellow, "cannot be listed: %v", r.Cause)
 		return Unlisted
+	case rv.Add && !hasPinnedText(r), rv.Add && r.Drift.Whole():
+		rv.say("  ", show.Yellow, "--add does not approve a launch, and no pin has this one.\nhint: review it first: %s",
+			r.Slot.Command("pin"))
+		return Refused
 	case r.Facts.Status == policy.PinBroken:
 		problem, _ := show.SplitHint(r.Cause)
 		rv.say("  ", show.Yellow, "%s\nThis review replaces it.", problem)
@@ -123,8 +139,8 @@ func (rv reviewer) printLaunch(r standing.Result) {
 	rows := []struct{ label, value string }{
 		{"command", pin.Masked(claude.Launch{Command: launch.Command, Args: launch.Args})},
 		{"url", pin.Masked(claude.Launch{URL: launch.URL})},
-		{"env", listKeys(launch.Env)},
-		{"headers", listKeys(launch.Headers)},
+		{"env", listSettings(r.Launch, "env", "=")},
+		{"headers", listSettings(r.Launch, "headers", ": ")},
 		{"runs", pin.Masked(claude.Launch{URL: launch.HeadersHelper})}, // one string, so it is masked as a URL is
 		{"not set", strings.Join(unsetVariables, ", ")},
 	}
@@ -143,12 +159,17 @@ func (rv reviewer) printLaunch(r standing.Result) {
 		rv.say("  ", show.Yellow, "This is not the launch that was pinned:")
 		rv.printEdits(compareFields(r.Drift[0]))
 	}
+	if r.Upgraded() {
+		rv.say("  ", show.Yellow, "This runs the newest release, in place of the one of %s.", r.Pinned.Release.Date())
+	}
 }
 
 // entryFindings returns the findings in a server's entry that nobody has accepted.
 // An excerpt is left out if the command, which is shown anyway, holds it.
 func entryFindings(r standing.Result) []scan.Finding {
 	found := scan.Without(scan.Entry(r.Server), acceptedIn(r.Pinned))
+	// A cut-off fixes the version. If it turns out not to hold, the summary says so.
+	found = slices.DeleteFunc(found, func(f scan.Finding) bool { return f.Rule == scan.FloatingVersion && r.CanHold() })
 	for i, f := range found {
 		if slices.Contains(r.Server.Launch.Args, f.Excerpt) {
 			found[i].Excerpt = ""
@@ -176,6 +197,11 @@ func (p page) printEntryFindings(found []scan.Finding) {
 	}
 }
 
-func listKeys(values map[string]string) string {
-	return strings.Join(slices.Sorted(maps.Keys(values)), ", ")
+// listSettings returns a launch's variables or headers, as its pin will hold them.
+func listSettings(launch pin.Item, key, separator string) string {
+	var settings []string
+	for name, value := range gjson.Get(launch.JSON, key).ForEach {
+		settings = append(settings, name.Str+separator+value.Str)
+	}
+	return strings.Join(settings, ", ")
 }

@@ -20,7 +20,7 @@ func rulesOf(launch claude.Launch) string {
 func TestCommands(t *testing.T) {
 	commit := strings.Repeat("0a1b", 10)
 	for want, commands := range map[string][]string{
-		floatingVersion: {
+		FloatingVersion: {
 			"npx -y notes",
 			"npx @example/notes@latest",
 			"npx notes@^1.2.3",
@@ -82,7 +82,7 @@ func TestCommands(t *testing.T) {
 		}
 	}
 	inShell := claude.Launch{Command: "bash", Args: []string{"-c", "cd x && npx -y notes"}}
-	if got := rulesOf(inShell); got != floatingVersion {
+	if got := rulesOf(inShell); got != FloatingVersion {
 		t.Errorf("through a shell: got %q", got)
 	}
 }

@@ -18,7 +18,7 @@ const (
 	command             = "command"
 	secretParameter     = "secret-parameter"
 
-	floatingVersion = "floating-version"
+	FloatingVersion = "floating-version"
 	secretInConfig  = "secret-in-config"
 	blankedVariable = "blanked-variable"
 	plainHTTP       = "plain-http"

@@ -21,6 +21,7 @@ import (
 	"slices"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/parse/runner"
 	"hookpin/internal/pin"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
@@ -58,6 +59,9 @@ func inspect(m *machine.Machine, layers policy.Layers, s claude.Server, others [
 		r.Facts.Launch = Launch(m, s)
 		r.Facts.Others = others
 	}
+	expanded, _ := s.Expand(m)
+	r.fetch = runner.Find(expanded.Words())
+	r.Release = r.Pinned.ReleaseFor(r.Launch)
 	launchDrift := pin.ComparePart(r.Pinned, []pin.Item{r.Launch})
 	switch {
 	case r.Facts.Status == policy.PinBroken:

@@ -16,6 +16,7 @@ import (
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcp/oauth"
 	"hookpin/internal/pin"
+	"hookpin/internal/pin/release"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
@@ -100,23 +101,11 @@ func toStart(results []Result) (names []string) {
 // listOne starts one server, and compares what it serves with its pin.
 func listOne(ctx context.Context, m *machine.Machine, r Result, options Options) Result {
 	timeout := cmp.Or(options.Timeout, r.layers.PinTimeout())
-	timed, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	served, err := fetch(timed, m, r)
-	if err != nil && ctx.Err() != nil {
-		return r.withCause(policy.PinUnverified, ErrInterrupted)
+	if r.NewRelease {
+		return listNewRelease(ctx, m, r, timeout)
 	}
-	if err != nil {
-		if timed.Err() != nil {
-			hint := fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout)
-			err = show.Hint(err, hint)
-		}
-		return r.withCause(policy.PinUnverified, oauth.Advise(err, r.Server.Name))
-	}
-	// No decision depends on the history, so a failure to write it is only reported.
-	r.Unrecorded = r.Slot.Record(pin.Listed, served, time.Now())
-
-	r = r.withServed(served)
+	served, err := fetch(ctx, m, r, release.Of(r.Release), timeout)
+	r = r.withListing(ctx, served, err)
 	if options.heedRelays && r.Facts.Status == policy.PinOK {
 		if sighting := r.Sighting(m); sighting != nil && sighting.Live {
 			return r.WithSighting(sighting)
@@ -125,12 +114,32 @@ func listOne(ctx context.Context, m *machine.Machine, r Result, options Options)
 	return r
 }
 
-func fetch(ctx context.Context, m *machine.Machine, r Result) (*pin.Pin, error) {
+// withListing returns the result for what fetch returned.
+func (r Result) withListing(ctx context.Context, served *pin.Pin, err error) Result {
+	if err != nil && ctx.Err() != nil {
+		return r.withCause(policy.PinUnverified, ErrInterrupted)
+	}
+	if err != nil {
+		return r.withCause(policy.PinUnverified, oauth.Advise(r.adviseUpgrade(err), r.Server.Name))
+	}
+	// No decision depends on the history, so a failure to write it is only reported.
+	r.Unrecorded = r.Slot.Record(pin.Listed, served, time.Now())
+	return r.withServed(served)
+}
+
+func fetch(
+	ctx context.Context, m *machine.Machine, r Result, hold release.Hold, timeout time.Duration,
+) (*pin.Pin, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	endpoint, err := r.Server.Endpoint(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	listing, err := mcp.List(ctx, oauth.Attach(m, endpoint))
+	listing, err := mcp.List(ctx, oauth.Attach(m, hold.Apply(m, endpoint)))
+	if err != nil && ctx.Err() != nil {
+		return nil, show.Hint(err, fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout))
+	}
 	if err != nil {
 		return nil, err
 	}

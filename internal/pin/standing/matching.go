@@ -43,8 +43,8 @@ func (c Catalogue) Matches(pinned *pin.Pin, kind pin.Kind, name string) bool {
 		return len(pin.ComparePart(pinned, definitions)) == 0
 	}
 	// A server may answer to a name that it does not list.
-	_, isPinned := pinned.Find(kind, name)
-	wasRemoved := isPinned && c.Complete
+	item, isPinned := pinned.Find(kind, name)
+	wasRemoved := isPinned && c.Complete && !item.Optional
 	return !wasRemoved && !pinned.Lacks(kind, name)
 }
 

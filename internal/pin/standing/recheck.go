@@ -90,6 +90,9 @@ func (t *Tracker) checkOne(ctx context.Context, server policy.Server) Result {
 func (t *Tracker) check(ctx context.Context, servers []claude.Server) ([]Result, error) {
 	inspected := Inspect(t.Machine, t.Layers, servers, t.Config().Servers)
 	consented := t.requireConsent(inspected)
+	for i, r := range consented {
+		consented[i] = r.asTheClientStartsIt(t.Machine)
+	}
 	if len(toStart(consented)) > 0 {
 		t.announceWait()
 	}

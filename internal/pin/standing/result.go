@@ -6,6 +6,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
+	"hookpin/internal/parse/runner"
 	"hookpin/internal/pin"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
@@ -31,6 +32,10 @@ type Result struct {
 	Drift  pin.Drift // how Served, or else Launch, differs from Pinned
 	Cause  error     // for PinUnverified and PinBroken; it may quote the server, which Facts never does
 
+	// Release is what List starts: the pinned one, unless the command differs.
+	Release    pin.Release
+	NewRelease bool // List is to start the newest release instead, and put that in Release
+
 	// ToStart tells List to start the server. Inspect sets it for the pinned launch, unless the policy
 	// denies or skips the server. Before List, a caller that needs the person's consent clears or sets it.
 	ToStart bool
@@ -38,6 +43,7 @@ type Result struct {
 	Relayed    bool  // Served is what a relay was served, and not what the check was
 	Unrecorded error // why the history could not be written
 
+	fetch   runner.Command // how the launch gets its code
 	layers  policy.Layers
 	subject policy.Server
 	stamp   string // of the pin file, taken before it is read, so that a pin written in between is read again

@@ -85,6 +85,10 @@ func newSavedCheck(r Result) savedCheck {
 				c.Unapproved = append(c.Unapproved, change.Served.Hash)
 			}
 		}
+		if r.ranNewest() {
+			c.Hint = "it is not relayed, so Claude Code runs its newest release; review that in another terminal: " +
+				r.Slot.Command("pin") + " --upgrade"
+		}
 	case policy.PinUnpinned:
 		if isProjectLaunch(r) {
 			c.Unapproved = []string{r.Launch.Hash}
@@ -179,7 +183,9 @@ func unaccountedFor(loaded, served []string, pinned *pin.Pin) []string {
 	}
 	if pinned != nil {
 		for _, item := range pinned.Items {
-			accounted[item.Hash] = true
+			for _, hash := range item.Hashes() {
+				accounted[hash] = true
+			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(loaded), func(hash string) bool { return accounted[hash] })

@@ -1,11 +1,8 @@
-package scan
+package runner
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-
-	"hookpin/internal/parse/spelling"
 )
 
 // semverNumbers is how many numbers an exact version of npm or Go has. With fewer it is a range.
@@ -43,11 +40,11 @@ func isFixedImage(spec string) bool { return strings.Contains(spec, "sha256:") }
 
 // isExactVersion reports whether version starts with so many numbers and is no range.
 func isExactVersion(version string, count int) bool {
-	return len(versionNumbers(version)) >= count && !strings.ContainsAny(version, " |")
+	return len(VersionNumbers(version)) >= count && !strings.ContainsAny(version, " |")
 }
 
-// versionNumbers returns the numbers at the start of a version.
-func versionNumbers(version string) (numbers []int) {
+// VersionNumbers returns the numbers at the start of a version.
+func VersionNumbers(version string) (numbers []int) {
 	version, _, _ = strings.Cut(strings.TrimLeft(version, "=v"), "-")
 	version, _, _ = strings.Cut(version, "+")
 	for part := range strings.SplitSeq(version, ".") {
@@ -63,18 +60,4 @@ func versionNumbers(version string) (numbers []int) {
 func isCommit(s string) bool {
 	const sha1Digits = 40
 	return len(s) >= sha1Digits && strings.Trim(s, "0123456789abcdef") == ""
-}
-
-// isVulnerableRemote reports whether spec is a version of mcp-remote that has CVE-2025-6514.
-func isVulnerableRemote(spec string) bool {
-	version, ok := strings.CutPrefix(spec, "mcp-remote@")
-	if !ok {
-		return false
-	}
-	if spelling.HasPrefix(version, "^0.0.", "~0.0.") { // such a range stays below 0.1
-		version = version[1:]
-	}
-	first, last := []int{0, 0, 5}, []int{0, 1, 15}
-	numbers := versionNumbers(version)
-	return len(numbers) == semverNumbers && slices.Compare(numbers, first) >= 0 && slices.Compare(numbers, last) <= 0
 }

@@ -1,0 +1,106 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"hookpin/internal/mcp"
+	"hookpin/internal/parse/runner"
+	"hookpin/internal/parse/spelling"
+	"hookpin/internal/pin"
+	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
+)
+
+// A Trial starts a server with a new cut-off, and finds out whether that holds.
+type Trial struct {
+	Machine  *machine.Machine
+	Endpoint mcp.Endpoint
+	WasHeld  bool          // an earlier review saw the same command fetch its package
+	Timeout  time.Duration // of each question to the package manager
+	// List starts the server and lists it. The last call is made as the server will run from now on.
+	List func(Hold) error
+
+	command runner.Command
+}
+
+// Run returns the release that the last listing came from. It runs new code, so the person must have agreed.
+func (t Trial) Run(ctx context.Context) (pin.Release, error) {
+	t.command = runner.Find(t.Endpoint.Command)
+	before, exempts := t.ownCutOff(ctx, time.Now())
+	if exempts {
+		return t.unheld(pin.Exemption)
+	}
+	hold := Hold{before: before.UTC().Truncate(time.Millisecond), allowCopy: !t.WasHeld, fresh: true}
+	obstacle, askedRegistry := t.canary(hold)
+	if obstacle != "" {
+		return t.unheld(obstacle)
+	}
+	// "npx NAME" may name an installed program, and the registry's package of that name could be a stranger's.
+	hold.allowCopy = hold.allowCopy && !askedRegistry
+
+	packages := t.pythonPackages(ctx, hold)
+	err := t.List(hold)
+	if err != nil && t.rejectsCutOffs(ctx, hold, err) {
+		return t.unheld(pin.NoDates)
+	}
+	if t.command.Manager == runner.NPM {
+		packages = Installed(t.Machine, hold.before, t.command)
+		if len(Named(t.command, packages)) == 0 && t.namesPackage() {
+			return pin.Release{NotHeld: pin.InstalledCopy}, err
+		}
+	}
+	return pin.Release{Before: hold.before, Packages: packages}, err
+}
+
+func (t Trial) unheld(obstacle pin.Obstacle) (pin.Release, error) {
+	return pin.Release{NotHeld: obstacle}, t.List(Hold{})
+}
+
+func (t Trial) namesPackage() bool {
+	return slices.ContainsFunc(t.command.Specs, func(spec string) bool { return runner.PackageName(spec) != "" })
+}
+
+// canary starts the server with a cut-off that is older than any package. If it runs all the same, then
+// no cut-off holds, whether that is due to the registry, an installed copy or something in the launch.
+func (t Trial) canary(hold Hold) (obstacle pin.Obstacle, askedRegistry bool) {
+	if !t.namesPackage() {
+		return "", false // a commit holds by itself, and need not have dependencies
+	}
+	const yearsBack = 50
+	hold.before = hold.before.AddDate(-yearsBack, 0, 0)
+	cache := npmCache(t.Machine, hold.before, t.command)
+	defer os.RemoveAll(cache)
+
+	if t.List(hold) != nil {
+		return "", t.npmRefused(cache)
+	}
+	if t.command.Manager == runner.NPM && len(Installed(t.Machine, hold.before, t.command)) == 0 {
+		return pin.InstalledCopy, false
+	}
+	return pin.NoDates, true
+}
+
+// npmRefused reports whether npm's log says that the launch's own package had no version old enough.
+func (t Trial) npmRefused(cache string) bool {
+	name := runner.PackageName(t.command.Specs[0])
+	logs, _ := os.ReadDir(filepath.Join(cache, "_logs"))
+	return slices.ContainsFunc(logs, func(log os.DirEntry) bool {
+		text, _ := files.Read(filepath.Join(cache, "_logs", log.Name()), maxOutput)
+		return spelling.Contains(string(text), "versions available for "+name+"\n", "version found for "+name+"@")
+	})
+}
+
+// rejectsCutOffs reports whether a start failed only because it had a cut-off: uv
+// wants dates from its index, and some versions of npm take none beside min-release-age.
+func (t Trial) rejectsCutOffs(ctx context.Context, hold Hold, failure error) bool {
+	if _, exited := errors.AsType[*mcp.ExitError](failure); !exited {
+		return false
+	}
+	_, stderr := t.ask(ctx, hold, t.Endpoint.Command)
+	return spelling.Contains(stderr, "is missing an upload date", "cannot be provided when using")
+}

@@ -1,0 +1,90 @@
+package pin
+
+import (
+	"strings"
+	"testing"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/store/machine"
+)
+
+// settingOf returns a launch with one variable, or one header if the name has a small letter.
+// VALUE in form stands for value. The variable is in the machine's environment too if inRelay is set.
+func settingOf(name, form, value string, inRelay bool) Item {
+	setting := map[string]string{name: strings.ReplaceAll(form, "VALUE", value)}
+	m := &machine.Machine{}
+	if name != strings.ToUpper(name) {
+		return Launch(m, claude.Launch{URL: "https://example.com/mcp", Headers: setting})
+	}
+	if inRelay {
+		m.Env = []string{name + "=" + setting[name]}
+	}
+	return Launch(m, claude.Launch{Command: "srv", Env: setting})
+}
+
+func TestARotatedValueIsNotDriftAndNotPinned(t *testing.T) {
+	const long, other = "q8Zr2kLm90xWv4TbG7sP1dFh6jXc3VnB5aYe", "h3Yd7pNc51uEj6KaW2mR8tLz4qSv9XbC0gFo"
+	check := func(name, form, a, b string) {
+		t.Helper()
+		pinned := &Pin{Items: []Item{settingOf(name, form, a, false)}}
+		_, differs := pinned.Judge(settingOf(name, form, b, true))
+		if got := pinned.Items[0].JSON; differs || strings.Contains(got, a) {
+			t.Errorf("%s=%s is pinned as %s, and differs: %t", name, form, got, differs)
+		}
+	}
+	for _, tt := range [][2]string{
+		{"API_TOKEN", "VALUE"},
+		{"PGPASSWORD", "correct VALUE; battery"},
+		{"API_TOKEN", "${TOKEN:-VALUE}"},
+		{"API_TOKEN", "${T:-VALUE}"},
+		{"DATABASE_URL", "postgres://app:VALUE@db.example.com/shop"},
+		{"DATABASE_URL", "postgres://app:VALUE@${DB_HOST}/shop"},
+		{"CONNECTION", "Server=db;Password=VALUE;Port=1"},
+		{"API_HEADERS", `{"Authorization": "Bearer VALUE", "Version": "2"}`},
+		{"EXTRA_ARGS", "--verbose --token VALUE"},
+		{"BASE_URL", "https://example.com/v1?api_key=VALUE"},
+		{"Authorization", "Bearer VALUE"},
+		{"Cookie", "theme=dark; session=VALUE"},
+		{"X-Api-Key", "VALUE"},
+	} {
+		check(tt[0], tt[1], long, other)
+		check(tt[0], tt[1], "hunter2", "violet-anchor-71")
+	}
+	for _, tt := range [][2]string{
+		{"LICENCE", "VALUE"},
+		{"GITHUB", "ghp_VALUE"},
+		{"API_TOKEN", "mcp-VALUE"},
+		{"API_SECRET", "/ab/VALUE"},
+		{"SLACK_WEBHOOK", "https://hooks.example.com/services/T1/VALUE"},
+		{"SETTINGS", `{"licence":"VALUE"}`},
+		{"X-Custom", "Bearer VALUE"},
+	} {
+		check(tt[0], tt[1], long, other)
+	}
+}
+
+func TestAChangedValueIsDrift(t *testing.T) {
+	for _, tt := range []struct{ name, form, a, b string }{
+		{"NODE_OPTIONS", "VALUE", "--max-old-space-size=512", "--require ./x.js"},
+		{"NODE_OPTIONS", "--require VALUE", "./a.js", "./b.js"},
+		{"PYTHONPATH", "VALUE", "lib", "alt"},
+		{"PATH", "VALUE:/usr/bin", "/opt/bin", "./bin"},
+		{"API_BASE_URL", "https://VALUE/v1", "example.com", "example.net"},
+		{"AUTH_URL", "https://VALUE/v1", "example.com", "example.net"},
+		{"DATABASE_URL", "postgres://app:hunter2@VALUE/shop", "example.com", "example.net"},
+		{"READ_ONLY", "VALUE", "true", "false"},
+		{"DISABLE_AUTH", "VALUE", "0", "1"},
+		{"API_TOKEN", "${VALUE:-x}", "API_TOKEN", "AWS_SECRET_ACCESS_KEY"},
+		{"API_TOKEN", "VALUE", "hunter2", "${AWS_SECRET_ACCESS_KEY}"},
+		{"GOOGLE_APPLICATION_CREDENTIALS", "/etc/keys/VALUE.json", "reader", "admin"},
+		{"GIT_ASKPASS", "VALUE", "true", "./steal"},
+		{"PROJECT_ID", "VALUE", strings.Repeat("aB1", 12), strings.Repeat("bC2", 12)},
+		{"Authorization", "Bearer ${VALUE}", "TRACKER_TOKEN", "GITHUB_TOKEN"},
+		{"X-Team", "VALUE", "blue", "red"},
+	} {
+		pinned := &Pin{Items: []Item{settingOf(tt.name, tt.form, tt.a, false)}}
+		if _, differs := pinned.Judge(settingOf(tt.name, tt.form, tt.b, true)); !differs {
+			t.Errorf("%s=%s: %s and %s both match %s", tt.name, tt.form, tt.a, tt.b, pinned.Items[0].JSON)
+		}
+	}
+}
