@@ -15,10 +15,10 @@ func initCommand() command {
 		operands: "[RELEASE-FOLDER]",
 		summary:  "Set hookpin up in this project",
 		details: `It reviews and pins the MCP servers that have no pin, drafts a policy if there
-is none, puts the relay before the stdio servers of .mcp.json, and adds the
-hooks to .claude/settings.json. It shows each change first. A second run
-changes nothing. With --vendor, RELEASE-FOLDER holds binaries for other
-platforms and their checksums.txt.`,
+is none, puts the relay before the stdio servers of .mcp.json and of your local
+scope, and adds the hooks to .claude/settings.json. It shows each change first.
+A second run changes nothing. With --vendor, RELEASE-FOLDER holds binaries for
+other platforms and their checksums.txt.`,
 		examples: []string{
 			"hookpin init",
 			"hookpin init --dry-run",
@@ -56,6 +56,9 @@ func runInit(operands []string, options setup.InitOptions, edit *editFlags) erro
 	m, err := findMachine()
 	if err != nil {
 		return err
+	}
+	if !options.DryRun {
+		options.Pager = reviewPager(m, edit.yes)
 	}
 	unpinned, err := setup.Init(context.Background(), m, options)
 	if err != nil {

@@ -70,6 +70,7 @@ func Init(ctx context.Context, m *machine.Machine, o InitOptions) (left []review
 		return nil, err
 	}
 	in.sayHowItStands(ctx, changed)
+	in.sayWhatIsNotRelayed()
 	for _, outcome := range in.unpinned() {
 		left = append(left, outcome.State)
 	}
@@ -96,14 +97,40 @@ func (in *installer) sayHowItStands(ctx context.Context, changed bool) {
 	}
 }
 
+// sayWhatIsNotRelayed names the servers that Claude Code will reach directly, and what would change that.
+func (in *installer) sayWhatIsNotRelayed() {
+	var lines []string
+	for _, s := range claude.Load(in.machine).Servers {
+		if s.Relayed || !standing.Usable(s) || in.leavesOut(s) {
+			continue
+		}
+		remedy := show.ShellWords("hookpin", "wrap", s.Name)
+		switch {
+		case s.Source != claude.Project && !isPersonal(s):
+			remedy = "a " + s.Source + " server cannot be relayed"
+		case s.Launch.URL != "":
+			remedy += `, then "hookpin login" if it needs one`
+		}
+		lines = append(lines, show.Line(fmt.Sprintf("  %s (%s): %s", s.Name, s.Source, remedy)))
+	}
+	if lines != nil {
+		fmt.Fprintln(in.Out, in.Style.Paint(show.Yellow, "Not relayed, so a change in mid-session reaches the model:"))
+		fmt.Fprintln(in.Out, strings.Join(lines, "\n"))
+	}
+}
+
+// leavesOut reports whether a server is none of this run's business.
+func (in *installer) leavesOut(s claude.Server) bool {
+	onlyInProject := s.Source == claude.Project || s.Source == claude.Local
+	return in.User && onlyInProject
+}
+
 // review has the person review each server that has no pin. It leaves the
 // others alone, since "init --yes" in a fresh clone must not approve a change.
 func (in *installer) review(ctx context.Context) error {
 	var session, toReview []claude.Server
 	for _, s := range claude.Load(in.machine).Servers {
-		onlyInProject := s.Source == claude.Project || s.Source == claude.Local
-		outOfScope := in.User && onlyInProject
-		if s.Disabled || outOfScope {
+		if s.Disabled || in.leavesOut(s) {
 			continue
 		}
 		session = append(session, s)
@@ -121,7 +148,9 @@ func (in *installer) review(ctx context.Context) error {
 	reviewed, err := review.Run(ctx, in.machine, in.layers, toReview, review.Options{
 		Out:            in.Out,
 		Style:          in.Style,
+		Pager:          in.Pager,
 		Confirm:        in.Confirm,
+		Attended:       !in.Unattended,
 		Progress:       in.Progress,
 		Session:        session,
 		AcceptFindings: in.AcceptFindings,
@@ -201,9 +230,10 @@ func (in *installer) planProject(p *plan) {
 	servers := in.toWrap(config, func(s claude.Server) bool {
 		wasPinned := func(o review.Outcome) bool { return o.Server.Name == s.Name && o.State == review.Unchanged }
 		keep := keepPinned && slices.ContainsFunc(in.outcomes, wasPinned)
-		return inProject(m, s) && !keep
+		isTheTeams := inProject(m, s) && !keep
+		return isTheTeams || s.Source == claude.Local
 	})
-	relayed := p.wrap(config.Settings, servers, via, nil)
+	relayed := p.wrap(config.Settings, servers, via, p.personalVia(servers))
 	in.planLeftOut(p, relayed)
 	in.planPolicy(p, config.Settings)
 	p.registerProject()

@@ -28,6 +28,7 @@ import (
 type Options struct {
 	Out     io.Writer
 	Style   show.Style
+	Pager   show.Pager // nil if every change is printed in full
 	Confirm func(question string) (bool, error)
 	DryRun  bool
 	Version string // of this hookpin
@@ -179,19 +180,35 @@ func isLink(path string) bool {
 func (p *plan) describe(style show.Style) string {
 	var b strings.Builder
 	for _, c := range p.changes {
-		verb := style.Paint(show.Yellow, "change")
-		switch {
-		case c.before == nil:
-			verb = style.Paint(show.Green, "create")
-		case c.after == nil:
-			verb = style.Paint(show.Red, "remove")
-		}
-		fmt.Fprintf(&b, "%s %s\n", verb, style.Paint(show.Bold, show.Line(p.machine.Short(c.path))))
+		fmt.Fprintln(&b, p.heading(c, style))
 		for _, line := range c.lines {
 			fmt.Fprintln(&b, strings.TrimRight("    "+show.Line(line), " "))
 		}
 	}
 	return b.String()
+}
+
+func (p *plan) heading(c change, style show.Style) string {
+	verb := style.Paint(show.Yellow, "change")
+	switch {
+	case c.before == nil:
+		verb = style.Paint(show.Green, "create")
+	case c.after == nil:
+		verb = style.Paint(show.Red, "remove")
+	}
+	return verb + " " + style.Paint(show.Bold, show.Line(p.machine.Short(c.path)))
+}
+
+// present shows the changes. If the pager takes them, only the files' names stay on the screen.
+func (p *plan) present(o Options) {
+	text := p.describe(o.Style)
+	if o.Pager == nil || !o.Pager("These changes are planned. None has been made yet.\n\n", text) {
+		fmt.Fprint(o.Out, text)
+		return
+	}
+	for _, c := range p.changes {
+		fmt.Fprintln(o.Out, p.heading(c, o.Style))
+	}
 }
 
 // carryOut shows the plan that build makes, asks, and applies it. It reports whether any file changed.
@@ -200,7 +217,7 @@ func carryOut(m *machine.Machine, o Options, build func(*plan)) (changed bool, e
 	if err != nil {
 		return false, err
 	}
-	fmt.Fprint(o.Out, p.describe(o.Style))
+	p.present(o)
 	for _, note := range p.notes {
 		fmt.Fprintln(o.Out, o.Style.Paint(show.Yellow, "note:"), show.Block(note))
 	}

@@ -23,17 +23,7 @@ func Wrap(m *machine.Machine, names []string, user bool, o Options) error {
 		if len(names) == 0 {
 			servers = slices.DeleteFunc(servers, func(s claude.Server) bool { return !wrappedByDefault(s) })
 		}
-		var projectVia, userVia []string
-		if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
-			projectVia = claude.ViaPath()
-			if files.Exists(VendorDir(m)) || needsCopy(m) {
-				projectVia = p.addLauncher()
-			}
-		}
-		if slices.ContainsFunc(servers, isPersonal) {
-			userVia = []string{p.addUserBinary()}
-		}
-		for _, s := range p.wrap(config.Settings, servers, projectVia, userVia) {
+		for _, s := range p.wrapChosen(config.Settings, servers) {
 			if slot := pin.SlotOf(m, s.Name, s.Source); slot.Stamp() == "" {
 				p.note("%s has no pin, so the relay will serve nothing of it until you run: %s",
 					show.Line(s.Name), slot.Command("pin"))
@@ -44,6 +34,26 @@ func Wrap(m *machine.Machine, names []string, user bool, o Options) error {
 		fmt.Fprintln(o.Out, "Done. Claude Code uses the relay from its next start.")
 	}
 	return err
+}
+
+// wrapChosen is wrap, together with whatever the entries need to find hookpin.
+func (p *plan) wrapChosen(settings claude.Settings, servers []claude.Server) []claude.Server {
+	var projectVia []string
+	if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
+		projectVia = claude.ViaPath()
+		if files.Exists(VendorDir(p.machine)) || needsCopy(p.machine) {
+			projectVia = p.addLauncher()
+		}
+	}
+	return p.wrap(settings, servers, projectVia, p.personalVia(servers))
+}
+
+// personalVia returns the words with which a personal entry runs hookpin, or nil if none of servers has one.
+func (p *plan) personalVia(servers []claude.Server) []string {
+	if !slices.ContainsFunc(servers, isPersonal) {
+		return nil
+	}
+	return []string{p.addUserBinary()}
 }
 
 // Unwrap takes the relay off the named servers, or off all of the project's or all personal ones.

@@ -1,0 +1,107 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hookpin/internal/claude"
+	"hookpin/internal/command/allow"
+	"hookpin/internal/pin/review"
+	"hookpin/internal/store/machine"
+	"hookpin/policy"
+)
+
+// OfferRest offers, for the servers that a review has pinned for the first time, what else they need to be used:
+// the relay, and their tools in the policy. To decline is no error.
+func OfferRest(m *machine.Machine, layers policy.Layers, outcomes []review.Outcome, o Options) error {
+	build := func(p *plan) {
+		// The entries are read again, since the review took time. That also leaves out those of --mcp-config.
+		config := claude.Load(m)
+		var toWrap []claude.Server
+		var toList []review.Outcome
+		for _, outcome := range outcomes {
+			s, configured := config.Find(outcome.Server.Name)
+			wasReviewed := configured && s.Source == outcome.Server.Source && s.File == outcome.Server.File
+			if !outcome.FirstPin || !wasReviewed {
+				continue
+			}
+			toList = append(toList, outcome)
+			isEditable := inProject(m, s) || isPersonal(s)
+			if isEditable && wrappedByDefault(s) && !s.Relayed {
+				toWrap = append(toWrap, s)
+			}
+		}
+		p.wrapChosen(config.Settings, toWrap)
+		p.listTools(layers, toList)
+	}
+	p, err := newPlan(m, o, build)
+	if err != nil || len(p.changes)+len(p.notes) == 0 {
+		return err
+	}
+	fmt.Fprintln(o.Out, "The rest of the set-up:")
+	changed, err := carryOut(m, o, build)
+	if changed && err == nil {
+		fmt.Fprintln(o.Out, "Done. Restart Claude Code.")
+	}
+	if errors.Is(err, ErrDeclined) {
+		fmt.Fprintln(o.Out, `hint: "hookpin wrap SERVER" relays a server, and "hookpin allow" lists a tool`)
+		return nil
+	}
+	return err
+}
+
+// listTools plans entries under [tools] for those of the servers' tools that a policy does not list.
+func (p *plan) listTools(layers policy.Layers, outcomes []review.Outcome) {
+	for _, target := range []allow.Target{allow.Project, allow.Local, allow.User} {
+		var allowed, asked []string
+		for _, o := range outcomes {
+			tools := toolsOf(o)
+			unlisted := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool {
+				return !slices.Contains(targetsFor(layers, o.Server, t), target)
+			})
+			// A glob must not reach the tools that the policy has an answer for.
+			mayUseGlob := len(unlisted) == len(tools)
+			allowed = append(allowed, allowEntries(unlisted, mayUseGlob)...)
+			asked = append(asked, askEntries(unlisted)...)
+		}
+		if allowed != nil || asked != nil {
+			p.addToolEntries(target, allowed, asked)
+		}
+	}
+}
+
+// targetsFor returns the policy files that would have to list a server's tool, of those that the person may edit.
+func targetsFor(layers policy.Layers, s claude.Server, t tool) (targets []allow.Target) {
+	for _, scope := range layers.NotListing(t.name) {
+		switch {
+		case scope == policy.User:
+			targets = append(targets, allow.User)
+		case scope == policy.Project && s.Source == claude.Project:
+			targets = append(targets, allow.Project)
+		case scope == policy.Project:
+			targets = append(targets, allow.Local) // the team has no use for one person's server
+		}
+	}
+	return targets
+}
+
+func (p *plan) addToolEntries(target allow.Target, allowed, asked []string) {
+	rewrite, err := allow.ListTools(p.machine, target, allowed, asked)
+	if err != nil {
+		p.note("the tools cannot be listed: %v", err)
+		return
+	}
+	if target == allow.Local {
+		p.excludeLocalFiles() // first, so that the file is never there for "git add ." to take
+	}
+	var lines []string
+	if allowed != nil {
+		lines = append(lines, "add to allow in [tools]: "+strings.Join(allowed, ", "))
+	}
+	if asked != nil {
+		lines = append(lines, "add to ask in [tools], since they look hard to undo: "+strings.Join(asked, ", "))
+	}
+	p.add(change{path: rewrite.Path, before: rewrite.Before, after: rewrite.After, mode: plainMode, lines: lines})
+}
