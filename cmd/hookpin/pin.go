@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"hookpin/internal/command/setup"
 	"hookpin/internal/pin/review"
 )
 
@@ -18,6 +19,7 @@ func pinCommand() command {
 		details: `It shows the servers' commands, and asks once before it starts those that you
 have not approved. For each server it then sums up the findings and tools, shows
 the text or the difference from the pin in your pager, and asks again.
+For a new server it then offers the relay, and entries under [tools].
 The exit status is 1 if something stays unapproved, and 3 if a server could
 not be listed.`,
 		examples: []string{
@@ -87,6 +89,7 @@ func runPin(flags serverFlags, options review.Options, yes bool) error {
 	if err != nil {
 		return err
 	}
+	offerRest(s, outcomes, options)
 	if configBroken {
 		return exitBroken
 	}
@@ -94,6 +97,25 @@ func runPin(flags serverFlags, options review.Options, yes bool) error {
 		fmt.Println("No MCP server was found to pin.")
 	}
 	return pinExitCode(outcomes)
+}
+
+// offerRest offers to relay the newly pinned servers, and to list their tools.
+// The pins stand whatever comes of it, so a failure is a warning, and to give no answer is to decline.
+func offerRest(s selection, outcomes []review.Outcome, asked review.Options) {
+	if s.commandGiven && !isTerminal(os.Stdin) {
+		return // a job
+	}
+	confirm := func(question string) (bool, error) {
+		if !asked.Attended {
+			return false, nil
+		}
+		agreed, _ := ask(question)
+		return agreed, nil
+	}
+	options := setup.Options{Out: os.Stdout, Style: stdoutStyle(), Confirm: confirm}
+	if err := setup.OfferRest(s.machine, s.layers, outcomes, options); err != nil {
+		printWarning(err)
+	}
 }
 
 func pinExitCode(outcomes []review.Outcome) exitCode {

@@ -91,9 +91,8 @@ func (in *installer) sayHowItStands(ctx context.Context, changed bool) {
 	case changed && in.User:
 		fmt.Fprintln(in.Out, "hookpin is set up for every project. Restart Claude Code;", proof)
 	case changed:
-		fmt.Fprintln(in.Out,
-			"hookpin is set up. Read .claude/hookpin.toml, commit the changes, and restart Claude Code.")
-		fmt.Fprintln(in.Out, proof)
+		fmt.Fprintln(in.Out, "hookpin is set up. Read .claude/hookpin.toml, and commit the changes.")
+		fmt.Fprintln(in.Out, "Then restart Claude Code.", proof)
 	}
 }
 
