@@ -45,6 +45,7 @@ type analyzer struct {
 	lastWasTest bool    // the last command was a test, so it may well have failed
 	proof       proof   // what the status of the last statement tells
 	altered     bool    // the script changed how programs are found or what they load
+	reordered   bool    // zsh has sorted or thinned out some array, so no position in one is sure
 	programRan  bool    // a program has run, and may have made any folder
 
 	// What may leave the script; see outlet.go.

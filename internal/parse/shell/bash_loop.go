@@ -63,7 +63,11 @@ func (a *analyzer) leaveLoop(builtin string, args []value) {
 }
 
 func (a *analyzer) whileClause(c *syntax.WhileClause) {
-	a.repeat(func() { a.condition(c.Cond) }, c.Do)
+	head := func() { a.condition(c.Cond) }
+	a.repeat(head, c.Do)
+	if len(c.Cond) == 1 && isCallOf(c.Cond[0], "read") { // the read that ends the loop finds no line
+		a.maybe(func() { a.withStdin(value{}, head) })
+	}
 }
 
 func (a *analyzer) forClause(c *syntax.ForClause) {

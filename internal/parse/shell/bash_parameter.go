@@ -232,7 +232,10 @@ func (a *analyzer) editor(p *syntax.ParamExp, q quoting) func(string) string {
 	}
 	pattern := a.expandPattern(p.Exp.Word)
 	switch op := p.Exp.Op.String(); op {
-	case "?", ":?", "-", ":-", "=", ":=", ":#", ":|", ":*": // the last three are zsh's, and only drop items
+	case "?", ":?", "-", ":-", "=", ":=":
+		return func(s string) string { return s }
+	case ":#", ":|", ":*": // zsh's, which drop some items
+		a.reordered = true
 		return func(s string) string { return s }
 	case "#", "##", "%", "%%":
 		return func(s string) string { return a.trim(s, pattern, op) }

@@ -76,7 +76,7 @@ func dropBashOperator(source string, at int) (string, bool) {
 	if rest, ok := strings.CutPrefix(after, "${!"); ok {
 		return before + "${" + rest, true
 	}
-	for _, operator := range []string{"^^}", "^}", ",,}", ",}", "@Q}", "@U}", "@L}"} {
+	for _, operator := range []string{"^^}", "^}", ",,}", ",}", "@Q}", "@U}", "@L}", "@}", "*}"} {
 		if rest, ok := strings.CutPrefix(after, operator); ok {
 			return before + "}" + rest, true
 		}

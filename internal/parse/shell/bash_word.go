@@ -52,15 +52,23 @@ func (a *analyzer) expandWords(words ...*syntax.Word) []value {
 		}
 		for i := start; i < len(b.words); i++ {
 			b.words[i].spelling = a.spell(w)
-			b.words[i].isList = b.words[i].text == hole && isUnquotedSubstitution(w)
+			if b.words[i].text == hole && isUnquotedSubstitution(w) {
+				b.words[i].isList = true
+			}
 		}
 	}
 	return b.words
 }
 
 func isUnquotedSubstitution(w *syntax.Word) bool {
-	substitution := loneSubstitution(w)
-	return substitution != nil && w.Parts[0] == substitution
+	if len(w.Parts) != 1 {
+		return false
+	}
+	if p, ok := w.Parts[0].(*syntax.ParamExp); ok {
+		return p.NestedParam != nil // zsh's ${(f)"$(…)"}
+	}
+	_, ok := w.Parts[0].(*syntax.CmdSubst)
+	return ok
 }
 
 // expandString expands w as one string, as in an assignment.
@@ -317,6 +325,9 @@ func (a *analyzer) tildeFolder(user string) string {
 		return a.env.Home
 	case "root":
 		return "/root"
+	}
+	if a.zsh && a.isSet(user) { // to zsh, ~name is $name
+		return a.valueOf(user).text
 	}
 	if self, _ := a.inherited("USER"); user == self {
 		return a.env.Home

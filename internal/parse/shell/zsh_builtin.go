@@ -37,6 +37,8 @@ func (a *analyzer) zshBuiltin(name string, flags flagLetters, args []value) {
 		isFollowed = flags.has('n')
 	case "zargs", "zpty", "ztcp", "zsocket", "zftp", "sysopen", "sched", "disable":
 		isFollowed = false
+	case "shift": // it may name an array
+		a.reordered = a.reordered || len(args) > 0
 	case "zparseopts":
 		a.setUnseen = true
 	}

@@ -20,7 +20,7 @@ func (f expansionFlags) hasAny(letters string) bool {
 func (f expansionFlags) splits() bool { return f.hasAny("sf0z") }
 
 // followedFlags are the flags that applyFlags follows, and those that change no word, or only the order of words.
-const followedFlags = "sf0zjFULqQPkvlrtC%@poOniuaMcwW-+"
+const followedFlags = "sf0zjFULqQPkvlrtCDVbS%@poOniuaAMcwW-+"
 
 // parseFlags returns the flags of p. Any that is not followed makes the script unreadable.
 func (a *analyzer) parseFlags(p *syntax.ParamExp) (f expansionFlags) {
@@ -80,6 +80,9 @@ func (a *analyzer) applyFlags(f expansionFlags, items []value) []value {
 	if f.flagLetters == "" {
 		return items
 	}
+	if f.hasAny("oOnu") {
+		a.reordered = true
+	}
 	if f.hasAny("jF") {
 		items = []value{joinValues(items, f.joinWith)}
 	}
@@ -94,7 +97,7 @@ func (a *analyzer) applyFlags(f expansionFlags, items []value) []value {
 		})
 	}
 	switch {
-	case f.hasAny("lrtC%"):
+	case f.hasAny("lrtCDVbS%"):
 		items = editEach(items, func(string) string { return hole })
 	case f.has('U'):
 		items = a.modify(items, "u")

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -11,12 +12,16 @@ import (
 func (b *wordBuilder) addZshText(text string, q quoting) {
 	_, group, hasGroup := strings.Cut(text, "(")
 	isPlain := strings.Count(text, "(") == strings.Count(text, ")") && !strings.ContainsAny(group, `$'"`)
+	isExtended := b.splits && b.isSet(keyOption+"extendedglob")
+	if isExtended && strings.Contains(text, "^") {
+		b.current.hasWildcard = true
+	}
 	switch {
 	case hasSubstitution(group) || hasProcessSubstitution(text) || strings.HasPrefix(text, "=("):
 		b.unreadable("a pattern holds a command")
 	case !b.splits:
 		// The text names no files.
-	case hasGroup && !isPlain, b.isSet(keyOption+"extendedglob") && strings.ContainsAny(text, "^~#"):
+	case hasGroup && !isPlain, isExtended && strings.Count(text, "#") > strings.Count(text, "(#q"):
 		b.notFollowedInZsh("pattern", text)
 	case q == unquoted:
 		text = widenRanges(text)
@@ -71,7 +76,7 @@ func opensGroup(glob string, i int) bool {
 
 // harmlessQualifiers spell the qualifiers that only narrow or sort a glob's matches.
 // Others run code or add words, such as e, +name and P.
-const harmlessQualifiers = "./@*=^-,[]0123456789NoOmacnLkhdwMsrxFUY"
+const harmlessQualifiers = "./@*=^-,[]0123456789NoOmacnLkhdwMsrxFUYRWXEIAStTugpbl%"
 
 // expandZshGlob is expandGlob for zsh, where a glob may end in qualifiers: *.go(.om[1]:t).
 func (a *analyzer) expandZshGlob(word value, glob string) []value {
@@ -82,7 +87,7 @@ func (a *analyzer) expandZshGlob(word value, glob string) []value {
 		return a.matchZshGlob(word, glob, "")
 	}
 
-	modifiers := strings.Split(inside, ":")
+	modifiers := strings.Split(strings.TrimPrefix(inside, "#q"), ":")
 	qualifiers := modifiers[0]
 	for i, c := range qualifiers {
 		startsNumber := c == '+' && strings.IndexAny(qualifiers[i:], "0123456789") == 1 // as in m+7
@@ -105,6 +110,9 @@ func (a *analyzer) expandZshGlob(word value, glob string) []value {
 // through a whole disk, so it is not expanded: it stands for what a search with find would print.
 func (a *analyzer) matchZshGlob(word value, glob, qualifiers string) []value {
 	withHidden := strings.Contains(qualifiers, "D")
+	if a.isSet(keyOption + "extendedglob") {
+		glob = withoutExclusions(glob)
+	}
 	segments := strings.Split(glob, "/")
 	at := slices.IndexFunc(segments[:len(segments)-1], func(s string) bool { return s == "**" || s == "***" })
 	if at < 0 || !word.known() {
@@ -127,10 +135,27 @@ func (a *analyzer) matchZshGlob(word value, glob, qualifiers string) []value {
 	if at > 0 {
 		top = cmp.Or(strings.Join(segments[:at], "/"), "/")
 	}
-	matches := unknownFrom(word.from)
+	matches := value{text: hole, from: word.from, isList: true}
 	for _, dir := range a.expandGlob(literal(strings.ReplaceAll(top, `\`, "")), bashGlob(top), withHidden) {
 		tree.Path = a.absolute(dir.text)
 		matches.found = append(matches.found, tree)
 	}
-	return []value{matches}
+	if !withHidden {
+		return []value{matches}
+	}
+	// A search of all files may pass where naming the credential among them does not, as *(D) does.
+	inTop := path.Join(top, strings.Join(below, "/"))
+	return append(a.expandGlob(word.withText(inTop), bashGlob(inTop), withHidden), matches)
+}
+
+// withoutExclusions returns a glob that matches no less than one with extendedglob's a~b and ^b.
+func withoutExclusions(glob string) string {
+	glob, _, _ = strings.Cut(glob, "~")
+	segments := strings.Split(glob, "/")
+	for i, segment := range segments {
+		if before, _, isNegated := strings.Cut(segment, "^"); isNegated {
+			segments[i] = strings.TrimSuffix(before, "*") + "*"
+		}
+	}
+	return strings.Join(segments, "/")
 }

@@ -20,7 +20,7 @@ func (b *wordBuilder) addZshParameter(p *syntax.ParamExp, q quoting) {
 	if p.Exp != nil {
 		b.followRequirement(p, param)
 		target := b
-		if p.Flags != nil { // they apply to the fallback too
+		if p.Flags != nil || p.Split == syntax.OptOn { // they apply to the fallback too
 			target = &wordBuilder{analyzer: b.analyzer}
 		}
 		replaced := target.addFallback(p, param, q)
@@ -151,7 +151,7 @@ func (a *analyzer) subscript(b *binding, index syntax.ArithmExpr) *binding {
 
 	start, end, known := a.zshRange(first, last, len(b.items))
 	mayBeLonger := start == len(b.items) && !b.items[start-1].known() // an unknown word may be several
-	if !known || b.sparse || mayBeLonger {
+	if !known || b.sparse || a.reordered || mayBeLonger {
 		if isRange {
 			return b
 		}

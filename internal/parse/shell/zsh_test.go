@@ -15,6 +15,10 @@ func TestZshWords(t *testing.T) {
 		{`a=(x y z); cat "$a[2,3]" ${a[0]}/b; rm "${a[@]:1}"`, "r:/b r:y z w:y w:z"},
 		{`a=(xy); s=xy; cat $a[1]; rm $s[1]`, "r:xy w:x"},
 		{`a=(x y); a+=z; a[1]=w; cat $a; rm ${^a}.o`, "r:w r:y r:z w:w.o w:y.o w:z.o"},
+		{`a=(x y); b=(${(O)a}); cat $b[1]`, "r:x r:y"},
+		{`a=(x y); b=(${a:#x}); cat $b[1]`, "r:x r:y"},
+		{`a=(x y); shift a; cat $a[1]`, "r:x r:y"},
+		{`d=/etc; cat ~d/a ${=:-b c}`, "r:/etc/a r:b r:c"},
 		{`a=($(b)); cat $a[3]`, "r:?"},
 		{`typeset -A m; m=(1 x); cat $m[1]`, "r:1 r:x"},
 		{`f=d/a.tar.gz; cat ${f:h} $f:t "$f:r:r" ${f:e} ${f:t:u} $f:s/a/b/ $f:8`,
@@ -37,6 +41,8 @@ func TestZshGlobs(t *testing.T) {
 		{`cat (x|.env)`, "r:.env"},
 		{`cat a.g(o)`, "r:a.g r:a.go"},
 		{`cat src/*(Nm+7:t)`, "r:c.go"},
+		{`setopt extendedglob; cat src/^x *.go~a*(#q.); git show HEAD~1`, "r:HEAD~1 r:a.go r:b.go r:src/c.go"},
+		{`cat **/*v(D)`, "r:./***v r:.env"},
 		{`cat a<1-9> b<->`, "r:a[0-9]* r:b[0-9]*"},
 		{`cat **/*.(go|c); rm ~/**/id`, "r:./***.{go,c} w:/h/**id"},
 	})
@@ -48,6 +54,7 @@ func TestZshControl(t *testing.T) {
 		{`for f (a b) rm $f; for k v in c d; do cat $v; done; repeat 2 rm e`, "r:d w:a w:b w:e"},
 		{`() { rm $1 } a; function f g { rm b }; g; chpwd() { rm c }`, "w:a w:b w:c"},
 		{`{ f=a; x } always { rm b }; cd /etc &| rm c`, "w:b w:c"},
+		{`echo a | while read d; do :; done; rm x$d`, "w:? w:x* w:xa"},
 		{`- rm a; noglob cd src; nocorrect rm b`, "w:a w:src/b"},
 		{`chdir src; cd src tpl; rm a`, "w:tpl/a"},
 		{`x >! a >>! b &>! c >>| d`, "w:a w:b w:c w:d"},
@@ -82,7 +89,8 @@ func TestUnreadableInZsh(t *testing.T) {
 		`ls *(e:'cat a':)`, `ls *(e:a\|b:)`, `ls *(+f)`, `ls *(oe:a:)`, `ls *(P:a:)`, `cat (a|$b)`, `[[ a == ($(b)) ]]`,
 		`echo ${(e)x}`, `echo ${(~j:|:)x}`, `cat ${f:h2}`, `cat ${f:s/a/$(b)/}`, `echo $mapfile[a]`, `cat **/../a`,
 		`emulate sh`, `emulate zsh -c a`, `setopt ksharrays`, `set -o globsubst`, `set -y`, `unsetopt noautocd`,
-		`setopt extendedglob; rm ^a`, `alias -g A=b`, `hash ls=/bin/rm`, `functions[a]=b`, `commands[ls]=/bin/rm`,
+		`setopt extendedglob; rm a#`, `zsh --emulate sh -c a`, `alias -g A=b`, `hash ls=/bin/rm`,
+		`functions[a]=b`, `commands[ls]=/bin/rm`,
 		`zmv '(*)' '../$1'`, `zargs a -- rm`, `READNULLCMD=a`, `echo ${x:-=(a)}`,
 	} {
 		if len(analyzeIn(Zsh, script).Unreadable) == 0 {
