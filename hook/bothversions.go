@@ -27,34 +27,50 @@ type answer struct {
 // gatherFacts returns a function that decides the call, given the session's history.
 // The facts are gathered first, because that can take seconds and the history is locked while it is in use.
 func (e *event) gatherFacts(ctx context.Context) func(policy.History) answer {
-	cases := gather.Cases(ctx, e.servers, e.call)
-	var earlierCases []gather.Case
-	if e.earlier != nil {
-		earlierCases = gather.Cases(ctx, e.earlier, e.call)
+	current := e.gatherUnder(ctx, e.servers)
+	if e.earlier == nil {
+		return current
 	}
+	underEarlier := e.gatherUnder(ctx, e.earlier)
 	return func(history policy.History) answer {
-		var current, earlier answer
-		current.decided, current.Decision = gather.Strictest(e.servers.Layers, cases, history)
-		if e.earlier == nil {
-			return current
-		}
-		earlier.decided, earlier.Decision = gather.Strictest(e.earlier.Layers, earlierCases, history)
-		return stricter(current, earlier)
+		earlier := underEarlier(history)
+		earlier.byEarlier = true
+		return stricter(current(history), earlier)
 	}
 }
 
-// stricter returns the answer that grants less. A call that runs counts towards the limits of both versions.
-func stricter(current, earlier answer) answer {
-	winner, loser := current, earlier
-	if strictness(earlier.Effect) > strictness(current.Effect) {
-		winner, loser = earlier, current
-		winner.byEarlier = true
+// gatherUnder is gatherFacts for one version. Each of the calls that the event's call amounts to must pass.
+func (e *event) gatherUnder(ctx context.Context, version *standing.Tracker) func(policy.History) answer {
+	var cases [][]gather.Case
+	for _, call := range e.calls {
+		cases = append(cases, gather.Cases(ctx, version, call))
+	}
+	return func(history policy.History) answer {
+		var all, next answer
+		all.decided, all.Decision = gather.Strictest(version.Layers, cases[0], history)
+		for _, ofCall := range cases[1:] {
+			next.decided, next.Decision = gather.Strictest(version.Layers, ofCall, history)
+			if next.AuditOnly > all.AuditOnly {
+				all, next = next, all // so that the log has what audit mode let through
+			}
+			all = stricter(all, next)
+		}
+		return all
+	}
+}
+
+// stricter returns the answer that grants less, or else the first. A call that runs counts towards the limits of both.
+func stricter(first, second answer) answer {
+	winner, loser := first, second
+	if strictness(second.Effect) > strictness(first.Effect) {
+		winner, loser = second, first
 	}
 	if winner.Effect == policy.Deny {
 		return winner
 	}
 	winner.Marks = appendNew(winner.Marks, loser.Marks, sameKey)
 	winner.Sends = winner.Sends || loser.Sends
+	winner.ReadsFiles = winner.ReadsFiles || loser.ReadsFiles
 	if loser.Effect == policy.Ask { // so both ask, and the one question must name all that a yes lets through
 		winner.Verdicts = appendNew(winner.Verdicts, loser.Verdicts, sameObjection)
 		winner.Consents = appendNew(winner.Consents, loser.Consents, sameKey)
@@ -90,14 +106,16 @@ func (e *event) filter(result string) (policy.Filtered, error) {
 	all := policy.Filtered{Result: result}
 	for _, version := range e.versions() {
 		facts := gather.SessionFacts(version.Machine, e.session)
-		filtered, err := version.Layers.Filter(e.call, all.Result, facts)
-		if err != nil {
-			return policy.Filtered{}, err
+		for _, call := range e.calls {
+			filtered, err := version.Layers.Filter(call, all.Result, facts)
+			if err != nil {
+				return policy.Filtered{}, err
+			}
+			all.Result = filtered.Result
+			all.Rules = appendNew(all.Rules, filtered.Rules, sameID)
+			all.AuditOnly = appendNew(all.AuditOnly, filtered.AuditOnly, sameID)
+			all.Secrets = all.Secrets || filtered.Secrets
 		}
-		all.Result = filtered.Result
-		all.Rules = appendNew(all.Rules, filtered.Rules, sameID)
-		all.AuditOnly = appendNew(all.AuditOnly, filtered.AuditOnly, sameID)
-		all.Secrets = all.Secrets || filtered.Secrets
 	}
 	return all, nil
 }

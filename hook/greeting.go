@@ -21,6 +21,9 @@ func (e *event) greet() {
 			e.notify(fmt.Sprintf(`the %s policy has mode = "audit", so it only logs what it would stop`, layer.Scope))
 		}
 	}
+	if e.copilot {
+		return // it may not show the greeting, which is about Claude Code's settings
+	}
 	greeting := allIsWell
 	if claude.LoadSettings(m).UnguardedBelow(m) {
 		greeting = "the guard is on, but " + claude.UnguardedBelowAdvice + "."

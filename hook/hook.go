@@ -1,4 +1,4 @@
-// Package hook speaks Claude Code's hook protocol. For each event it gathers
+// Package hook speaks Claude Code's hook protocol, and GitHub Copilot CLI's form of it. For each event it gathers
 // facts, has the policy package decide, records the outcome and replies.
 //
 // It fails closed: whatever goes wrong is an error, and the reply that comes
@@ -14,6 +14,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -66,6 +67,7 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 		if err != nil && reply.Decision != policy.Deny {
 			reply, err = e.fail(data, err)
 		}
+		reply.copilot = e.copilot
 	}()
 
 	e.input, err = parseInput(data)
@@ -77,10 +79,15 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 	if handler == nil {
 		return Reply{}, nil // an event that hookpin has nothing to say about
 	}
+	if err := e.readCalls(); err != nil {
+		return Reply{}, err
+	}
 	if err := e.load(); err != nil {
 		return Reply{}, err
 	}
+	e.findCopilotServer(ctx)
 	reply, err = handler(ctx)
+	e.noteCopilotQuestion(reply.Decision)
 	reply.Event = e.name
 	reply.Notices = append(reply.Notices, e.notices...)
 	return reply, err
@@ -106,10 +113,14 @@ const (
 	promptSubmit   = "UserPromptSubmit"
 	configChange   = "ConfigChange"
 	directoryAdded = "DirectoryAdded"
+	geminiCall     = "BeforeTool"
 )
 
 // isCall reports whether an event asks if a call may run.
 func isCall(event string) bool { return event == preToolUse || event == skillCommand }
+
+// isResult reports whether an event tells of a call that has run.
+func isResult(event string) bool { return event == audit.EventResult || event == audit.EventFailure }
 
 func (e *event) handler() func(context.Context) (Reply, error) {
 	switch e.name {
@@ -125,14 +136,27 @@ func (e *event) handler() func(context.Context) (Reply, error) {
 		return e.configChange
 	case directoryAdded:
 		return e.directoryAdded
+	case geminiCall:
+		return refuseGemini
 	}
 	return nil
+}
+
+// refuseGemini answers the copy of the registration that "gemini hooks migrate" makes. Silence would look like a guard.
+func refuseGemini(context.Context) (Reply, error) {
+	return Reply{}, show.Hint(errors.New("hookpin cannot judge the tools of Gemini CLI"),
+		`take hookpin out of the hooks in .gemini/settings.json; "hookpin relay" can still guard its MCP servers`)
 }
 
 // load finds the project and the session, and reads the policies.
 func (e *event) load() error {
 	if err := e.findMachine(); err != nil {
 		return err
+	}
+	if e.copilot {
+		if err := e.joinCopilotSession(); err != nil {
+			return err
+		}
 	}
 	e.session = sessions.Open(e.machine, e.sessionID)
 	e.policies = policyfile.ForSession(e.machine, e.session, e.occasion())
@@ -169,6 +193,9 @@ func (e *event) findMachine() error {
 		return err
 	}
 	m.UserLayer = e.options.User
+	if e.copilot {
+		m = m.InCopilot(e.cwd)
+	}
 	e.machine = m.InRun(e.options.RunDir)
 	return nil
 }
@@ -214,7 +241,7 @@ func (e *event) logOnce(entry audit.Entry, first bool) {
 	entry.Session = e.sessionID
 	entry.Agent = e.agentID
 	entry.Project = e.machine.Root
-	entry.CallID = e.useID
+	entry.CallID = e.text("tool_use_id") // the client's own, which Copilot does not give
 	entry.Event = cmp.Or(entry.Event, e.name)
 	if entry.Event == skillCommand { // so that whatever counts calls counts this one
 		entry.Event = audit.EventCall

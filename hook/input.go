@@ -1,12 +1,15 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
@@ -16,7 +19,7 @@ import (
 // MaxInput is the most bytes that one hook input may have.
 const MaxInput = 64 << 20
 
-// An input is what Claude Code sends. Keys that are not read here are ignored.
+// An input is what the client sends, in Claude Code's form. Keys that are not read here are ignored.
 type input struct {
 	name      string // of the event
 	sessionID string
@@ -25,6 +28,11 @@ type input struct {
 	useID     string      // of the tool call
 	call      policy.Call // on the events of a tool call
 	fields    map[string]gjson.Result
+
+	// calls are all that the event's call amounts to, and call is the first. Only Copilot's can be several.
+	calls   []policy.Call
+	copilot bool   // the client is GitHub Copilot CLI
+	content string // under Copilot, a digest that a call and its result have in common
 }
 
 // BadInput returns the error for a hook input that cannot be used.
@@ -52,16 +60,53 @@ func parseInput(data []byte) (in input, err error) {
 		return in, errors.New("it has no hook_event_name")
 	case isCall(in.name) && in.call.Tool == "":
 		return in, errors.New("it has no tool_name")
-	case isCall(in.name) && !in.fields["tool_input"].IsObject():
+	case isCall(in.name) && !in.fields["tool_input"].IsObject() && !in.isPatch():
 		return in, errors.New("its tool_input is not an object")
 	}
 	return in, nil
 }
 
+// readCalls completes calls, and refuses a call that no rule could judge.
+func (in *input) readCalls() error {
+	var err error
+	if in.copilot {
+		err = in.readCopilotCall()
+	}
+	if !isCall(in.name) {
+		return nil // the result is checked, whatever the call was
+	}
+	for _, call := range in.calls {
+		err = cmp.Or(err, checkPath(call))
+	}
+	return err
+}
+
+// wholeInput returns the arguments for the log. For several calls that is the input as it came.
+func (in *input) wholeInput() string {
+	if len(in.calls) > 1 {
+		return in.fields["tool_input"].Raw
+	}
+	return in.call.Input
+}
+
+// checkPath refuses a file tool without its path, which would pass every rule on paths.
+// That is how the call of a client looks that has other names for the arguments.
+func checkPath(call policy.Call) error {
+	argument, required := footprint.PathArgument(call.Tool)
+	if !required || strings.TrimSpace(gjson.Get(call.Input, argument).Str) != "" {
+		return nil
+	}
+	return show.Hint(fmt.Errorf("the call of %s has no path: %s is missing, empty or not text", call.Tool, argument),
+		"name the file; if the call did, this client is not one that hookpin can guard")
+}
+
 // skimInput reads what names the event and its call from an input that may be broken or cut short.
 func skimInput(data []byte) input {
 	in := input{fields: map[string]gjson.Result{}}
-	keys := []string{"hook_event_name", "session_id", "agent_id", "cwd", "tool_use_id", "tool_name", "mcp_server"}
+	keys := []string{
+		"hook_event_name", "session_id", "agent_id", "cwd", "tool_use_id", "tool_name", "mcp_server",
+		"timestamp", "transcript_path",
+	}
 	for _, key := range keys {
 		in.fields[key] = gjson.GetBytes(data, key)
 	}
@@ -86,6 +131,8 @@ func (in *input) readFields() {
 	if isBare {
 		in.call.Tool = claude.ToolName(in.call.Server.Name, in.call.Tool)
 	}
+	in.calls = []policy.Call{in.call}
+	in.copilot = in.isFromCopilot()
 }
 
 func parseServer(object gjson.Result) policy.Server {

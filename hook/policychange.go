@@ -22,7 +22,7 @@ func (e *event) occasion() policyfile.Occasion {
 		// Claude Code does not show the notices of a subagent that works in the background.
 		Unseen: e.agentID != "" || e.name == configChange || e.name == directoryAdded,
 	}
-	if e.name == audit.EventResult || e.name == audit.EventFailure {
+	if isResult(e.name) {
 		o.Ran = e.useID
 	}
 	return o
@@ -40,6 +40,9 @@ func (e *event) acceptsPolicies() bool {
 }
 
 func (e *event) isPersonsPrompt() bool {
+	if e.agentID != "" {
+		return false // Copilot reports a subagent's task as a prompt
+	}
 	prompt := e.text("prompt")
 	// A scheduled prompt outlasts /clear in the client, and a restart in the session that is resumed.
 	scheduled := e.session.WasScheduled(prompt) || e.session.OfClient(e.machine).WasScheduled(prompt) ||

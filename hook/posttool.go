@@ -3,7 +3,10 @@ package hook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+
+	"github.com/tidwall/gjson"
 
 	"hookpin/internal/parse/secret"
 	"hookpin/internal/show"
@@ -13,9 +16,9 @@ import (
 // postToolUse applies the output rules to a result, and logs its size.
 func (e *event) postToolUse(context.Context) (Reply, error) {
 	callFailed := e.name == audit.EventFailure
-	result := e.fields["tool_response"].Raw
-	if callFailed {
-		result = e.fields["error"].Raw
+	result, err := e.result()
+	if err != nil {
+		return Reply{}, err
 	}
 	e.updateSecretFiles()
 	filtered, err := e.filter(cmp.Or(result, "null"))
@@ -31,7 +34,7 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 	case changed && filtered.Secrets:
 		entry.Note = "a failed call showed a secret, which no hook can mask"
 		e.notify(fmt.Sprintf("the failed %s call showed the model a secret. ", show.Line(e.call.Tool)) +
-			"Claude Code lets no hook replace the text of a failed call.\nhint: consider replacing that secret")
+			"The client lets no hook replace the text of a failed call.\nhint: consider replacing that secret")
 	case changed:
 		entry.Note = "a failed call's text cannot be replaced"
 	case callFailed && secret.Masks(e.text("error")) != nil:
@@ -48,4 +51,19 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 	first := history.First(e.name)
 	e.logOnce(entry, first)
 	return reply, nil
+}
+
+// result returns what the call gave, as JSON.
+func (e *event) result() (string, error) {
+	switch {
+	case e.name == audit.EventFailure:
+		return e.fields["error"].Raw, nil
+	case !e.copilot:
+		return e.fields["tool_response"].Raw, nil
+	}
+	text := e.fields["tool_result"].Get("text_result_for_llm")
+	if text.Type != gjson.String {
+		return "", BadInput(errors.New("its tool_result has no text_result_for_llm"))
+	}
+	return text.Raw, nil
 }

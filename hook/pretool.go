@@ -24,7 +24,7 @@ func (e *event) preToolUse(ctx context.Context) (Reply, error) {
 	decide := e.gatherFacts(ctx)
 
 	var entry audit.Entry
-	entry.SetInput(e.call.Input)
+	entry.SetInput(e.wholeInput())
 	// The history is locked from its first use until Close, so that parallel calls are counted one at a time.
 	history := e.session.Call(e.useID, e.call.Tool+entry.InputSHA256)
 	defer history.Close()
@@ -98,11 +98,12 @@ func (e *event) tellOfLostHistory(cause error) {
 
 // logDecision completes entry and logs it. It also keeps an objection for "hookpin explain --last".
 func (e *event) logDecision(entry audit.Entry, c gather.Case, d policy.Decision, first bool) {
+	entry.Tool = c.Call.Tool
 	c.Describe(&entry, d)
 	e.logOnce(entry, first)
 	// The agent's "hookpin allow" is asked about, and must then find the objection before that one.
 	if len(entry.Rules) > 0 && !allow.IsOwnQuestion(d) {
 		// If the state folder cannot be written, the log has just said so.
-		_ = sessions.SaveLast(e.machine, c.Facts.Now, e.call.Tool, d)
+		_ = sessions.SaveLast(e.machine, c.Facts.Now, c.Call.Tool, d)
 	}
 }

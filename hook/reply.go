@@ -20,6 +20,8 @@ type Reply struct {
 	Result  string   // JSON that replaces a tool's result
 	Stop    bool     // the turn ends, before the model is asked again
 	Notices []string // for the person; the model does not see them
+
+	copilot bool // it goes to GitHub Copilot CLI
 }
 
 // Failure returns the reply that blocks a call because the hook itself could not answer.
@@ -36,11 +38,19 @@ func (r Reply) Notice() string {
 	return "hookpin: " + show.Block(strings.Join(r.Notices, "\n"))
 }
 
-// JSON returns what to print for Claude Code, in one write. No objection is
+// StandsAlone reports whether the hook must exit with status 0 even after an error. The status that blocks would
+// only add a note to a result, and with it Copilot and Gemini CLI may not read the reply and its reason.
+func (r Reply) StandsAlone() bool {
+	return r.Result != "" || r.Stop || r.copilot || r.Event == geminiCall
+}
+
+// JSON returns what to print for the client, in one write. No objection is
 // nothing at all, because printing "allow" would grant permission.
 func (r Reply) JSON() []byte {
 	var members []string
 	switch {
+	case r.Result != "" && r.copilot:
+		members = append(members, `"modifiedResult":{"resultType":"success","textResultForLlm":`+r.Result+"}")
 	case r.Result != "":
 		members = append(members, r.specificOutput(`"updatedToolOutput":`+r.Result))
 	case r.Decision == 0 || r.Decision == policy.Allow:

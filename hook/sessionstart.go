@@ -38,7 +38,11 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 // updateSecretFiles has the session remember the files of settings that the event's call made or met,
 // and tells the person of those that cannot be read.
 func (e *event) updateSecretFiles() {
-	near := gather.Facts(e.machine).SecretFilesNear(e.call)
+	facts := gather.Facts(e.machine)
+	var near []string
+	for _, call := range e.calls {
+		near = appendNew(near, facts.SecretFilesNear(call), sameID)
+	}
 	for _, notice := range gather.UpdateSecretFiles(e.machine, e.session, near, !e.occasion().Unseen) {
 		e.notify(notice)
 	}

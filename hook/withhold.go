@@ -10,7 +10,6 @@ import (
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
-	"hookpin/policy"
 )
 
 // withheld is what the model reads in place of a result that could not be checked.
@@ -35,10 +34,11 @@ func Abandon(data []byte, cause error) Reply {
 	in := skimInput(data)
 	reply := Failure(cause)
 	reply.Event = cmp.Or(in.name, reply.Event)
+	reply.copilot = in.copilot
 	if in.name != audit.EventResult {
 		return reply
 	}
-	reply.Result = emptyResult(in.call) // blocking would still show the result to the model
+	reply.Result = in.emptyResult() // blocking would still show the result to the model
 	notice := "the result of " + show.Line(in.call.Tool) + " was withheld, because it could not be checked: "
 	if reply.Result == "" {
 		reply.Result = blanked(gjson.GetBytes(data, "tool_response").Raw)
@@ -57,13 +57,13 @@ func LogAbandoned(data []byte, options Options) {
 }
 
 // emptyResult returns "" for a tool whose shape is not known.
-func emptyResult(call policy.Call) string {
+func (in *input) emptyResult() string {
 	text := strictjson.Quote(withheld)
-	if call.IsMCP() {
+	if in.call.IsMCP() || in.copilot {
 		return text
 	}
 	for _, empty := range emptyResults {
-		if slices.Contains(strings.Fields(empty.tools), call.Tool) {
+		if slices.Contains(strings.Fields(empty.tools), in.call.Tool) {
 			return strings.Replace(empty.result, "TEXT", text, 1)
 		}
 	}

@@ -64,8 +64,8 @@ func answer(reply hook.Reply, err error) error {
 	if printErr := printReply(reply); printErr != nil {
 		return printErr
 	}
-	if reply.Result != "" || reply.Stop {
-		return nil // the status that blocks would only add a note to the result
+	if reply.StandsAlone() {
+		return nil
 	}
 	return err
 }
@@ -131,7 +131,8 @@ func hookCommand() command {
 		name:    "hook",
 		summary: "Answer one hook event from Claude Code",
 		details: `It reads the event as JSON on stdin. "hookpin init" registers it; plain "hookpin"
-with piped input does the same. Whatever goes wrong blocks, with exit status 2.`,
+with piped input does the same. Whatever goes wrong blocks, with exit status 2.
+GitHub Copilot CLI is answered in its own form, with exit status 0.`,
 		examples: []string{
 			`echo '{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":".env"}}'` +
 				` | hookpin hook`,

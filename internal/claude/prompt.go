@@ -18,6 +18,7 @@ func WrotePrompt(prompt, source string) bool {
 	return spelling.HasPrefix(strings.TrimSpace(prompt),
 		"<task-notification", "<agent-message", "<teammate-message", "<cross-session-message", "<channel ", "<tick>",
 		"<<autonomous-loop", "<<loop.md", "# Autonomous loop ", "# /loop tick",
+		"<system_notification>", // from GitHub Copilot CLI
 	)
 }
 

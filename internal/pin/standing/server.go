@@ -12,6 +12,9 @@ import (
 
 // Config returns the servers of a running session. Under "hookpin run" those are only the ones that it checked.
 func Config(m *machine.Machine) claude.Config {
+	if m.Copilot {
+		return claude.LoadForCopilot(m)
+	}
 	if m.RunDir == "" {
 		return claude.Load(m)
 	}

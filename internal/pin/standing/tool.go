@@ -18,7 +18,7 @@ func (t *Tracker) ToolFacts(server policy.Server, tool string) policy.ToolFacts 
 
 // isRemote reports whether a server is on another machine. pinned may be nil.
 func (t *Tracker) isRemote(server policy.Server, pinned *pin.Pin) bool {
-	if server.Source == claude.Connector {
+	if server.Source == claude.Connector || server.Source == claude.InCopilot {
 		return true
 	}
 	s, configured := t.entry(server)

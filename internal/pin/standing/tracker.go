@@ -79,6 +79,9 @@ func (t *Tracker) Facts(ctx context.Context, server policy.Server, tool string) 
 
 // find goes by the server's relay if one runs, and otherwise by a check.
 func (t *Tracker) find(ctx context.Context, server policy.Server) finding {
+	if server.Source == claude.InCopilot {
+		return finding{status: policy.PinOK} // it is a part of the client, whose own tools are not pinned either
+	}
 	record, err := t.relayRecord(server)
 	if err != nil {
 		t.Notify(err.Error())

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 )
 
 // ClaudeDirName is the name of Claude Code's folder, in a project and in the home folder.
@@ -47,6 +49,8 @@ type Machine struct {
 	UserLayer bool
 	// RunDir is set under "hookpin run": the folder of that run's frozen files.
 	RunDir string
+	// Copilot is set if the client is GitHub Copilot CLI, and not Claude Code.
+	Copilot bool
 
 	noPolicy bool // no project policy marks Root
 }
@@ -125,4 +129,15 @@ func (m *Machine) Short(path string) string {
 func below(dir, path string) (rest string, ok bool) {
 	rest, ok = strings.CutPrefix(path, dir+string(filepath.Separator))
 	return filepath.ToSlash(rest), ok
+}
+
+// InCopilot returns a copy of m whose client is GitHub Copilot CLI, which works in the folder cwd.
+func (m *Machine) InCopilot(cwd string) *Machine {
+	moved := *m
+	moved.Copilot = true
+	moved.Env = append(slices.Clip(m.Env), "CLAUDE_PID=") // it would name a Claude Code that started Copilot
+	if _, isBelow := files.Inside(m.Start, cwd); isBelow {
+		moved.Start = filepath.Clean(cwd) // Copilot names the repository's root, but starts its servers here
+	}
+	return &moved
 }
