@@ -21,7 +21,7 @@ secret out, or loosens the rules that guard hookpin itself.`,
 		examples: []string{
 			"hookpin allow",
 			"hookpin allow --project",
-			"hookpin allow --user --yes",
+			"hookpin allow --user",
 		},
 		setup: func(flags *pflag.FlagSet) action {
 			project := flags.Bool("project", false, "edit the project's shared policy instead")

@@ -53,8 +53,23 @@ func (p page) printDrift(drift pin.Drift, found []scan.Finding) {
 		p.printNamesOnly(drift, found)
 		return
 	}
+	read, unread := groupDrift(drift)
+	p.printGroupedDrift(drift, read, unread, newPendingFindings(found))
+}
+
+// printDriftToReview is printDrift, but only names the fields that the model never sees, unless they hold a finding.
+func (p page) printDriftToReview(drift pin.Drift, found []scan.Finding) {
 	pending := newPendingFindings(found)
 	read, unread := groupDrift(drift)
+	withFindings, otherKeys := splitByFindings(unread, pending)
+	p.printGroupedDrift(drift, read, withFindings, pending)
+	if otherKeys != nil {
+		p.blank()
+		p.say("", show.Dim, "Changed in fields that the model never sees: %s.", strings.Join(otherKeys, ", "))
+	}
+}
+
+func (p page) printGroupedDrift(drift pin.Drift, read, unread []group, pending pendingFindings) {
 	p.printGroups(read, pending)
 	p.printRemoved(drift, pin.KindTool)
 	p.printRemoved(drift, pin.KindPrompt)

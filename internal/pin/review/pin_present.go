@@ -76,7 +76,7 @@ func (p page) printSummary(r standing.Result, changes pin.Drift, found []scan.Fi
 // printText prints the difference from the pinned text, or the whole text if none is pinned.
 func (p page) printText(r standing.Result, changes pin.Drift, found []scan.Finding) {
 	if hasPinnedText(r) {
-		p.printDrift(changes, found)
+		p.printDriftToReview(changes, found)
 		return
 	}
 	var items []pin.Item

@@ -119,6 +119,7 @@ func (rv reviewer) introduce(r standing.Result) State {
 	}
 	if !rv.style.NamesOnly {
 		rv.printLaunch(r)
+		rv.printLaunchChange(r)
 	}
 	return underReview
 }
@@ -153,7 +154,10 @@ func (rv reviewer) printLaunch(r standing.Result) {
 		label := span{fmt.Sprintf("  %-9s", row.label), show.Dim}
 		rv.printLabelled(label, span{text: escapeLine(value)})
 	}
+}
 
+// printLaunchChange says, before a server is started, if that would run something other than what was pinned.
+func (rv reviewer) printLaunchChange(r standing.Result) {
 	// Nothing has been listed yet, so the launch is the only item that can differ.
 	if r.Drift.Whole() {
 		rv.say("  ", show.Yellow, "This is not the launch that was pinned:")

@@ -25,6 +25,25 @@ func worthReading(edits []edit, found []scan.Finding) (kept []edit) {
 	return kept
 }
 
+// splitByFindings returns the groups that hold a finding, and the top-level keys, escaped, that the others are about.
+func splitByFindings(groups []group, pending pendingFindings) (withFindings []group, otherKeys []string) {
+	for _, g := range groups {
+		var found []scan.Finding
+		for _, c := range g.changes {
+			found = append(found, pending[idOf(c.Item())]...)
+		}
+		if slices.ContainsFunc(g.edits, func(e edit) bool { return holdsFinding(e.field, found) }) {
+			withFindings = append(withFindings, g)
+			continue
+		}
+		for _, e := range g.edits {
+			otherKeys = append(otherKeys, escapeWord(e.topKey))
+		}
+	}
+	slices.Sort(otherKeys)
+	return withFindings, slices.Compact(otherKeys)
+}
+
 func holdsFinding(f field, found []scan.Finding) bool {
 	key := show.Clip(f.topKey, scan.LongestStep)
 	return slices.ContainsFunc(found, func(finding scan.Finding) bool { return strings.HasPrefix(finding.Place, key) })

@@ -53,7 +53,7 @@ func AbilityOf(server string, definition json.RawMessage) Ability {
 	tool := parseDefinition(definition)
 	words := spelling.Words(tool.Get("name").Str)
 	verb := firstVerb(words)
-	namedLikeRead := slices.Contains(readingVerbs, verb) && verb != "execute"
+	namedLikeRead := onlyReads(verb)
 	inBrowser := anyIn(words, browsingNouns) // where dropping is the end of dragging
 	switch {
 	case NamedLikeCode(words), takesProgram(tool, words):
@@ -72,7 +72,13 @@ func AbilityOf(server string, definition json.RawMessage) Ability {
 
 // isNamedLikeReadOnly tells get_merge_request from search_and_delete.
 func isNamedLikeReadOnly(words []string) bool {
-	return words[0] != "execute" && anyIn(words[:1], readingVerbs) && !anyIn(words, []string{"and", "or"})
+	return onlyReads(words[0]) && !anyIn(words, []string{"and", "or"})
+}
+
+// onlyReads leaves out the verbs that return data, but may change something too.
+func onlyReads(verb string) bool {
+	alsoActs := []string{"execute", "select", "navigate", "open", "download", "export"}
+	return slices.Contains(readingVerbs, verb) && !slices.Contains(alsoActs, verb)
 }
 
 // NamedLikeLoss reports whether the words of a tool's name say that what it does is hard to undo.

@@ -27,6 +27,7 @@ func TestAbilityOf(t *testing.T) {
 		{"delete_email", readOnly, Destroys},
 		{"search_and_delete", "", Destroys},
 		{"get_merge_request", "", Reads},
+		{"browser_select_option", "", Acts},
 		{"browser_drop", "", Acts},
 		{"send_email", readOnly, Sends},
 		{"browser_navigate", takes("url", "{}"), Sends},
