@@ -9,7 +9,10 @@ CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 \
 	@github/copilot@1.0.102 \
 	@modelcontextprotocol/server-everything@2026.8.31 \
 	@modelcontextprotocol/server-filesystem@2026.8.31 \
+	@modelcontextprotocol/server-github@2025.4.8 \
 	@playwright/mcp@0.0.83
+# The SDK gets the client above, and not a second copy of its own.
+SDK_PACKAGES := --omit=optional @anthropic-ai/claude-agent-sdk@0.3.358
 PEER_PACKAGES := claude-permissions-hook-linux-x64@0.5.0
 
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
@@ -75,6 +78,7 @@ undogfood: ## Switch them off again
 
 npm-client:
 	@$(call npm_install,$(HOOKPIN_NPM),$(CLIENT_PACKAGES))
+	@$(call npm_install,$(HOOKPIN_NPM)/sdk,$(SDK_PACKAGES))
 
 npm-peer:
 	@$(call npm_install,$(HOOKPIN_NPM)/peer,$(PEER_PACKAGES))

@@ -245,7 +245,7 @@ func (e *event) logOnce(entry audit.Entry, first bool) {
 	entry.Event = cmp.Or(entry.Event, e.name)
 	if entry.Event == skillCommand { // so that whatever counts calls counts this one
 		entry.Event = audit.EventCall
-		entry.Note = cmp.Or(entry.Note, "a skill's inline command")
+		entry.Note = cmp.Or(entry.Note, audit.NoteSkill)
 	}
 	entry.Tool = cmp.Or(entry.Tool, e.call.Tool)
 	entry.Server = cmp.Or(entry.Server, e.call.Server.Name)

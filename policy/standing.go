@@ -18,6 +18,8 @@ type PinFacts struct {
 	AlsoUnverified bool `json:"-"`
 	// Exposed says that the model may read text of the server's that nobody approved.
 	Exposed bool `json:"-"`
+	// InProcess says that the server is part of a program on the Agent SDK, and so can have no pin.
+	InProcess bool `json:"-"`
 
 	Basis  Basis    `json:"basis,omitempty"` // how [servers] goes by the next two fields
 	Launch Launch   `json:"-"`               // how the server is started; never stored, since it can hold secrets
@@ -204,6 +206,10 @@ func (t pinTable) judge(server Server, facts PinFacts) Verdict {
 		v.Match = server.Name
 		v.Problem = pinProblem(facts)
 		v.Instead = `Ask the person to review it with "hookpin pin", in their own terminal.`
+		if facts.InProcess {
+			v.Instead = "It runs inside the program that started you, so it cannot be pinned. " +
+				"Ask the person to add it to skip in [pins]."
+		}
 	}
 	return v
 }

@@ -110,6 +110,7 @@ func newManualProject(t *testing.T) manualProject {
 		"project/.git/HEAD":            "",
 		"project/.mcp.json":            servers,
 		"project/ci/mcp.json":          `{"mcpServers": {"ci": {"command": "npx"}}}`,
+		"baseline.toml":                "version = 1",
 		"project/draft.toml":           "version = 1",
 		"project/hookpin.toml":         "version = 1",
 		"project/org.toml":             "version = 1",

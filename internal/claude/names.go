@@ -21,6 +21,7 @@ const (
 	Managed   = "managed"
 	Connector = "claudeai" // a claude.ai connector, which no file shows
 	Dynamic   = "dynamic"  // --mcp-config
+	InProcess = "sdk"      // part of the program that runs the Agent SDK
 	Local     = "local"
 	Project   = "project"
 	User      = "user"

@@ -33,6 +33,8 @@ type commandLine struct {
 	strict        bool     // --strict-mcp-config was given
 	limitsSources bool     // --setting-sources was given, if only with an empty list
 	sources       []string // what it lists
+
+	initialization *initialization // nil unless the Agent SDK sends launch options on stdin
 }
 
 func parseCommandLine(argv []string) (*commandLine, error) {
@@ -113,6 +115,11 @@ func (c *commandLine) add(arg argument) {
 	case "-p", "-cp", "-pc", "--print":
 		if c.printEnd == 0 {
 			c.printEnd = len(c.words) + 1
+		}
+	case "--input-format":
+		// The Agent SDK passes this and no -p, which the client takes for granted when it has no terminal.
+		if c.printEnd == 0 {
+			c.add(argument{words: []string{placeholder}, flag: placeholder})
 		}
 	case strictFlag:
 		c.strict = true

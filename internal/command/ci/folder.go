@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"hookpin/internal/claude"
@@ -75,7 +76,13 @@ func (j *job) freezeJobPolicy() error {
 // freezeAddedFolders notes the folders that the agent is given, so that an edit of the settings adds none.
 func (j *job) freezeAddedFolders() error {
 	inSettings := j.agentSettings().AddedFolders(j.machine)
-	onCommandLine := claude.FoldersOnCommandLine(j.machine, j.agent.ownWords())
+	words := slices.Clone(j.agent.ownWords())
+	if first := j.agent.initialization; first != nil {
+		for _, folder := range first.folders {
+			words = append(words, "--add-dir="+folder)
+		}
+	}
+	onCommandLine := claude.FoldersOnCommandLine(j.machine, words)
 	return sessions.OpenRun(j.frozen()).AddFolders(append(inSettings, onCommandLine...)...)
 }
 

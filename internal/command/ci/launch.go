@@ -52,7 +52,8 @@ func (j *job) clientFiltersLaunches() bool {
 func (j *job) mcpConfig(servers []standing.Result, via []string) []byte {
 	var members []string
 	for _, r := range servers {
-		if r.Server.Problem == nil {
+		// An entry that only hookpin cannot use, such as one of the SDK's own, is here because the policy skips it.
+		if r.Server.Problem == nil || !r.Server.Ignored {
 			members = append(members, strictjson.Quote(r.Server.Name)+":"+j.entry(r, via))
 		}
 	}

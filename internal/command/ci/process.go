@@ -3,6 +3,7 @@ package ci
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -19,9 +20,26 @@ func stopSignals() []os.Signal {
 // runAgent runs argv on this process's stdio, and returns its exit status.
 func (j *job) runAgent(argv []string) (int, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
+	if j.agent.initialization == nil {
+		cmd.Stdin = os.Stdin
+		return j.runProcess(cmd)
+	}
+
+	stdin, err := j.agentsStdin()
+	if err != nil {
+		return 0, err
+	}
+	// With a reader in cmd.Stdin, the run would outlast the agent until the SDK closed its end.
+	pipe, err := cmd.StdinPipe()
+	if err != nil {
+		return 0, err
+	}
+	go func() {
+		_, _ = io.Copy(pipe, stdin) // it fails only once the agent or the SDK has left
+		_ = pipe.Close()
+	}()
 	return j.runProcess(cmd)
 }
 

@@ -25,6 +25,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 
 	"hookpin/internal/claude"
@@ -39,6 +40,9 @@ const (
 	statusBroken      = 2
 	statusInterrupted = 130
 )
+
+// statusOfSignals plus a signal's number is the status of a process that the signal ended.
+const statusOfSignals = 128
 
 // Options are the flags of "hookpin run".
 type Options struct {
@@ -56,8 +60,9 @@ type job struct {
 	machine *machine.Machine
 	signals chan os.Signal // those that arrived and have not been passed on to the agent
 
+	agent *commandLine
+
 	// These are set by prepare.
-	agent          *commandLine
 	origin         origin          // where the project's files are read from
 	dir            string          // the run's folder
 	program        string          // the hookpin binary that hooks and relays run
@@ -70,12 +75,14 @@ type job struct {
 func Run(m *machine.Machine, argv []string, options Options) (status int, err error) {
 	j := &job{Options: options, machine: m, signals: make(chan os.Signal, len(stopSignals()))}
 
-	// Signals are caught before the run's folder is made, so that none can end the process and leave it behind.
-	signal.Notify(j.signals, stopSignals()...)
 	defer signal.Stop(j.signals)
 	defer func() { j.finish(status, err) }()
-
-	if err := j.prepare(argv); err != nil {
+	if err := j.readAgent(argv); err != nil {
+		return 0, err
+	}
+	// Signals are caught before the run's folder is made, so that none can end the process and leave it behind.
+	signal.Notify(j.signals, stopSignals()...)
+	if err := j.prepare(); err != nil {
 		return 0, err
 	}
 	servers, status, err := j.checkServers()
@@ -100,12 +107,17 @@ func Run(m *machine.Machine, argv []string, options Options) (status int, err er
 	return j.judge(agentStatus)
 }
 
-// prepare reads the agent's command line, and writes the policies, pins and settings to the run's folder.
-func (j *job) prepare(argv []string) (err error) {
+// readAgent reads the agent's command line, and the options that the Agent SDK sends on stdin.
+func (j *job) readAgent(argv []string) (err error) {
 	j.agent, err = parseCommandLine(argv)
-	if err != nil {
+	if err != nil || !slices.Contains(j.agent.words, awaitFlag) {
 		return err
 	}
+	return j.agent.readInitialization(os.Stdin)
+}
+
+// prepare writes the policies, pins and settings to the run's folder.
+func (j *job) prepare() (err error) {
 	if j.PolicyRef != "" && j.agent.asksForCheckoutSettings() {
 		err := errors.New("--setting-sources would run the checkout's own hooks, which --policy-ref rules out")
 		return show.Hint(err, "leave it out")
@@ -139,12 +151,15 @@ func (j *job) configure(servers []standing.Result) ([]string, error) {
 	if j.PolicyRef != "" && !j.agent.limitsSources {
 		flags = append(flags, sourcesFlag, claude.User)
 	}
+	if j.agent.initialization.carriesSettings() {
+		return flags, nil
+	}
 	return append(flags, settingsFlag, j.path(settingsName)), nil
 }
 
 // judge reports what the hooks and relays logged, and returns the job's exit status.
 func (j *job) judge(agentStatus int) (int, error) {
-	tally, err := readTally(j.dir)
+	tally, err := readTally(j.dir, agentStatus > statusOfSignals)
 	if err != nil {
 		return 0, err
 	}

@@ -31,6 +31,7 @@ func TestJudge(t *testing.T) {
 		for _, entry := range c.log {
 			counted.add(entry)
 		}
+		counted.settle(false)
 		if got, why := counted.judge(c.agent, c.failOnDeny); got != c.want {
 			t.Errorf("%s: got %d (%s), want %d", name, got, why, c.want)
 		}
@@ -43,14 +44,28 @@ func TestACallSeenByTwoHooksCountsOnce(t *testing.T) {
 		id, decision, _ := strings.Cut(line, " ")
 		counted.add(audit.Entry{Event: audit.EventCall, CallID: id, Decision: decision})
 	}
+	counted.add(audit.Entry{Event: audit.EventResult, CallID: "a"})
+	counted.settle(false)
 	if got := counted.headline(); got != "3 calls, 2 denied" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestACallWithNoResultWasRefusedUnlessTheAgentWasKilled(t *testing.T) {
+	for killed, want := range map[bool]string{false: ", 1 refused by Claude Code", true: ""} {
+		counted := newTally()
+		counted.add(audit.Entry{Event: audit.EventCall, CallID: "a", Decision: "allow"})
+		counted.settle(killed)
+		if got := counted.headline(); got != "1 call, 0 denied"+want {
+			t.Errorf("killed %v: got %q", killed, got)
+		}
 	}
 }
 
 func TestMarkupInASummaryStaysText(t *testing.T) {
 	counted := newTally()
 	counted.add(audit.Entry{Event: audit.EventCall, Decision: "deny", Tool: "<b>|\n::error::\x1b[2J"})
+	counted.settle(false)
 	if got := counted.markdown(); strings.Contains(got, "<b>|") {
 		t.Errorf("a tag or a cell's end got through: %q", got)
 	}

@@ -26,10 +26,10 @@ func Config(m *machine.Machine) claude.Config {
 func Identity(s claude.Server) policy.Server { return policy.Server{Name: s.Name, Source: s.Source} }
 
 // Subject returns a server as the policy should see it. Under "hookpin run"
-// every server is dynamic, and counts as the project's unless its pin is personal.
+// every server is dynamic or in-process, and counts as the project's unless its pin is personal.
 func Subject(m *machine.Machine, server policy.Server) policy.Server {
-	givenByRun := m.RunDir != "" && server.Source == claude.Dynamic
-	if givenByRun && !pin.SlotOf(m, server.Name, server.Source).Personal {
+	isJobs := server.Source == claude.Dynamic || server.Source == claude.InProcess
+	if m.RunDir != "" && isJobs && !pin.SlotOf(m, server.Name, server.Source).Personal {
 		server.Source = claude.Project
 	}
 	return server

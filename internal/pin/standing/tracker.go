@@ -60,6 +60,7 @@ func (t *Tracker) Facts(ctx context.Context, server policy.Server, tool string) 
 		return facts
 	}
 	facts := t.find(ctx, server).forTool(tool)
+	facts.InProcess = server.Source == claude.InProcess
 	if !t.Layers.HasServers() {
 		// Only [servers] needs the client's configuration. With a ~/.claude.json of 80 KB, reading it takes 0.25 ms.
 		return facts

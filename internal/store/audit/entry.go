@@ -36,6 +36,9 @@ const (
 // ByRelay is the By of a call that no hook judged.
 const ByRelay = "relay"
 
+// NoteSkill is the Note of a call that no result follows.
+const NoteSkill = "a skill's inline command"
+
 // An Entry is one line of the log. The tags are for reading it; AppendLine writes it.
 type Entry struct {
 	Time    time.Time `json:"time"` // zero means now
