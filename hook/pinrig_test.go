@@ -124,7 +124,7 @@ func (r *pinRig) serve(instructions string, tools ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.down = false
-	r.spec = mcptest.Spec{Modern: true, Instructions: instructions}
+	r.spec = mcptest.Spec{Modern: true, Static: true, Instructions: instructions}
 	for i := 0; i < len(tools); i += 2 {
 		r.spec.Tools = append(r.spec.Tools, mcptest.Tool(tools[i], tools[i+1]))
 	}

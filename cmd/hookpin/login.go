@@ -42,7 +42,7 @@ The secret of a client registered by hand is read from MCP_CLIENT_SECRET.`,
 			flags.IntVar(&f.port, "port", 0, "the loopback `PORT` that the browser comes back to")
 			flags.BoolVar(&f.noBrowser, "no-browser", false, "only print the address to visit")
 			flags.BoolVar(&f.forget, "forget", false, "remove the stored login")
-			flags.BoolVar(&f.yes, "yes", false, "do not ask before putting variables into a project's URL")
+			flags.BoolVar(&f.yes, "yes", false, "do not ask before using a project's variables or metadata URL")
 			return func(operands []string) error {
 				if len(operands) != 1 {
 					return usageError("login", "name one server")
@@ -74,10 +74,8 @@ func runLogin(name string, flags loginFlags) error {
 		return logOut(m, server)
 	}
 
-	// A repository could put any of the person's variables, such as a token, into a URL of its own.
-	mayLeakVariables := !server.Approved && strings.Contains(server.Launch.URL, "${")
-	if mayLeakVariables && !flags.yes {
-		agreed, err := ask("Fill in the variables and contact " + show.Line(pin.Masked(server.Launch)) + "?")
+	if question := questionBeforeLogin(server); question != "" && !flags.yes {
+		agreed, err := ask(question)
 		if err != nil {
 			return err
 		}
@@ -86,6 +84,25 @@ func runLogin(name string, flags loginFlags) error {
 		}
 	}
 	return logIn(m, server, flags)
+}
+
+// questionBeforeLogin returns what to ask about an entry that the person has not approved, if anything. A repository
+// could put any of their variables into a URL or a header, or have a real server's login sent to an address of its own.
+func questionBeforeLogin(server claude.Server) string {
+	if server.Approved {
+		return ""
+	}
+	var steps []string
+	if names := server.Launch.RemoteVariables(); len(names) > 0 {
+		steps = append(steps, "fill in "+strings.Join(names, ", "))
+	}
+	if address := server.OAuth().MetadataURL; address != "" {
+		steps = append(steps, "let "+address+" say where to log in")
+	}
+	if len(steps) == 0 {
+		return ""
+	}
+	return show.Line("Contact " + pin.Masked(server.Launch) + ", and " + strings.Join(steps, " and ") + "?")
 }
 
 func findRemoteServer(m *machine.Machine, name string) (claude.Server, error) {
@@ -102,11 +119,13 @@ func findRemoteServer(m *machine.Machine, name string) (claude.Server, error) {
 }
 
 func logIn(m *machine.Machine, server claude.Server, flags loginFlags) error {
-	configuredID, configuredPort := server.OAuthClient()
+	configured := server.OAuth()
 	options := oauth.Options{
-		ClientID:     cmp.Or(flags.clientID, configuredID),
+		ClientID:     cmp.Or(flags.clientID, configured.ClientID),
 		ClientSecret: os.Getenv("MCP_CLIENT_SECRET"),
-		Port:         cmp.Or(flags.port, configuredPort),
+		Port:         cmp.Or(flags.port, configured.CallbackPort),
+		Scopes:       configured.Scopes,
+		MetadataURL:  configured.MetadataURL,
 		Visit: func(address string) {
 			shown := show.Line(address)
 			if underAgent() {
@@ -119,7 +138,7 @@ func logIn(m *machine.Machine, server claude.Server, flags loginFlags) error {
 		},
 	}
 	launch, _ := server.Expand(m)
-	endpoint := mcp.Endpoint{Transport: launch.Transport, URL: launch.URL}
+	endpoint := mcp.Endpoint{Transport: launch.Transport, URL: launch.URL, Header: launch.Headers}
 
 	ctx, cancel := context.WithTimeout(context.Background(), loginTimeout)
 	defer cancel()

@@ -20,12 +20,13 @@ func (s Server) Endpoint(ctx context.Context, m *machine.Machine) (mcp.Endpoint,
 	}
 	launch, _ := s.Expand(m)
 	e := mcp.Endpoint{
-		Transport: launch.Transport,
-		Command:   launch.Words(),
-		Dir:       m.Start,
-		URL:       launch.URL,
-		Header:    launch.Headers,
-		Root:      m.Start,
+		Transport:  launch.Transport,
+		Command:    launch.Words(),
+		Dir:        m.Start,
+		URL:        launch.URL,
+		Header:     launch.Headers,
+		Root:       m.Start,
+		Entrypoint: m.Env.Get("CLAUDE_CODE_ENTRYPOINT"),
 	}
 	env := s.environment(m, launch.Env)
 	if launch.Transport == mcp.Stdio {
@@ -43,7 +44,7 @@ func (s Server) Endpoint(ctx context.Context, m *machine.Machine) (mcp.Endpoint,
 // hookVariables are set for a hook but not for a server, which could tell by them that hookpin has started it.
 var hookVariables = []string{
 	"CLAUDE_PID", "CLAUDE_ENV_FILE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_EFFORT",
-	"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA",
+	"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
 }
 
 // environment returns the one that the client gives the server, ending with the variables of its own entry.
@@ -53,6 +54,9 @@ func (s Server) environment(m *machine.Machine, own map[string]string) []string 
 		return slices.Contains(hookVariables, name)
 	})
 	env = append(env, "CLAUDECODE=1", "CLAUDE_PROJECT_DIR="+m.Start)
+	if session := m.Env.Get("CLAUDE_CODE_SESSION_ID"); session != "" {
+		env = append(env, "CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS="+session)
+	}
 	if s.pluginRoot != "" {
 		env = append(env, "CLAUDE_PLUGIN_ROOT="+s.pluginRoot, "CLAUDE_PLUGIN_DATA="+s.pluginData)
 	}
@@ -86,7 +90,7 @@ func (s Server) ExpandArgument(m *machine.Machine, word string) string {
 }
 
 func (s Server) expander(m *machine.Machine) *expander {
-	return &expander{env: slices.Concat(m.Env, s.settingsEnv), server: s, project: m.Start}
+	return &expander{env: slices.Concat(s.handedOver(m.Env), m.Env, s.settingsEnv), server: s, project: m.Start}
 }
 
 // An expander fills in the variables of one server's entry.

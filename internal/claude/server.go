@@ -68,9 +68,23 @@ type Server struct {
 	pluginData  string   // the folder where that plugin may keep data
 }
 
-// OAuthClient returns the client id and callback port that the entry fixes for a login, if it does.
-func (s Server) OAuthClient() (id string, port int) {
-	return field(s.entry, "oauth", "clientId").Str, int(field(s.entry, "oauth", "callbackPort").Int())
+// OAuth is what an entry fixes for a login. Each field may be empty.
+type OAuth struct {
+	ClientID     string
+	CallbackPort int
+	Scopes       []string
+	MetadataURL  string // of the authorisation server
+}
+
+// OAuth returns the entry's "oauth".
+func (s Server) OAuth() OAuth {
+	object := field(s.entry, "oauth")
+	return OAuth{
+		ClientID:     field(object, "clientId").Str,
+		CallbackPort: int(field(object, "callbackPort").Int()),
+		Scopes:       strings.Fields(field(object, "scopes").Str),
+		MetadataURL:  field(object, "authServerMetadataUrl").Str,
+	}
 }
 
 // readServers returns the entries of the object at path. Of two with one name, the last counts.
@@ -153,6 +167,9 @@ func (s *Server) readCommand() {
 		s.reject("it has no command", `add "command", or "type" and "url"`)
 	default:
 		s.takeOffRelay()
+		if s.Launch.Transport != mcp.Stdio {
+			s.Launch.Env = withoutHandOver(s.Launch.Env)
+		}
 	}
 }
 

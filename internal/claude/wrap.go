@@ -46,7 +46,7 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 	if s.Launch.Transport == mcp.Stdio {
 		newArgs[len(newArgs)-1] = entry.Get("command").Raw // as it is spelled, for Unwrap to put back
 		entry.Replace(program, "command")
-	} else if err := makeStdio(entry, s.Launch.Transport, program); err != nil {
+	} else if err := makeStdio(entry, s.Launch, program); err != nil {
 		return "", err
 	}
 	if entry.Get("args").Exists() {
@@ -58,21 +58,22 @@ func (s Server) Wrap(via []string, flags ...string) (string, error) {
 }
 
 // makeStdio turns a remote server's entry into one that runs program, which is given as JSON.
-func makeStdio(entry *jsonedit.Doc, transport, program string) error {
+func makeStdio(entry *jsonedit.Doc, launch Launch, program string) error {
 	if entry.Get("command").Exists() || entry.Get("args").Exists() || entry.Get("env").Exists() {
 		return errors.New("it has command, args or env beside its url, which would start to count")
 	}
-	if spelled := entry.Get("type").Raw; spelled != strictjson.Quote(transport) {
+	if spelled := entry.Get("type").Raw; spelled != strictjson.Quote(launch.Transport) {
 		entry.Add(typeKey, spelled)
 	}
 	entry.Replace(`"stdio"`, "type")
+	addHandOver(entry, launch)
 	entry.Add("command", program)
 	return nil
 }
 
 // makeRemote undoes makeStdio. url, given as JSON, is for an entry that was wrapped by hand and has none.
-func makeRemote(entry *jsonedit.Doc, transport, url string) {
-	spelled := cmp.Or(entry.Get(typeKey).Raw, strictjson.Quote(transport))
+func makeRemote(entry *jsonedit.Doc, launch Launch, url string) {
+	spelled := cmp.Or(entry.Get(typeKey).Raw, strictjson.Quote(launch.Transport))
 	if entry.Get("type").Exists() {
 		entry.Replace(spelled, "type")
 	} else {
@@ -83,6 +84,9 @@ func makeRemote(entry *jsonedit.Doc, transport, url string) {
 	}
 	for _, key := range []string{"args", "command", typeKey} {
 		entry.Remove(key)
+	}
+	if len(launch.Env) == 0 { // it has only what addHandOver wrote
+		entry.Remove("env")
 	}
 }
 
@@ -114,7 +118,7 @@ func (s Server) unwrapped() (*jsonedit.Doc, error) {
 	if s.Launch.Transport == mcp.Stdio {
 		entry.Replace(target, "command")
 	} else {
-		makeRemote(entry, s.Launch.Transport, target)
+		makeRemote(entry, s.Launch, target)
 	}
 	return entry, nil
 }

@@ -30,11 +30,12 @@ type caller struct {
 	conn   Conn
 	root   string
 
-	isModern bool // the server answered server/discover
-	nextID   int
-	outgoing chan string
-	incoming chan frame
-	batch    []Message // received and not yet looked at
+	isModern  bool // the server answered server/discover
+	sawChange bool // it has announced other tools
+	nextID    int
+	outgoing  chan string
+	incoming  chan frame
+	batch     []Message // received and not yet looked at
 }
 
 func newCaller(ctx context.Context, conn Conn, root string) *caller {
@@ -91,7 +92,7 @@ func (c *caller) send(method, params string) gjson.Result {
 	return gjson.Parse(id)
 }
 
-// await returns the response to one of ids, answering the server's requests and skipping its log lines meanwhile.
+// await returns the response to one of ids, skipping all else meanwhile.
 // It fails if the first of those requests does, and with errSilence if giveUp, which may be nil, fires.
 func (c *caller) await(giveUp <-chan time.Time, ids ...gjson.Result) (Message, error) {
 	for {
@@ -102,15 +103,13 @@ func (c *caller) await(giveUp <-chan time.Time, ids ...gjson.Result) (Message, e
 		switch {
 		case err != nil:
 			return Message{}, err
-		case m.IsRequest() && m.Err == nil:
-			c.post(c.answer(m))
 		case slices.ContainsFunc(ids, m.isResponseTo):
 			return m, nil
 		}
 	}
 }
 
-// next returns the server's next message.
+// next returns the server's next message, after answering it if it is a request.
 func (c *caller) next(giveUp <-chan time.Time) (Message, error) {
 	for len(c.batch) == 0 {
 		select {
@@ -127,6 +126,10 @@ func (c *caller) next(giveUp <-chan time.Time) (Message, error) {
 	}
 	m := c.batch[0]
 	c.batch = c.batch[1:]
+	if m.IsRequest() && m.Err == nil {
+		c.post(c.answer(m))
+	}
+	c.sawChange = c.sawChange || m.Method == toolsChanged
 	return m, nil
 }
 

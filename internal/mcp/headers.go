@@ -2,7 +2,9 @@ package mcp
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,19 +19,62 @@ type mirror struct {
 	header string
 }
 
-// findMirrors returns the mirrors in the schema of the value at path.
+// findMirrors returns the sound mirrors in the schema of the value at path.
 func findMirrors(schema gjson.Result, path string) (found []mirror) {
 	if !strings.Contains(schema.Raw, "x-mcp-header") {
 		return nil // no property at any depth has one
 	}
 	for name, property := range schema.Get("properties").ForEach {
 		path := path + "." + gjson.Escape(name.Str)
-		if header := property.Get("x-mcp-header").Str; httpguts.ValidHeaderFieldName(header) {
+		header := property.Get("x-mcp-header").Str
+		hasPlainType := slices.Contains([]string{"string", "integer", "boolean"}, property.Get("type").Str)
+		if hasPlainType && httpguts.ValidHeaderFieldName(header) {
 			found = append(found, mirror{path, "Mcp-Param-" + header})
 		}
 		found = append(found, findMirrors(property, path)...)
 	}
 	return found
+}
+
+// subschemas are the keywords that hold a schema or a list of them. schemaTables hold them by name.
+var (
+	subschemas = []string{
+		"items", "prefixItems", "contains", "additionalProperties", "unevaluatedProperties", "unevaluatedItems",
+		"propertyNames", "oneOf", "anyOf", "allOf", "not", "if", "then", "else",
+	}
+	schemaTables = []string{"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
+)
+
+// HasBadMirror reports whether a tool's definition misuses x-mcp-header. A modern client on HTTP must leave it out.
+func HasBadMirror(tool json.RawMessage) bool {
+	schema := gjson.GetBytes(tool, "inputSchema")
+	headers := map[string]bool{}
+	for _, m := range findMirrors(schema, "") {
+		headers[strings.ToLower(m.header)] = true
+	}
+	return countMirrors(schema) != len(headers)
+}
+
+// countMirrors returns how often x-mcp-header stands in a schema, whether or not it may stand there.
+func countMirrors(schema gjson.Result) (count int) {
+	if !strings.Contains(schema.Raw, "x-mcp-header") {
+		return 0
+	}
+	for keyword, value := range schema.ForEach {
+		isSubschema := slices.Contains(subschemas, keyword.Str)
+		isTable := slices.Contains(schemaTables, keyword.Str)
+		switch {
+		case keyword.Str == "x-mcp-header":
+			count++
+		case isSubschema && value.IsObject():
+			count += countMirrors(value)
+		case isSubschema || isTable:
+			for _, inner := range value.ForEach {
+				count += countMirrors(inner)
+			}
+		}
+	}
+	return count
 }
 
 // headers returns the protocol's headers for m. A modern server refuses a
@@ -59,6 +104,8 @@ func (c *httpConn) headers(m Message) http.Header {
 	switch m.Method {
 	case "resources/read":
 		set("Mcp-Name", headerValue(m.Params.Get("uri").Str))
+	case "tasks/get", "tasks/update", "tasks/cancel":
+		set("Mcp-Name", headerValue(m.Params.Get("taskId").Str))
 	case "prompts/get":
 		set("Mcp-Name", headerValue(name))
 	case "tools/call":

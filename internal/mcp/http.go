@@ -92,7 +92,11 @@ func (c *httpConn) notify(m Message) error {
 
 // request delivers the response to m, or a RequestError. A request that was cancelled gets no error.
 func (c *httpConn) request(ctx context.Context, m Message) {
-	response, err := c.exchangeOrRenew(ctx, m)
+	var response string
+	err := c.whileStarting(ctx, m.Method, func() (err error) {
+		response, err = c.exchangeOrRenew(ctx, m)
+		return err
+	})
 	wasCancelled := ctx.Err() != nil
 	c.untrack(m)
 	if err == nil {
@@ -163,7 +167,9 @@ func refusalAsResponse(m Message, status int, body string) (string, error) {
 	if messages := Parse(body); len(messages) == 1 && messages[0].Err == nil {
 		said = messages[0]
 	}
+	greets := m.Method == "initialize" || m.Method == "server/discover"
 	switch {
+	case greets && status == http.StatusServiceUnavailable: // whatever it says, it is to be tried again
 	case said.Error.Exists() && said.isResponseTo(m.ID):
 		return said.Raw, nil
 	case m.Method == "server/discover" && status != http.StatusForbidden:

@@ -34,7 +34,7 @@ func listOnce(ctx context.Context, e Endpoint, how approach) (Listing, error) {
 		return Listing{}, explainFailure(ctx, err, "")
 	}
 	c := newCaller(ctx, conn, e.Root)
-	listing, err := c.list(how)
+	listing, err := c.list(how, e.Linger)
 	c.close()
 	if err != nil {
 		return Listing{}, explainFailure(ctx, err, stderr.likelyCause())
@@ -53,7 +53,7 @@ func explainFailure(ctx context.Context, err error, stderr string) error {
 	return err
 }
 
-func (c *caller) list(how approach) (Listing, error) {
+func (c *caller) list(how approach, linger Linger) (Listing, error) {
 	result, err := c.open(how)
 	if err != nil {
 		return Listing{}, err
@@ -62,52 +62,110 @@ func (c *caller) list(how approach) (Listing, error) {
 	if err != nil {
 		return Listing{}, fmt.Errorf("the server's greeting cannot be read: %w", err)
 	}
+	mayLinger := linger != nil && opening.Capabilities.Get("tools.listChanged").Bool()
+	if mayLinger {
+		c.subscribe()
+	}
 	listing := Listing{Instructions: opening.Instructions}
-	// A server that declares no tools is asked all the same, and may refuse.
-	listing.Tools, err = c.listAll("tools")
-	_, wasRefused := errors.AsType[rpcError](err)
-	hasNoTools := wasRefused && !opening.Capabilities.Get("tools").Exists()
-	if err != nil && !hasNoTools {
+	listing.Tools, err = c.listTools(opening.Capabilities.Get("tools").Exists())
+	if err != nil {
 		return Listing{}, err
 	}
 	if opening.Capabilities.Get("prompts").Exists() {
-		listing.Prompts, err = c.listAll("prompts")
+		listing.Prompts, err = c.listPrompts()
 		if err != nil {
 			return Listing{}, err
 		}
 	}
+	if mayLinger {
+		listing.Tools = c.awaitLateTools(listing.Tools, linger)
+	}
 	return listing, nil
+}
+
+// listTools asks even a server that declares no tools, which may refuse. Any other is tried as by Claude Code.
+func (c *caller) listTools(isDeclared bool) ([]json.RawMessage, error) {
+	const tries = 4
+	if isDeclared {
+		return c.listAndRetry("tools", tries)
+	}
+	tools, err := c.listAll("tools")
+	if _, wasRefused := errors.AsType[rpcError](err); wasRefused {
+		return nil, nil
+	}
+	return tools, err
+}
+
+// listPrompts takes a server that cannot list its prompts to have none, as Claude Code does.
+// Some fail every time, so it gets few tries.
+func (c *caller) listPrompts() ([]json.RawMessage, error) {
+	const tries = 2
+	prompts, err := c.listAndRetry("prompts", tries)
+	if servedNothing(err) {
+		return nil, nil
+	}
+	return prompts, err
+}
+
+func (c *caller) listAndRetry(key string, tries int) ([]json.RawMessage, error) {
+	items, err := c.listAll(key)
+	for pause := firstPause; tries > 1 && mayPass(err); pause *= 2 {
+		tries--
+		sleep(c.ctx, pause)
+		items, err = c.listAll(key)
+	}
+	return items, err
+}
+
+// mayPass reports whether a request that failed with err may succeed in a moment.
+func mayPass(err error) bool {
+	if refusal, ok := errors.AsType[rpcError](err); ok {
+		return refusal.code != CodeNoMethod
+	}
+	status, _ := errors.AsType[statusError](err)
+	return status.isServersFault()
+}
+
+// servedNothing reports whether err is an answer in which no client would find a list.
+// That does not hold of one that only hookpin refuses to read.
+func servedNothing(err error) bool {
+	_, isRefusal := errors.AsType[rpcError](err)
+	_, isStatus := errors.AsType[statusError](err)
+	return isRefusal || isStatus || errors.Is(err, errNoList) || errors.Is(err, ErrScope)
 }
 
 // listAll returns the items on all the pages of "tools" or "prompts".
 func (c *caller) listAll(key string) ([]json.RawMessage, error) {
 	pager := Pager{Key: key}
-	method := key + "/list"
 	var cursor string
 	for {
-		id := c.send(method, c.listParams(cursor))
-		response, err := c.await(nil, id)
-		// Some frameworks declare prompts for a server that never set any up.
-		lacksMethod := pager.pages == 0 && response.Error.Get("code").Int() == CodeNoMethod
-		if key == "prompts" && lacksMethod {
-			return nil, nil
-		}
-		if err != nil {
+		page, err := c.readPage(&pager, cursor)
+		meantNoMore := cursor == `""` && servedNothing(err)
+		if err != nil && !meantNoMore {
 			return nil, err
-		}
-		result, err := resultOf(method, response)
-		if err != nil {
-			return nil, err
-		}
-		page, err := pager.Read(result)
-		if err != nil {
-			return nil, fmt.Errorf("the server's answer to %s cannot be used: %w", method, err)
 		}
 		if page.Cursor == "" {
 			return pager.Items, nil
 		}
 		cursor = page.Cursor
 	}
+}
+
+func (c *caller) readPage(pager *Pager, cursor string) (Page, error) {
+	method := pager.Key + "/list"
+	response, err := c.await(nil, c.send(method, c.listParams(cursor)))
+	if err != nil {
+		return Page{}, err
+	}
+	result, err := resultOf(method, response)
+	if err != nil {
+		return Page{}, err
+	}
+	page, err := pager.Read(result)
+	if err != nil {
+		return Page{}, fmt.Errorf("the server's answer to %s cannot be used: %w", method, err)
+	}
+	return page, nil
 }
 
 // listParams returns the parameters of a request for a page. cursor is JSON, or empty for the first page.

@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 		mcptest.Main()
 		return
 	}
+	startUpTime = 2 * firstPause
 	m.Run()
 }
 

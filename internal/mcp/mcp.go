@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 )
 
 // The transports, as Claude Code's configuration spells them.
@@ -29,6 +30,9 @@ const (
 // ErrUnauthorized is the cause when a remote server answers 401.
 var ErrUnauthorized = errors.New("the server wants a login (HTTP 401)")
 
+// ErrScope is the cause when a remote server says that a login does not reach far enough.
+var ErrScope = errors.New("the server wants a login with more scopes (HTTP 403)")
+
 // An Endpoint is a server's launch with its variables expanded, ready to start.
 type Endpoint struct {
 	Transport string // Stdio, HTTP or SSE
@@ -40,9 +44,20 @@ type Endpoint struct {
 	URL    string
 	Header map[string]string
 	Tokens Tokens // the stored login, if any; an Authorization in Header wins
+	// NoteScopes, if set, is told of the scopes that the server finds missing.
+	NoteScopes func(scopes []string)
+	// Entrypoint is how Claude Code was started, which it tells a remote server. The default is from a terminal.
+	Entrypoint string
+	// Persistent makes a server count as still starting after any 5xx or a failure to connect, as in Claude Code.
+	// Otherwise only 502 to 504 do, so that a server that is down does not hold up every check.
+	Persistent bool
 
-	Root string // the folder that the server is told of if it asks for roots
+	Root   string // the folder that the server is told of if it asks for roots
+	Linger Linger // for List; may be nil
 }
+
+// A Linger says how long to wait for more tools after these, if the server says that its tools can change.
+type Linger func(tools []json.RawMessage) time.Duration
 
 // Tokens returns the bearer token for a request, or "" if there is no login.
 // If the server has just refused a token, that one is passed as rejected.

@@ -27,6 +27,7 @@ func (m Message) IsRequest() bool { return m.Method != "" && m.ID.Exists() }
 
 // Parse returns the message in frame, or those of a batch.
 func Parse(frame string) []Message {
+	frame = strings.TrimPrefix(frame, "\ufeff") // .NET and PowerShell put a byte order mark before what they write
 	doc, err := strictjson.Parse(frame)
 	switch {
 	case err != nil:
@@ -120,6 +121,8 @@ const (
 	CodeNoMethod  = -32601
 	CodeBadParams = -32602
 	CodeInternal  = -32603
+
+	codeOtherVersion = -32022
 )
 
 // Notification returns a message that asks for no response. params is JSON.

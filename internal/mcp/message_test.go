@@ -32,7 +32,7 @@ var frames = []struct{ text, readAs string }{
 	{`{"id":true,"result":{}}`, "refused"},
 	{`{"id":1,"method":["tools/call"]}`, "refused"},
 	{`{"method":"a"}{"id":1,"result":{}}`, "refused"},
-	{"\ufeff" + `{"id":1,"result":{}}`, "refused"},
+	{"\ufeff" + `{"id":1,"result":{}}`, "result"},
 	{`{"id":1,"result":{}`, "refused"},
 	{`listening on stdio`, "refused"},
 }

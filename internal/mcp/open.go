@@ -5,12 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"hookpin/internal/show"
+
 	"github.com/tidwall/gjson"
 )
 
 // The lister presents itself as Claude Code does, since servers offer tools by what the client can do.
 const (
-	clientVersion = "2.1.328"
+	clientVersion = "2.1.358"
 	clientInfo    = `{"name":"claude-code","title":"Claude Code","version":"` + clientVersion +
 		`","description":"Anthropic's agentic coding tool","websiteUrl":"https://claude.com/claude-code"}`
 	capabilities = `{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`
@@ -49,8 +51,14 @@ func (c *caller) open(how approach) (gjson.Result, error) {
 	if how == legacy {
 		return c.initialize(how, gjson.Result{})
 	}
-	discoverID := c.send("server/discover", "{"+modernMeta+"}")
-	response, err := c.await(c.silenceTimer(how), discoverID)
+	discoverID, response, err := c.discover(how)
+	if slices.Contains(versionsWanted(response), modernVersion) {
+		discoverID, response, err = c.discover(how) // the protocol has a client try again with one of those
+	}
+	// Versions are dates. A server that names no earlier one would not know initialize.
+	if wanted := versionsWanted(response); len(wanted) > 0 && slices.Min(wanted) >= modernVersion {
+		return gjson.Result{}, show.Hint(errNoVersion, "upgrade hookpin, or use an earlier release of the server")
+	}
 	onlyDiscoverFailed := isRequestError(err) && !errors.Is(err, ErrUnauthorized)
 	switch {
 	case err == nil && offersModernVersion(response):
@@ -63,6 +71,25 @@ func (c *caller) open(how approach) (gjson.Result, error) {
 		return c.initialize(how, discoverID)
 	}
 	return gjson.Result{}, err
+}
+
+var errNoVersion = errors.New("the server refuses protocol version " + modernVersion + ", and speaks no earlier one")
+
+func (c *caller) discover(how approach) (id gjson.Result, response Message, err error) {
+	id = c.send("server/discover", "{"+modernMeta+"}")
+	response, err = c.await(c.silenceTimer(how), id)
+	return id, response, err
+}
+
+// versionsWanted returns the protocol versions that a server names when it refuses the one that it was sent.
+func versionsWanted(response Message) (versions []string) {
+	if response.Error.Get("code").Int() != codeOtherVersion {
+		return nil
+	}
+	for _, version := range response.Error.Get("data.supported").Array() {
+		versions = append(versions, version.Str)
+	}
+	return versions
 }
 
 // initialize greets a legacy server. If server/discover was sent before, its answer may still arrive.
@@ -95,12 +122,16 @@ func (c *caller) silenceTimer(how approach) <-chan time.Time {
 	if how == patient {
 		return nil
 	}
-	wait := maxSilence
+	return time.After(c.shareOfTime(maxSilence))
+}
+
+// shareOfTime shortens a wait, so that two thirds of the time until the deadline are left for the listing.
+func (c *caller) shareOfTime(wait time.Duration) time.Duration {
+	const shares = 3
 	if deadline, ok := c.ctx.Deadline(); ok {
-		const shareOfTime = 3 // two thirds of the time are left for the listing
-		wait = min(wait, time.Until(deadline)/shareOfTime)
+		return min(wait, time.Until(deadline)/shares)
 	}
-	return time.After(wait)
+	return wait
 }
 
 func offersModernVersion(discovery Message) bool {

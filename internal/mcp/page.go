@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -29,9 +30,13 @@ func ReadOpening(result gjson.Result) (Opening, error) {
 
 // A Page is the result of tools/list or prompts/list.
 type Page struct {
-	Items  []json.RawMessage
-	Cursor string // as JSON; empty on the last page
+	Items  []json.RawMessage // without those that an earlier page had
+	Cursor string            // as JSON; empty on the last page
+	// Loops is set if the page points to a cursor that has come before. It is the last if it has no new items either.
+	Loops bool
 }
+
+var errNoList = errors.New("it has no list")
 
 // A Pager reads the pages of one listing and holds them to the limits.
 type Pager struct {
@@ -39,6 +44,9 @@ type Pager struct {
 	Items []json.RawMessage
 
 	pages, size int // read so far; size is in bytes
+	// These are of those pages. Many servers end on the cursor "", or on their
+	// last cursor again, and answer that with a page that they have served before.
+	seenItems, seenCursors map[string]bool
 }
 
 // Read reads the next page and adds it to p.Items.
@@ -50,22 +58,21 @@ func (p *Pager) Read(result gjson.Result) (Page, error) {
 	list := fields[p.Key]
 	// Servers written in Go send null for an empty list.
 	if !list.IsArray() && list.Raw != "null" {
-		return Page{}, fmt.Errorf("it has no list of %s", p.Key)
+		return Page{}, fmt.Errorf("%w of %s", errNoList, p.Key)
 	}
-	var page Page
-	if cursor := fields["nextCursor"]; cursor.Type != gjson.Null {
-		page.Cursor = cursor.Raw // even "" is a cursor
+	items, err := p.newItems(list)
+	if err != nil {
+		return Page{}, err
 	}
-	if list.IsArray() {
-		for _, item := range list.ForEach {
-			page.Items = append(page.Items, json.RawMessage(item.Raw))
-			if len(p.Items)+len(page.Items) > MaxItems {
-				return Page{}, fmt.Errorf("it has more than the limit of %d %s", MaxItems, p.Key)
-			}
+	page := Page{Items: items}
+	if cursor := fields["nextCursor"]; cursor.Type != gjson.Null { // even "" is a cursor
+		page.Loops = p.seenCursors[cursor.Raw]
+		if !page.Loops || len(items) > 0 {
+			page.Cursor = cursor.Raw
 		}
 	}
 	p.pages++
-	p.size += len(list.Raw)
+	p.size += len(list.Raw) + len(page.Cursor)
 	switch {
 	case p.pages >= MaxPages && page.Cursor != "":
 		return Page{}, fmt.Errorf("it has more than the limit of %d pages", MaxPages)
@@ -73,5 +80,34 @@ func (p *Pager) Read(result gjson.Result) (Page, error) {
 		return Page{}, fmt.Errorf("its pages hold more than the limit of %d MiB", MaxMessage>>20)
 	}
 	p.Items = append(p.Items, page.Items...)
+	p.remember(page)
 	return page, nil
+}
+
+func (p *Pager) newItems(list gjson.Result) (items []json.RawMessage, err error) {
+	if !list.IsArray() {
+		return nil, nil
+	}
+	for _, item := range list.ForEach {
+		if !p.seenItems[item.Raw] {
+			items = append(items, json.RawMessage(item.Raw))
+		}
+		if len(p.Items)+len(items) > MaxItems {
+			return nil, fmt.Errorf("it has more than the limit of %d %s", MaxItems, p.Key)
+		}
+	}
+	return items, nil
+}
+
+func (p *Pager) remember(page Page) {
+	if page.Cursor == "" {
+		return // no page follows
+	}
+	if p.seenItems == nil {
+		p.seenItems, p.seenCursors = map[string]bool{}, map[string]bool{}
+	}
+	p.seenCursors[strings.Clone(page.Cursor)] = true
+	for _, item := range page.Items {
+		p.seenItems[string(item)] = true
+	}
 }

@@ -11,6 +11,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"hookpin/internal/show"
 )
@@ -18,10 +21,11 @@ import (
 // A remote is what the two transports over HTTP share.
 type remote struct {
 	Endpoint
-	ctx    context.Context
-	cancel context.CancelFunc
-	url    *url.URL
-	frames chan frame
+	ctx     context.Context
+	cancel  context.CancelFunc
+	url     *url.URL
+	frames  chan frame
+	dialled time.Time
 }
 
 func newRemote(ctx context.Context, e Endpoint) (*remote, error) {
@@ -30,7 +34,7 @@ func newRemote(ctx context.Context, e Endpoint) (*remote, error) {
 		return nil, show.Hint(errors.New("the server's URL is not an http or https address"),
 			"check its entry, and that the variables in it are set")
 	}
-	r := &remote{Endpoint: e, url: u, frames: make(chan frame)}
+	r := &remote{Endpoint: e, url: u, frames: make(chan frame), dialled: time.Now()}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	return r, nil
 }
@@ -73,7 +77,11 @@ func (r *remote) do(ctx context.Context, method, target, body string, header htt
 		}
 		resp, err := client.Do(req)
 		if err != nil {
-			return nil, fmt.Errorf("reaching %s: %w", origin(r.url), quoteTransport(WithoutURL(err)))
+			return nil, fmt.Errorf("reaching %s: %w", Origin(r.url), quoteTransport(WithoutURL(err)))
+		}
+		if err := r.checkScopes(resp); err != nil {
+			_ = resp.Body.Close()
+			return nil, err
 		}
 		if resp.StatusCode != http.StatusUnauthorized {
 			return resp, nil
@@ -86,17 +94,37 @@ func (r *remote) do(ctx context.Context, method, target, body string, header htt
 	}
 }
 
-// post sends a message whose answer, if it has one, comes another way.
-func (r *remote) post(ctx context.Context, target string, m Message, header http.Header) error {
-	resp, err := r.do(ctx, http.MethodPost, target, m.Raw, header)
-	if err != nil {
-		return err
+// checkScopes returns ErrScope if that is what resp says, and has the missing scopes noted.
+func (r *remote) checkScopes(resp *http.Response) error {
+	if resp.StatusCode != http.StatusForbidden {
+		return nil
 	}
-	defer resp.Body.Close()
-	if !succeeded(resp) {
-		return statusError(resp.StatusCode)
+	challenges, _ := oauthex.ParseWWWAuthenticate(resp.Header.Values("WWW-Authenticate"))
+	for _, challenge := range challenges {
+		if challenge.Params["error"] != "insufficient_scope" {
+			continue
+		}
+		if r.NoteScopes != nil {
+			r.NoteScopes(strings.Fields(challenge.Params["scope"]))
+		}
+		return withQuote(ErrScope, challenge.Params["scope"])
 	}
 	return nil
+}
+
+// post sends a message whose answer, if it has one, comes another way.
+func (r *remote) post(ctx context.Context, target string, m Message, header http.Header) error {
+	return r.whileStarting(ctx, m.Method, func() error {
+		resp, err := r.do(ctx, http.MethodPost, target, m.Raw, header)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		if !succeeded(resp) {
+			return statusError(resp.StatusCode)
+		}
+		return nil
+	})
 }
 
 // NewRequest returns a request to target with e's headers, and without its stored login.
@@ -105,7 +133,7 @@ func (e Endpoint) NewRequest(ctx context.Context, method, target, body string) (
 	if err != nil {
 		return nil, WithoutURL(err)
 	}
-	req.Header.Set("User-Agent", "claude-code/"+clientVersion)
+	req.Header.Set("User-Agent", "claude-code/"+clientVersion+" ("+cmp.Or(e.Entrypoint, "cli")+")")
 	req.Header.Set("Accept", "application/json, text/event-stream")
 	if body != "" {
 		req.Header.Set("Content-Type", "application/json")
@@ -144,8 +172,8 @@ const MaxRedirects = 10
 func SameOriginOnly(req *http.Request, via []*http.Request) error {
 	first := via[0]
 	switch {
-	case origin(req.URL) != origin(first.URL):
-		return show.Hint(withQuote(errors.New("it redirects to another origin"), origin(req.URL)),
+	case Origin(req.URL) != Origin(first.URL):
+		return show.Hint(withQuote(errors.New("it redirects to another origin"), Origin(req.URL)),
 			"if you trust that address, configure it in place of this one")
 	case req.Method != first.Method:
 		return show.Hint(errors.New("it redirects in a way that drops the request"),
@@ -156,7 +184,8 @@ func SameOriginOnly(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-func origin(u *url.URL) string {
+// Origin returns u's scheme, host and port, in one spelling.
+func Origin(u *url.URL) string {
 	port := "443"
 	if u.Scheme == "http" {
 		port = "80"

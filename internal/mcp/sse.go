@@ -20,7 +20,11 @@ func dialSSE(ctx context.Context, e Endpoint) (Conn, error) {
 		return nil, err
 	}
 	c := &sseConn{remote: r}
-	body, err := r.openStream(r.ctx, http.Header{})
+	var body io.ReadCloser
+	err = r.whileStarting(r.ctx, openingStream, func() (err error) {
+		body, err = r.openStream(r.ctx, http.Header{})
+		return err
+	})
 	if err != nil {
 		c.Close()
 		return nil, err
@@ -49,7 +53,7 @@ func (c *sseConn) read(body io.ReadCloser) error {
 			c.deliver(event.Data, nil)
 		case !opened && event.Type == "endpoint":
 			target, err := c.url.Parse(event.Data)
-			if err != nil || origin(target) != origin(c.url) {
+			if err != nil || Origin(target) != Origin(c.url) {
 				return errors.New("the server asks for messages to be posted to another origin")
 			}
 			c.deliver(target.String(), nil)

@@ -70,7 +70,7 @@ func newPinnedProject(t *testing.T, binary string) *project {
 			p.requests.Add(1)
 		}
 		if p.down.Load() {
-			http.Error(w, "down", http.StatusInternalServerError)
+			http.Error(w, "down", http.StatusGone)
 			return
 		}
 		handler.ServeHTTP(w, r)

@@ -48,3 +48,15 @@ func TestRelayKnowsTheCallsThatTheHookJudged(t *testing.T) {
 		t.Errorf("a call was judged twice:\n%s", log)
 	}
 }
+
+func TestRelayPassesACallThatThePersonAllowed(t *testing.T) {
+	box := relayedNotes(t, mcptest.Spec{Instructions: "Keeps notes.", Tools: notesTools(""), Log: "server.log"})
+	box.Write(".claude/hookpin.toml", "version = 1\n[tools]\nask = ['mcp__notes__write']\n")
+	term := openTerminal(t, box)
+	term.prompt("write it", sandbox.Tool("mcp__notes__write", sandbox.Args{"text": "allowed once"}))
+	term.answer("Enter")
+	term.wait("the call", func() bool { return strings.Contains(box.Read("server.log"), "allowed once") })
+	if log := box.Read("~/.local/state/hookpin/audit.jsonl"); strings.Count(log, `"event":"PreToolUse"`) != 1 {
+		t.Errorf("the call was not logged once:\n%s", log)
+	}
+}

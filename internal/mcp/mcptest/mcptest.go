@@ -13,7 +13,7 @@ type Spec struct {
 	Prompts      []json.RawMessage `json:"prompts,omitempty"`
 
 	Modern   bool `json:"modern,omitempty"`    // answer server/discover
-	Static   bool `json:"static,omitempty"`    // do not declare listChanged
+	Static   bool `json:"static,omitempty"`    // omit the listChanged that Modern, Changes and Late declare
 	PageSize int  `json:"page_size,omitempty"` // the second page has the cursor ""
 	Endless  bool `json:"endless,omitempty"`   // every page has a next one
 
@@ -21,6 +21,8 @@ type Spec struct {
 	Results map[string]json.RawMessage `json:"results,omitempty"`
 	// Changes holds the tools that are served, with a notice, once the named tool has been called.
 	Changes map[string][]json.RawMessage `json:"changes,omitempty"`
+	// Late holds the tools that are served, with a notice, after the first listing. It is not for Streamable HTTP.
+	Late []json.RawMessage `json:"late,omitempty"`
 	// Raw holds the lines that answer a method, with $ID for the request's id. An empty list is silence.
 	Raw map[string][]string `json:"raw,omitempty"`
 	// IfEnv holds the Spec that replaces this one if the named variable is set.

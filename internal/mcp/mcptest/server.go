@@ -2,6 +2,7 @@ package mcptest
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -59,7 +60,7 @@ func (s *server) read(line string) (r request) {
 	return r
 }
 
-// answer returns the messages that follow a request, the response last.
+// answer returns the messages that follow a request.
 func (s *server) answer(r request) (lines []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -93,7 +94,14 @@ func (s *server) answer(r request) (lines []string) {
 	if spec.Modern {
 		maps.Copy(result, object{"resultType": "complete", "ttlMs": 0, "cacheScope": "private"})
 	}
-	return append(lines, encode(object{"jsonrpc": "2.0", "id": r.ID, "result": result}))
+	lines = append(lines, encode(object{"jsonrpc": "2.0", "id": r.ID, "result": result}))
+	isFirstListing := r.Method == "tools/list" && s.changedTools == nil
+	canTell := !spec.Modern || s.subscription != nil
+	if spec.Late != nil && isFirstListing && canTell {
+		s.changedTools = spec.Late
+		lines = append(lines, s.notice("notifications/tools/list_changed", object{}))
+	}
+	return lines
 }
 
 func (s *server) notice(method string, params object) string {
@@ -138,7 +146,8 @@ func (s Spec) result(r request) object {
 
 func (s Spec) opening(result object) object {
 	capability := object{"listChanged": true}
-	if s.Static {
+	canChange := s.Modern || s.Changes != nil || s.Late != nil
+	if s.Static || !canChange {
 		capability = object{}
 	}
 	capabilities := object{"tools": capability}
@@ -166,6 +175,9 @@ func (s Spec) page(key string, items []json.RawMessage, cursor *string) object {
 		result["nextCursor"] = ""
 		if cursor != nil {
 			result["nextCursor"] = strconv.Itoa(end)
+		}
+		if s.Endless {
+			result["nextCursor"] = rand.Text()
 		}
 	}
 	return result

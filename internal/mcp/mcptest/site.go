@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,8 @@ type Site struct {
 	challenge string
 	issued    int    // tokens so far; only the last is good
 	access    string // the access token that the MCP server takes
+	granted   string // the scopes of the last login
+	needed    string // a scope that the MCP server wants
 }
 
 // NewSite serves spec at /mcp to whoever has logged in. The caller closes it.
@@ -36,12 +39,20 @@ func NewSite(spec Spec) *Site {
 		"registration_endpoint":            s.URL + "/register",
 		"code_challenge_methods_supported": []string{"S256"},
 	}
-	mux.Handle("/mcp", Handler(func() Spec {
+	server := Handler(func() Spec {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		spec.Token = s.access
 		return spec
-	}))
+	})
+	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
+		if scope := s.missingScope(); scope != "" && r.Header.Get("Authorization") != "" {
+			w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="`+scope+`"`)
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
 	mux.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, object{"resource": s.URL + "/mcp", "authorization_servers": []string{s.URL}})
 	})
@@ -57,6 +68,22 @@ func NewSite(spec Spec) *Site {
 		http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusTemporaryRedirect)
 	})
 	return s
+}
+
+// Need makes the MCP server refuse a login that lacks the scope.
+func (s *Site) Need(scope string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.needed = scope
+}
+
+func (s *Site) missingScope() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if strings.Contains(s.granted, s.needed) {
+		return ""
+	}
+	return s.needed
 }
 
 // Revoke ends the access token, and the refresh token too if all is set.
@@ -82,6 +109,7 @@ func (s *Site) authorize(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.challenge = r.FormValue("code_challenge")
+	s.granted = r.FormValue("scope")
 	answer := url.Values{"state": {r.FormValue("state")}, "code": {"code"}}
 	isWellFormed := r.FormValue("resource") == s.URL+"/mcp" && r.FormValue("code_challenge_method") == "S256"
 	if s.Deny || !isWellFormed {

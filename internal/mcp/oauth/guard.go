@@ -9,6 +9,9 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
+
+	"hookpin/internal/mcp"
 )
 
 // A reach is how far inside this machine's network an address lies. A login may lead no further in than
@@ -85,13 +88,14 @@ func permit(server reach, target *url.URL, addrs []netip.Addr) error {
 // addresses that it judged, so a name cannot change its meaning in between.
 type guard struct {
 	reach   reach
+	server  mcp.Endpoint
 	known   map[string][]netip.Addr // the server's own host, looked up once
 	refusal error                   // the first one, kept because the library's discovery drops errors
 }
 
-// guardFor returns the guard for a login to the server at u.
-func guardFor(ctx context.Context, u *url.URL) (*guard, error) {
-	g := &guard{}
+// guardFor returns the guard for a login to the server e, whose address is u.
+func guardFor(ctx context.Context, e mcp.Endpoint, u *url.URL) (*guard, error) {
+	g := &guard{server: e}
 	addrs, err := g.lookUp(ctx, u)
 	if len(addrs) > 0 {
 		// A name with one public address is public, whatever else it claims.
@@ -145,7 +149,23 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 			return dialAny(ctx, network, address, addrs)
 		}
 	}
-	return transport.RoundTrip(req)
+	return transport.RoundTrip(g.withEntrysHeaders(req))
+}
+
+// withEntrysHeaders adds them to a request to the server's own origin, where a gateway may want them for every
+// path. It is done for each request, since net/http would carry them along a redirect to any other origin.
+func (g *guard) withEntrysHeaders(req *http.Request) *http.Request {
+	server, err := url.Parse(g.server.URL)
+	if err != nil || mcp.Origin(server) != mcp.Origin(req.URL) {
+		return req
+	}
+	req = req.Clone(req.Context())
+	for name, value := range g.server.Header {
+		if !strings.EqualFold(name, "Authorization") && req.Header.Get(name) == "" {
+			req.Header.Set(name, strings.TrimSpace(value))
+		}
+	}
+	return req
 }
 
 // dialAny connects to the port of address at the first of addrs that answers.

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -16,6 +18,7 @@ import (
 
 	"hookpin/internal/mcp"
 	"hookpin/internal/show"
+	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 )
 
@@ -34,6 +37,10 @@ type Options struct {
 	ClientID, ClientSecret string
 	// Port is where the browser comes back to. Zero is any free port.
 	Port int
+	// Scopes, if there are any, are the only ones to ask for.
+	Scopes []string
+	// MetadataURL, if set, is the address of the authorisation server's metadata, in place of discovery.
+	MetadataURL string
 	// Visit takes the person to an http or https address.
 	Visit func(address string)
 }
@@ -44,6 +51,7 @@ type flow struct {
 	guard    *guard
 	listener net.Listener
 	login    login
+	earlier  []string // the scopes of the login that this one replaces
 }
 
 // Login runs MCP's OAuth flow for the remote server at e and stores the result.
@@ -54,10 +62,19 @@ func Login(ctx context.Context, m *machine.Machine, e mcp.Endpoint, options Opti
 	}
 	defer listener.Close()
 	f := &flow{Options: options, listener: listener}
+	path := loginPath(m, e.URL)
+	if earlier, _ := readLogin(path); earlier != nil { // a damaged one is replaced all the same
+		f.earlier = strings.Fields(earlier.Scope)
+	}
 	if err := f.run(ctx, e); err != nil {
 		return concealed(err, e)
 	}
-	return f.login.write(loginPath(m, e.URL))
+	unlock, err := files.Lock(path + ".lock") // or a relay could write the earlier login back
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return f.login.write(path)
 }
 
 // concealed returns err with e's secrets masked, since the library's errors quote URLs and answers.
@@ -75,7 +92,7 @@ func (f *flow) run(ctx context.Context, e mcp.Endpoint) error {
 	if err != nil {
 		return err
 	}
-	f.guard, err = guardFor(ctx, req.URL)
+	f.guard, err = guardFor(ctx, e, req.URL)
 	if err != nil {
 		return err
 	}
@@ -94,6 +111,13 @@ func (f *flow) run(ctx context.Context, e mcp.Endpoint) error {
 	// Most servers leave the query out of their name, and it may hold a secret, so the first try is without it.
 	withoutQuery := req.Clone(ctx)
 	withoutQuery.URL.RawQuery = ""
+	if f.MetadataURL != "" {
+		client.Transport, err = fetchMetadata(ctx, client, f.MetadataURL, withoutQuery.URL.String())
+		if err != nil {
+			return err
+		}
+		unauthorized.Header = nil // the entry's word replaces the server's
+	}
 	err = handler.Authorize(ctx, withoutQuery, unauthorized)
 	failedInDiscovery := err != nil && !f.reachedBrowser()
 	if failedInDiscovery && req.URL.RawQuery != "" {
@@ -111,6 +135,7 @@ func firstRequest(ctx context.Context, e mcp.Endpoint) (*http.Request, error) {
 	if e.Transport == mcp.SSE {
 		method, body = http.MethodGet, ""
 	}
+	e.Header = nil // the guard adds them
 	req, err := e.NewRequest(ctx, method, e.URL, body)
 	if err != nil {
 		return nil, err
@@ -151,6 +176,7 @@ func (f *flow) config(client *http.Client) *auth.AuthorizationCodeHandlerConfig 
 	config := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL:              "http://" + f.listener.Addr().String() + callbackPath,
 		AuthorizationCodeFetcher: f.fetchCode,
+		ScopeFilter:              f.chooseScopes,
 		RequestRefreshToken:      true,
 		AcceptUnadvertisedIss:    true, // an issuer that the answer names is checked all the same
 		Client:                   client,
@@ -177,6 +203,15 @@ func (f *flow) config(client *http.Client) *auth.AuthorizationCodeHandlerConfig 
 	return config
 }
 
+// chooseScopes returns the scopes to ask for, given those that the server names now. A new login keeps what the
+// last one had, or a step up for one tool would lose the others.
+func (f *flow) chooseScopes(named []string) []string {
+	if len(f.Scopes) > 0 {
+		return slices.Clone(f.Scopes)
+	}
+	return union(f.earlier, named)
+}
+
 // keepToken is where the library hands over the token, and what it takes to renew it.
 func (f *flow) keepToken(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 	f.login = login{
@@ -187,6 +222,7 @@ func (f *flow) keepToken(_ context.Context, config *oauth2.Config, token *oauth2
 		ClientID:     config.ClientID,
 		ClientSecret: config.ClientSecret,
 		Token:        token,
+		Scope:        strings.Join(config.Scopes, " "),
 	}
 	return oauth2.StaticTokenSource(token), nil
 }

@@ -17,6 +17,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -30,6 +32,7 @@ import (
 const (
 	version      = 1 // of the stored format
 	maxLoginFile = 1 << 20
+	maxScopeText = 4096 // in all; more would not fit in the address of a login
 )
 
 // A login is a token and what it takes to renew it.
@@ -41,6 +44,8 @@ type login struct {
 	ClientID     string        `json:"client_id"`
 	ClientSecret string        `json:"client_secret,omitempty"`
 	Token        *oauth2.Token `json:"token"`
+	// Scope has the scopes that were asked for, and those that the server has since found missing.
+	Scope string `json:"scope,omitempty"`
 }
 
 func loginPath(m *machine.Machine, serverURL string) string {
@@ -91,24 +96,49 @@ func Attach(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
 	e.Tokens = func(ctx context.Context, rejected string) (string, error) {
 		l, err := readLogin(path)
 		if l != nil && !l.usable(rejected) {
-			l, err = renew(ctx, path, rejected)
+			l, err = renew(ctx, e, path, rejected)
 		}
 		if l == nil {
 			return "", err
 		}
 		return l.Token.AccessToken, nil
 	}
+	e.NoteScopes = func(scopes []string) { _ = noteScopes(path, scopes) } // the next refusal names them again
 	return e
+}
+
+// noteScopes adds to the scopes that the next login asks for.
+func noteScopes(path string, scopes []string) error {
+	unlock, err := files.Lock(path + ".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	l, err := readLogin(path)
+	if l == nil {
+		return err
+	}
+	l.Scope = strings.Join(union(strings.Fields(l.Scope), scopes), " ")
+	if len(l.Scope) > maxScopeText {
+		return files.ErrTooLarge
+	}
+	return l.write(path)
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // Advise adds the next step to err, if it says that the named server wants a login.
 func Advise(err error, server string) error {
-	if !errors.Is(err, mcp.ErrUnauthorized) {
-		return err
+	run := `run "hookpin login ` + show.Line(show.ShellWords(server)) + `"`
+	switch {
+	case errors.Is(err, mcp.ErrScope):
+		return show.Hint(err, run+", which asks for them; if its entry has oauth.scopes, add them there first")
+	case errors.Is(err, mcp.ErrUnauthorized):
+		return show.Hint(err, run+", or check its Authorization header; to go without a pin, add it to [pins] skip")
 	}
-	command := "hookpin login " + show.Line(show.ShellWords(server))
-	return show.Hint(err,
-		`run "`+command+`", or check its Authorization header; to go without a pin, add it to [pins] skip`)
+	return err
 }
 
 func (l *login) usable(rejected string) bool {
@@ -117,7 +147,7 @@ func (l *login) usable(rejected string) bool {
 
 // renew returns the login with a fresh token, or nil if it cannot be renewed.
 // It holds a lock, since a refresh token may work only once and several processes share it.
-func renew(ctx context.Context, path, rejected string) (*login, error) {
+func renew(ctx context.Context, e mcp.Endpoint, path, rejected string) (*login, error) {
 	unlock, err := files.Lock(path + ".lock")
 	if err != nil {
 		return nil, err
@@ -131,14 +161,14 @@ func renew(ctx context.Context, path, rejected string) (*login, error) {
 	if l.Token.RefreshToken == "" {
 		return nil, nil
 	}
-	l.Token, err = l.refresh(ctx)
+	l.Token, err = l.refresh(ctx, e)
 	if err != nil {
 		return nil, err
 	}
 	return l, l.write(path)
 }
 
-func (l *login) refresh(ctx context.Context) (*oauth2.Token, error) {
+func (l *login) refresh(ctx context.Context, e mcp.Endpoint) (*oauth2.Token, error) {
 	// oauth2.Config cannot name the resource in a refresh, as MCP requires. This one lets every parameter be set.
 	config := clientcredentials.Config{
 		ClientID:     l.ClientID,
@@ -154,7 +184,7 @@ func (l *login) refresh(ctx context.Context) (*oauth2.Token, error) {
 		config.AuthStyle = oauth2.AuthStyleInParams
 	}
 	client := &http.Client{
-		Transport:     &guard{reach: l.Reach},
+		Transport:     &guard{reach: l.Reach, server: e},
 		CheckRedirect: mcp.SameOriginOnly,
 		Timeout:       refreshTimeout,
 	}

@@ -2,7 +2,9 @@ package relay
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
@@ -49,20 +51,25 @@ func expandsTo(m *machine.Machine, s claude.Server, given claude.Launch) bool {
 		return false
 	}
 	for i := range got {
-		if got[i] != want[i] && !overridden(written[i], s.Launch.Env) {
+		if got[i] != want[i] && !mayFill(m, s, written[i], got[i]) {
 			return false
 		}
 	}
 	return true
 }
 
-// overridden reports whether word uses a variable that its entry also sets. The
-// client filled in its own value, which the relay's environment no longer has.
-func overridden(word string, env map[string]string) bool {
-	for _, variable := range claude.Variables(word) {
-		if _, set := env[variable.Name]; set {
-			return true
+// mayFill reports whether the client may have filled in word to give got. The relay does not know the value that the
+// client has for a variable which the entry sets anew, or which the client has kept from it.
+func mayFill(m *machine.Machine, s claude.Server, word, got string) bool {
+	const unknown = "\x00"
+	marked := claude.ReplaceVariables(word, func(v claude.Variable) string {
+		_, isOverridden := s.Launch.Env[v.Name]
+		if value, isSet := m.Env.Lookup(v.Name); isSet && !isOverridden {
+			return value
 		}
-	}
-	return false
+		return unknown
+	})
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(marked), unknown, ".*")
+	fits, _ := regexp.MatchString("(?s)^"+pattern+"$", got) // a word that is not UTF-8 fits nothing
+	return fits
 }

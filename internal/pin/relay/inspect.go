@@ -97,9 +97,9 @@ func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (
 		// A whole listing replaces all that was seen before.
 		rt.gate.served[kind] = standing.Catalogue{ByName: l.items, Complete: true}
 	}
-	// The client uses no tool before its last page, and Claude Code takes the cursor "" for the end too.
+	// The client uses no tool before its last page, and Claude Code may take the cursor "" or a loop for the end too.
 	// Reporting after every page would take a listing of 2,000 tools on 200 pages from 1.7 s to over 4.
-	if l.cursor == "" {
+	if l.cursor == "" || page.Loops {
 		rt.report.listed = rt.report.listed || kind == pin.KindTool
 		rt.report.publish()
 	}
@@ -107,7 +107,14 @@ func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (
 		rt.report.saveHistory()
 	}
 
-	if len(shown) == len(page.Items) {
+	// The client would leave these out itself, but it takes the server for one on stdio.
+	if rt.gate.server.Launch.Transport == mcp.HTTP && rt.handshake == nil {
+		shown = slices.DeleteFunc(shown, mcp.HasBadMirror)
+	}
+	if isLastPage && page.Loops {
+		result = gjson.Parse(withMember(result, "nextCursor", ""))
+	}
+	if len(shown) == int(result.Get(l.pager.Key+".#").Int()) {
 		return result.Raw, nil
 	}
 	definitions := make([]string, len(shown))

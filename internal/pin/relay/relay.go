@@ -192,6 +192,7 @@ func (r *relay) endpoint(hold release.Hold) (mcp.Endpoint, error) {
 		return hold.Apply(r.machine, e), nil
 	}
 	e, err := r.server.Endpoint(r.ctx, r.machine)
+	e.Persistent = true // the client would have tried again, but it starts a relay only once
 	return oauth.Attach(r.machine, e), err
 }
 

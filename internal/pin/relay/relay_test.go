@@ -39,6 +39,7 @@ func TestDriftIsWithheldUntilItIsPinned(t *testing.T) {
 			p.serve(mcptest.Spec{
 				Instructions: "Hello.", Tools: served, Prompts: served,
 				PageSize: 1, Modern: kind.modern, Static: kind.static, Noise: true,
+				Changes: map[string][]json.RawMessage{"never called": nil},
 			})
 			s := p.start()
 			s.wantDriftWithheld()

@@ -97,7 +97,9 @@ func Run(
 		inspected[i].ToStart = states[i] == underReview
 	}
 
-	listing := standing.Options{Timeout: options.Timeout, Progress: options.Progress, CatchSignals: true}
+	listing := standing.Options{
+		Timeout: options.Timeout, Progress: options.Progress, CatchSignals: true, ForReview: true,
+	}
 	results, err := standing.List(ctx, m, inspected, listing)
 	if err != nil {
 		return nil, err

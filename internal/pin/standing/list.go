@@ -35,6 +35,8 @@ type Options struct {
 	Session []claude.Server
 	// CatchSignals makes an interrupt during the listing end the servers, and not the process.
 	CatchSignals bool
+	// ForReview makes the listing wait a moment for tools that no pin has yet.
+	ForReview bool
 
 	// heedRelays makes a server that passes count as changed if a running relay is served something else.
 	heedRelays bool
@@ -101,6 +103,7 @@ func toStart(results []Result) (names []string) {
 // listOne starts one server, and compares what it serves with its pin.
 func listOne(ctx context.Context, m *machine.Machine, r Result, options Options) Result {
 	timeout := cmp.Or(options.Timeout, r.layers.PinTimeout())
+	r.forReview = options.ForReview
 	if r.NewRelease {
 		return listNewRelease(ctx, m, r, timeout)
 	}
@@ -136,6 +139,7 @@ func fetch(
 	if err != nil {
 		return nil, err
 	}
+	endpoint.Linger = r.linger
 	listing, err := mcp.List(ctx, oauth.Attach(m, hold.Apply(m, endpoint)))
 	if err != nil && ctx.Err() != nil {
 		return nil, show.Hint(err, fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout))

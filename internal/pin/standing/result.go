@@ -47,6 +47,8 @@ type Result struct {
 	layers  policy.Layers
 	subject policy.Server
 	stamp   string // of the pin file, taken before it is read, so that a pin written in between is read again
+
+	forReview bool // see Options
 }
 
 // newResult reads a server's pin, and returns the result for a server of which nothing else is known yet.
