@@ -20,12 +20,15 @@ const baselineFile = "baseline-v1.json"
 const maxCause = 500
 
 // configChange refuses settings under which the hook would stop deciding.
-func (e *event) configChange(context.Context) (Reply, error) {
+func (e *event) configChange(ctx context.Context) (Reply, error) {
 	source := strings.TrimSuffix(e.text("source"), "_settings")
 	if !slices.Contains([]string{claude.User, claude.Project, claude.Local}, source) {
 		return Reply{}, nil // managed settings cannot be refused, and skills are no settings
 	}
-	cause := claude.LoadSettings(e.machine).Disarms(e.machine, e.loadBaseline(), source)
+	if e.machine.RunDir != "" {
+		return Reply{}, nil // the settings of a run outrank the rest, and name the binary with no shell between
+	}
+	cause := e.ask(ctx, claude.LoadSettings(e.machine)).Disarms(e.machine, e.loadBaseline(), source)
 	if cause == "" {
 		return Reply{}, nil
 	}
@@ -39,9 +42,22 @@ func (e *event) configChange(context.Context) (Reply, error) {
 	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
 }
 
+// ask returns the settings with the word of the client that runs this hook, if it gives one.
+func (e *event) ask(ctx context.Context, settings claude.Settings) claude.Settings {
+	if e.options.Extend != nil {
+		e.options.Extend(claude.AskTimeout)
+	}
+	asked, _ := settings.Ask(ctx, e.machine, settings.ProgramOfHook(e.machine))
+	return asked
+}
+
 // saveBaseline notes the registrations that configChange must defend. If that fails, Disarms goes by cruder signs.
-func (e *event) saveBaseline() {
-	data, err := json.Marshal(claude.LoadSettings(e.machine).Baseline(e.machine))
+func (e *event) saveBaseline(ctx context.Context) {
+	settings := claude.LoadSettings(e.machine)
+	if settings.MayHideServers() {
+		settings = e.ask(ctx, settings)
+	}
+	data, err := json.Marshal(settings.Baseline(e.machine))
 	if err == nil {
 		_ = e.session.OfClient(e.machine).Write(baselineFile, data)
 	}

@@ -21,6 +21,7 @@ var programs = map[string]func(){
 		main()
 	},
 	"mcptest": mcptest.Main,
+	"claude":  fakeClient,
 }
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }

@@ -15,12 +15,26 @@ import (
 type Baseline struct {
 	Live []Registration `json:"live"` // those that the client runs
 	Off  bool           `json:"off"`  // the files switched hooks off
+
+	// By the path of each file, the digest of its text, and those of its parts that are not everyday ones.
+	Digests map[string]string   `json:"digests"`
+	Parts   map[string][]string `json:"parts"`
 }
 
 // Baseline returns what Disarms must later defend.
 func (s Settings) Baseline(m *machine.Machine) *Baseline {
 	live := slices.DeleteFunc(s.Registrations(m), func(r Registration) bool { return r.Off != "" })
-	return &Baseline{Live: live, Off: s.SwitchedOff(m, Dynamic) != ""}
+	b := &Baseline{
+		Live: live, Off: s.SwitchedOff(m, Dynamic) != "",
+		Digests: map[string]string{}, Parts: map[string][]string{},
+	}
+	for _, file := range s.Files {
+		b.Digests[file.Path] = digest(file.src)
+		for _, p := range file.unusualParts() {
+			b.Parts[file.Path] = append(b.Parts[file.Path], p.digest())
+		}
+	}
+	return b
 }
 
 // Disarms returns how the settings would switch off a hook that is now running
@@ -28,10 +42,12 @@ func (s Settings) Baseline(m *machine.Machine) *Baseline {
 // session began unseen; changed is the source of the file that was edited.
 //
 // It judges every file and not only that one: an edit that was refused stays on
-// disk, and must not come into force with the next.
+// disk, and must not come into force with the next. Call Ask first.
 func (s Settings) Disarms(m *machine.Machine, before *Baseline, changed string) string {
-	if m.RunDir != "" {
-		return "" // the settings of a run outrank the rest, and name the binary with no shell between
+	for _, file := range s.Files {
+		if file.fault != "" && file.Source != Managed {
+			return "Claude Code would load " + m.Short(file.Path) + ", but hookpin cannot read it: " + file.fault
+		}
 	}
 	if cause := s.divertsHook(m); cause != "" {
 		return cause
@@ -39,15 +55,16 @@ func (s Settings) Disarms(m *machine.Machine, before *Baseline, changed string) 
 	if before == nil {
 		return s.disarmsUnseen(m, changed)
 	}
-	if len(before.Live) == 0 {
+	live := slices.DeleteFunc(slices.Clone(before.Live), func(r Registration) bool { return s.neverRan(m, before, r) })
+	if len(live) == 0 {
 		// The hook is running though no file registers it, so a flag of the client does.
 		if before.Off {
 			return "" // it runs while the files switch hooks off, so the flag outranks them
 		}
 		return s.SwitchedOff(m, Dynamic)
 	}
-	now := s.Registrations(m)
-	for _, old := range before.Live {
+	now := s.vouchedRegistrations(m, before.Parts)
+	for _, old := range live {
 		if cause := whyLost(old, now); cause != "" {
 			return cause
 		}
@@ -55,11 +72,47 @@ func (s Settings) Disarms(m *machine.Machine, before *Baseline, changed string) 
 	return ""
 }
 
+// neverRan reports whether the client refuses a registration in a file that is as it was at the start.
+// The baseline is taken without asking the client, so that a session does not have to wait for that.
+func (s Settings) neverRan(m *machine.Machine, before *Baseline, old Registration) bool {
+	for _, file := range s.All() {
+		if file.Path == old.File && digest(file.src) == before.Digests[file.Path] {
+			return !slices.ContainsFunc(file.Registrations(), func(r Registration) bool {
+				return r.SameCommand(old) && file.refuses(m, r) == ""
+			})
+		}
+	}
+	return false
+}
+
+// vouchedRegistrations is Registrations, but where the client gave no answer on a file, its
+// registrations and plugins count only if each of its parts is an everyday one or is known to load.
+func (s Settings) vouchedRegistrations(m *machine.Machine, known map[string][]string) []Registration {
+	all := s.Registrations(m)
+	for _, file := range s.From(User, Project, Local).Files {
+		parts := file.unusualParts()
+		at := slices.IndexFunc(parts, func(p part) bool { return !slices.Contains(known[file.Path], p.digest()) })
+		if file.answer != nil || at < 0 {
+			continue
+		}
+		doubt := "Claude Code could not be asked whether it would still load " + m.Short(file.Path) +
+			" with this " + parts[at].key
+		enablesPlugin := strings.Contains(file.Get("enabledPlugins").Raw, `"hookpin@`)
+		for i, r := range all {
+			viaPlugin := r.Source == Plugin && enablesPlugin
+			if r.File == file.Path || viaPlugin {
+				all[i].Weak = strings.TrimPrefix(r.Weak+", "+doubt, ", ")
+			}
+		}
+	}
+	return all
+}
+
 // disarmsUnseen is Disarms with no baseline. It returns why the files hold
 // no sound PreToolUse hook, if there are signs that they did hold one.
 func (s Settings) disarmsUnseen(m *machine.Machine, changed string) string {
 	cause := ""
-	for _, r := range s.Registrations(m) {
+	for _, r := range s.vouchedRegistrations(m, nil) {
 		if r.Event != "PreToolUse" {
 			continue
 		}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hookpin/internal/store/machine"
 )
 
 // isCause reports whether got holds want. An empty want means that there must be no cause.
@@ -14,6 +16,22 @@ func isCause(got, want string) bool {
 		return got == ""
 	}
 	return strings.Contains(got, want)
+}
+
+// inUTF16 returns ASCII text as Windows PowerShell's ">" writes it.
+func inUTF16(text string) string {
+	return utf16LE + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+}
+
+// dropBadModels leaves the notes that Ask would of each file with a number for its model.
+func dropBadModels(m *machine.Machine) {
+	for _, file := range LoadSettings(m).Files {
+		if file.Get("model").Raw == "5" {
+			file.answer = &answer{}
+			file.dropped = "model: Expected string"
+			file.remember(m)
+		}
+	}
 }
 
 func TestDisarms(t *testing.T) {
@@ -42,6 +60,8 @@ func TestDisarms(t *testing.T) {
 		{"a longer timeout", shared, shared, edited(`"timeout":60`, `"timeout":90`), ""},
 		{"another hook", shared, local, "{" + hooks("lint") + "}", ""},
 		{"a fault in another file", shared, local, `{"model": 5, "disableAllHooks": true}`, ""},
+		{"anything in another file", shared, local, `{"fallbackModel": "sonnet"}`, ""},
+		{"a variable that a project cannot set", shared, local, `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, ""},
 		{"hooks off below a managed hook", managed, shared, `{"disableAllHooks": true}`, ""},
 
 		{"hooks off", shared, shared, with(`"disableAllHooks": true`), "disableAllHooks"},
@@ -50,6 +70,12 @@ func TestDisarms(t *testing.T) {
 		{"broken JSON", shared, shared, "{" + ours, "no longer JSON|any more"},
 		{"a comment", shared, shared, "// x\n{" + ours + "}", "comments"},
 		{"an invalid value", shared, shared, with(`"permissions": {"allow": "Bash"}`), "permissions.allow"},
+		{"a value that nobody vouches for", shared, shared, with(`"fallbackModel": "sonnet"`), "could not be asked"},
+		{"one beside the plugin", plugin, user, `{"enabledPlugins": {"hookpin@m": true}, "x": 1}`, "not be asked"},
+		{"hooks off in UTF-16", shared, local, inUTF16(`{"disableAllHooks": true}`), "disableAllHooks"},
+		{"bare mode", shared, user, `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`, "CLAUDE_CODE_SIMPLE"},
+		{"safe mode", shared, user, `{"env": {"CLAUDE_CODE_SAFE_MODE": true}}`, "CLAUDE_CODE_SAFE_MODE"},
+		{"a list for the plugin", plugin, shared, `{"enabledPlugins": {"hookpin@m": ["1"]}}`, "enabledPlugins"},
 		{"a later key", shared, shared, with(`"hooks": {}`), "gone|any more"},
 		{"another command", shared, shared, edited(`"hookpin"`, `"true"`), "command is changed|any more"},
 		{"a matcher", shared, shared, edited(`{"hooks":[`, `{"matcher":"Read","hooks":[`), "matcher"},
@@ -65,6 +91,7 @@ func TestDisarms(t *testing.T) {
 			content := map[string]string{
 				tc.home:             "{" + ours + "}",
 				"project/.claude/x": "",
+				".claude/x":         "",
 				"bin/hookpin":       "",
 				"bin/hookpin.exe":   "",
 			}
@@ -87,7 +114,8 @@ func TestDisarms(t *testing.T) {
 			if !differs {
 				unseen = want
 			}
-			source := map[string]string{shared: Project, local: Local}[tc.file]
+			dropBadModels(m)
+			source := map[string]string{shared: Project, local: Local, user: User}[tc.file]
 			if got := LoadSettings(m).Disarms(m, before, source); !isCause(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}
@@ -116,8 +144,23 @@ func TestDisarmsAHookThatAFlagRegisters(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(m.ProjectDir, "settings.local.json"), []byte(tc.edit), 0o644); err != nil {
 			t.Fatal(err)
 		}
+		dropBadModels(m)
 		if cause := LoadSettings(m).Disarms(m, before, Local); (cause != "") != tc.refused {
 			t.Errorf("%s beside %.40s: got %q", tc.edit, tc.shared, cause)
 		}
+	}
+}
+
+func TestWithNoClientWhatLoadedBeforeStillDoes(t *testing.T) {
+	hooks, _ := json.Marshal(Hooks("hookpin", []string{"hook"}))
+	start := `{"statusLine": {"type": "command", "command": "x"}, "hooks": ` + string(hooks)
+	m := scratchMachine(t, "project", map[string]string{"project/.claude/settings.json": start + "}"})
+	before := LoadSettings(m).Baseline(m)
+	edited := strings.ReplaceAll(start, " ", "\n") + `, "permissions": {"allow": ["Bash(make:*)"]}}`
+	if err := os.WriteFile(filepath.Join(m.ProjectDir, "settings.json"), []byte(edited), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if cause := LoadSettings(m).Disarms(m, before, Project); cause != "" {
+		t.Error(cause)
 	}
 }

@@ -171,7 +171,9 @@ func TestApproval(t *testing.T) {
 		},
 	} {
 		content := map[string]string{"project/.mcp.json": "{" + entries("x", "a") + "}", tc.file: tc.content}
-		s, _ := Load(scratchMachine(t, "project", content, tc.env)).Find("a")
+		m := scratchMachine(t, "project", content, tc.env)
+		dropBadModels(m)
+		s, _ := Load(m).Find("a")
 		if s.Approved != tc.approved || s.Starts != tc.starts || s.Disabled != tc.disabled {
 			t.Errorf("%s: approved %v, starts %v, disabled %v", tc.name, s.Approved, s.Starts, s.Disabled)
 		}

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,6 +43,12 @@ func (p Problem) Error() string {
 // NextStep makes a Problem a show.HintedError.
 func (p Problem) NextStep() string { return p.Hint }
 
+// The byte order marks of UTF-16.
+const (
+	utf16LE = "\xff\xfe"
+	utf16BE = "\xfe\xff"
+)
+
 // A document is one JSON file. If that is missing, empty or broken, its root does not exist.
 type document struct {
 	file     string
@@ -53,6 +58,7 @@ type document struct {
 
 	// notPlainJSON is set if the file has comments or is in UTF-16. The client takes no server from it.
 	notPlainJSON bool
+	encoding     string // utf16LE, utf16BE, or empty for UTF-8
 
 	// lineAt has counted this many line ends before this offset.
 	countedNewlines, countedOffset int
@@ -81,7 +87,8 @@ func parseDocument(file string, data []byte) *document {
 	if strings.TrimSpace(src) == "" && err == nil {
 		return d
 	}
-	if len(src) != len(data) && !bytes.HasPrefix(data, []byte("\ufeff")) {
+	if mark := string(data[:min(len(data), len(utf16LE))]); mark == utf16LE || mark == utf16BE {
+		d.encoding = mark
 		d.notPlainJSON = true
 		d.warn(1, "it is in UTF-16, and Claude Code takes no server from such a file", "save it as UTF-8")
 	}

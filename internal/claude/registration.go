@@ -24,7 +24,7 @@ type Registration struct {
 	Off    string `json:"-"`                // the client does not run it; set by Settings.Registrations
 
 	Source string   `json:"-"`
-	File   string   `json:"-"`
+	File   string   `json:"file"`
 	Path   []string `json:"-"` // to the handler in File
 }
 
@@ -112,9 +112,6 @@ const lacksBlock = `it lacks "onFailure": "block"`
 // It names every cause, so that an edit that adds a second one shows as a change.
 func weakness(handler gjson.Result) string {
 	var causes []string
-	if cause := badHandler(handler); cause != "" {
-		causes = append(causes, cause)
-	}
 	if field(handler, "type").Str != "command" || field(handler, "shell").Str == "powershell" {
 		causes = append(causes, "it is not run as a command for sh")
 	}
@@ -136,7 +133,7 @@ func weakness(handler gjson.Result) string {
 func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 	add := func(file SettingsFile, off string) {
 		for _, r := range file.Registrations() {
-			r.Off = off
+			r.Off = cmp.Or(file.refuses(m, r), off)
 			all = append(all, r)
 		}
 	}
@@ -145,13 +142,10 @@ func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 	for _, plugin := range plugins {
 		if plugin.name() == "hookpin" && plugin.root != "" {
 			file := readDocument(filepath.Join(plugin.root, "hooks", "hooks.json")).settings(Plugin)
-			add(file, cmp.Or(s.SwitchedOff(m, Plugin), s.pluginOff(m, plugin.id)))
+			add(file, s.pluginOff(m, plugin))
 		}
 	}
-	for _, file := range s.Ignored {
-		add(file, m.Short(file.Path)+" is invalid, so Claude Code ignores it: "+file.Invalid())
-	}
-	for _, file := range s.Files {
+	for _, file := range s.All() {
 		add(file, s.SwitchedOff(m, file.Source))
 	}
 	for i := range all {
@@ -166,41 +160,13 @@ func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
 	return all
 }
 
-// SwitchedOff returns why the client runs no hook from source, or "".
-func (s Settings) SwitchedOff(m *machine.Machine, source string) string {
-	if off, file := s.Get("disableAllHooks"); off.Bool() {
-		// Only the organisation can switch off its own hooks.
-		if source != Managed || file.Source == Managed {
-			return m.Short(file.Path) + ` has "disableAllHooks": true`
-		}
+// refuses returns why the client does not take one of the file's registrations, or "".
+func (f SettingsFile) refuses(m *machine.Machine, r Registration) string {
+	if cause := f.Invalid(); cause != "" && f.Source != Managed {
+		return m.Short(f.Path) + " is invalid, so Claude Code ignores it: " + cause
 	}
-	if only, file := s.Get("allowManagedHooksOnly"); only.Bool() && file.Source == Managed && source != Managed {
-		return m.Short(file.Path) + ` has "allowManagedHooksOnly": true`
-	}
-	return ""
-}
-
-// pluginOff returns why the client does not load a plugin, or "".
-func (s Settings) pluginOff(m *machine.Machine, id string) string {
-	switch on, file := s.Get("enabledPlugins", id); {
-	case !on.Exists():
-		return "no valid settings file enables the plugin"
-	case on.Type == gjson.False:
-		return m.Short(file.Path) + " turns the plugin off in enabledPlugins"
-	}
-	return ""
-}
-
-// OffVariables returns those that --bare and --safe-mode set, and that switch hooks off as they do.
-func OffVariables() []string { return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} }
-
-// OffVariable returns the one of OffVariables that env sets, or "".
-func OffVariable(env machine.Env) string {
-	meanUnset := []string{"", "0", "false", "no", "off"}
-	for _, name := range OffVariables() {
-		if value := strings.ToLower(strings.TrimSpace(env.Get(name))); !slices.Contains(meanUnset, value) {
-			return name
-		}
+	if complaint := f.answer.skips(r); complaint != "" {
+		return "Claude Code leaves the entry out: " + complaint
 	}
 	return ""
 }

@@ -10,28 +10,35 @@ import (
 	"hookpin/internal/parse/strictjson"
 )
 
-func TestInvalidSettings(t *testing.T) {
-	const badOnFailure = `{"hooks": {"PreToolUse": [{"hooks": [
-		{"type": "command", "command": "x", "onFailure": "stop"}]}]}}`
+func TestSettingsThatAreNotJSON(t *testing.T) {
 	for src, want := range map[string]string{
-		fixture(t, "11"):                                "",
-		fixture(t, "12"):                                "",
-		"\ufeff{}":                                      "",
-		`{"env": {"A": 1}, "newKey": 5}`:                "",
-		`{"permissions": {"allow": [5]}}`:               "",
-		`{"hooks": {"Stop": {}}}`:                       "",
-		"{\n// note\n}":                                 "line 2: comments",
-		`{"model": null}`:                               "model must be a string",
-		`{"cleanupPeriodDays": 0}`:                      "above 0",
-		`{"permissions": {"allow": "Bash"}}`:            "permissions.allow must be a list",
-		`{"permissions": {"defaultMode": "x"}}`:         "one of: acceptEdits",
-		`{"statusLine": {"command": "x"}}`:              "needs a type",
-		`{"enabledPlugins": {"a@b": "x"}}`:              "enabledPlugins",
-		`{"hooks": {"PreToolUse": [{"matcher": "x"}]}}`: `needs a list "hooks"`,
-		badOnFailure:                                    "onFailure",
+		fixture(t, "11"):       "",
+		fixture(t, "12"):       "",
+		"\ufeff{}":             "",
+		utf16LE + "{\x00}\x00": "",
+		utf16BE + "\x00{\x00}": "UTF-16",
+		utf16LE + "{\x00":      "line 1: it is not valid JSON",
+		"{\n// note\n}":        "line 2: comments",
+		"[]":                   "not a JSON object",
 	} {
 		if got := ParseSettings(Project, "", []byte(src)).Invalid(); !isCause(got, want) {
-			t.Errorf("%s: got %q, want %q", src, got, want)
+			t.Errorf("%q: got %q, want %q", src, got, want)
+		}
+	}
+}
+
+func TestTheMarkCoversNoFault(t *testing.T) {
+	const mark = `"autoUpdatesChannel":"rc"`
+	for src, want := range map[string]string{
+		"{ }\n":                           "{ " + mark + "}\n",
+		`{"a":{}}`:                        `{"a":{},` + mark + "}",
+		`{"a":1,}`:                        `{"a":1,,` + mark + "}",
+		`{"autoUpdatesChannel":"stable"}`: `{"autoUpdatesChannel":"stable",` + mark + "}",
+		`{"autoUpdatesChannel":"x"}`:      `{"autoUpdatesChannel":"x"}`,
+		`[`:                               `[`,
+	} {
+		if got := ParseSettings(Project, "", []byte(src)).marked(); got != want {
+			t.Errorf("%s: got %s", src, got)
 		}
 	}
 }
@@ -72,19 +79,26 @@ func TestThePluginRegistersEveryEvent(t *testing.T) {
 	}
 }
 
-func TestFamiliar(t *testing.T) {
-	for src, want := range map[string]bool{
-		``: true,
-		`{"model": "opus", "env": {"A": "1"}, "permissions": {"deny": ["Bash"], "defaultMode": "plan"}}`:    true,
-		`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}]}}`:  true,
-		`{"hooks": {"Stop": [], "PreToolUse": [{"hooks": []}, {"hooks": [{"type": "http", "url": "x"}]}]}}`: false,
-		`{"spinnerVerbs": {}}`:           false,
-		`{"env": {"A": null}}`:           false,
-		`{"permissions": {"deny": [5]}}`: false,
-		`{"permissions": {"future": 1}}`: false,
+func TestUnusual(t *testing.T) {
+	const group = `{"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}`
+	for src, want := range map[string]string{
+		``: "",
+		`{"model": "opus", "env": {"A": "1"}, "permissions": {"deny": ["Bash"], "defaultMode": "plan"}}`: "",
+
+		`{"hooks": {"Stop": [], "PreToolUse": [` + group + `]}}`: "",
+		`{"hooks": {"PreToolUse": ` + group + `}}`:               "hooks.PreToolUse",
+		`{"hooks": {"Bogus": [` + group + `]}}`:                  "hooks.Bogus[]",
+
+		`{"hooks": {"PreToolUse": [{"hooks": [{"type": "http", "url": "x"}]}]}}`:     "hooks.PreToolUse[]",
+		`{"hooks": {"PreSkillShellCommand": [{"type": "command", "command": "x"}]}}`: "hooks.PreSkillShellCommand[]",
+
+		`{"spinnerVerbs": {}}`:           "spinnerVerbs",
+		`{"env": {"A": null}}`:           "env",
+		`{"permissions": {"deny": [5]}}`: "permissions.deny",
+		`{"permissions": {"future": 1}}`: "permissions.future",
 	} {
-		if got := ParseSettings(Dynamic, "", []byte(src)).Familiar(); got != want {
-			t.Errorf("%s: got %v", src, got)
+		if got := ParseSettings(Dynamic, "", []byte(src)).Unusual(); got != want {
+			t.Errorf("%s: got %q", src, got)
 		}
 	}
 }

@@ -128,6 +128,10 @@ func TestRunTriesUnfamiliarSettings(t *testing.T) {
 	argv := append(runLine(""), "--settings", "ci.json")
 	box.Write("ci.json", `{"spinnerVerbs": {"mode": 5}}`)
 	wantExit(t, box.Run(argv...), 2, "Claude Code drops its --settings")
+	box.Write("ci.json", `{"hooks": {"PreSkillShellCommand": [{"type": "command", "command": "true"}]}}`)
+	wantExit(t, box.Run(argv...), 2, "hooks.PreSkillShellCommand")
+	wrapped := []string{"hookpin", "run", "--", "env", "claude", "-p", "go", "--settings", "ci.json"}
+	wantExit(t, box.Run(wrapped...), 2, "Claude Code drops its --settings")
 	if n := len(box.Requests()); n > 0 {
 		t.Errorf("%d API requests were made", n)
 	}

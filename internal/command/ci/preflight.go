@@ -1,26 +1,56 @@
 package ci
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 )
 
-// preflightSettings proves that the client accepts the caller's settings, unless they are sure to be valid.
-// One invalid value makes the client drop the whole file, and the agent would then run with no hooks.
-//
-// It starts the client without an agent, under those settings and one hook, and sees whether that hook ran.
+const (
+	notStarted = "the agent was not started, because "
+	dropped    = notStarted + "Claude Code drops its --settings, and hookpin's hooks with them"
+)
+
+// preflightSettings proves that the client accepts the caller's settings. One invalid
+// value makes the client drop the whole file, and the agent would then run with no hooks.
 func (j *job) preflightSettings() error {
-	isUnfamiliar := func(f claude.SettingsFile) bool { return !f.Familiar() }
-	if !slices.ContainsFunc(j.callerSettings.Files, isUnfamiliar) {
+	if len(j.callerSettings.Files) == 0 {
 		return nil
 	}
+	data, err := files.Read(j.path(settingsName), claude.MaxFile)
+	if err != nil {
+		return err
+	}
+	merged := claude.ParseSettings(claude.Dynamic, settingsFlag, data)
+	merged, err = merged.Ask(context.Background(), j.machine, j.agentProgram())
+	switch {
+	case merged.Invalid() != "":
+		return show.Hint(fmt.Errorf("%s: %s", dropped, merged.Invalid()), "repair that value")
+	case err == nil, merged.Unusual() == "":
+		return nil
+	}
+	return j.tryWholeCommand()
+}
+
+// agentProgram returns the client that the command names, or none if the command is a wrapper.
+func (j *job) agentProgram() claude.Program {
+	path, err := exec.LookPath(j.agent.words[0])
+	if err != nil || !claude.IsProgramName(path) {
+		return claude.Program{}
+	}
+	path, _ = filepath.Abs(path)
+	return claude.Program{Path: path, Search: claude.LoadSettings(j.machine).FindProgram(j.machine).Search}
+}
+
+// tryWholeCommand is for a client that cannot be asked, as behind a wrapper. It starts
+// the command without an agent, under the settings and one hook, and sees whether that hook ran.
+func (j *job) tryWholeCommand() error {
 	if err := j.writePreflightSettings(); err != nil {
 		return err
 	}
@@ -31,13 +61,12 @@ func (j *job) preflightSettings() error {
 	if err != nil {
 		return err
 	}
-	const notStarted = "the agent was not started, because "
 	if status != 0 {
 		return fmt.Errorf(notStarted+"a trial of its settings with --init-only ended with status %d", status)
 	}
 	if !files.Exists(j.path(preflightProofName)) {
-		err := errors.New(notStarted + "Claude Code drops its --settings, and hookpin's hooks with them")
-		return show.Hint(err, `"claude --settings FILE doctor" names the invalid value`)
+		return show.Hint(errors.New(dropped),
+			`to learn why, copy them to .claude/settings.json in an empty folder, and run "claude doctor" there`)
 	}
 	return nil
 }

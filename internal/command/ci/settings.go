@@ -18,16 +18,11 @@ type object = map[string]any
 
 // checkHooksCanRun refuses what would keep the client from running the hooks of --settings.
 func checkHooksCanRun(m *machine.Machine) error {
-	if name := claude.OffVariable(m.Env); name != "" {
+	if name := claude.OffVariable(m.Env, claude.Dynamic); name != "" {
 		return show.Hint(fmt.Errorf("%s is set, which switches hooks off", name), "unset it")
 	}
 	// Only managed settings outrank --settings.
-	var managed claude.Settings
-	for _, file := range claude.LoadSettings(m).Files {
-		if file.Source == claude.Managed {
-			managed.Files = append(managed.Files, file)
-		}
-	}
+	managed := claude.LoadSettings(m).From(claude.Managed)
 	if why := managed.SwitchedOff(m, claude.Dynamic); why != "" {
 		return show.Hint(fmt.Errorf("this run's hooks would not run: %s", why),
 			`on this machine, use "hookpin check" and then Claude Code itself, under the managed hooks`)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -21,8 +20,8 @@ import (
 )
 
 const (
-	canaryTimeout = 30 * time.Second
-	maxStderr     = 600 // how much of a failing hook's message is shown
+	canaryTimeout = 15 * time.Second // longer than the hook's own deadline
+	maxStderr     = 600              // how much of a failing hook's message is shown
 )
 
 // A canary is a call that is described to the hook to see what it answers. The call is never made.
@@ -50,17 +49,10 @@ func forbiddenCanaries(m *machine.Machine) []canary {
 // checkCanaries sends the registered command one call that it should let through, and then calls that
 // it must stop. The first is needed because a hook whose binary is missing stops every call too.
 func (e *exam) checkCanaries(ctx context.Context, r claude.Registration) {
-	// The hook gets a scratch state folder, so that the canaries stay out of the person's audit log.
-	stateHome, err := os.MkdirTemp("", "hookpin-doctor-")
-	if err != nil {
-		e.addError(Fail, "canary", err, "set TMPDIR to a folder that you can write")
-		return
-	}
-	defer os.RemoveAll(stateHome)
 	theHook := "the hook in " + e.machine.Short(r.File)
 
 	harmless := readCanary("reading README.md", filepath.Join(e.machine.Root, "README.md"))
-	decision, err := e.send(ctx, r, stateHome, harmless)
+	decision, err := e.send(ctx, r, harmless)
 	if err != nil {
 		e.addError(Fail, "canary", fmt.Errorf("%s fails: %w", theHook, err), howToRegister(r.Source))
 		return
@@ -72,7 +64,7 @@ func (e *exam) checkCanaries(ctx context.Context, r claude.Registration) {
 	}
 
 	for _, forbidden := range forbiddenCanaries(e.machine) {
-		decision, _ := e.send(ctx, r, stateHome, forbidden) // Only an answer shows that the hook stopped it.
+		decision, _ := e.send(ctx, r, forbidden) // Only an answer shows that the hook stopped it.
 		if decision == "deny" || decision == "ask" {
 			e.ok("canary", theHook+" stopped a canary: "+forbidden.about)
 			return
@@ -84,17 +76,24 @@ func (e *exam) checkCanaries(ctx context.Context, r claude.Registration) {
 }
 
 // send returns the hook's decision on a canary, which is "" if it has no objection.
-func (e *exam) send(ctx context.Context, r claude.Registration, stateHome string, c canary) (string, error) {
+func (e *exam) send(ctx context.Context, r claude.Registration, c canary) (string, error) {
+	e.begin("the hook's command in "+r.File, canaryTimeout)
 	ctx, cancel := context.WithTimeout(ctx, canaryTimeout)
 	defer cancel()
-	input := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": %s, %s}`,
-		strictjson.Quote(e.machine.Start), c.call)
+	input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": %q, "cwd": %s, %s}`,
+		r.Event, e.probe.SessionID, strictjson.Quote(e.machine.Start), c.call)
 	cmd := e.hookCommand(ctx, r)
-	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+stateHome)
+	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+e.probe.StateHome)
 	cmd.Stdin = strings.NewReader(input)
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
 
+	if ctx.Err() != nil {
+		return "", fmt.Errorf("its command gave no answer in %v", canaryTimeout)
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil // it has ended well, and only something that it started still has its output open
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if message := strings.TrimSpace(string(exit.Stderr)); message != "" {
 			return "", errors.New(show.Clip(message, maxStderr))
@@ -128,16 +127,4 @@ func (e *exam) hookCommand(ctx context.Context, r claude.Registration) *exec.Cmd
 	cmd.Dir = m.Start
 	cmd.Env = env
 	return cmd
-}
-
-// throughShell returns the words with which the client runs a hook's script.
-func throughShell(script string, env machine.Env) []string {
-	if prefix := env.Get("CLAUDE_CODE_SHELL_PREFIX"); prefix != "" {
-		script = prefix + " " + show.ShellWords(script)
-	}
-	shell, err := exec.LookPath("/bin/sh")
-	if err != nil {
-		shell = "sh" // as on Windows, where Git Bash's is on PATH
-	}
-	return []string{shell, "-c", script}
 }

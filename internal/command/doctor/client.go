@@ -3,10 +3,9 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"slices"
-	"strings"
-	"time"
+
+	"hookpin/internal/claude"
 )
 
 // firstBlockingVersion is the first Claude Code that honours "onFailure": "block".
@@ -15,11 +14,13 @@ const firstBlockingVersion = "2.1.295"
 // skillsVersion is the first Claude Code that was seen to have the event PreSkillShellCommand.
 const skillsVersion = "2.1.358"
 
-const versionTimeout = 10 * time.Second
-
 // checkClient tells whether the installed Claude Code blocks a call when the hook fails.
 func (e *exam) checkClient(ctx context.Context) {
-	version := clientVersion(ctx)
+	if e.program.Path == "" {
+		return // prove says so
+	}
+	e.begin(e.program.Path, claude.AskTimeout)
+	version, _ := e.program.Version(ctx, e.machine)
 	numbers := versionNumbers(version)
 	switch {
 	case numbers == nil:
@@ -39,20 +40,6 @@ func (e *exam) checkClient(ctx context.Context) {
 	default:
 		e.ok("client", fmt.Sprintf("Claude Code %s blocks a call if the hook fails", version))
 	}
-}
-
-// clientVersion returns the first word that "claude --version" prints, or "" if that fails.
-func clientVersion(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "claude", "--version")
-	cmd.WaitDelay = time.Second
-	output, err := cmd.Output()
-	if err != nil {
-		return ""
-	}
-	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
-	return version
 }
 
 // versionNumbers returns the three numbers of a version, or nil if it does not start with three.

@@ -1,43 +1,114 @@
 // Package doctor tells whether hookpin would guard a session started here, and
 // how to repair what is off or weak.
 //
-// It reads the files that Claude Code reads, and runs the registered hook
-// command as Claude Code would. It starts no server, and cannot see the flags
-// that a session will be given.
+// It runs the registered hook command as Claude Code would, asks Claude Code which settings files it loads, and
+// has it start up to see the hook fire. It starts no server, and cannot see the flags that a session will be given.
 package doctor
 
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
+	"sync"
+	"time"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 )
 
-// Examine checks a session that would start in m.Start.
-func Examine(ctx context.Context, m *machine.Machine) Report {
-	e := exam{machine: m, config: claude.Load(m)}
-	running := e.checkRegistrations()
-	for _, r := range running {
-		e.checkCanaries(ctx, r)
-	}
-	e.checkSettings()
-	e.checkClient(ctx)
-	e.checkFiles(ctx, running)
-	e.checkPolicy(running)
+// diskTimeout is how long a step may wait for files, on top of the time that it gives to any program.
+const diskTimeout = 8 * time.Second
 
-	report := Report{Version: reportVersion, Checks: e.checks}
-	report.OK = report.count(Fail) == 0
-	return report
+// Examine checks a session that would start in m.Start. If a step hangs, the report ends there.
+func Examine(ctx context.Context, m *machine.Machine) Report {
+	e := &exam{machine: m, watchdog: time.NewTimer(diskTimeout)}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		e.run(ctx)
+	}()
+	select {
+	case <-done:
+		return e.report()
+	case <-e.watchdog.C: // a read from a hung file system cannot be cancelled
+		return e.reportHang()
+	}
 }
 
 // An exam collects the checks of one session.
 type exam struct {
-	machine *machine.Machine
-	config  claude.Config
+	machine  *machine.Machine
+	config   claude.Config
+	program  claude.Program
+	probe    claude.Probe
+	watchdog *time.Timer
+	hasPipe  bool // git and the client could wait for ever on a file here
+
+	mu      sync.Mutex
 	checks  []Check
+	waitsOn string
+}
+
+func (e *exam) run(ctx context.Context) {
+	m := e.machine
+	e.checkFolders()
+
+	e.begin("one of Claude Code's files", claude.AskTimeout)
+	settings := claude.LoadSettings(m)
+	e.program = settings.FindProgram(m)
+	settings, unasked := settings.Ask(ctx, m, e.program)
+	e.config = claude.Load(m)
+	e.config.Settings = settings
+	running := e.checkRegistrations()
+	e.checkSettings()
+
+	e.begin(os.TempDir(), 0)
+	probe, err := claude.NewProbe() // its state folder also keeps the canaries out of the person's audit log
+	defer os.RemoveAll(probe.StateHome)
+	if err != nil {
+		e.addError(Fail, "canary", err, "set TMPDIR to a folder that you can write")
+		return
+	}
+	e.probe = probe
+	for _, r := range running {
+		e.checkCanaries(ctx, r)
+	}
+	e.checkClient(ctx)
+	if e.report().OK {
+		e.prove(ctx, running, unasked)
+	}
+	e.checkFiles(ctx, running)
+	e.begin("a policy or a pin", 0)
+	e.checkPolicy(running)
+	e.checkOtherAgents()
+}
+
+// begin names what the next step reads or runs, and gives it time. programs is how long it may wait for those.
+func (e *exam) begin(waitsOn string, programs time.Duration) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.waitsOn = waitsOn
+	e.watchdog.Reset(diskTimeout + programs)
+}
+
+func (e *exam) reportHang() Report {
+	e.mu.Lock()
+	waitsOn := e.waitsOn
+	e.mu.Unlock()
+	e.fail("hang", waitsOn+" does not answer; the hook blocks every call that has to wait for it",
+		"repair that file system, or move the folder to a local disk")
+	return e.report()
+}
+
+func (e *exam) report() Report {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r := Report{Version: reportVersion, Checks: slices.Clone(e.checks)}
+	r.OK = r.count(Fail) == 0
+	r.Proved = r.OK && slices.ContainsFunc(r.Checks, func(c Check) bool { return c.ID == proofID && c.Status == OK })
+	return r
 }
 
 func (e *exam) ok(id, message string)        { e.add(OK, id, message, "") }
@@ -52,6 +123,8 @@ func (e *exam) addError(status Status, id string, err error, defaultFix string) 
 
 // add adds a check, unless the very same one is there already.
 func (e *exam) add(status Status, id, message, fix string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	check := Check{ID: id, Status: status, Message: message, Fix: fix}
 	if !slices.Contains(e.checks, check) {
 		e.checks = append(e.checks, check)

@@ -14,8 +14,35 @@ import (
 	"hookpin/internal/store/files"
 )
 
+// checkFolders touches, one by one, the folders and files that the hook, git and the client open, so
+// that the watchdog can name one that hangs. It reports the named pipes among them.
+func (e *exam) checkFolders() {
+	m := e.machine
+	paths := []string{m.ClaudeJSON, filepath.Join(m.ClaudeDir, claude.SettingsName)}
+	folders := []string{m.StateDir, m.ConfigDir, m.OrgDir, m.ManagedDir, m.ProjectDir}
+	if m.GitRoot != "" {
+		paths = append(paths, filepath.Join(m.GitRoot, claude.ServersName))
+		folders = append(folders, filepath.Join(m.GitRoot, ".git"))
+	}
+	for _, dir := range folders {
+		e.begin(dir, 0)
+		entries, _ := os.ReadDir(dir) // most are missing
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	for _, path := range paths {
+		e.begin(path, 0)
+		if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			e.hasPipe = true
+			e.warn("hang", m.Short(path)+" is a named pipe, on which a program that reads it waits", "remove it")
+		}
+	}
+}
+
 // checkFiles looks at the files that "hookpin init" wrote, and at the state folder.
 func (e *exam) checkFiles(ctx context.Context, running []claude.Registration) {
+	e.begin(e.machine.ProjectDir, diskTimeout)
 	e.checkRunBits()
 	if err := setup.CheckVendored(e.machine); err != nil {
 		e.addError(Fail, "vendored", err, `restore it from git, or run "hookpin init --vendor"`)
@@ -38,6 +65,9 @@ func (e *exam) checkLauncher(ctx context.Context) {
 	if _, err := os.Stat(setup.Launcher(e.machine)); err != nil {
 		e.warn("launcher", claude.LauncherPath+" is missing", howToRegister(claude.Project))
 	}
+	if e.hasPipe {
+		return
+	}
 	if ignored := setup.Ignored(ctx, e.machine); ignored != nil {
 		e.warn("git",
 			fmt.Sprintf("git ignores %s, so a clone is not guarded alike", strings.Join(ignored, ", ")),
@@ -47,6 +77,7 @@ func (e *exam) checkLauncher(ctx context.Context) {
 
 func (e *exam) checkStateFolder() {
 	dir := e.machine.StateDir
+	e.begin(dir, 0)
 	probe := filepath.Join(dir, "doctor")
 	// The probe has content, because an empty file can be made on a full disk.
 	if err := files.WritePrivate(probe, []byte("\n")); err != nil {

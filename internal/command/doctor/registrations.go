@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func howToRegister(source string) string {
 
 // checkRegistrations returns the registrations for callEvent that the client runs, one for each command.
 func (e *exam) checkRegistrations() (running []claude.Registration) {
-	all := e.config.Settings.Registrations(e.machine)
+	all := e.registrations()
 	forCalls := slices.DeleteFunc(slices.Clone(all), func(r claude.Registration) bool { return r.Event != callEvent })
 	if len(forCalls) == 0 {
 		e.reportUnregistered()
@@ -51,7 +52,23 @@ func (e *exam) checkRegistrations() (running []claude.Registration) {
 			"the hook is not registered for "+strings.Join(missing, ", "),
 			howToRegister(running[0].Source))
 	}
+	if len(running) > 0 && e.config.Settings.UnguardedBelow(e.machine) {
+		e.warn("subfolder", "a session that starts in a subfolder is not guarded yet", howToRegister(claude.Project))
+	}
 	return running
+}
+
+// registrations returns those of the settings, with two more causes for which the client may not run one.
+func (e *exam) registrations() []claude.Registration {
+	all := e.config.Settings.Registrations(e.machine)
+	remote := claude.LoadRemoteSettings(e.machine) // the probe is offline, and so starts without them
+	for i, r := range all {
+		all[i].Off = cmp.Or(r.Off, remote.SwitchedOff(e.machine, r.Source))
+		if name := claude.OffVariable(e.machine.Env, r.Source); name != "" {
+			all[i].Off = cmp.Or(r.Off, name+" is set")
+		}
+	}
+	return all
 }
 
 func isFlawless(r claude.Registration) bool { return r.Off == "" && r.Narrow == "" && r.Weak == "" }
@@ -91,9 +108,13 @@ func (e *exam) reportRegistration(r claude.Registration, flawStatus Status) {
 func (e *exam) reportUnregistered() {
 	inSubfolder := e.machine.Start != e.machine.Root
 	if inSubfolder && e.isRegisteredAtRoot() {
+		fix := howToRegister(claude.User)
+		if e.config.Settings.UnguardedBelow(e.machine) {
+			fix = howToRegister(claude.Project)
+		}
 		e.fail("subfolder",
 			"Claude Code loads no project hooks when it starts in this subfolder",
-			"start it in "+e.machine.Root+`, or run "hookpin init --user"`)
+			fix+", or start it in "+e.machine.Root)
 		return
 	}
 	e.fail("registration",
@@ -108,7 +129,7 @@ func (e *exam) isRegisteredAtRoot() bool {
 	return claude.LoadSettings(&atRoot).Registrations(&atRoot) != nil
 }
 
-// checkSettings reports settings files that the client drops, and a variable that switches every hook off.
+// checkSettings reports settings files that the client drops, and a variable that switches hooks off.
 func (e *exam) checkSettings() {
 	for _, file := range e.config.Settings.All() {
 		// checkRegistrations has reported an invalid file that registers the hook.
@@ -118,7 +139,7 @@ func (e *exam) checkSettings() {
 				"repair the file")
 		}
 	}
-	if name := claude.OffVariable(e.machine.Env); name != "" {
-		e.fail("environment", name+" is set, so Claude Code runs no hooks", "unset it")
+	if name := claude.OffVariable(e.machine.Env, claude.Project); name != "" && !e.report().OK {
+		e.fail("environment", name+" is set, so Claude Code runs no hooks of yours or the project's", "unset it")
 	}
 }

@@ -13,7 +13,8 @@ const reportVersion = 1
 // A Report is every check.
 type Report struct {
 	Version int     `json:"version"`
-	OK      bool    `json:"ok"` // no check failed
+	OK      bool    `json:"ok"`     // no check failed
+	Proved  bool    `json:"proved"` // and Claude Code was seen to run the hook
 	Checks  []Check `json:"checks"`
 }
 
@@ -70,6 +71,8 @@ func (r Report) Write(w io.Writer, style show.Style) {
 	switch {
 	case !r.OK:
 		fmt.Fprintf(w, "\nThe guard is not working: %s, %s.\n", failures, warnings)
+	case !r.Proved:
+		fmt.Fprintf(w, "\nNo fault was found, but the guard is not proved: %s.\n", warnings)
 	case r.count(Warn) > 0:
 		fmt.Fprintf(w, "\nThe guard is on, with %s.\n", warnings)
 	default:

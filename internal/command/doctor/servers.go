@@ -30,7 +30,7 @@ func (e *exam) checkServers(layers policy.Layers) {
 }
 
 func (e *exam) checkRelayCanStart(s claude.Server) {
-	program := s.Via()[0]
+	program := s.RelayProgram(e.machine)
 	if _, err := exec.LookPath(program); err != nil {
 		e.warn("relay",
 			fmt.Sprintf("server %s cannot start: there is no %s to relay it", s.Name, program),

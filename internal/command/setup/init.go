@@ -45,7 +45,13 @@ type installer struct {
 // relays and the hooks. It returns how the review ended for each server that is
 // left with neither a pin nor a place in [pins] skip.
 func Init(ctx context.Context, m *machine.Machine, o InitOptions) (left []review.State, err error) {
-	in := installer{InitOptions: o, machine: atRoot(m)}
+	m = atRoot(m)
+	settings := claude.LoadSettings(m)
+	// With no client to ask, the set-up goes on. "hookpin doctor" then says that it is not proved.
+	settings, _ = settings.Ask(ctx, m, settings.FindProgram(m))
+	o.dropped = settings.Ignored
+
+	in := installer{InitOptions: o, machine: m}
 	in.machine.UserLayer = o.User
 	in.layers, err = policyfile.Layers(in.machine)
 	if err != nil {

@@ -32,6 +32,8 @@ type Options struct {
 	Confirm func(question string) (bool, error)
 	DryRun  bool
 	Version string // of this hookpin
+
+	dropped []claude.SettingsFile // those that the client said it does not load
 }
 
 // ErrDeclined is returned when the person says no to a plan.
@@ -61,13 +63,14 @@ type plan struct {
 	notes   []string
 	err     error // the first failure; the plan is then never applied
 
-	version   string // of this hookpin
-	vendoring bool   // the plan commits this binary
+	version   string                // of this hookpin
+	dropped   []claude.SettingsFile // see Options
+	vendoring bool                  // the plan commits this binary
 }
 
 // newPlan returns the plan that build makes, or its first failure.
 func newPlan(m *machine.Machine, o Options, build func(*plan)) (*plan, error) {
-	p := &plan{machine: m, version: o.Version}
+	p := &plan{machine: m, version: o.Version, dropped: o.dropped}
 	build(p)
 	return p, p.err
 }

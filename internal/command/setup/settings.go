@@ -44,9 +44,10 @@ func (p *plan) openValidSettings(path string) *settingsFile {
 	if file == nil {
 		return nil
 	}
-	if cause := file.parsed().Invalid(); cause != "" {
+	isThisFile := func(f claude.SettingsFile) bool { return f.Path == path }
+	if at := slices.IndexFunc(p.dropped, isThisFile); at >= 0 {
 		const hint = "repair that first: Claude Code would ignore the whole file, with what hookpin adds"
-		p.failIn(path, errors.New(cause), hint)
+		p.failIn(path, errors.New(p.dropped[at].Invalid()), hint)
 		return nil
 	}
 	return file

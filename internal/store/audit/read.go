@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"hookpin/internal/store/files"
@@ -210,7 +209,7 @@ func openAll(dir string) ([]*os.File, error) {
 func openExisting(paths []string) ([]*os.File, error) {
 	var opened []*os.File
 	for _, path := range paths {
-		f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not hold a relay
+		f, _, err := files.Open(path)
 		if files.Missing(err) {
 			continue
 		}
