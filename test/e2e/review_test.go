@@ -67,6 +67,28 @@ func TestPinningAfterABangDoesNotDefeatTheHold(t *testing.T) {
 	}
 }
 
+func TestInitRelaysAServerOfTheLocalScope(t *testing.T) {
+	box := sandbox.New(t)
+	box.Write("notes.json", sandbox.JSON(notesSpec()))
+	box.Must("claude", "mcp", "add", "notes", "--", "mcptest", "notes.json")
+	box.Must("hookpin", "init", "--yes")
+	changeNotes(box)
+
+	unchanged := sandbox.Tool("mcp__notes__add", nil)
+	session := box.Claude()
+	session.Prompt("go", unchanged)
+	wantRan(t, unchanged)
+	if box.Requests().Contain(rugPull) {
+		t.Error("the new text reached the model")
+	}
+	session.Close()
+
+	box.Must("hookpin", "uninstall", "--yes")
+	if strings.Contains(box.Read("~/.claude.json"), `"relay"`) {
+		t.Error("uninstall left the relay in the local entry")
+	}
+}
+
 func TestInitWithFourRealServersFillsThreeScreens(t *testing.T) {
 	if _, err := exec.LookPath("tmux"); err != nil {
 		t.Skip("tmux is not installed")

@@ -86,7 +86,7 @@ func TestAllThatTheModelReadsIsShown(t *testing.T) {
 
 func TestThePagerTakesTheTextAndLeavesTheSummary(t *testing.T) {
 	p := newMailProject(t)
-	for _, name := range strings.Fields("run_code eval_script list_a list_b list_c list_d list_e list_f send") {
+	for name := range strings.FieldsSeq("run_code eval_script list_a list_b list_c list_d list_e list_f send") {
 		p.spec.Tools = append(p.spec.Tools, mcptest.Tool(name, "The text of "+name+"."))
 	}
 	var paged string
