@@ -144,7 +144,7 @@ func logIn(m *machine.Machine, server claude.Server, flags loginFlags) error {
 	defer cancel()
 	if err := oauth.Login(ctx, m, endpoint, options); err != nil {
 		if underAgent() {
-			err = errors.New("it failed. " + show.Withheld) // the cause may be in the server's words
+			err = errors.New("it failed, and only a terminal shows why") // the cause may be in the server's words
 		}
 		printError(fmt.Errorf("logging in to %s: %w", server.Name, err))
 		return exitUnverified
