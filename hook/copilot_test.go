@@ -110,7 +110,7 @@ func TestClaudeCodesCallCannotPassForCopilots(t *testing.T) {
 		} {
 			reply := w.wantOfEvent(w.copilotEvent("PreToolUse", "s", "Read", input, own), policy.Deny, mentions)
 			if reply.StandsAlone() {
-				t.Errorf("%s would not end with the status that blocks", input)
+				t.Errorf("%s is answered as Copilot would be", input)
 			}
 		}
 		patch := patchOf("*** Delete File: a")

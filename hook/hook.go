@@ -80,7 +80,8 @@ func HandleContext(ctx context.Context, data []byte, options Options) (reply Rep
 		return Reply{}, nil // an event that hookpin has nothing to say about
 	}
 	if err := e.readCalls(); err != nil {
-		return Reply{}, err
+		reply, _ = e.fail(data, err)
+		return reply, nil // the fault is the call's, so this is a denial like any other
 	}
 	if err := e.load(); err != nil {
 		return Reply{}, err
