@@ -25,7 +25,7 @@ func (e *event) greet() {
 		return // it may not show the greeting, which is about Claude Code's settings
 	}
 	greeting := allIsWell
-	if claude.LoadSettings(m).UnguardedBelow(m) {
+	if e.servers.Config().Settings.UnguardedBelow(m) {
 		greeting = "the guard is on, but " + claude.UnguardedBelowAdvice + "."
 	}
 	// After a warning the greeting could be untrue, so it waits for a start without one.

@@ -34,9 +34,9 @@ func (s Settings) UnguardedBelow(m *machine.Machine) bool {
 	if path == "" || !files.Exists(filepath.Join(m.GitRoot, LauncherPath)) {
 		return false
 	}
-	runsEverywhere := func(r Registration) bool { return r.Off == "" && r.Source != Project && r.Source != Local }
-	if slices.ContainsFunc(s.Registrations(m), runsEverywhere) {
+	if readDocument(path).settings(Local).Registrations() != nil {
 		return false
 	}
-	return readDocument(path).settings(Local).Registrations() == nil
+	runsEverywhere := func(r Registration) bool { return r.Off == "" && r.Source != Project && r.Source != Local }
+	return !slices.ContainsFunc(s.Registrations(m), runsEverywhere)
 }

@@ -87,6 +87,8 @@ func (p *project) hook() process { return p.command("hookpin", "hook") }
 func (p *project) setUp(policy string, flags ...string) *project {
 	p.write(".claude/hookpin.toml", "version = 1\n"+policy)
 	p.hookpin(append([]string{"init", "--yes"}, flags...)...).run()
+	greeting := p.hook().event("SessionStart", object{"source": "startup"}).prints("the guard is on")
+	greeting.run() // a project's first session has it
 	return p
 }
 

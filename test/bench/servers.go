@@ -11,8 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"hookpin/internal/claude"
+	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/machine"
+	"hookpin/policy"
 )
 
 // What a client sends before it calls a tool.
@@ -29,7 +32,7 @@ func serverCases() []benchmark {
 	return []benchmark{
 		{"relay", "a round trip to a running server, and a hooked call to it", relayRows},
 		{"start-relayed", "SessionStart with six relayed servers", func(l *lab) []*row {
-			return []*row{relayedProject(l, 6).sessionStart().row("SessionStart").within(5)}
+			return []*row{relayedProject(l, 6).withReadyRelays(l, 6).sessionStart().row("SessionStart").within(5)}
 		}},
 		{"start-unrelayed", "SessionStart with six servers that take 0.3 to 0.8 s to start", unrelayedRows},
 	}
@@ -37,6 +40,17 @@ func serverCases() []benchmark {
 
 func relayedProject(l *lab, servers int) *project {
 	return l.project().serve(usualServers(servers)...).setUp(usualPolicy())
+}
+
+// withReadyRelays leaves the records of relays whose servers have listed their tools, for which the hook would wait.
+func (p *project) withReadyRelays(l *lab, servers int) *project {
+	m := must(machine.Find(p.env, p.root, ""))
+	for i := range servers {
+		relay := must(standing.NewRelayWriter(m, os.Getpid(), fmt.Sprint("s", i)))
+		l.Cleanup(relay.Close)
+		check(relay.Write(standing.RelayRecord{Source: claude.Project, Facts: policy.PinFacts{Status: policy.PinOK}}))
+	}
+	return p
 }
 
 // sessionStart starts a new session on each run.

@@ -101,8 +101,8 @@ func (p *plan) addLauncher() (via []string) {
 	return claude.ViaPath()
 }
 
-// addScript plans a launcher that names this version. One that differs only in that, or
-// in its line ends, stays as it is, so that a teammate's run changes no committed file.
+// addScript plans a launcher that names this version. One that differs only in that, its
+// line ends or its run bit stays as it is, so that a teammate's run changes no committed file.
 func (p *plan) addScript(path, template string, mode fs.FileMode, about string) {
 	old := p.read(path)
 	if old != nil && !bytes.Contains(old, []byte(launcherMark)) {
@@ -116,11 +116,9 @@ func (p *plan) addScript(path, template string, mode fs.FileMode, about string) 
 		oldText = strings.ReplaceAll(oldText, "\r\n", "\n")
 	}
 	anyVersion := regexp.MustCompile(`^` + regexp.QuoteMeta(head) + `'[\w.+-]*'` + regexp.QuoteMeta(tail) + `$`)
-	content := old
 	if !anyVersion.MatchString(oldText) {
-		content = []byte(head + "'" + p.version + "'" + tail)
+		p.put(path, []byte(head+"'"+p.version+"'"+tail), mode, about)
 	}
-	p.put(path, content, mode, about)
 }
 
 // launcherAttributes returns the .gitattributes beside the launcher, which may also hold other people's lines.

@@ -15,8 +15,9 @@ import (
 // project's own binaries call for. The plain word works on every system, so the launcher needs a reason.
 func (p *plan) viaFor(settings claude.Settings, s claude.Server, usual []string) []string {
 	m := p.machine
-	// A binary that the first release vendored knows only its own form, which works wherever there is sh.
-	if slices.Equal(s.Via(), claude.ViaFirstLauncher()) && !p.vendoring && runtime.GOOS != "windows" {
+	// A binary that the first release vendored knows only its own form.
+	keepsVendored := files.Exists(VendorDir(m)) && !p.vendoring
+	if keepsVendored && slices.Equal(s.Via(), claude.ViaFirstLauncher()) {
 		return s.Via()
 	}
 	// The launcher finds a binary on PATH too, and a teammate may need it.

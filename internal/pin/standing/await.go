@@ -15,9 +15,9 @@ import (
 // The client starts its relays beside the SessionStart hook, and holds the first prompt until that has answered.
 // So the hook waits for them only while they are at work, and briefly. What comes later is told at the next prompt.
 const (
-	waitForRecord  = time.Second     // a relay writes one before it starts its server
-	waitUnattended = 2 * time.Second // as long as the client itself waits for a server
-	waitAttended   = 5 * time.Second // the person has yet to type a prompt
+	waitForRecord  = 500 * time.Millisecond // a relay writes one before it starts its server
+	waitUnattended = 2 * time.Second        // as long as the client itself waits for a server
+	waitAttended   = 5 * time.Second        // the person has yet to type a prompt
 	lookEvery      = 10 * time.Millisecond
 )
 
@@ -30,15 +30,19 @@ func (t *Tracker) awaitRelays(ctx context.Context, since time.Time) {
 	if t.isAttended() {
 		limit = waitAttended
 	}
+	lastStarting := since // the client starts only a few servers at a time, so one may wait for the others
 	isSettled := func(s claude.Server) bool {
 		if !s.Relayed || s.Disabled || s.Ignored {
 			return true
 		}
 		record, _ := t.relayRecord(Identity(s))
-		if record != nil {
-			return !record.Starting
+		if record == nil {
+			return t.tellIfRelayIsMissing(s) || time.Since(lastStarting) > waitForRecord
 		}
-		return t.tellIfRelayIsMissing(s) || time.Since(since) > waitForRecord
+		if record.Starting {
+			lastStarting = time.Now()
+		}
+		return !record.Starting
 	}
 	waiting := slices.DeleteFunc(slices.Clone(t.Config().Servers), isSettled)
 	for len(waiting) > 0 && time.Since(since) < limit && ctx.Err() == nil {
@@ -55,9 +59,11 @@ func (t *Tracker) tellIfRelayIsMissing(s claude.Server) bool {
 		return false
 	}
 	hint := "put hookpin on Claude Code's PATH"
-	switch fromVariable := program != s.Via()[0]; {
-	case fromVariable:
+	switch {
+	case slices.Equal(s.Via(), claude.ViaLauncher()):
 		hint = `run "hookpin init"`
+	case slices.Equal(s.Via(), claude.ViaFirstLauncher()):
+		hint = `run "hookpin init --vendor"`
 	case filepath.IsAbs(program):
 		hint = "run " + show.ShellWords("hookpin", "wrap", show.Clip(s.Name, maxSentence))
 	}

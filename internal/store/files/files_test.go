@@ -90,3 +90,19 @@ func TestDecode(t *testing.T) {
 		}
 	}
 }
+
+func TestMoveAsidePutsTheFileBackIfTheChangeFails(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "program")
+	wantAfter := func(change func() error, want string, fails bool) {
+		t.Helper()
+		err := MoveAside(path, change)
+		if got, _ := os.ReadFile(path); string(got) != want || (err != nil) != fails {
+			t.Errorf("got %q and %v, want %q", got, err, want)
+		}
+	}
+	if err := Write(path, []byte("old"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	wantAfter(func() error { return os.ErrPermission }, "old", true)
+	wantAfter(func() error { return Write(path, []byte("new"), 0o755) }, "new", false)
+}
