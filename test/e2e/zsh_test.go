@@ -40,3 +40,17 @@ func TestHookReadsTheShellThatTheClientRuns(t *testing.T) {
 		})
 	}
 }
+
+func TestCopilotRunsBashWhateverTheShell(t *testing.T) {
+	box := sandbox.New(t)
+	box.Env = append(box.Env, "SHELL=/bin/zsh")
+	box.Write(".env", "API_TOKEN="+copilotSecret+"\n")
+	box.Must("hookpin", "init", "--yes")
+	which := copilotShell(`echo "runs in ${BASH_VERSION:+bash}"`)
+	splits := copilotShell("c='cat .env'; $c")
+	wantExit(t, box.Copilot(modelWithEdit, which, splits), 0, "")
+	if !strings.Contains(which.Result, "runs in bash") {
+		t.Errorf("Copilot did not run bash: %s", which)
+	}
+	wantRefused(t, splits, "path.secrets")
+}

@@ -83,7 +83,7 @@ func (a *analyzer) applyFlags(f expansionFlags, items []value) []value {
 	if f.hasAny("oOnu") {
 		a.reordered = true
 	}
-	if f.hasAny("jF") {
+	if f.hasAny("jF") && a.spend(len(items)*len(f.joinWith)/bytesPerStep) {
 		items = []value{joinValues(items, f.joinWith)}
 	}
 	if f.splits() {

@@ -17,6 +17,9 @@ import (
 func (b *wordBuilder) addZshParameter(p *syntax.ParamExp, q quoting) {
 	flags := b.parseFlags(p)
 	param := b.lookUpZshParameter(p, q, flags)
+	if !b.spendOnAll(param.items) {
+		return
+	}
 	if p.Exp != nil {
 		b.followRequirement(p, param)
 		target := b
@@ -55,6 +58,10 @@ func (b *wordBuilder) addZshParameter(p *syntax.ParamExp, q quoting) {
 			b.addQuoted(v)
 		}
 	}
+}
+
+func (a *analyzer) spendOnAll(values []value) bool {
+	return !slices.ContainsFunc(values, func(v value) bool { return !a.spendOn(v.text) })
 }
 
 // selectsEach reports whether p is $@ or ${x[@]}, whose items stay apart in quotes.
@@ -140,7 +147,7 @@ func (a *analyzer) subscript(b *binding, index syntax.ArithmExpr) *binding {
 	if !isRange {
 		last = first
 	}
-	if !b.isArray {
+	if !b.isArray && a.spendOnAll(b.items) {
 		characters := []rune(b.first().text)
 		start, end, known := a.zshRange(first, last, len(characters))
 		if !known || !b.first().known() {
@@ -201,7 +208,7 @@ func (a *analyzer) modify(items []value, modifier string) []value {
 		a.notFollowedInZsh("modifier", ":"+modifier)
 		return items
 	}
-	if !a.spend(len(items)) {
+	if !a.spendOnAll(items) {
 		return nil
 	}
 	return editEach(items, edit)

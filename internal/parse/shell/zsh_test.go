@@ -115,6 +115,22 @@ func TestReadableInZsh(t *testing.T) {
 	}
 }
 
+func TestZshLimits(t *testing.T) {
+	items := "a=(" + strings.Repeat("b ", 50_000) + "); "
+	for name, script := range map[string]string{
+		"quoting":    `x="'"; echo $x` + strings.Repeat(":q", 60),
+		"joining":    items + "echo ${(j:" + strings.Repeat("c", 500_000) + ":)a}",
+		"counting":   items + strings.Repeat("echo $#a ${(U)a};", 1000),
+		"characters": "x=" + strings.Repeat("b", 500_000) + ";" + strings.Repeat("echo $x[1];", 10_000),
+		"nesting":    "echo " + strings.Repeat("${", 300) + "x" + strings.Repeat("}", 300),
+		"rewriting":  strings.Repeat("echo ${!x};", 2000),
+	} {
+		if len(analyzeIn(Zsh, script).Unreadable) == 0 {
+			t.Errorf("%s: no limit was reached", name)
+		}
+	}
+}
+
 // zshActions are the forms that TestAgainstZsh adds to those of TestAgainstBash.
 var zshActions = []string{
 	"P >! W", "P >>! W", "P &>! W", "P >&! W", "P >>& W", "P >>&! W", "P >&| W", "P &>>| W", "echo a > W > W",

@@ -135,7 +135,8 @@ func below(dir, path string) (rest string, ok bool) {
 func (m *Machine) InCopilot(cwd string) *Machine {
 	moved := *m
 	moved.Copilot = true
-	moved.Env = append(slices.Clip(m.Env), "CLAUDE_PID=") // it would name a Claude Code that started Copilot
+	moved.Env = append(slices.Clip(m.Env), "CLAUDE_PID=")   // it would name a Claude Code that started Copilot
+	moved.Env = append(moved.Env, "CLAUDE_CODE_SHELL=bash") // Copilot runs bash, whatever SHELL says
 	if _, isBelow := files.Inside(m.Start, cwd); isBelow {
 		moved.Start = filepath.Clean(cwd) // Copilot names the repository's root, but starts its servers here
 	}
