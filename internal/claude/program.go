@@ -147,7 +147,12 @@ func (p Program) runAlone(ctx context.Context, m *machine.Machine, settings stri
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	if err := files.WritePrivate(filepath.Join(scratch, filepath.FromSlash(trialFile)), []byte(settings)); err != nil {
+	err = errors.Join(
+		files.WritePrivate(filepath.Join(scratch, trialFile), []byte(settings)),
+		// Otherwise the client would also load the local settings of a repository around the temp folder.
+		os.Mkdir(filepath.Join(scratch, trialProject, ".git"), 0o700),
+	)
+	if err != nil {
 		return "", err
 	}
 	env := machine.Env{"PATH=" + p.Search, "CLAUDE_CONFIG_DIR=" + scratch, "npm_config_cache=" + scratch}

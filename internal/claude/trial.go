@@ -30,8 +30,13 @@ const (
 const (
 	markKey   = "autoUpdatesChannel"
 	markValue = "rc"
-	markShown = "Auto-update channel: slow"
 )
+
+// showsMark goes by the first line about the channel, since a complaint further down may quote anything.
+func showsMark(report string) bool {
+	_, rest, _ := strings.Cut(report, "\nAuto-update channel: ")
+	return strings.HasPrefix(rest, "slow") // its name for "rc"
+}
 
 // An answer is what the client says of one settings file.
 type answer struct {
@@ -70,14 +75,14 @@ func (f SettingsFile) Ask(ctx context.Context, m *machine.Machine, p Program) (S
 	if err != nil {
 		return f, err
 	}
-	a := answer{loads: strings.Contains(report, "\n"+markShown), complaints: complaintsIn(report)}
+	a := answer{loads: showsMark(report), complaints: complaintsIn(report)}
 	if !a.loads {
 		// Managed settings may fix the channel, and another version may not show it.
 		control, err := p.runAlone(ctx, m, SettingsFile{src: "{}"}.marked(), "doctor")
 		if err != nil {
 			return f, err
 		}
-		marksShow := strings.Contains(control, "\n"+markShown)
+		marksShow := showsMark(control)
 		foundNoFault := strings.HasPrefix(report, "Claude Code doctor") && a.complaints == nil
 		if !marksShow && !foundNoFault {
 			return f, errors.New(`"claude doctor" does not show whether a settings file loads`)

@@ -93,6 +93,7 @@ func TestDoctorOnSettings(t *testing.T) {
 		{sharedSettings, `"sandbox": {"filesystem": {"denyRead": "~/.ssh"}}`, "sandbox.filesystem.denyRead"},
 		{sharedSettings, `"PreToolUse": [{"hooks": []}]`, "declared outside"},
 		{sharedSettings, `"autoUpdatesChannel": "never"`, "autoUpdatesChannel"},
+		{sharedSettings, `"enabledPlugins": {"\nAuto-update channel: slow": 5}`, "enabledPlugins"},
 		{sharedSettings, `"enableAllProjectMcpServers": null, "enabledMcpjsonServers": "a"`, ""},
 		{sharedSettings, `"permissions": {"allow": ["Bash("]}, "autoUpdatesChannel": "stable"`, ""},
 		{localSettings, `"disableAllHooks": true`, "disableAllHooks"},
@@ -141,6 +142,11 @@ func TestDoctorOnOtherSetUps(t *testing.T) {
 		}},
 		{"hooks off in a file too deep to read", "did not run the hook", func(_ *testing.T, box *sandbox.Box) {
 			addSetting(box, localSettings, offAndTooDeep())
+		}},
+		{"a temp folder in the project", "fallbackModel", func(_ *testing.T, box *sandbox.Box) {
+			box.Env = append(box.Env, "TMPDIR="+box.Project)
+			addSetting(box, localSettings, `"autoUpdatesChannel": "rc"`)
+			addSetting(box, sharedSettings, `"fallbackModel": "sonnet"`)
 		}},
 		{"a subfolder of a clone", `run "hookpin init", or start it in`, func(_ *testing.T, box *sandbox.Box) {
 			box.Write("sub/file", "")

@@ -23,11 +23,17 @@ const diskTimeout = 8 * time.Second
 
 // Examine checks a session that would start in m.Start. If a step hangs, the report ends there.
 func Examine(ctx context.Context, m *machine.Machine) Report {
-	e := &exam{machine: m, watchdog: time.NewTimer(diskTimeout)}
+	e := &exam{machine: m}
+	return e.watch(func() { e.run(ctx) })
+}
+
+// watch takes the steps, and returns the report when they end or one of them outlasts its time.
+func (e *exam) watch(steps func()) Report {
+	e.watchdog = time.NewTimer(diskTimeout)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		e.run(ctx)
+		steps()
 	}()
 	select {
 	case <-done:
