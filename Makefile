@@ -14,6 +14,7 @@ CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 \
 	@playwright/mcp@0.0.83
 # The SDK gets the client above, and not a second copy of its own.
 SDK_PACKAGES := --omit=optional @anthropic-ai/claude-agent-sdk@0.3.358
+OLDER_PACKAGES := @anthropic-ai/claude-code@2.1.328
 PEER_PACKAGES := claude-permissions-hook-linux-x64@0.5.0
 
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
@@ -29,7 +30,7 @@ npm_install = echo '$(2)' | cmp -s - "$(1)/installed" || { mkdir -p "$(1)" && \
 	npm install --prefix "$(1)" --save-exact --ignore-scripts --no-audit --no-fund --loglevel error $(2) && \
 	echo '$(2)' > "$(1)/installed"; }
 
-.PHONY: build test lint cross e2e demo bench fuzz otel release dogfood undogfood npm-client npm-peer help
+.PHONY: build test lint cross e2e demo bench fuzz otel release dogfood undogfood npm-client npm-older npm-peer help
 
 build: ## Build bin/hookpin
 	go build -trimpath -ldflags '-s -w' -o bin/ ./cmd/hookpin
@@ -47,7 +48,7 @@ cross: ## Compile and vet for every platform
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet -tags e2e ./... || exit; \
 	done
 
-e2e: npm-client ## Test inside the real Claude Code and Copilot CLI (Linux, npm); ARGS='-run TestGate -v'
+e2e: npm-client npm-older ## Test inside the real Claude Code and Copilot CLI (Linux, npm); ARGS='-run TestGate -v'
 	@$(SCRATCH_HOME) go test -tags e2e -count=1 -timeout 30m $(ARGS) ./test/e2e
 
 demo: ## Show hookpin at work in a scratch folder
@@ -80,6 +81,9 @@ undogfood: ## Switch them off again
 npm-client:
 	@$(call npm_install,$(HOOKPIN_NPM),$(CLIENT_PACKAGES))
 	@$(call npm_install,$(HOOKPIN_NPM)/sdk,$(SDK_PACKAGES))
+
+npm-older:
+	@$(call npm_install,$(HOOKPIN_NPM)/older,$(OLDER_PACKAGES))
 
 npm-peer:
 	@$(call npm_install,$(HOOKPIN_NPM)/peer,$(PEER_PACKAGES))

@@ -50,6 +50,7 @@ func TestInitGuardsAProjectUntilUninstall(t *testing.T) {
 	box := sandbox.New(t)
 	addFilesServer(box)
 	box.Must("hookpin", "init", "--yes")
+	trust(box)
 	if report := box.Must("hookpin", "doctor"); !strings.Contains(report, "The guard is on.") {
 		t.Error(report)
 	}
