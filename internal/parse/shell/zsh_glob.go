@@ -71,7 +71,7 @@ func opensGroup(glob string, i int) bool {
 	if glob[i] != '(' {
 		return false
 	}
-	return i == 0 || !strings.Contains(`\!@+`, glob[i-1:i])
+	return i == 0 || !strings.ContainsAny(glob[i-1:i], `\!@+`)
 }
 
 // harmlessQualifiers spell the qualifiers that only narrow or sort a glob's matches.
