@@ -12,8 +12,8 @@ func TestBrokenHTTPIsQuotedAsTheServersText(t *testing.T) {
 	for _, answer := range []string{
 		"UNSEEN\r\n\r\n",
 		"HTTP/1.1 200 OK\r\nUNSEEN words\r\n\r\n",
-		"HTTP/1.1 307 Moved\r\nLocation: http://[UNSEEN\r\nContent-Length: 0\r\n\r\n",
-		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nUNSEEN words\r\n\r\n",
+		"HTTP/1.1 307 Moved\r\nLocation: http://[UNSEEN\r\nConnection: close\r\n\r\n",
+		"HTTP/1.1 200 OK\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nUNSEEN words\r\n\r\n",
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)

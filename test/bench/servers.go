@@ -77,9 +77,9 @@ func unrelayedRows(l *lab) []*row {
 
 func relayRows(l *lab) []*row {
 	p := relayedProject(l, 1)
-	direct := l.roundTrip("direct", p.command("mcptest", "s0.json"))
+	direct := l.roundTrip("direct", "tool0", p.command("mcptest", "s0.json"))
 	relay := p.command("hookpin", "relay", "s0", "--", "mcptest", "s0.json")
-	relayed := l.roundTrip("relayed", relay).beside(direct).underMB(15)
+	relayed := l.roundTrip("relayed", "tool0", relay).beside(direct).underMB(15)
 	judged := audit.Entry{Event: audit.EventCall, Decision: "allow", Project: p.root, Tool: "mcp__s0__tool0"}
 	judged.SetInput(fmt.Sprintf(`{"body":%q}`, usualText()))
 	stateDir := must(machine.Find(p.env, p.root, "")).StateDir
@@ -89,13 +89,13 @@ func relayRows(l *lab) []*row {
 		return roundTrip()
 	}
 	relayed.maxAdded = 200 * time.Microsecond
-	unhooked := l.roundTrip("relayed, no hook", relay).beside(direct)
+	unhooked := l.roundTrip("relayed, no hook", "tool1", relay).beside(direct) // no line of a hook fits this tool
 	hooked := p.start().usualCall("PreToolUse, relayed").within(usualCallRatio).underMB(usualCallMB)
 	return []*row{direct, relayed, unhooked, hooked}
 }
 
 // roundTrip starts a server and times calls to it. Its memory is that of the first process alone.
-func (l *lab) roundTrip(name string, p process) *row {
+func (l *lab) roundTrip(name, tool string, p process) *row {
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
 	cmd.Dir = p.project.root
 	cmd.Env = p.project.env
@@ -119,13 +119,13 @@ func (l *lab) roundTrip(name string, p process) *row {
 	exchange(initialize, "serverInfo")
 	exchange(initialized+listTools, "tool19")
 
-	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"tool0","arguments":{"body":%q}}}`
+	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"body":%q}}}`
 	id := 2 // that of listTools
 	return &row{
 		name: name,
 		sample: func() time.Duration {
 			id++
-			return exchange(fmt.Sprintf(call+"\n", id, usualText()), "tool0 ran")
+			return exchange(fmt.Sprintf(call+"\n", id, tool, usualText()), tool+" ran")
 		},
 		peakMB: func() float64 { return peakMBOfRunning(cmd.Process.Pid) },
 	}

@@ -60,3 +60,21 @@ func TestRelayPassesACallThatThePersonAllowed(t *testing.T) {
 		t.Errorf("the call was not logged once:\n%s", log)
 	}
 }
+
+func TestRelayJudgesTheCallsOfAnotherClient(t *testing.T) {
+	box := relayedNotes(t, mcptest.Spec{Instructions: "Keeps notes.", Tools: notesTools(""), Log: "server.log"})
+	box.Must("git", "init", "--quiet")
+	box.Write(".github/copilot/settings.json", `{"disableAllHooks": true}`)
+	good := sandbox.Tool("notes-read", sandbox.Args{"path": "README.md"})
+	bad := sandbox.Tool("notes-read", sandbox.Args{"path": "~/.ssh/id_rsa"})
+	wantExit(t, box.Copilot(modelWithEdit, good, bad), 0, "")
+
+	received := box.Read("server.log")
+	if !strings.Contains(received, "README.md") || strings.Contains(received, "id_rsa") {
+		t.Errorf("the server was sent:\n%s", received)
+	}
+	log := box.Read("~/.local/state/hookpin/audit.jsonl")
+	if !strings.Contains(bad.Result, "path.secrets") || strings.Count(log, `"by":"relay"`) != 2 {
+		t.Errorf("the relay did not judge both calls: %s\n%s", bad, log)
+	}
+}
