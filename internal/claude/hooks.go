@@ -3,11 +3,9 @@ package claude
 import (
 	"encoding/json"
 	"fmt"
-	"runtime"
+	"path/filepath"
 	"strings"
 
-	"hookpin/internal/parse/strictjson"
-	"hookpin/internal/show"
 	"hookpin/internal/store/machine"
 )
 
@@ -78,9 +76,11 @@ const projectSh = `set -- hook; d=$CLAUDE_PROJECT_DIR; f=$d/` + LauncherPath + `
 	`echo 'hookpin is not installed, but .claude/settings*.json registers it' >&2; exit 2`
 
 // projectPowerShell looks no further than the start folder, since on Windows the client loads no settings from above.
-// Whatever goes wrong before hookpin has run leaves $LASTEXITCODE unset, and so blocks.
 const projectPowerShell = `try { & ($env:CLAUDE_PROJECT_DIR + '/` + LauncherPath + `.ps1') hook } ` +
-	`catch { hookpin hook --user }; if ($LASTEXITCODE -ne 0) { exit 2 }`
+	`catch { hookpin hook --user }; ` + blockOnFailure
+
+// blockOnFailure ends a PowerShell script. Whatever goes wrong before hookpin has run leaves the variable unset.
+const blockOnFailure = `if ($LASTEXITCODE -ne 0) { exit 2 }`
 
 // forEitherShell returns one line that runs the first script in sh and the second in PowerShell, which is the
 // client's shell on Windows without Git Bash. The two read the quotes of the harmless "set" differently: PowerShell
@@ -90,19 +90,20 @@ func forEitherShell(sh, powerShell string) string {
 }
 
 // UserHandler returns the handler that runs the binary at an absolute path in all of a user's projects.
-func UserHandler(binary string) Handler {
-	if runtime.GOOS == "windows" {
-		return NewHandler(binary, "hook", "--user") // a shell there would take longer than the hook
+// Calls go to it with no shell between. The two events that the person meets first have one, to say if it is gone.
+func UserHandler(binary, event string) Handler {
+	if event != "SessionStart" && event != "UserPromptSubmit" {
+		return NewHandler(binary, "hook", "--user")
 	}
-	message := show.Line(binary) + " is gone, and your settings let Claude Code do nothing without it.\n" +
-		"hint: install hookpin and run 'hookpin init --user', or run 'hookpin uninstall --user'"
-	reply := `{"decision":"block","reason":` + strictjson.Quote(message) + "}"
-	path := shellQuote(binary)
-	return NewHandler(fmt.Sprintf(`[ -x %s ] && exec %s hook --user; printf '%%s\n' %s; exit 2`,
-		path, path, shellQuote(reply)))
+	const problem = "hookpin is no longer where your settings look for it. Install it, and run: hookpin init --user"
+	const reply = `{"decision":"block","reason":"` + problem + `"}`
+	path := filepath.ToSlash(binary)
+	sh := fmt.Sprintf(`[ -x '%[1]s' ] && exec '%[1]s' hook --user; echo '%[2]s'; echo '%[3]s' >&2; exit 2`,
+		strings.ReplaceAll(path, "'", `'\''`), reply, problem)
+	powerShell := fmt.Sprintf(`try { & '%s' hook --user } catch { '%s'; [Console]::Error.WriteLine('%s') }; %s`,
+		strings.ReplaceAll(path, "'", "''"), reply, problem, blockOnFailure)
+	return NewHandler(forEitherShell(sh, powerShell))
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // Hooks returns the value of "hooks" in a settings file that runs command and args on every event.
 func Hooks(command string, args []string) map[string][]Group {

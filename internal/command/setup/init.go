@@ -256,7 +256,8 @@ func (in *installer) planUser(p *plan) {
 		return s.Source == claude.User && pin.SlotOf(m, s.Name, s.Source).Stamp() != ""
 	})
 	p.wrap(config.Settings, servers, nil, []string{binary})
-	p.register(filepath.Join(m.ClaudeDir, claude.SettingsName), claude.UserHandler(binary), binary)
+	handlerFor := func(event string) claude.Handler { return claude.UserHandler(binary, event) }
+	p.register(filepath.Join(m.ClaudeDir, claude.SettingsName), handlerFor, binary)
 }
 
 // toWrap returns the servers to put behind the relay, and those already behind it, whose form may have to change.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/claude"
 )
 
@@ -145,17 +147,27 @@ func TestTheCopyIsTriedOnlyOnce(t *testing.T) {
 }
 
 func TestAUserHookSaysHowToRepairItsPath(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "pat's $bin", "hookpin")
-	cmd := exec.Command("sh", "-c", claude.UserHandler(binary).Command)
-	if output, _ := cmd.Output(); !strings.Contains(string(output), "hookpin init --user") {
-		t.Errorf("got %q", output)
-	}
-	if code := cmd.ProcessState.ExitCode(); code != 2 {
-		t.Errorf("got status %d", code)
-	}
-	write(t, binary, "#!/bin/sh\necho \"$@\"")
-	if output, err := exec.Command("sh", cmd.Args[1:]...).Output(); string(output) != "hook --user\n" {
-		t.Errorf("got %q and %v", output, err)
+	for _, shell := range []string{"sh", "pwsh"} {
+		t.Run(shell, func(t *testing.T) {
+			home := t.TempDir()
+			binary := filepath.Join(home, "pat's $bin", "hookpin")
+			run := func() (string, int) {
+				cmd := exec.Command(shell, "-c", claude.UserHandler(binary, "UserPromptSubmit").Command)
+				if cmd.Err != nil {
+					t.Skip(cmd.Err)
+				}
+				cmd.Env = []string{"HOME=" + home, "PATH=" + systemTools(t), "POWERSHELL_TELEMETRY_OPTOUT=1"}
+				output, _ := cmd.Output()
+				return string(output), cmd.ProcessState.ExitCode()
+			}
+			if output, code := run(); !strings.Contains(gjson.Get(output, "reason").Str, "init --user") || code != 2 {
+				t.Errorf("got %q and status %d", output, code)
+			}
+			write(t, binary, "#!/bin/sh\necho \"$@\"")
+			if output, code := run(); output != "hook --user\n" || code != 0 {
+				t.Errorf("got %q and status %d", output, code)
+			}
+		})
 	}
 }
 

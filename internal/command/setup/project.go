@@ -12,11 +12,11 @@ func (p *plan) registerProject() {
 	p.excludeLocalFiles()
 	switch path := claude.SubfolderSettings(m); {
 	case path != "":
-		p.register(path, claude.SubfolderHandler(), "the launcher, also after a start in a subfolder")
+		p.register(path, always(claude.SubfolderHandler()), "the launcher, also after a start in a subfolder")
 	case m.GitRoot != "":
 		p.note(`the hooks load only when Claude Code starts in this folder; "hookpin init --user" guards every start`)
 	}
-	p.register(filepath.Join(m.ProjectDir, claude.SettingsName), claude.ProjectHandler(), "the launcher")
+	p.register(filepath.Join(m.ProjectDir, claude.SettingsName), always(claude.ProjectHandler()), "the launcher")
 }
 
 // isUpToDate reports whether the shared settings register the hook as this version does, as in a teammate's clone.

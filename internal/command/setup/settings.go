@@ -77,15 +77,21 @@ func contentBeforeInit(content string) []byte {
 	return []byte(lead)
 }
 
-// register plans handler for every event, in place of any other registration of hookpin in the file.
+// always returns the handlers of a registration that has the same one for every event.
+func always(handler claude.Handler) func(event string) claude.Handler {
+	return func(string) claude.Handler { return handler }
+}
+
+// register plans a handler for every event, in place of any other registration of hookpin in the file.
 // runs tells the person what the handler runs.
-func (p *plan) register(path string, handler claude.Handler, runs string) {
+func (p *plan) register(path string, handlerFor func(event string) claude.Handler, runs string) {
 	file := p.openValidSettings(path)
 	if file == nil {
 		return
 	}
 	var replaced, added []string
 	for _, event := range claude.Events() {
+		handler := handlerFor(event)
 		want := claude.Registration{Event: event, Command: handler.Command, Args: handler.Args}
 		isWanted := func(r claude.Registration) bool { return r.SameCommand(want) && r.Narrow == "" && r.Weak == "" }
 		earlier := slices.DeleteFunc(file.parsed().Registrations(), func(r claude.Registration) bool {

@@ -65,7 +65,7 @@ func TestUnregisterRestoresTheBytes(t *testing.T) {
 		m := newProject(t)
 		path := filepath.Join(m.ProjectDir, "settings.json")
 		write(t, path, src)
-		register := func(p *plan) { p.register(path, claude.ProjectHandler(), "") }
+		register := func(p *plan) { p.register(path, always(claude.ProjectHandler()), "") }
 		if !changesOnce(t, m, register) {
 			t.Errorf("%q: want a change the first time only", src)
 		}
@@ -97,7 +97,7 @@ func TestAnEditWhileThePersonReadsIsKept(t *testing.T) {
 		write(t, path, `{"model": "sonnet"}`)
 		return true, nil
 	}
-	register := func(p *plan) { p.register(path, claude.ProjectHandler(), "") }
+	register := func(p *plan) { p.register(path, always(claude.ProjectHandler()), "") }
 	_, err := carryOut(m, Options{Out: io.Discard, Confirm: confirm}, register)
 	got, _ := os.ReadFile(path)
 	if err != nil || !strings.Contains(string(got), "sonnet") || !strings.Contains(string(got), "PreToolUse") {
