@@ -35,7 +35,9 @@ func (t *stderrTail) likelyCause() string {
 	var last string
 	for line := range strings.Lines(string(t.data)) {
 		lower := strings.ToLower(line)
-		if strings.Contains(lower, "error:") || strings.Contains(lower, "fatal") {
+		// npm gives a code first, the cause next, and in the end the path of its log.
+		isNPMCause := strings.HasPrefix(lower, "npm error ") && !strings.HasPrefix(lower, "npm error code ")
+		if isNPMCause || strings.Contains(lower, "error:") || strings.Contains(lower, "fatal") {
 			return line
 		}
 		if strings.TrimSpace(line) != "" {

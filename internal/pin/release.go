@@ -32,7 +32,7 @@ type Obstacle string
 const (
 	InstalledCopy Obstacle = "installed-copy" // npx fetched nothing
 	NoDates       Obstacle = "no-dates"       // the cut-off had no effect, or kept the server from starting
-	Exemption     Obstacle = "exemption"      // uv's settings exempt a package from any cut-off
+	Exemption     Obstacle = "exemption"      // the package manager's settings exempt a package from cut-offs
 )
 
 // IsZero reports whether no review has looked at the release.

@@ -93,7 +93,8 @@ func (r *registry) serveNPMIndex(w http.ResponseWriter, request *http.Request) {
 	versions := sandbox.Args{}
 	for version := range r.releases[name] {
 		manifest := npmManifest(name, version)
-		manifest["dist"] = sandbox.Args{"tarball": fmt.Sprintf("http://%s/npm/%s/%s/package.tgz", request.Host, name, version)}
+		url := fmt.Sprintf("http://%s/npm/%s/%s/package.tgz", request.Host, name, version)
+		manifest["dist"] = sandbox.Args{"tarball": url}
 		versions[version] = manifest
 	}
 	index := sandbox.Args{"name": name, "dist-tags": sandbox.Args{"latest": r.latest[name]}, "versions": versions}

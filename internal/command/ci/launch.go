@@ -32,7 +32,7 @@ func (j *job) writeServers(servers []standing.Result) ([]string, error) {
 	}
 	errs := []error{
 		j.write(machine.RunServersName, j.mcpConfig(servers, viaName)),
-		j.write(launchName, j.mcpConfig(servers, viaPath)),
+		j.write(launchName, j.mcpConfig(j.withCutOffs(servers), viaPath)),
 	}
 	for _, r := range servers {
 		errs = append(errs, j.keepOnlyOwnPin(r.Server))

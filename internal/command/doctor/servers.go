@@ -25,6 +25,7 @@ func (e *exam) checkServers(layers policy.Layers) {
 			e.checkRelayCanStart(r.Server)
 		}
 		e.checkPin(layers, r)
+		e.checkRelease(r)
 		e.checkVariables(r.Server)
 	}
 }

@@ -61,10 +61,14 @@ func (a Approvals) cover(e *audit.Entry, root string) bool {
 	if served == nil {
 		served = []string{e.Served} // and a relay one item
 	}
+	// A relay that outlives an upgrade finds at once that the old text, which it is still served, has left the pin.
+	const noticeWithin = time.Minute
+	justReplaced := e.Time.Sub(a.lastTime[e.Pinned]).Abs() < noticeWithin
 	for _, hash := range served {
 		when, wasApproved := a.lastTime[hash]
-		approvedLater := wasApproved && !when.Before(e.Time.Truncate(time.Second))
-		if !a.current[hash] && !approvedLater {
+		inTime := justReplaced || !when.Before(e.Time.Truncate(time.Second))
+		approved := wasApproved && inTime
+		if !a.current[hash] && !approved {
 			return false
 		}
 	}

@@ -31,7 +31,7 @@ func TestFind(t *testing.T) {
 		{"npx --no-install a", "npx", "npx --no-install a", ""},
 		{"npx --before 2030-01-01 a", "npx", "npx --before 2030-01-01 +a", "--before"},
 		{"uv --directory d tool run -q a", "uv tool run", "uv --directory d tool run -q +a", ""},
-		{"uvx --exclude-newer=2030-01-01 --from a b", "uvx", "uvx --exclude-newer=2030-01-01 --from +a b", "--exclude-newer"},
+		{"uvx --exclude-newer=P7D --from a b", "uvx", "uvx --exclude-newer=P7D --from +a b", "--exclude-newer"},
 		{"docker run -i -e A image npx a", "docker run", "docker run -i -e A +image npx a", ""},
 		{"uv run a.py", "", "uv run a.py", ""},
 		{"npm", "", "npm", ""},

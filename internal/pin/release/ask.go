@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"hookpin/internal/mcp"
 	"hookpin/internal/parse/runner"
 )
@@ -53,18 +55,22 @@ func (b *boundedText) Write(data []byte) (int, error) {
 
 // ownCutOff returns now, or the earlier cut-off that the person or the entry has set for the package manager,
 // such as a week's wait for new releases. hookpin's cut-off takes its place, and must not undo that wait.
+// exempts is set if their settings make an exception for some package, which one date for all cannot keep.
 func (t Trial) ownCutOff(ctx context.Context, now time.Time) (before time.Time, exempts bool) {
-	var setting string
 	if t.command.Manager == runner.NPM {
-		const script = `node -p "new Date(process.env.npm_config_before).toJSON()" && npm config get min-release-age`
-		setting, _ = t.ask(ctx, Hold{}, t.command.WithArguments("--call", script))
-	} else {
-		settings, _ := t.ask(ctx, Hold{}, t.command.WithArguments("--show-settings", "python"))
-		_, setting, _ = strings.Cut(settings, "exclude_newer: ExcludeNewer {")
-		setting, settings, _ = strings.Cut(setting, "package: ExcludeNewerPackage(")
-		exempts = setting != "" && !strings.HasPrefix(strings.TrimSpace(settings), "{}")
+		output, _ := t.ask(ctx, Hold{}, t.command.WithArguments("--call", "npm config list --json"))
+		config := gjson.Parse(output)
+		before = earliestIn(config.Get("before").String()+" "+config.Get("min-release-age").String(), now)
+		return before, before.Before(now) && len(config.Get("min-release-age-exclude").Array()) > 0
 	}
-	return earliestIn(setting, now), exempts
+	// uv shows its settings only in a form that is meant for debugging. If that changes, none is found.
+	output, _ := t.ask(ctx, Hold{}, t.command.WithArguments("--show-settings", "python"))
+	_, setting, _ := strings.Cut(output, "exclude_newer: ExcludeNewer {")
+	forAll, byPackage, found := strings.Cut(setting, "package: ExcludeNewerPackage(")
+	if !found {
+		return now, false
+	}
+	return earliestIn(forAll, now), !strings.HasPrefix(strings.TrimSpace(byPackage), "{}")
 }
 
 // earliestIn reads a time, or an age: npm's is a number of days, and uv's is like "1w 2d".

@@ -34,7 +34,7 @@ func Of(r pin.Release) Hold { return Hold{before: r.Before} }
 
 // Apply returns the endpoint that starts e's server under the hold.
 func (h Hold) Apply(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
-	variables := h.Variables(m, e)
+	variables := h.Variables(m, e.Command, e.Env)
 	if variables == nil {
 		return e
 	}
@@ -64,11 +64,11 @@ func asAlias(spec string) string {
 }
 
 // Variables returns the part of the hold that is in the environment, as NAME=value, and prepares npm's folder.
-func (h Hold) Variables(m *machine.Machine, e mcp.Endpoint) (variables []string) {
+func (h Hold) Variables(m *machine.Machine, command, env []string) (variables []string) {
 	if h.before.IsZero() {
 		return nil
 	}
-	c := runner.Find(e.Command)
+	c := runner.Find(command)
 	date := h.before.UTC().Format(time.RFC3339Nano)
 	if c.Uses(runner.UV) {
 		variables = append(variables, "UV_EXCLUDE_NEWER="+date)
@@ -77,7 +77,7 @@ func (h Hold) Variables(m *machine.Machine, e mcp.Endpoint) (variables []string)
 		return variables
 	}
 	cache := npmCache(m, h.before, c)
-	prepareCache(m, cache, e.Env)
+	prepareCache(m, cache, env)
 	if h.fresh {
 		variables = append(variables, "npm_config_prefer_online=true", "npm_config_prefer_offline=false")
 	}

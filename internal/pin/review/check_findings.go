@@ -168,7 +168,7 @@ func (cp checkPrinter) notes(r standing.Result) []scan.Finding {
 			Advice:   "vet it again, then: " + pinCommand + " --review-by DATE",
 		})
 	}
-	if r.NeedsRelay() && cp.machine.RunDir == "" {
+	if r.NeedsRelay() && r.Served != nil && cp.machine.RunDir == "" {
 		notes = append(notes, scan.Finding{
 			Rule:     "pin-not-held",
 			Severity: scan.Low,

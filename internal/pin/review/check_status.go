@@ -106,12 +106,17 @@ func summarizeChange(r standing.Result) (summary, hint string) {
 	}
 	summary = r.Drift.String()
 	hint = "read the difference before you pin it again: " + pinCommand
-	if r.Pinned != nil && !r.Pinned.Script {
-		hint += "\nhint: if it differs by machine, or loads tools on demand, keep both: " + pinCommand + " --add"
+	if hasPinnedText(r) {
+		hint += "\nhint: " + addHint(r)
 	}
 	if r.Relayed {
 		summary += ", but only in what a running Claude Code is served"
 		hint = "if you have restored the server, reconnect it with /mcp; else " + hint
 	}
 	return summary, hint
+}
+
+func addHint(r standing.Result) string {
+	command := r.Slot.Command("pin") + " --add"
+	return "if it differs by machine or client, or loads tools on demand, keep both: " + command
 }

@@ -123,7 +123,7 @@ func (r Result) withListing(ctx context.Context, served *pin.Pin, err error) Res
 		return r.withCause(policy.PinUnverified, ErrInterrupted)
 	}
 	if err != nil {
-		return r.withCause(policy.PinUnverified, oauth.Advise(r.adviseUpgrade(err), r.Server.Name))
+		return r.withCause(policy.PinUnverified, oauth.Advise(r.adviseOnCutOff(err), r.Server.Name))
 	}
 	// No decision depends on the history, so a failure to write it is only reported.
 	r.Unrecorded = r.Slot.Record(pin.Listed, served, time.Now())
@@ -142,7 +142,8 @@ func fetch(
 	endpoint.Linger = r.linger
 	listing, err := mcp.List(ctx, oauth.Attach(m, hold.Apply(m, endpoint)))
 	if err != nil && ctx.Err() != nil {
-		return nil, show.Hint(err, fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout))
+		hint := fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout)
+		return nil, show.Hint(err, hint)
 	}
 	if err != nil {
 		return nil, err

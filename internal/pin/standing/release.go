@@ -34,7 +34,7 @@ func (r Result) NotHeld() string {
 	case pin.NoDates:
 		return "its registry gives no dates, or a setting overrules the cut-off"
 	case pin.Exemption:
-		return "uv's setting exclude-newer-package exempts a package"
+		return "exclude-newer-package or min-release-age-exclude exempts a package"
 	}
 	return ""
 }
@@ -156,12 +156,15 @@ func listNewRelease(ctx context.Context, m *machine.Machine, r Result, timeout t
 	return r
 }
 
-// adviseUpgrade adds a hint if the package manager found nothing old enough, as when a variable names the version.
-func (r Result) adviseUpgrade(err error) error {
-	foundNone := spelling.Contains(err.Error(), "No solution found", "ETARGET", "ENOVERSIONS")
-	if !r.Release.Held() || r.NewRelease || !foundNone {
-		return err
+// adviseOnCutOff adds a hint if the pin's cut-off has kept the server from starting.
+func (r Result) adviseOnCutOff(err error) error {
+	switch {
+	case !r.Release.Held() || r.NewRelease:
+	case spelling.Contains(err.Error(), "No solution found", "No matching version", "No versions available"):
+		return show.Hint(err, "its pin allows only what the registry dates before "+r.Release.Date()+
+			"; to review a later release: "+r.Slot.Command("pin")+" --upgrade")
+	case strings.Contains(err.Error(), "when using --before"):
+		return show.Hint(err, "upgrade npm: this version takes no cut-off beside min-release-age")
 	}
-	return show.Hint(err, "its pin allows only what was published by "+r.Release.Date()+
-		"; to review a later release: "+r.Slot.Command("pin")+" --upgrade")
+	return err
 }

@@ -1,0 +1,44 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"hookpin/internal/pin/standing"
+)
+
+// checkRelease says where a pinned server may run code that nobody has reviewed, and what a new review would add.
+func (e *exam) checkRelease(r standing.Result) {
+	if r.Pinned == nil || len(r.Drift) > 0 || r.LeftOut() {
+		return // checkPin has reported it
+	}
+	server := "server " + r.Server.Name
+	pinCommand := r.Slot.Command("pin")
+	if gains := reviewWouldAdd(r); gains != nil {
+		e.warn("pin", "the pin of "+server+" does not yet hold "+strings.Join(gains, ", or "), pinCommand)
+	}
+
+	notHeld := "the release of " + server + " is not held, because "
+	if why := r.NotHeld(); why != "" {
+		e.warn("release", notHeld+why, cmp.Or(r.HowToHold(), "remove the cause if you can, and run: "+pinCommand))
+	}
+	if r.NeedsRelay() {
+		e.warn("release", notHeld+"it is not relayed", r.Slot.Command("wrap")+`, or use "hookpin run"`)
+	}
+	if other := r.OtherVersionHere(e.machine); other != "" {
+		e.warn("release",
+			fmt.Sprintf("%s has run %s here, which is not the version that was reviewed", server, other),
+			"use a registry that gives dates, and run: "+pinCommand+" --upgrade")
+	}
+}
+
+func reviewWouldAdd(r standing.Result) (gains []string) {
+	if r.CanHold() && r.Release.IsZero() {
+		gains = append(gains, "its release")
+	}
+	if r.Pinned.LacksValues() {
+		gains = append(gains, "the values of its variables and headers")
+	}
+	return gains
+}
