@@ -193,3 +193,22 @@ func TestCopilotsResultIsMaskedOrWithheld(t *testing.T) {
 		}
 	}
 }
+
+func TestCopilotsOwnFilesAreGuarded(t *testing.T) {
+	w := newWorld(t, "")
+	for command, want := range map[string]policy.Effect{
+		"cat ~/.copilot/config.json":                 policy.Deny,
+		"cat ~/.copilot/mcp-secrets/a":               policy.Deny,
+		"cat ~/.copilot/settings.json":               policy.Allow,
+		"echo > .github/copilot/settings.local.json": policy.Ask,
+		"echo > .github/extensions/a/extension.mjs":  policy.Ask,
+		"echo > .github/mcp.json":                    policy.Ask,
+		"echo > .github/copilot-instructions.md":     policy.Allow,
+		"copilot config --repo disableAllHooks true": policy.Ask,
+		"copilot config disableAllHooks true":        policy.Ask,
+		"copilot mcp add a -- b":                     policy.Ask,
+		"copilot mcp list":                           policy.Allow,
+	} {
+		w.wantOfCopilot("Bash", `{"command":`+strictjson.Quote(command)+"}", want, "")
+	}
+}
