@@ -67,10 +67,22 @@ func (c *caller) open(how approach) (gjson.Result, error) {
 	case isExit(err):
 		// Some legacy servers take any first message but initialize for a fatal error.
 		return gjson.Result{}, reopenError{with: legacy}
-	case err == nil || errors.Is(err, errSilence) || onlyDiscoverFailed:
+	case errors.Is(err, errSilence):
+		return c.initializeAfterSilence(how, discoverID)
+	case err == nil || onlyDiscoverFailed:
 		return c.initialize(how, discoverID)
 	}
 	return gjson.Result{}, err
+}
+
+// initializeAfterSilence starts again if the server does not know initialize: it is modern then, and was only slow.
+func (c *caller) initializeAfterSilence(how approach, discoverID gjson.Result) (gjson.Result, error) {
+	result, err := c.initialize(how, discoverID)
+	refusal, _ := errors.AsType[rpcError](err)
+	if refusal.code == CodeNoMethod || refusal.code == codeOtherVersion {
+		return gjson.Result{}, reopenError{with: patient}
+	}
+	return result, err
 }
 
 var errNoVersion = errors.New("the server refuses protocol version " + modernVersion + ", and speaks no earlier one")

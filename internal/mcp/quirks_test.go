@@ -133,6 +133,28 @@ func TestListOutlastsFaults(t *testing.T) {
 	}
 }
 
+func TestAServerThatIsOnlyModernMayStillBeStarting(t *testing.T) {
+	usual := maxSilence
+	maxSilence = firstPause / 5
+	t.Cleanup(func() { maxSilence = usual })
+	isUp := false
+	e := scripted(t, func(m Message, _ int) (string, int) {
+		switch {
+		case m.Method == "initialize":
+			isUp = true
+			return `"error":{"code":-32601,"message":"no"}`, 0
+		case !isUp:
+			return "", http.StatusServiceUnavailable
+		case m.Method == "server/discover":
+			return `"result":{"supportedVersions":["2026-07-28"]}`, 0
+		}
+		return "", 0
+	})
+	if got := namesIn(listInTime(t, e)); got != "t0; " {
+		t.Error(got)
+	}
+}
+
 func TestACallIsNeverSentTwice(t *testing.T) {
 	var calls atomic.Int64
 	conn, _ := Dial(t.Context(), scripted(t, func(Message, int) (string, int) {
