@@ -309,6 +309,13 @@ func TestInitAsksTheClient(t *testing.T) {
 	box.Must("hookpin", "init", "--yes")
 }
 
+func TestRunNamesAManagedBanOnItsFlags(t *testing.T) {
+	box := pinnedMail(t)
+	box.WriteEtc(managedSettings, `{"disableSideloadFlags": true}`)
+	wantExit(t, box.Run(runLine("")...), 2, "cannot pass on its servers")
+	wantExit(t, box.Run(append(runLine(""), "--strict-mcp-config")...), 0, "")
+}
+
 // With no "claude" on PATH, the hook asks the one that runs it.
 func TestASettingsChangeIsPutToTheRunningClient(t *testing.T) {
 	for _, tc := range []struct {

@@ -22,6 +22,9 @@ func (j *job) writeServers(servers []standing.Result) ([]string, error) {
 	if files.Exists(filepath.Join(j.machine.ManagedDir, claude.ManagedServersName)) {
 		return nil, j.write(machine.RunServersName, j.mcpConfig(servers, nil))
 	}
+	if err := checkServersCanBePassed(j.machine, servers); err != nil {
+		return nil, err
+	}
 
 	// The client starts each relay by the path of this binary. Hooks get a file that says just "hookpin",
 	// because the project's own hook may be another binary, which would not recognise that path as a relay's.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
@@ -28,6 +29,17 @@ func checkHooksCanRun(m *machine.Machine) error {
 			`on this machine, use "hookpin check" and then Claude Code itself, under the managed hooks`)
 	}
 	return nil
+}
+
+// checkServersCanBePassed refuses a run whose servers the client would not take from --mcp-config.
+func checkServersCanBePassed(m *machine.Machine, servers []standing.Result) error {
+	disabled, file := claude.LoadSettings(m).From(claude.Managed).Get("disableSideloadFlags")
+	isUsable := func(r standing.Result) bool { return r.Server.Problem == nil }
+	if !disabled.Bool() || !slices.ContainsFunc(servers, isUsable) {
+		return nil
+	}
+	err := fmt.Errorf(`this run cannot pass on its servers: %s has "disableSideloadFlags": true`, file.Path)
+	return show.Hint(err, `on this machine, use "hookpin check" and then Claude Code itself`)
 }
 
 // readCallerSettings reads the values of the agent's --settings.

@@ -18,7 +18,8 @@ import (
 // IgnoredHint says how to repair what Ignored finds.
 const IgnoredHint = `"git check-ignore -v FILE" names the rule; narrow it, or commit the files with "git add -f"`
 
-const gitTimeout = 5 * time.Second
+// gitTimeout is short, since the answer only adds a warning, and git waits for ever on a named pipe among its files.
+const gitTimeout = 2 * time.Second
 
 // Ignored returns the files that a clone needs and git would leave out. Without git it returns none.
 func Ignored(ctx context.Context, m *machine.Machine) []string {
