@@ -12,6 +12,8 @@ import (
 )
 
 func TestLayers(t *testing.T) {
+	const noDate = "[command.x]\ndeny = [\"Get-Date\"]\ntools = "
+	date := call("PowerShell", `{"command":"Get-Date"}`)
 	const (
 		openLib = "[path.writes]\nallow = [\"../shared-lib\"]"
 		approve = "[tools]\napprove = [\"Read\"]"
@@ -73,9 +75,14 @@ func TestLayers(t *testing.T) {
 		{"a url rule vouches for a host", []string{vouch}, curl, policy.Allow},
 		{"but not to the layer above", []string{"", vouch}, curl, policy.Ask},
 		{
-			"PowerShell once listed", []string{"[tools]\nallow = [\"PowerShell\"]"}, call("PowerShell", "{}"),
+			"REPL once listed", []string{"[tools]\nallow = [\"REPL\"]"}, call("REPL", "{}"),
 			policy.Allow,
 		},
+		{"PowerShell is no way round Bash", []string{"[tools]\ndeny = [\"Bash\"]"}, date, policy.Deny},
+		{"unless it is listed", []string{"[tools]\ndeny = [\"Bash\"]\nallow = [\"PowerShell\"]"}, date, policy.Allow},
+		{"nor does it share an approval", []string{"[tools]\napprove = [\"Bash\"]"}, date, policy.Allow},
+		{"a rule for Bash holds for it", []string{noDate + `["Bash"]`}, date, policy.Deny},
+		{"unless it is excepted", []string{noDate + `["Bash", "!PowerShell"]`}, date, policy.Allow},
 		{"a key twice", []string{allowMCP}, call("mcp__a__x", `{"a":1,"a":2}`), policy.Deny},
 		{"input that is no object", []string{""}, call("Read", `[`), policy.Deny},
 	}

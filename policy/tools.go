@@ -83,7 +83,11 @@ func namedTool(tool string) matcher[glob.Pattern] {
 	}
 }
 
+// hasTool takes Bash to stand for PowerShell too, so that a rule is not silently off on Windows.
 func hasTool(l list[glob.Pattern], tool string) bool {
+	if footprint.IsPowerShell(tool) && hasTool(l, "Bash") {
+		return !l.excepts(namedTool(tool), toStop)
+	}
 	return len(l.entries) > 0 && l.find(namedTool(tool), toStop) != ""
 }
 
@@ -129,6 +133,11 @@ func (t toolRule) judgeTool(r activeRule, tool string) Verdict {
 	}
 	v.Key = "unlisted_builtin"
 	v.Effect = cmp.Or(r.UnlistedBuiltin, Allow)
+	if footprint.IsPowerShell(tool) { // it is no way round an objection to Bash
+		if bash, objects := t.objection(namedTool("Bash")); objects && bash.Effect > v.Effect {
+			return bash.about("the tool", tool)
+		}
+	}
 	if v.Effect == Allow && footprint.IsOpaque(tool) {
 		v.Effect = Ask
 		v.Problem = "runs commands that hookpin cannot read"

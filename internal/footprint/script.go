@@ -39,6 +39,9 @@ func (f *Footprint) ScriptIn(n strictjson.Node) *shell.Analysis {
 // dialect returns the shell that runs the call's script. Claude Code takes CLAUDE_CODE_SHELL or else SHELL, if it
 // is bash or zsh, and otherwise whichever it finds. An MCP server may use either.
 func (f *Footprint) dialect() shell.Dialect {
+	if IsPowerShell(f.call.Tool) {
+		return shell.PowerShell
+	}
 	chosen, _ := environ.Lookup(f.machine.Env, "CLAUDE_CODE_SHELL")
 	login, _ := environ.Lookup(f.machine.Env, "SHELL")
 	dialect := shell.DialectOf(chosen, login)
@@ -56,6 +59,7 @@ func (f *Footprint) analyze(script string) *shell.Analysis {
 		Home:    space.Abs("~", "/"),
 		Temp:    space.Abs(f.machine.Temp, "/"),
 		Dialect: f.dialect(),
+		Windows: space.Native("/") != "/",
 		Lookup:  func(name string) (string, bool) { return environ.Lookup(f.machine.Env, name) },
 		IsDir:   func(dir string) bool { return space.Kind(space.Abs(dir, "/")) == fspath.Folder },
 		ReadDir: func(dir string) []string {

@@ -48,6 +48,11 @@ const (
 	Editor                 // it only changes the text of one file
 )
 
+const powerShell = "PowerShell"
+
+// IsPowerShell reports whether the tool of this name is the one that takes the place of Bash on Windows.
+func IsPowerShell(name string) bool { return name == powerShell }
+
 const readWrite = shell.Read | shell.Write
 
 // tools are Claude Code's own. One that is neither here nor harmless is read as an MCP tool is,
@@ -66,7 +71,7 @@ var tools = []tool{
 
 	{name: "Bash", paths: inScript, script: "command"},
 	{name: "Monitor", paths: inScript, script: "command", socket: "ws"},
-	{name: "PowerShell", opaque: true},
+	{name: powerShell, paths: inScript, script: "command"},
 	{name: "REPL", opaque: true},
 
 	{name: "Agent", otherName: "Task", place: "isolation"},

@@ -21,6 +21,7 @@ type analyzer struct {
 	// Where the running code is.
 	source      string   // its text
 	zsh         bool     // whether zsh runs it, and not bash
+	backslashes bool     // PowerShell or cmd runs it, or started its shell, so that paths may have them
 	sourceValue value    // its text as a value, which tells where any holes in it came from
 	shellDepth  int      // how many shells, as from bash -c, stand between it and the script
 	wrapper     *Command // the command that runs it, such as sudo
@@ -111,8 +112,7 @@ func Analyze(script string, env Env) Analysis {
 func (a *analyzer) read(script string) {
 	steps := a.steps
 	a.indirectSteps = steps
-	a.runScript(literal(script))
-	a.runTraps(0)
+	a.runWhole(script)
 	a.addRemovalsIfUnset(script, steps)
 	a.completeFiles()
 	if a.holdsSubscriptCommand && a.evaluatesText {
@@ -121,6 +121,16 @@ func (a *analyzer) read(script string) {
 	if a.steps < 0 {
 		a.unreadable("the script repeats or expands too much to follow")
 	}
+}
+
+// runWhole runs the script of a call.
+func (a *analyzer) runWhole(script string) {
+	if a.env.Dialect == PowerShell {
+		a.runPowerShell(literal(script), nil)
+	} else {
+		a.runScript(literal(script))
+	}
+	a.runTraps(0)
 }
 
 func newAnalyzer(env Env, steps int) *analyzer {
@@ -155,6 +165,9 @@ func (a *analyzer) reportCommand(c *Command) {
 	key := "c" + c.cwd + " " + c.path + " " + c.String()
 	if c.Network || c.Records || c.altered {
 		key += fmt.Sprint(c.altered, c.Targets, c.Texts, c.Vars, c.WholeEnv, c.Credentials)
+	}
+	if c.cmdlet != nil { // what is piped to it is among the operands of its program
+		key += fmt.Sprint(c.Args)
 	}
 	if c.wrapper != nil {
 		key += " in " + c.wrapper.String()

@@ -22,8 +22,7 @@ func (a *analyzer) addRemovalsIfUnset(script string, steps int) {
 	again := newAnalyzer(a.env, steps)
 	again.zsh = a.zsh
 	again.unsetIsEmpty = true
-	again.runScript(literal(script))
-	again.runTraps(0)
+	again.runWhole(script)
 	for _, f := range again.Files {
 		a.reportFile(f)
 	}

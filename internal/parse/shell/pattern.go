@@ -171,6 +171,10 @@ func (p Pattern) fitsProgram(name string) bool { return len(p.programsFitting(na
 // Match reports whether c may be what p forbids. In doubt about which word is
 // an option's value, it says yes.
 func (p Pattern) Match(c Command) Match {
+	if cmdlet := c.cmdlet; cmdlet != nil {
+		c.cmdlet = nil
+		return max(p.Match(c), p.Match(*cmdlet))
+	}
 	unversioned := strings.TrimRightFunc(c.Program, isInVersion) // python3.12 is python
 	hasProgram := p.fitsProgram(c.Program)
 	if !hasProgram && unversioned != c.Program {
@@ -195,6 +199,9 @@ func isInVersion(r rune) bool { return r == '.' || unicode.IsDigit(r) }
 // Allows reports whether c surely is what p permits. An entry that spells out a
 // wrapped command, such as "uv run pytest", permits that command too.
 func (p Pattern) Allows(c Command) bool {
+	if c.cmdlet != nil && p.Allows(*c.cmdlet) {
+		return true
+	}
 	if p.fitsProgram(c.Program) {
 		words := p.words()
 		surely := comparison{command: &c, strict: true}

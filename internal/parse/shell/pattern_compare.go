@@ -226,8 +226,12 @@ func (c comparison) isOption(x arg, name string) bool {
 		return true
 	}
 	traits := c.command.traits
-	if traits.has(traitLongOptions) && fits(strings.TrimLeft(name, "-"), strings.TrimLeft(x.text, "-")) {
-		return true // -name and --name are the same
+	if traits.has(traitLongOptions) { // -name and --name are the same, and to PowerShell -Name too
+		word, text := strings.TrimLeft(name, "-"), strings.TrimLeft(x.text, "-")
+		fitsInOtherCase := len(word) > 1 && c.fitsInOtherCase(word, text)
+		if fits(word, text) || fitsInOtherCase {
+			return true
+		}
 	}
 	return !c.strict && traits.has(traitAbbreviates) && abbreviates(x.text, name)
 }

@@ -15,8 +15,15 @@ func (r *invocation) followWhatItRuns() {
 	r.wrapper = r.cmd
 	defer func() { r.wrapper = outer }()
 
-	if r.spec.operandRole(0) == roleFind { // even without an operand, as in find -delete
+	switch r.spec.operandRole(0) { // even without an operand, as in find -delete
+	case roleFind:
 		r.followFind(r.argv[1:])
+		return
+	case rolePowerShell:
+		r.subshell(func() { r.followPowerShell(r.argv[1:]) })
+		return
+	case roleBatch:
+		r.followBatch(r.argv[1:])
 		return
 	}
 	if r.has(traitRunsSQL) {

@@ -73,6 +73,9 @@ const (
 	rolePackage role = "package" // the source that go run builds
 	roleSetting role = "setting" // the key=value of git -c
 	roleFind    role = "find"    // find's whole expression
+
+	rolePowerShell role = "powershell" // all the arguments of pwsh; see pwsh_start.go
+	roleBatch      role = "batch"      // all those of cmd; see batch.go
 )
 
 // Arguments in a syntax of their program's own; see program_structured.go and program_sed.go.

@@ -19,6 +19,10 @@ func (a *analyzer) runProgram(argv []value) {
 	if strings.Contains(argv[0].text, "/") {
 		a.touch(argv[0], File{Access: Use})
 		a.runIfWrittenHere(argv[0], func(script value) {
+			if strings.HasSuffix(argv[0].text, ".ps1") {
+				a.runPowerShell(script, argv[1:])
+				return
+			}
 			firstLine, _, _ := strings.Cut(script.text, "\n")
 			isZsh := strings.HasPrefix(firstLine, "#!") && strings.Contains(firstLine, "zsh")
 			a.runInShell(startup{zsh: isZsh}, script, argv)
@@ -60,6 +64,9 @@ func (a *analyzer) identify(argv []value) (*spec, *Command) {
 		name = starForHoles(name)
 	}
 	s, args := a.sortArgs(a.specOf(name), argv[1:])
+	if a.backslashes {
+		a.takeBackslashes(args)
+	}
 	c := a.newCommand(argv, s.traits)
 	c.Program = cmp.Or(s.program, name)
 	c.args = args

@@ -1,4 +1,4 @@
-// Package shell reads a bash or zsh script, without running it, and reports the
+// Package shell reads a bash, zsh or PowerShell script, without running it, and reports the
 // commands it may run, the files they touch and the hosts they contact.
 //
 // It follows the script's own text: variables, functions, branches, loops,
@@ -10,7 +10,8 @@
 // The files fall into four groups:
 //
 //   - bash_*.go is the language: statements, words, variables and builtins.
-//     zsh_*.go is what means something else in zsh.
+//     zsh_*.go is what means something else in zsh. pwsh_*.go is PowerShell,
+//     whose cmdlets are in cmdlets.txt, and batch.go is a little of cmd.
 //   - program_*.go is what a program does with its arguments, whichever shell
 //     starts it. It begins at runProgram, with words that are already expanded.
 //     It calls back into bash_*.go for variables, for builtins, and for shell
@@ -40,6 +41,7 @@ type Env struct {
 	ReadDir         func(dir string) []string        // the names in a folder, or any more than MaxListing of them
 	IsDir           func(path string) bool
 	Dialect         Dialect
+	Windows         bool
 }
 
 // Dialect is the shell that runs a script.
@@ -50,6 +52,7 @@ const (
 	Bash Dialect = iota
 	Zsh
 	BashOrZsh // the script is read as each of the two that can parse it
+	PowerShell
 )
 
 // DialectOf returns the dialect of the first of shells that is bash or zsh.
@@ -107,6 +110,7 @@ type Command struct {
 	args    []arg    // Args, sorted into options and operands
 	traits  trait    // from the program's line in the table
 	altered bool     // the script changed what this name runs or loads, as by setting PATH
+	cmdlet  *Command // the cmdlet or method that this program stands for; an entry may name either
 	wrapper *Command // the command that runs this one
 	cwd     string   // the folder that it runs in, which may have holes
 	env     *Env     // for a pattern that asks what is on the disk
@@ -114,6 +118,9 @@ type Command struct {
 
 // String returns the command as one line, for a message.
 func (c Command) String() string {
+	if c.cmdlet != nil {
+		return c.cmdlet.String()
+	}
 	var b strings.Builder
 	b.WriteString(c.Program)
 	for _, w := range c.Args {

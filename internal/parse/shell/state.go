@@ -75,7 +75,8 @@ func (b *binding) alike(other *binding) bool {
 // sameText reports whether v and w are the same string. The results of two
 // searches never are, although the text of both is a hole.
 func sameText(v, w value) bool {
-	return v.text == w.text && v.surplus == w.surplus && len(v.found) == 0 && len(w.found) == 0
+	sameKind := v.object == w.object && v.inArray == w.inArray && v.surplus == w.surplus
+	return v.text == w.text && sameKind && len(v.found) == 0 && len(w.found) == 0
 }
 
 // withOriginsOf returns a copy of b that also has the origins of an alike binding.

@@ -17,6 +17,10 @@ type value struct {
 	found    []File   // the files that its hole may name, as when find printed it
 	surplus  *surplus // the texts that its hole stands for, past a limit
 	isList   bool     // its hole stands for any number of words, as from xargs or an unquoted $(…)
+
+	// In PowerShell:
+	inArray bool    // it is an item of an array, even if the only one
+	object  *object // what it is, if it is more than a string
 }
 
 func literal(text string) value { return value{text: text} }
