@@ -49,8 +49,8 @@ func (a *analyzer) runWithCarriageReturns(text value) {
 	})
 }
 
-// runInNewShell runs text as sh -c does. The first of params is its $0.
-func (a *analyzer) runInNewShell(text value, params []value) { a.runInShell(startup{}, text, params) }
+// runInNewShell runs text as sh -c does.
+func (a *analyzer) runInNewShell(text value) { a.runInShell(startup{}, text, nil) }
 
 // startup is how a new shell starts.
 type startup struct {
@@ -58,7 +58,7 @@ type startup struct {
 	options []string // by their names for set -o
 }
 
-// runInShell is runInNewShell for a shell that may be zsh, or have options.
+// runInShell is runInNewShell for a shell that may be zsh, or have options. The first of params is its $0.
 func (a *analyzer) runInShell(how startup, text value, params []value) {
 	outerZsh := a.zsh
 	a.zsh = how.zsh

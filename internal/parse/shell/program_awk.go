@@ -58,7 +58,7 @@ func (r *invocation) followAwk(program value) {
 			if len(rest) > 0 && rest[0] == "getline" { // "cmd" | getline
 				command = tokens[start:i]
 			}
-			r.glimpse(func() { r.runInNewShell(r.awkConcatenation(command), nil) })
+			r.glimpse(func() { r.runInNewShell(r.awkConcatenation(command)) })
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (r *invocation) followStrings(code string, mentionsHome bool) {
 		}
 		switch {
 		case s.isAppleScriptCommand():
-			r.glimpse(func() { r.runInNewShell(literal(s.unescaped()), nil) })
+			r.glimpse(func() { r.runInNewShell(literal(s.unescaped())) })
 		case isCommand:
 			for word := range strings.FieldsSeq(s.text) {
 				r.guessNamedFile(word, mentionsHome)

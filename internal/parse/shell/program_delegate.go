@@ -44,7 +44,7 @@ func (r *invocation) followWhatItRuns() {
 			r.runWrapped(r.wordsFrom(x))
 		case roleLine:
 			r.runsOthers = true
-			r.runInNewShell(joinValues(r.wordsFrom(x), " "), nil)
+			r.runInNewShell(joinValues(r.wordsFrom(x), " "))
 		case roleScript:
 			r.runsOthers = true
 			var params []value
@@ -188,7 +188,7 @@ func (a *analyzer) exportForCommand(name string, b *binding) {
 	a.trace(b.items)
 	a.assign(name, b)
 	if holdsCommand(name) && b.first().known() {
-		a.runInNewShell(b.first(), nil)
+		a.runInNewShell(b.first())
 	}
 }
 
@@ -283,7 +283,7 @@ func (r *invocation) followSetting(v value) {
 	alias, isAlias := strings.CutPrefix(key, "alias.")
 	switch {
 	case isShellText || holdsCommand(key):
-		r.runInNewShell(v.withText(script), nil)
+		r.runInNewShell(v.withText(script))
 	case slices.Contains(hostSettings, key) && text != "none" && text != "":
 		r.contact(newTarget(v.withText(text), "ssh"))
 	case isAlias:

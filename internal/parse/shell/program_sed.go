@@ -73,7 +73,7 @@ func (r *invocation) followSedCommand(command byte, operand value) {
 		if runsEditedLine(operand.text) {
 			operand = unknown()
 		}
-		r.runInNewShell(operand, nil)
+		r.runInNewShell(operand)
 	}
 }
 
