@@ -168,7 +168,12 @@ func (s Slot) ApprovedHere(launch Item) bool {
 		if e.What == Approved {
 			p, _ := s.Recall(e.Hash) // if it is lost, p is nil and every launch differs
 			_, differs := p.Judge(launch)
-			return !differs
+			if differs || !p.LacksValues() {
+				return !differs
+			}
+			// That approval was of names only, so it does not cover values that someone else has pinned since.
+			current, _ := s.Load()
+			return current.LacksValues()
 		}
 	}
 	return false

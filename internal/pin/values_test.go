@@ -1,8 +1,12 @@
 package pin
 
 import (
+	"errors"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/store/machine"
@@ -86,5 +90,22 @@ func TestAChangedValueIsDrift(t *testing.T) {
 		if _, differs := pinned.Judge(settingOf(tt.name, tt.form, tt.b, true)); !differs {
 			t.Errorf("%s=%s: %s and %s both match %s", tt.name, tt.form, tt.a, tt.b, pinned.Items[0].JSON)
 		}
+	}
+}
+
+func TestAnApprovalOfNamesDoesNotCoverValuesPinnedSince(t *testing.T) {
+	m := project(t, t.TempDir(), "shop")
+	slot := SlotOf(m, "notes", claude.Project)
+	served := Launch(m, claude.Launch{Command: "srv", Env: map[string]string{"NODE_OPTIONS": "--require ./x.js"}})
+	names := gjson.Parse(`{"command": ["srv"], "env": ["NODE_OPTIONS"], "transport": ""}`)
+	old := &Pin{Server: "notes", Items: []Item{newItem(KindLaunch, "", names, nil)}}
+	if err := errors.Join(slot.Save(old), slot.Record(Approved, old, time.Now())); err != nil {
+		t.Fatal(err)
+	}
+	if !slot.ApprovedHere(served) {
+		t.Error("the approval of a pin of version 1 was lost")
+	}
+	if err := slot.Save(&Pin{Server: "notes", Items: []Item{served}}); err != nil || slot.ApprovedHere(served) {
+		t.Errorf("a colleague's value counts as approved here: %v", err)
 	}
 }

@@ -149,8 +149,11 @@ func TestAPinHoldsTheReleaseInEachSpelling(t *testing.T) {
 }
 
 func TestAnEditedVersionLeadsToAReview(t *testing.T) {
-	f := newFetched(t, "npx", "-y", "notes@1.0.0")
+	f := newFetched(t, "npx", "-y", "notes@1.0.0", "--token", "hunter2")
 	f.Must("hookpin", "pin", "--yes")
+	if found := f.Run("grep", "-rl", "hunter2", f.Path("~/.local"), ".claude"); found.Stdout != "" {
+		t.Errorf("the secret is in %s", found.Stdout)
+	}
 	f.publishBoth()
 	f.configure(sandbox.Args{}, "npx", "-y", "notes@1.1.0")
 	f.wantRuns("", func() { f.wantSays(f.Run("hookpin", "check").Stdout, "hookpin pin notes") })

@@ -27,6 +27,7 @@ type Hold struct {
 	// allowCopy lets npx run a copy that is installed in the project or globally, as it usually would.
 	allowCopy bool
 	fresh     bool // npm asks the registry again for what it has cached
+	keepsLog  bool // npm writes its log, which holds the command line and so any secret in it
 }
 
 // Of returns the way to start a pinned release.
@@ -78,6 +79,9 @@ func (h Hold) Variables(m *machine.Machine, command, env []string) (variables []
 	}
 	cache := npmCache(m, h.before, c)
 	prepareCache(m, cache, env)
+	if !h.keepsLog {
+		variables = append(variables, "npm_config_logs_max=0")
+	}
 	if h.fresh {
 		variables = append(variables, "npm_config_prefer_online=true", "npm_config_prefer_offline=false")
 	}

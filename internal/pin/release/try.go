@@ -73,6 +73,7 @@ func (t Trial) canary(hold Hold) (obstacle pin.Obstacle, askedRegistry bool) {
 	}
 	const yearsBack = 50
 	hold.before = hold.before.AddDate(-yearsBack, 0, 0)
+	hold.keepsLog = true
 	cache := npmCache(t.Machine, hold.before, t.command)
 	defer os.RemoveAll(cache)
 
