@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -39,7 +40,7 @@ type registry struct {
 	mu       sync.Mutex
 	releases map[string]map[string]time.Time // by package and version
 	latest   map[string]string
-	undated  bool
+	undated  []string // the packages whose dates are not given
 }
 
 // newRegistry starts a registry with version 1.0.0 of both packages, and points the box at it.
@@ -71,10 +72,12 @@ func (r *registry) publishAt(name, version string, when time.Time) {
 	r.latest[name] = version
 }
 
-func (r *registry) dropDates() {
+func (r *registry) dropDates() { r.dropDatesOf("notes", "helper") }
+
+func (r *registry) dropDatesOf(names ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.undated = true
+	r.undated = names
 }
 
 func npmManifest(name, version string) sandbox.Args {
@@ -98,7 +101,7 @@ func (r *registry) serveNPMIndex(w http.ResponseWriter, request *http.Request) {
 		versions[version] = manifest
 	}
 	index := sandbox.Args{"name": name, "dist-tags": sandbox.Args{"latest": r.latest[name]}, "versions": versions}
-	if !r.undated {
+	if !slices.Contains(r.undated, name) {
 		index["time"] = r.releases[name]
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -134,7 +137,7 @@ func (r *registry) servePythonIndex(w http.ResponseWriter, request *http.Request
 		wheel := fmt.Sprintf("%s-%s-py3-none-any.whl", name, version)
 		url := strings.Join([]string{"/wheel", name, version, wheel}, "/")
 		file := sandbox.Args{"filename": wheel, "url": url, "hashes": sandbox.Args{}}
-		if !r.undated {
+		if !slices.Contains(r.undated, name) {
 			file["upload-time"] = when
 		}
 		files = append(files, file)

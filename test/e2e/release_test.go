@@ -187,6 +187,7 @@ func TestTheReviewAndDoctorSayWhenAReleaseIsNotHeld(t *testing.T) {
 		why     string
 	}{
 		{"npx -y notes", fetched.dropDates, "its registry gives no dates"},
+		{"npx notes@latest", func(f fetched) { f.dropDatesOf("notes") }, "its registry gives no dates"},
 		{"uvx notes", fetched.dropDates, "its registry gives no dates"},
 		{"env npm_config_before=2099-01-01 npx -y notes", func(fetched) {}, "its registry gives no dates"},
 		{"npx notes", func(f fetched) { f.Must("npm", "install", "--global", "notes") }, "npx runs a copy"},

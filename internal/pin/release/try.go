@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"hookpin/internal/mcp"
@@ -78,7 +79,7 @@ func (t Trial) canary(hold Hold) (obstacle pin.Obstacle, askedRegistry bool) {
 	defer os.RemoveAll(cache)
 
 	if t.List(hold) != nil {
-		return "", t.npmRefused(cache)
+		return t.readRefusal(cache)
 	}
 	if t.command.Manager == runner.NPM && len(Installed(t.Machine, hold.before, t.command)) == 0 {
 		return pin.InstalledCopy, false
@@ -86,14 +87,26 @@ func (t Trial) canary(hold Hold) (obstacle pin.Obstacle, askedRegistry bool) {
 	return pin.NoDates, true
 }
 
-// npmRefused reports whether npm's log says that the launch's own package had no version old enough.
-func (t Trial) npmRefused(cache string) bool {
-	name := runner.PackageName(t.command.Specs[0])
+// readRefusal finds in npm's log which package had no version old enough.
+// If that is only a dependency, then the launch's own package got past the cut-off.
+func (t Trial) readRefusal(cache string) (obstacle pin.Obstacle, askedRegistry bool) {
+	var text strings.Builder
 	logs, _ := os.ReadDir(filepath.Join(cache, "_logs"))
-	return slices.ContainsFunc(logs, func(log os.DirEntry) bool {
-		text, _ := files.Read(filepath.Join(cache, "_logs", log.Name()), maxOutput)
-		return spelling.Contains(string(text), "versions available for "+name+"\n", "version found for "+name+"@")
-	})
+	for _, log := range logs {
+		data, _ := files.Read(filepath.Join(cache, "_logs", log.Name()), maxOutput)
+		text.Write(data)
+	}
+	const noneAtAll, noneMatching = "No versions available for ", "No matching version found for "
+	for _, spec := range t.command.Specs {
+		name := runner.PackageName(spec)
+		if spelling.Contains(text.String(), noneAtAll+name+"\n", noneAtAll+name+"\r", noneMatching+name+"@") {
+			return "", true
+		}
+	}
+	if t.command.Manager == runner.NPM && spelling.Contains(text.String(), noneAtAll, noneMatching) {
+		return pin.NoDates, true
+	}
+	return "", false
 }
 
 // rejectsCutOffs reports whether a start failed only because it had a cut-off: uv
