@@ -143,6 +143,9 @@ func TestRealServersDoNotDrift(t *testing.T) {
 	// This tool is offered only to a client with Claude Code's capabilities.
 	roots := sandbox.Tool("mcp__all__get-roots-list", sandbox.Args{})
 	resources := sandbox.Tool("ListMcpResourcesTool", sandbox.Args{"server": "all"})
+	if turn := box.Claude().Prompt("start"); !turn.Shows("hookpin: the guard is on") {
+		t.Errorf("the project's first session has no greeting: %s", turn)
+	}
 	if turn := box.Claude().Prompt("go", list, echo, roots, resources); turn.Shows("hookpin:") {
 		t.Errorf("hookpin spoke: %s", turn)
 	}
