@@ -85,7 +85,7 @@ func (c *httpConn) notify(m Message) error {
 	defer cancel()
 	err := c.post(ctx, c.URL, m, c.headers(m))
 	if err == nil && m.Method == "notifications/initialized" {
-		go c.listen()
+		c.startListening()
 	}
 	return err
 }

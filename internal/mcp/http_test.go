@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // A legacy server that forgets its first session, and hangs up on a call before it answers.
@@ -71,5 +73,24 @@ func TestHTTPRenewsASessionAndResumesAStream(t *testing.T) {
 	}
 	if !slices.Equal(seen, want) {
 		t.Errorf("the server saw %q", seen)
+	}
+}
+
+func TestNoRequestOvertakesTheStreamOfUnaskedMessages(t *testing.T) {
+	usual := maxStreamWait
+	maxStreamWait = time.Minute
+	t.Cleanup(func() { maxStreamWait = usual })
+	var wasAsked atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			wasAsked.Store(true)
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		}
+	}))
+	defer server.Close()
+	conn, _ := Dial(t.Context(), Endpoint{Transport: HTTP, URL: server.URL}, nil)
+	defer conn.Close()
+	if err := conn.Send(Parse(`{"method":"notifications/initialized"}`)[0]); err != nil || !wasAsked.Load() {
+		t.Errorf("the handshake ended with %v, before the stream was asked for", err)
 	}
 }

@@ -63,13 +63,25 @@ func (c *httpConn) resumeStream(ctx context.Context, lastID string) (io.ReadClos
 	return c.openStream(ctx, header)
 }
 
-// listen keeps the stream for unasked messages open while its session lasts, if the server offers one.
-func (c *httpConn) listen() {
+// maxStreamWait is short, since some servers send the head of a stream only with its first event.
+var maxStreamWait = 250 * time.Millisecond
+
+// startListening waits a moment for the stream of unasked messages. A server drops what it
+// would send there until that is open, such as its question during a call that came first.
+func (c *httpConn) startListening() {
+	waiting, stopWaiting := context.WithTimeout(c.ctx, maxStreamWait)
+	go c.listen(stopWaiting)
+	<-waiting.Done()
+}
+
+// listen keeps that stream open while its session lasts, if the server offers one. It calls tried after each try.
+func (c *httpConn) listen(tried func()) {
 	var lastID string
 	session := c.currentSession()
 	delay := reconnectDelay
 	for c.ctx.Err() == nil && session == c.currentSession() {
 		body, err := c.resumeStream(c.ctx, lastID)
+		tried()
 		if isUnsupported(err) {
 			return
 		}
