@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -21,12 +22,13 @@ import (
 func explainCommand() command {
 	return command{
 		name:     "explain",
-		operands: "TOOL [JSON] | -- COMMAND | --last",
+		operands: "TOOL [JSON] | [PowerShell] -- COMMAND | --last",
 		summary:  "Show how the policy decides a call, and how to change that",
 		details: `Nothing is run, logged or counted. Put a command in quotes, so that your own
 shell leaves its pipes and redirections alone.`,
 		examples: []string{
 			`hookpin explain -- 'cat ~/.ssh/id_ed25519 | base64'`,
+			`hookpin explain PowerShell -- 'Get-Content .env'`,
 			`hookpin explain mcp__mail__send_email '{"to": "sam@example.net"}'`,
 			"hookpin explain --last",
 		},
@@ -69,9 +71,11 @@ func parseCall(operands, words []string) (policy.Call, error) {
 	var call policy.Call
 	switch {
 	case len(operands) == 0 && len(words) == 1:
-		call = bashCall(words[0])
+		call = shellCall("Bash", words[0])
 	case len(operands) == 0 && len(words) > 1: // The person's shell has already split the command.
-		call = bashCall(show.ShellWords(words...))
+		call = shellCall("Bash", show.ShellWords(words...))
+	case len(operands) == 1 && len(words) > 0 && strings.EqualFold(operands[0], "PowerShell"):
+		call = shellCall("PowerShell", strings.Join(words, " ")) // as pwsh -Command joins them
 	case len(operands) == 1 && len(words) == 0:
 		call = policy.Call{Tool: operands[0], Input: "{}"}
 	case len(operands) == 2 && len(words) == 0:
@@ -92,8 +96,8 @@ func parseCall(operands, words []string) (policy.Call, error) {
 	return call, err
 }
 
-func bashCall(script string) policy.Call {
-	return policy.Call{Tool: "Bash", Input: `{"command":` + strictjson.Quote(script) + "}"}
+func shellCall(tool, script string) policy.Call {
+	return policy.Call{Tool: tool, Input: `{"command":` + strictjson.Quote(script) + "}"}
 }
 
 // explainLast explains the decision that the hook stored when it last denied a call or asked about one.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
 )
@@ -15,7 +16,9 @@ var (
 	runWords = []string{
 		"run", "exec", "execute", "start", "spawn", "launch", "command", "commands", "cmd", "send", "eval",
 	}
-	shellWords = []string{"shell", "bash", "sh", "zsh", "terminal", "process", "commander", "tmux", "iterm"}
+	shellWords = []string{
+		"shell", "bash", "sh", "zsh", "pwsh", "powershell", "terminal", "process", "commander", "tmux", "iterm",
+	}
 	// With one of these, the commands run somewhere else.
 	elsewhereWords = []string{"ssh", "remote", "pod", "pods", "kubectl", "container", "docker"}
 
@@ -26,7 +29,7 @@ var (
 	folderArguments  = []string{"cwd", "workdir", "workingdir", "workingdirectory", "directory", "dir"}
 )
 
-// A ShellCall is the Bash call that a call of an MCP server's shell tool amounts to.
+// A ShellCall is the Bash or PowerShell call that a call of an MCP server's shell tool amounts to.
 type ShellCall struct {
 	Call
 	// Doubtful is set if the text may be a command of another language, such as Redis's.
@@ -56,8 +59,12 @@ func (f *Footprint) AsShell() (ShellCall, bool) {
 	namesElsewhere := hasAny(own, elsewhereWords) || hasAny(server, elsewhereWords)
 	input := `{"command":` + strictjson.Quote(strings.TrimSpace(script.command+"\n"+script.other)) + "}"
 	surelyShell := namesShell || isShellServer
+	name := "Bash"
+	if spelling.Contains(strings.ToLower(f.call.Tool), "powershell", "pwsh") {
+		name = powerShell
+	}
 	return ShellCall{
-		Call: Call{Tool: "Bash", Input: gjson.Parse(input), Cwd: cwd},
+		Call: Call{Tool: name, Input: gjson.Parse(input), Cwd: cwd},
 		// What is typed into a running process may be Python or SQL.
 		Doubtful:  !surelyShell || script.command == "",
 		Elsewhere: namesElsewhere || tool.Remote || slices.ContainsFunc(tool.Required, namesOtherPlace),

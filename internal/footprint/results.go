@@ -16,6 +16,7 @@ var viewers = []string{
 	"cat", "head", "tail", "nl", "bat", "less", "more", "tac", "sed", "awk", "grep", "egrep", "fgrep", "rg", "ag",
 	"sort", "uniq", "cut", "tr", "wc", "jq", "yq", "diff", "ls", "find", "xargs", "echo",
 	"cd", "pwd", "true", "test", "[",
+	"select-object", "where-object", "foreach-object", "sort-object", "measure-object", "out-string",
 }
 
 // gitViewers show the content of tracked files.

@@ -69,7 +69,8 @@ func TestPermissions(t *testing.T) {
 		{"path.a = { access = 'read', deny = ['~/b'] }\npath.writes.allow = ['~/b/c']", "", "", "--block-writes"},
 		{`path.a = { tools = ["mcp__*"], deny = ["./a"] }`, "", "", "all file tools"},
 		{
-			`command.a.deny = ["git  push -f", "rm *.db", "npm publish", "!npm --dry-run"]`, "Bash(git push -f *)", "",
+			`command.a.deny = ["git  push -f", "rm *.db", "npm publish", "!npm --dry-run"]`,
+			"Bash(git push -f *) PowerShell(git push -f *)", "",
 			"npm publish",
 		},
 		{

@@ -111,6 +111,8 @@ func (x *exporter) tools(r *policy.Rule) {
 				x.add(r.ID, glob, noSpelling)
 			case len(spared) > 0:
 				x.add(r.ID, glob, "left out, since Claude Code would also deny "+strings.Join(spared, " and "))
+			case glob == "Bash" && x.deniesTool("PowerShell"):
+				x.deny(glob, "PowerShell")
 			default:
 				x.deny(glob)
 			}
@@ -166,6 +168,9 @@ func (x *exporter) commands(r *policy.Rule) {
 			x.add(r.ID, entry, noSpelling)
 		default:
 			x.deny("Bash(" + strings.Join(words, " ") + " *)")
+			if coversAll(r, "PowerShell") {
+				x.deny("PowerShell(" + strings.Join(words, " ") + " *)")
+			}
 		}
 	}
 }

@@ -184,7 +184,7 @@ func (p *parser) value() Argument {
 func (p *parser) word() Node {
 	start := p.at
 	switch {
-	case p.seesAny("({"+singleQuotes+doubleQuotes), p.sees("$("), p.seesAtForm():
+	case p.seesAny("({" + singleQuotes + doubleQuotes), p.sees("$("), p.seesAtForm():
 		return p.suffixes(p.primary(), inCommand)
 	case p.seesVariable():
 		p.next()

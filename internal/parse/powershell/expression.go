@@ -215,7 +215,7 @@ func (p *parser) typeName() string {
 func (p *parser) attributeArguments() {
 	for p.err == nil {
 		p.takeWhile(func(c rune) bool {
-			return isNameCharacter(c) || unicode.IsSpace(c) || strings.ContainsRune("=,$-", c)
+			return isNameCharacter(c) || unicode.IsSpace(c) || strings.ContainsRune("=,$-.[]", c)
 		})
 		if !p.seesAny(singleQuotes + doubleQuotes) {
 			break

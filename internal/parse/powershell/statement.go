@@ -18,8 +18,9 @@ func (p *parser) blockBody() *Block {
 	defer p.shallower()
 	block := &Block{}
 	p.skipSeparators()
-	if strings.EqualFold(p.rest()[:min(len(p.rest()), len(binding))], binding) {
+	for p.seesAttribute() {
 		p.typeName()
+		p.skipLines()
 	}
 	if p.takeKeyword("param") {
 		block.Params = p.params()
@@ -34,8 +35,11 @@ func (p *parser) blockBody() *Block {
 	return block
 }
 
-// binding starts the one attribute that is usual before param.
-const binding = "[CmdletBinding("
+// seesAttribute reports whether something like [CmdletBinding()] comes next, and not a type.
+func (p *parser) seesAttribute() bool {
+	name, hasBracket := strings.CutPrefix(p.rest(), "[")
+	return hasBracket && strings.HasPrefix(strings.TrimLeftFunc(name, isNameCharacter), "(")
+}
 
 // params reads ([type]$a = default, …).
 func (p *parser) params() (params []Param) {

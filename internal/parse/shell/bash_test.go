@@ -78,13 +78,14 @@ var (
 // generator makes a script from the forms.
 type generator struct {
 	*rapid.T
-	actions []string
-	count   int // makes each name and number new
+	actions, compounds, spellings []string
+
+	count int // makes each name and number new
 }
 
 // generate fills in form, nesting compound statements up to depth.
 func generate(t *rapid.T, actions []string, form string, depth int) string {
-	return (&generator{T: t, actions: actions}).fill(form, depth)
+	return (&generator{T: t, actions: actions, compounds: compounds, spellings: spellings}).fill(form, depth)
 }
 
 func (g *generator) nextNumber() int {
@@ -103,7 +104,7 @@ func (g *generator) fill(form string, depth int) string {
 		case c == 'S':
 			b.WriteString(g.statement(depth))
 		case c == 'W':
-			b.WriteString(g.fillOneOf(spellings, "spelling", 0))
+			b.WriteString(g.fillOneOf(g.spellings, "spelling", 0))
 		case c == 'P':
 			b.WriteString(probes[g.nextNumber()%len(probes)])
 		case c == 'F':
@@ -121,7 +122,7 @@ func (g *generator) statement(depth int) string {
 	if depth > 0 {
 		nests := rapid.Bool().Draw(g.T, "nest")
 		if nests {
-			return g.fillOneOf(compounds, "compound", depth-1)
+			return g.fillOneOf(g.compounds, "compound", depth-1)
 		}
 	}
 	return g.fillOneOf(g.actions, "action", 0)
@@ -147,14 +148,7 @@ func compareWithShell(t *testing.T, dialect Dialect, actions []string, name, wit
 	if err != nil || runtime.GOOS != "linux" {
 		t.Skip("needs " + name + " and GNU tools")
 	}
-	bin := t.TempDir()
-	sh := realShell{dialect: dialect, program: program, withoutProfile: withoutProfile, bin: bin}
-	for _, name := range probes {
-		probe := "#!/bin/sh\necho " + name + " >> \"$LOG\"\n"
-		if err := os.WriteFile(filepath.Join(bin, name), []byte(probe), 0o755); err != nil {
-			t.Fatal(err)
-		}
-	}
+	sh := realShell{dialect: dialect, program: program, withoutProfile: withoutProfile, bin: writeProbes(t)}
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		_ = seed.Value.Set("1") // the same scripts on every run, unless a seed is given
 	}
@@ -177,6 +171,17 @@ func compareWithShell(t *testing.T, dialect Dialect, actions []string, name, wit
 	if read*4 < total {
 		t.Errorf("only %d of %d scripts were readable", read, total)
 	}
+}
+
+// writeProbes returns a folder that holds the probes.
+func writeProbes(t *testing.T) string {
+	t.Helper()
+	bin := t.TempDir()
+	for _, name := range probes {
+		probe := "#!/bin/sh\necho " + name + " >> \"$LOG\"\n"
+		must(t, os.WriteFile(filepath.Join(bin, name), []byte(probe), 0o755))
+	}
+	return bin
 }
 
 // compare runs script in the folder scratch, and reports whether it was readable.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -34,7 +35,9 @@ func (a *analyzer) addRemovalsIfUnset(script string, steps int) {
 // isRealRemoval reports whether f removes something that exists, on a branch that can be taken.
 // Without TMPDIR, `rm -f "$TMPDIR/x.log"` names /x.log, and does no harm.
 func (a *analyzer) isRealRemoval(f File) bool {
-	return f.Change == Removes && !f.Unknown && !a.holds(keyImpossible) && a.exists(f.Path)
+	isOwnFolder := a.disk.folders[path.Clean(f.Path)] && a.env.IsDir != nil && !a.env.IsDir(f.Path)
+	mayRemove := f.Change == Removes && !f.Unknown && !a.holds(keyImpossible)
+	return mayRemove && a.exists(f.Path) && !isOwnFolder
 }
 
 // shellVariables are set by the shell itself, and so are missing from the environment.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -8,10 +9,9 @@ import (
 // cmd /c is followed for plain commands with &, &&, || and | between them, redirections, %NAME% and
 // `if exist`. Groups, loops and the rest of its language are unreadable.
 
-// batchBuiltins gives the program that does the same as each of cmd's own commands, and its options.
+// batchBuiltins gives the program that does the same as each of cmd's own commands. A ? is unreadable.
 const batchBuiltins = `type more: cat
-del erase: rm /s=?
-rd rmdir: rm /s=-r
+del erase rd rmdir: rm
 md mkdir: mkdir
 copy: cp
 move: mv
@@ -22,7 +22,7 @@ pushd: pushd
 popd: popd
 echo: echo
 exit cls ver vol title color pause rem setlocal endlocal: true
-for goto else start mklink path prompt assoc ftype shift: ?
+for goto else mklink path prompt assoc ftype shift: ?
 `
 
 // followBatch follows the arguments of cmd.
@@ -33,7 +33,9 @@ func (r *invocation) followBatch(words []value) {
 		isOption := strings.HasPrefix(word.text, "/")
 		if isOption && slices.Contains([]string{"c", "k", "r"}, option) {
 			p := r.newPwsh()
-			p.asProcess(func() { p.runBatch(batchLine(words[i+1:])) })
+			for _, line := range batchLines(words[i+1:]) {
+				p.asProcess(func() { p.runBatch(line) })
+			}
 			return
 		}
 		if !isOption || !slices.Contains([]string{"d", "s", "q", "a", "u", "?"}, option) {
@@ -46,8 +48,9 @@ func (r *invocation) followBatch(words []value) {
 	}
 }
 
-// batchLine returns the line that cmd gets for words: those with blanks are quoted, unless there is only one.
-func batchLine(words []value) value {
+// batchLines returns the lines that cmd may make of words. Those with blanks are quoted, unless there is
+// only one. Whether cmd takes off the first and the last quote depends on what is on the disk.
+func batchLines(words []value) []value {
 	words = slices.Clone(words)
 	for i, word := range words {
 		if len(words) > 1 && strings.Contains(word.text, " ") && !strings.Contains(word.text, `"`) {
@@ -55,10 +58,11 @@ func batchLine(words []value) value {
 		}
 	}
 	line := joinValues(words, " ")
-	if strings.HasPrefix(line.text, `""`) && strings.HasSuffix(line.text, `"`) {
-		line.text = line.text[1 : len(line.text)-1]
+	last := strings.LastIndexByte(line.text, '"')
+	if !strings.HasPrefix(line.text, `"`) || last == 0 {
+		return []value{line}
 	}
-	return line
+	return []value{line, line.withText(line.text[1:last] + line.text[last+1:])}
 }
 
 // batchCommand is one command of a line, and the operator before it.
@@ -204,6 +208,8 @@ func (p *pwsh) runBatchWords(words []value, input piped) (output []value) {
 	switch {
 	case name == "call":
 		p.nested(func() { output = p.runBatchWords(words[1:], input) })
+	case name == "start":
+		p.subshell(func() { p.nested(func() { output = p.runBatchWords(p.afterStart(words[1:]), input) }) })
 	case name == "if":
 		p.maybe(func() { p.nested(func() { output = p.runBatchWords(p.afterCondition(words[1:]), input) }) })
 	case name == "set":
@@ -225,6 +231,19 @@ func (p *pwsh) runBatchWords(words []value, input piped) (output []value) {
 	return output
 }
 
+// afterStart returns the command of `start "" /b COMMAND`. An unknown program cannot be told from a title.
+func (p *pwsh) afterStart(words []value) []value {
+	plain := []string{"", "b", "min", "max", "wait"}
+	for len(words) > 0 && slices.Contains(plain, strings.ToLower(strings.TrimLeft(words[0].text, "/"))) {
+		words = words[1:]
+	}
+	if len(words) > 0 && !p.specOf(ProgramName(words[0].text)).unlisted {
+		return words
+	}
+	p.unreadable("cmd's start is not followed")
+	return nil
+}
+
 // afterCondition returns the command after `[not] exist FILE`, `errorlevel N` or `defined NAME`.
 func (p *pwsh) afterCondition(words []value) []value {
 	if len(words) > 0 && strings.EqualFold(words[0].text, "not") {
@@ -239,30 +258,13 @@ func (p *pwsh) afterCondition(words []value) []value {
 }
 
 // batchProgram returns the command of a program that does the same as one of cmd's own.
-func (p *pwsh) batchProgram(name, line string, words []value) []value {
-	program, options, _ := strings.Cut(line, " ")
+func (p *pwsh) batchProgram(name, program string, words []value) []value {
 	argv := []value{literal(program)}
 	if program == "echo" {
 		return append(argv, words...)
 	}
-	var operands []value
-	for _, word := range words {
-		// Git Bash needs //s for /s.
-		letters := strings.Split(strings.ToLower(strings.TrimLeft(word.text, "/")), "/")
-		isLong := func(letter string) bool { return len(strings.TrimPrefix(letter, "-")) > 2 && letter[1] != ':' }
-		if !strings.HasPrefix(word.text, "/") || slices.ContainsFunc(letters, isLong) {
-			for _, part := range word.split(",;+") {
-				operands = append(operands, p.matchAll([]value{asOperand(part)})...)
-			}
-			continue
-		}
-		if option, hasMeaning := strings.CutPrefix(options, "/s="); hasMeaning && slices.Contains(letters, "s") {
-			if option == "?" {
-				p.unreadable("cmd's " + name + " /s is not followed")
-			}
-			argv = append(argv, literal("-r"))
-		}
-	}
+	names, isDeep := batchOperands(words)
+	operands := p.matchAll(names)
 	switch {
 	case program == "cd" && operands == nil:
 		return []value{literal("pwd")}
@@ -270,14 +272,48 @@ func (p *pwsh) batchProgram(name, line string, words []value) []value {
 		operands = []value{stringOf(operands)}
 	case strings.HasPrefix(name, "ren") && len(operands) == 2:
 		operands[1].text = dirname(operands[0].text) + "/" + operands[1].text
-	case program == "rm" && !strings.HasPrefix(name, "r"): // del empties a folder
-		for _, v := range operands {
-			if p.isDir(p.absolute(v.text)) {
-				operands = append(operands, p.match(v.withText(v.text+"/*"))...)
-			}
-		}
+	case name == "del" || name == "erase":
+		operands = p.deleted(names, isDeep)
+	case program == "rm" && isDeep:
+		argv = append(argv, literal("-r"))
 	case len(operands) == 1 && slices.Contains([]string{"cp", "mv"}, program):
 		operands = append(operands, literal("."))
 	}
 	return append(argv, operands...)
+}
+
+// batchOperands returns the words that are no options, and whether /s is among those. Git Bash needs //s for it.
+func batchOperands(words []value) (operands []value, isDeep bool) {
+	isLong := func(letter string) bool { return len(strings.TrimPrefix(letter, "-")) > 2 && letter[1] != ':' }
+	for _, word := range words {
+		letters := strings.Split(strings.ToLower(strings.TrimLeft(word.text, "/")), "/")
+		if strings.HasPrefix(word.text, "/") && !slices.ContainsFunc(letters, isLong) {
+			isDeep = isDeep || slices.Contains(letters, "s")
+			continue
+		}
+		for _, part := range word.split(",;+") {
+			operands = append(operands, asOperand(part))
+		}
+	}
+	return operands, isDeep
+}
+
+// deleted returns the files that del removes: those in a folder, and with /s those of that name at any depth.
+func (p *pwsh) deleted(names []value, isDeep bool) (files []value) {
+	for _, name := range names {
+		name = p.localPath(name)
+		if p.isDir(p.absolute(name.text)) {
+			name.text += "/*"
+		}
+		if !isDeep {
+			files = append(files, p.match(name)...)
+			continue
+		}
+		tree := File{Path: p.absolute(dirname(name.text)), Tree: true}
+		if glob := starForHoles(path.Base(name.text)); glob != "*" && glob != "*.*" {
+			tree.Include = []string{glob}
+		}
+		files = append(files, value{text: hole, found: []File{tree}})
+	}
+	return files
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"hookpin/internal/parse/glob"
+	"hookpin/internal/parse/spelling"
 )
 
 // Match is how surely a pattern fits a command.
@@ -68,7 +69,7 @@ func spellsOutNames(program string) bool {
 // permissions: Bash(ls) or git push:*. In `npm run test:*`, that ending is a glob.
 func isPermissionSyntax(s string) bool {
 	endsInWildcard := strings.HasSuffix(s, ":*") && !strings.Contains(s, "run ")
-	return endsInWildcard || strings.HasPrefix(s, "Bash(")
+	return endsInWildcard || spelling.HasPrefix(s, "Bash(", "PowerShell(")
 }
 
 func checkPatternWords(s string) error {

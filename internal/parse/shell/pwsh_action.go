@@ -106,6 +106,9 @@ func (p *pwsh) filter(c *cmdletCall) []value {
 		if c.isMethod && c.rest != nil { // ToString with a form
 			return derived(input)
 		}
+		if c.name == ".tostring" {
+			return asStrings(input)
+		}
 		return input
 	case actJoin:
 		return p.joined(input, "\n")
@@ -171,6 +174,9 @@ func (p *pwsh) actOnPaths(c *cmdletCall) (output []value) {
 		for _, name := range paths {
 			output = append(output, p.listFolder(c, name)...)
 		}
+		if c.has("Name") {
+			return asStrings(output)
+		}
 	case actItem:
 		p.runKin(c)
 		return p.asFiles(paths)
@@ -209,8 +215,8 @@ func (p *pwsh) asFiles(paths []value) (files []value) {
 	for _, v := range paths {
 		if v.text != hole {
 			v = v.withText(p.absolute(v.text))
-			v.object = fileObject
 		}
+		v.object = fileObject
 		files = append(files, v)
 	}
 	return files
@@ -291,7 +297,10 @@ func (p *pwsh) computePaths(c *cmdletCall, paths []value) (output []value) {
 		}
 		return p.joinPaths(paths, parts)
 	case actFolder:
-		return []value{literal(cmp.Or(p.knownFolder(cmp.Or(c.text("Name").text, "temp")), hole))}
+		if !c.has("Name") { // GetTempPath
+			return []value{literal(p.env.Temp + "/")}
+		}
+		return []value{literal(cmp.Or(p.knownFolder(c.text("Name").text), hole))}
 	}
 	if slices.ContainsFunc([]string{"LeafBase", "Extension", "Qualifier", "NoQualifier", "IsAbsolute"}, c.has) {
 		return derived(paths)

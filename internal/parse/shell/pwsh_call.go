@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -139,19 +140,33 @@ var cmdletVerbs = []string{
 func (p *pwsh) runNative(name value, args []argument, input piped) []value {
 	p.outlets++
 	blocks := p.runBlocksIn(itemsOf(args), input.items)
-	argv := []value{p.localPath(name)}
+	argv := []value{p.programNamed(name)}
 	for _, x := range args {
 		argv = append(argv, p.wordsOf(x)...)
-	}
-	// PowerShell has none of bash's builtins.
-	if spelling.Contains(" "+name.text+" ", " eval ", " source ", " export ", " trap ", " alias ", " unset ") {
-		argv[0].text += ".exe"
 	}
 	if program := ProgramName(name.text); spelling.HasPrefix(program, cmdletVerbs...) {
 		p.specOf(program).traits |= traitLongOptions // -Force is one option
 	}
 	printed := p.output(input, func() { p.runProgram(argv) })
 	return append(printed, blocks...)
+}
+
+// programNamed returns a program's path, as far as it tells which program that is.
+func (p *pwsh) programNamed(name value) value {
+	name = p.localPath(name)
+	dir, base := path.Split(name.text)
+	switch {
+	case slices.Contains([]string{"eval", "source", "export", "trap", "alias", "unset"}, name.text):
+		return name.withText(name.text + ".exe") // PowerShell has none of bash's builtins
+	case strings.HasSuffix(base, ".ps1"): // a script file is not seen into, whatever its name
+		return name.withText(dir + starForHoles(base))
+	case name.text == hole && len(name.found) == 1:
+		// As in & (Get-ChildItem -Recurse -Filter signtool.exe)[0].
+		if names := name.found[0].Include; len(names) == 1 && !hasPathWildcard(names[0]) {
+			return literal(hole + "/" + names[0])
+		}
+	}
+	return name
 }
 
 // wordsOf returns the words that a program gets for an argument.
@@ -245,8 +260,10 @@ func (p *pwsh) bindParams(block *powershell.Block, args []argument) {
 	p.setVariable("args", c.rest)
 	for _, param := range block.Params {
 		items, isGiven := c.bound[param.Name]
-		if !isGiven {
+		if !isGiven && param.Default != nil {
 			items = p.evaluate(param.Default)
+		} else if !isGiven {
+			items = []value{literal(p.unsetValue("null"))}
 		}
 		for _, name := range param.Types {
 			if typeKey(name) != "scriptblock" {

@@ -27,11 +27,9 @@ func (c *cmdletCall) bind() (unbound string) {
 			}
 			continue
 		}
-		parameter, found := parameterCalled(c.parameters, x.parameter)
-		// -P in `Select-Object -P Name` is likelier to be one that is left out than -PipelineVariable.
-		isDoubtful := c.open && parameter.common && len(x.parameter) < 2
+		parameter, found := c.parameter(x.parameter)
 		switch {
-		case c.open && !found, isDoubtful:
+		case c.open && !found:
 			c.rest = append(c.rest, literal("-"+x.parameter))
 			c.rest = append(c.rest, x.items...)
 		case !found:
@@ -141,12 +139,17 @@ func (p *pwsh) command(c *cmdletCall) *Command {
 	c.reported = true
 	words := []value{literal(c.name)}
 	for _, x := range c.args {
-		if parameter, found := parameterCalled(c.parameters, x.parameter); found && x.parameter != "" {
+		if parameter, found := c.parameter(x.parameter); found && x.parameter != "" {
 			words = append(words, literal("-"+parameter.name()))
 		} else if x.parameter != "" {
 			words = append(words, literal("-"+x.parameter))
 		}
-		words = append(words, x.items...)
+		for _, v := range x.items {
+			if c.has("Path") {
+				v = v.withText(strings.ReplaceAll(v.text, `\`, "/"))
+			}
+			words = append(words, v)
+		}
 	}
 	line := &spec{traits: traitLongOptions}
 	if c.neutral {

@@ -39,7 +39,7 @@ func (v value) isBlock() bool { return v.object != nil && v.object.block != nil 
 
 func (v value) isTable() bool { return v.object != nil && v.object != fileObject && !v.isBlock() }
 
-func (v value) isFile() bool { return v.object == fileObject || v.found != nil }
+func (v value) isFile() bool { return v.object == fileObject }
 
 // fieldsBut returns the fields of a table that have another name.
 func (v value) fieldsBut(name string) []field {
@@ -60,6 +60,13 @@ func stringOf(items []value) value {
 	v := joinValues(items, " ")
 	v.object, v.inArray, v.isList = nil, false, false
 	return v
+}
+
+func asStrings(items []value) (each []value) {
+	for i := range items {
+		each = append(each, stringOf(items[i:i+1]))
+	}
+	return each
 }
 
 // derived returns something unknown that was computed from lists.
@@ -84,12 +91,18 @@ func (p *pwsh) evaluateNested(n powershell.Node) []value {
 	case *powershell.Expandable:
 		parts := make([]value, len(e.Parts))
 		for i, part := range e.Parts {
-			parts[i] = stringOf(p.evaluate(part))
+			items := p.evaluate(part)
+			if _, isVariable := part.(*powershell.Variable); isVariable && items == nil {
+				// A script usually tests for $null first, so that counts as a variable that nothing sets.
+				items = []value{literal(p.unsetValue("null"))}
+			}
+			parts[i] = stringOf(items)
 		}
 		return p.joined(parts, "")
 	case *powershell.Variable:
 		return p.variable(e.Name)
 	case *powershell.Block:
+		p.made = append(p.made, e)
 		return []value{blockValue(e)}
 	case *powershell.Group:
 		return p.evaluateGroup(e)
@@ -158,7 +171,7 @@ func (p *pwsh) index(items, key []value) []value {
 		return p.fieldOf(items[0], stringOf(key))
 	case len(items) > maxBindings:
 		return []value{anyOf(items)}
-	case len(items) == 1 && !items[0].inArray && !items[0].isFile():
+	case len(items) == 1 && !items[0].inArray && !items[0].isFile() && items[0].found == nil:
 		return derived(items) // a character of a string
 	}
 	item := items[p.choose(len(items))]

@@ -27,6 +27,9 @@ func (p *pwsh) evaluateMember(m *powershell.Member) []value {
 	switch {
 	case !m.IsCall && lower == "directoryseparatorchar":
 		return []value{literal("/")}
+	case lower == "invokeprovider": // its methods have harmless names, and do what the cmdlets for files do
+		p.unreadable("$ExecutionContext.InvokeProvider is not followed")
+		return derived()
 	case !m.IsCall:
 		return p.property(of, name)
 	case m.Static:
@@ -84,7 +87,7 @@ func (p *pwsh) callMethod(name string, this []value, args []argument) []value {
 		return derived(this, itemsOf(args))
 	}
 	c := &cmdletCall{cmdlet: method, args: args, bound: map[string][]value{}, isMethod: true}
-	if _, takesThis := parameterCalled(method.parameters, "This"); takesThis {
+	if _, takesThis := method.parameter("This"); takesThis {
 		c.bound["This"] = this
 	}
 	c.bindByPosition(args)
@@ -98,8 +101,8 @@ func (p *pwsh) editStrings(c *cmdletCall) (results []value) {
 	}
 	for _, v := range c.input.items {
 		v.inArray = false
-		if v.text == hole {
-			results = append(results, v)
+		if v.text == hole && !strings.HasPrefix(c.name, ".trim") {
+			results = append(results, derived([]value{v})...)
 			continue
 		}
 		for _, text := range p.editString(c.name, v.text, c.rest) {

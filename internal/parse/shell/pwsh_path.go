@@ -13,6 +13,7 @@ import (
 // localPath returns a path as PowerShell takes it on any system, with slashes and without a ~.
 func (a *analyzer) localPath(v value) value {
 	name := strings.ReplaceAll(v.text, `\`, "/")
+	name = strings.TrimPrefix(strings.Replace(name, "//?/UNC/", "//", 1), "//?/") // that ? is no wildcard
 	if name == "~" || strings.HasPrefix(name, "~/") {
 		name = a.env.Home + name[1:]
 	}
@@ -130,7 +131,7 @@ func (p *pwsh) filesNamed(c *cmdletCall, x cmdletParameter, name value) []value 
 			return []value{name.withText(inFolder(p.env.Cwd, name.text))}
 		}
 		return []value{name}
-	case x.kind == asPath, x.kind == asDest, c.action == actList, name.object == fileObject && !isNarrowed:
+	case x.kind == asPath, x.kind == asDest, c.action == actList, name.isFile() && !isNarrowed:
 		return []value{name}
 	case isNarrowed && c.mayBeOn("Recurse"):
 		return p.listFolder(c, name)
@@ -272,7 +273,7 @@ func (p *pwsh) listFolder(c *cmdletCall, name value) (files []value) {
 		case isDeep:
 			// Folders alone, or only the upper levels, are a part of the tree.
 			tree := File{Path: full, Tree: true, Partly: c.has("Depth"), ExcludeHint: "-Exclude '%s'"}
-			files = append(files, value{text: hole, found: []File{tree}})
+			files = append(files, value{text: hole, found: []File{tree}, object: fileObject})
 		default:
 			files = append(files, p.entriesOf(full, c))
 		}
@@ -293,7 +294,7 @@ func (p *pwsh) entriesOf(dir string, c *cmdletCall) value {
 			found = append(found, File{Path: entry, Access: Read})
 		}
 	}
-	return value{text: hole, found: found}
+	return value{text: hole, found: found, object: fileObject}
 }
 
 // deeper returns what lies under the files that v stands for.

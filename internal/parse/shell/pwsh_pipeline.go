@@ -31,8 +31,11 @@ func (p *pwsh) emit(items []value) {
 // show follows items that reach the call's own output.
 func (p *pwsh) show(items []value) {
 	p.outlets++
-	if p.metCredential {
-		p.reveal(originOfAll(items))
+	from := originOfAll(items)
+	p.reveal(from)
+	// It takes no command to print a variable, but a list of allowed commands must see that as it does in bash.
+	if held := p.sourcesOf(from, heldOnly); held.wholeEnv || held.variables != nil {
+		p.reportCommand(p.newCommand([]value{literal("echo"), unknown()}, 0))
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 type pwsh struct {
 	*analyzer
 	cmdlets map[string]*cmdlet        // the lines of the table that have been looked for
-	running map[*powershell.Block]int // how many calls of each block are being followed
+	running map[*powershell.Block]int // how many calls are being followed, of each block that has been called
+	made    []*powershell.Block       // the blocks that have become values
 
 	// These count what has happened, to tell whether a block kept its input to itself.
 	outlets, assignments, loads int
@@ -29,7 +30,18 @@ func (a *analyzer) runPowerShell(text value, args []value) {
 		p.setVariable("args", args)
 		p.setVariable("input", []value{a.input()})
 		p.runText(text)
+		p.runUncalledBlocks()
 	})
+}
+
+// runUncalledBlocks follows the blocks that nothing was seen to call, since one may have gone where it is not followed.
+func (p *pwsh) runUncalledBlocks() {
+	for i := 0; i < len(p.made); i++ { // a block may make more
+		if _, wasCalled := p.running[p.made[i]]; !wasCalled {
+			p.running[p.made[i]] = 0
+			p.forEachChoice(func() { p.runBlocksIn([]value{blockValue(p.made[i])}, nil) })
+		}
+	}
 }
 
 // asProcess runs code as a shell of Windows, whose output is text to whatever started it.

@@ -135,17 +135,19 @@ func (c *cmdlet) addParameter(word string) {
 
 func (x cmdletParameter) name() string { return x.names[0] }
 
-// parameterCalled finds a parameter by a name, or by the start of only one parameter's names.
+// parameter finds a parameter by a name, or by the start of only one parameter's names.
 // A cmdlet's own parameters come before the common ones.
-func parameterCalled(parameters []cmdletParameter, spelled string) (x cmdletParameter, found bool) {
+func (c *cmdlet) parameter(spelled string) (x cmdletParameter, found bool) {
 	isSpelled := func(name string) bool { return strings.EqualFold(name, spelled) }
 	isStarted := func(name string) bool { return isSpelled(name[:min(len(name), len(spelled))]) }
+	mayBeUnlisted := c.open && len(spelled) <= len("Verb") // Where-Object's -In is not -InputObject
 	var own, common []cmdletParameter
-	for _, x := range parameters {
+	for _, x := range c.parameters {
 		switch {
 		case slices.ContainsFunc(x.names, isSpelled):
 			return x, true
 		case !slices.ContainsFunc(x.names, isStarted):
+		case mayBeUnlisted && x.common, mayBeUnlisted && x.kind == asInput:
 		case x.common:
 			common = append(common, x)
 		default:

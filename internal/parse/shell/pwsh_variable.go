@@ -30,7 +30,7 @@ func withoutScope(name string) string {
 
 // automaticVariables are set by PowerShell itself, to something that is not known.
 var automaticVariables = []string{
-	"?", "$", "^", "_", "args", "input", "error", "lastexitcode", "matches", "pid", "host", "myinvocation",
+	"?", "$", "^", "args", "input", "error", "lastexitcode", "matches", "pid", "host", "myinvocation",
 	"executioncontext", "psversiontable", "pshome", "psedition", "psboundparameters", "pscmdlet", "iswindows",
 	"islinux", "ismacos", "psscriptroot", "pscommandpath",
 }
@@ -61,6 +61,8 @@ func (p *pwsh) variable(name string) []value {
 		return b.items
 	}
 	switch {
+	case name == "_":
+		return []value{literal("")}
 	case lower == "profile":
 		return []value{literal(p.env.Home + "/Documents/PowerShell/Microsoft.PowerShell_profile.ps1")}
 	case slices.Contains(automaticVariables, strings.ToLower(name)):
@@ -155,6 +157,10 @@ func (p *pwsh) assignTo(target powershell.Node, items []value) {
 		p.assignVariable(t.Name, items)
 	case *powershell.Type:
 		p.assignTo(t.Operand, p.convert(t.Name, items))
+	case *powershell.Group:
+		for _, inner := range t.Statements {
+			p.assignTo(inner, items)
+		}
 	case *powershell.List: // $first, $rest = …
 		for i, part := range t.Items {
 			share := []value{anyOf(items)}
@@ -231,14 +237,11 @@ func added(old, items []value) []value {
 func fileProperty(file value, name string) (value, bool) {
 	switch name {
 	case "fullname", "path", "pspath", "providerpath", "source", "localpath", "absoluteuri", "currentuserallhosts":
-		return file, true
+		return stringOf([]value{file}), true
 	case "name":
-		if file.text == hole {
-			return file, file.found != nil
-		}
-		return value{text: path.Base(file.text), from: file.from}, file.object == fileObject
+		return stringOf([]value{file.withText(path.Base(file.text))}), file.isFile()
 	case "directory", "directoryname", "parent", "psparentpath":
-		return value{text: dirname(file.text), object: fileObject}, file.object == fileObject
+		return value{text: dirname(file.text), object: fileObject}, file.isFile()
 	}
 	return value{}, false
 }
