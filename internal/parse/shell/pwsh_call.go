@@ -118,7 +118,9 @@ func (p *pwsh) bindAndRun(known *cmdlet, name value, args []argument, input pipe
 		}
 	}
 	namesParameter := slices.ContainsFunc(args, func(x argument) bool { return len(x.parameter) > len("rf") })
-	if c.alsoNative && fits && len(args) > 0 && !namesParameter {
+	isAlias := p.env.Windows && c.neutral // there, sort is always Sort-Object
+	mayBeProgram := c.alsoNative && !namesParameter && !isAlias
+	if mayBeProgram && fits && len(args) > 0 {
 		p.subshell(func() { p.runNative(name, args, input) })
 	}
 	switch {
@@ -141,11 +143,16 @@ func (p *pwsh) runNative(name value, args []argument, input piped) []value {
 	p.outlets++
 	blocks := p.runBlocksIn(itemsOf(args), input.items)
 	argv := []value{p.programNamed(name)}
-	for _, x := range args {
-		argv = append(argv, p.wordsOf(x)...)
+	program := ProgramName(name.text)
+	line := p.specOf(program)
+	if spelling.HasPrefix(program, cmdletVerbs...) {
+		line.traits |= traitLongOptions // -Force is one option
 	}
-	if program := ProgramName(name.text); spelling.HasPrefix(program, cmdletVerbs...) {
-		p.specOf(program).traits |= traitLongOptions // -Force is one option
+	for _, x := range args {
+		if line.unlisted && x.source == "*" { // as in vswhere -products *
+			x.bare = false
+		}
+		argv = append(argv, p.wordsOf(x)...)
 	}
 	printed := p.output(input, func() { p.runProgram(argv) })
 	return append(printed, blocks...)
@@ -179,7 +186,8 @@ func (p *pwsh) wordsOf(x argument) []value {
 	case len(x.items) > 1 && strings.Contains(x.source, ",") && !strings.ContainsAny(x.source, " ("):
 		return p.joined(x.items, ",") // as in --json number,title
 	case x.bare && hasPathWildcard(x.source) && !strings.HasPrefix(x.source, "-"):
-		matches := p.match(p.localPath(x.items[0]))
+		// On Linux PowerShell expands it, and on Windows the program may. Both leave out hidden names.
+		matches := p.matchNames(p.localPath(x.items[0]), false)
 		for i := range matches {
 			matches[i].spelling = x.source
 		}

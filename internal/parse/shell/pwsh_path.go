@@ -51,13 +51,15 @@ func hasPathWildcard(name string) bool { return strings.ContainsAny(name, "*?[")
 
 // match returns the paths that a name with wildcards stands for. As on Windows, letter
 // case does not count and a leading dot hides nothing. Brackets may also stand for themselves.
-func (p *pwsh) match(name value) []value {
+func (p *pwsh) match(name value) []value { return p.matchNames(name, true) }
+
+func (p *pwsh) matchNames(name value, withHidden bool) []value {
 	if !hasPathWildcard(name.text) {
 		return []value{name}
 	}
 	const option = keyOption + "nocaseglob"
 	p.set(option, bind())
-	matches := p.expandGlob(name, strings.ReplaceAll(name.text, "(", `\(`), true)
+	matches := p.expandGlob(name, strings.ReplaceAll(name.text, "(", `\(`), withHidden)
 	p.unset(option)
 	if strings.Contains(name.text, "[") {
 		matches = append(matches, name)

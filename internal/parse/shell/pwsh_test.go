@@ -334,6 +334,7 @@ func TestPowerShellOnWindows(t *testing.T) {
 		`gc \Users\a\x, /Users/a/y, D:\z`:   "r:/c/Users/a/x r:/c/Users/a/y r:D:/z",
 		`gc $HOME\x; ri $env:TEMP\y, \`:     "r:/c/Users/a/x w:/c/ w:/c/Users/a/t/y",
 		`gc \\box\share\x; git status >nul`: "r://box/share/x",
+		`ps | sort CPU`:                     "",
 		`ri -LiteralPath \\?\D:\a\b`:        "w:D:/a/b",
 		`cd D:\a; cmd /c "type b > ..\c"`:   "r:D:/a/b w:D:/a/../c",
 	} {

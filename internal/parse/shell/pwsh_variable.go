@@ -8,6 +8,7 @@ import (
 
 	"hookpin/internal/parse/powershell"
 	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/spelling"
 )
 
 // PowerShell's variables and functions have keys of their own in the state, in lower case.
@@ -197,11 +198,12 @@ func (p *pwsh) assignVariable(name string, items []value) {
 	}
 }
 
-// hasHiddenDefault reports whether a table of default arguments has any but those that people usually set.
+// hasHiddenDefault reports whether a table of default arguments may set a parameter that matters here.
 func hasHiddenDefault(table value) bool {
 	return !table.isTable() || slices.ContainsFunc(table.object.fields, func(f field) bool {
 		_, parameter, _ := strings.Cut(strings.ToLower(f.name), ":")
-		return !slices.Contains([]string{"encoding", "erroraction", "usebasicparsing"}, parameter)
+		isUsual := spelling.HasPrefix(parameter, "encoding", "erroraction", "usebasicparsing", "confirm", "verbose")
+		return !isUsual && strings.Contains(strings.ToLower(cmdletTable), strings.Trim(parameter, hole))
 	})
 }
 
