@@ -148,7 +148,8 @@ func (p *parser) switchStatement() Node {
 	s := &Switch{}
 	p.skipLines()
 	for p.seesAny(dashes) {
-		if strings.HasPrefix("file", strings.ToLower(p.argument().Parameter)) {
+		option := strings.ToLower(p.argument().Parameter)
+		if strings.HasPrefix(option, "f") {
 			p.skipBlanks()
 			s.Subject, s.ReadsFile = p.word(), true
 		}

@@ -36,10 +36,12 @@ func (a *analyzer) runPowerShell(text value, args []value) {
 
 // runUncalledBlocks follows the blocks that nothing was seen to call, since one may have gone where it is not followed.
 func (p *pwsh) runUncalledBlocks() {
-	for i := 0; i < len(p.made); i++ { // a block may make more
-		if _, wasCalled := p.running[p.made[i]]; !wasCalled {
-			p.running[p.made[i]] = 0
-			p.forEachChoice(func() { p.runBlocksIn([]value{blockValue(p.made[i])}, nil) })
+	for len(p.made) > 0 { // a block may make more
+		block := p.made[0]
+		p.made = p.made[1:]
+		if _, wasCalled := p.running[block]; !wasCalled {
+			p.running[block] = 0
+			p.forEachChoice(func() { p.runBlocksIn([]value{blockValue(block)}, nil) })
 		}
 	}
 }
