@@ -37,6 +37,7 @@ type ToolFacts struct {
 // Places are the folders that path patterns start from. Each is absolute, in the system's own spelling.
 type Places struct {
 	OS        string   // as runtime.GOOS; it says how paths are spelled and compared
+	Host      string   // on Windows, the machine's name, under which it shares its drives; may be empty
 	Home      string   // "~"
 	Project   string   // "."
 	Start     string   // where Claude Code started, and its MCP servers run
@@ -48,7 +49,7 @@ type Places struct {
 
 // An FS answers questions about the machine's files. Paths are in the system's own spelling.
 type FS interface {
-	// Lstat returns what path is, and a symbolic link's target.
+	// Lstat returns what path is, and a symbolic link's target or an Alias's long name.
 	Lstat(path string) (kind FileKind, target string)
 	// ReadDir returns the names in a folder, unless it is unreadable or has more than limit.
 	ReadDir(path string, limit int) (names []string, ok bool)
@@ -65,6 +66,7 @@ const (
 	File    = FileKind(fspath.File)
 	Folder  = FileKind(fspath.Folder)
 	Link    = FileKind(fspath.Link)
+	Alias   = FileKind(fspath.Alias) // a short name on Windows, such as PROGRA~1
 )
 
 // A Mark is something that a session must remember of a call that ran.

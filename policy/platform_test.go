@@ -63,6 +63,41 @@ func TestMacOS(t *testing.T) {
 	})
 }
 
+// On a Mac /users is /Users, and /library is /Library.
+func TestPathsOfAnAPIOnMacOS(t *testing.T) {
+	facts := linux()
+	facts.Places.OS = "darwin"
+	facts.FS = macDisk{disk{
+		map[string]string{"/users/pat/a": "", "/library/fonts/a": "", "/opt/a": ""},
+		func(name string) string { return path.Clean(strings.ToLower(name)) },
+	}}
+	layers := stack(t, "tools.unlisted = 'allow'\npins.unpinned = 'allow'")
+	for _, tt := range []spelling{
+		{"mcp__api__get", "/users/42", policy.Allow},
+		{"mcp__api__get", "/users", policy.Allow},
+		{"mcp__api__post", "/library/books/7", policy.Allow},
+		{"mcp__api__get", "/users/pat/b", policy.Deny},
+		{"mcp__api__get", "/users/42/../pat/b", policy.Deny},
+		{"mcp__api__get", "/Users/42", policy.Deny},
+		{"mcp__api__get", "/opt/b", policy.Deny},
+		{"mcp__disk__write_file", "/library/new", policy.Deny},
+		{"mcp__filesystem__search", "/users", policy.Deny},
+	} {
+		decision := layers.Decide(call(tt.tool, `{"path":`+strictjson.Quote(tt.value)+"}"), facts)
+		wantEffect(t, tt.tool+" "+tt.value, decision, tt.want)
+	}
+}
+
+// A macDisk lists its top folders with their capitals.
+type macDisk struct{ disk }
+
+func (d macDisk) ReadDir(dir string, limit int) ([]string, bool) {
+	if dir == "/" {
+		return []string{"Library", "Users", "opt"}, true
+	}
+	return d.disk.ReadDir(dir, limit)
+}
+
 func TestWindows(t *testing.T) {
 	facts := linux()
 	facts.Places = policy.Places{

@@ -107,7 +107,7 @@ func (f *Footprint) isLocal(value string, sure certainty) bool {
 	case strings.Trim(value, "/") == "":
 		return !f.hasOtherRoot()
 	}
-	return f.topFolderExists(abs) || f.topFolderExists(path.Clean(abs))
+	return f.startsHere(abs) || f.startsHere(path.Clean(abs))
 }
 
 // hasOtherRoot reports whether "/" is the root of a repository, a site or a cookie.
@@ -127,9 +127,18 @@ func (f *Footprint) namesExisting(word, abs string) bool {
 	return word != ".." && f.machine.Space.Kind(abs) != fspath.Missing
 }
 
-func (f *Footprint) topFolderExists(abs string) bool {
-	top, _, _ := strings.Cut(strings.TrimLeft(abs, "/"), "/")
-	return top != "" && f.machine.Space.Kind("/"+top) != fspath.Missing
+// startsHere reports whether a path starts in a top folder of this machine. /users/42 does so on macOS and Windows
+// only by chance, so there it takes more: a second name that exists too, or a tool that is named for files.
+func (f *Footprint) startsHere(abs string) bool {
+	space := f.machine.Space
+	top, rest, _ := strings.Cut(strings.TrimLeft(abs, "/"), "/")
+	if top == "" || space.Kind("/"+top) == fspath.Missing {
+		return false
+	}
+	second, _, _ := strings.Cut(rest, "/")
+	goesOn := second != "" && space.Kind("/"+top+"/"+second) != fspath.Missing
+	own, server := toolWords(f.call.Tool)
+	return goesOn || space.IsSurelyTop(top) || hasAny(own, fileNouns) || hasAny(server, fileNouns)
 }
 
 // serverFiles returns what a server may touch when it is given a path in the argument key.

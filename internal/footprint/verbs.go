@@ -23,6 +23,8 @@ var (
 	removeVerbs = []string{"delete", "remove", "rm"}
 	// Given a folder, these read all that is under it.
 	wholeReadVerbs = []string{"copy", "zip", "tar", "archive", "compress", "grep"}
+
+	fileNouns = []string{"file", "files", "filesystem", "fs", "directory", "dir", "folder"}
 )
 
 // toolWords returns the words of an MCP tool's own name, and those of its server's.

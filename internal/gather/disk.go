@@ -22,6 +22,9 @@ func (disk) Lstat(path string) (policy.FileKind, string) {
 	if err != nil {
 		return policy.Missing, ""
 	}
+	if long, isShort := longName(path); isShort {
+		return policy.Alias, long
+	}
 	// A junction on Windows is an irregular file.
 	if info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
 		if target, err := os.Readlink(path); err == nil {

@@ -28,6 +28,7 @@ func SessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
 	return policy.Facts{
 		Places: policy.Places{
 			OS:        runtime.GOOS,
+			Host:      m.Env.Get("COMPUTERNAME"),
 			Home:      m.Home,
 			Project:   m.Root,
 			Start:     m.Start,
@@ -64,8 +65,14 @@ func tempFolders(m *machine.Machine) []string {
 	if dir := m.Env.Get("TMPDIR"); canBeTemp(m, dir) {
 		folders = append([]string{dir}, folders...)
 	}
-	if dir := m.Env.Get("CLAUDE_CODE_TMPDIR"); canBeTemp(m, dir) {
-		folders = append(folders, dir)
+	others := []string{"CLAUDE_CODE_TMPDIR"}
+	if runtime.GOOS == "windows" {
+		others = append(others, "TEMP", "TMP")
+	}
+	for _, name := range others {
+		if dir := m.Env.Get(name); !slices.Contains(folders, dir) && canBeTemp(m, dir) {
+			folders = append(folders, dir)
+		}
 	}
 	return folders
 }

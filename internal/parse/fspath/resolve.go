@@ -2,6 +2,7 @@ package fspath
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -14,11 +15,12 @@ const (
 	File
 	Folder
 	Link
+	Alias // a second name on Windows, such as PROGRA~1. Unlike a link it cannot be removed alone
 )
 
 // An FS answers questions about paths, given in the system's own spelling.
 type FS interface {
-	// Lstat returns what path is, and a symbolic link's target.
+	// Lstat returns what path is, and a symbolic link's target or an alias's long name.
 	Lstat(path string) (kind Kind, target string)
 	// ReadDir returns the names in a folder, unless it is unreadable or has more than limit.
 	ReadDir(path string, limit int) (names []string, ok bool)
@@ -41,7 +43,7 @@ type node struct {
 	parent   *node
 	path     string // empty for the root
 	kind     Kind
-	target   string           // of a link
+	target   string           // of a link or an alias
 	children map[string]*node // nil for a name that is missing
 	listing  map[string]bool  // the folder's folded names, once it has been listed
 }
@@ -107,11 +109,10 @@ func (s *Space) lstat(name string) (Kind, string) {
 		// Firm links show /Users and its like under this volume too.
 		return Link, "/"
 	}
-	kind, target := s.fs.Lstat(s.Native(name))
-	if kind == Link && s.windows() {
-		target = fromWindows(target, "")
+	if s.windows() {
+		return s.lstatOnWindows(name)
 	}
-	return kind, target
+	return s.fs.Lstat(name)
 }
 
 // A destination is where a path leads.
@@ -139,7 +140,7 @@ func (s *Space) walk(at *node, rest string) destination {
 				return destination{last: at, missing: rest, crossedLink: links > 0}
 			}
 			rest = afterReturn
-		case next.kind == Link:
+		case next.kind == Link || next.kind == Alias:
 			links++
 			rest = next.target + "/" + after
 			if strings.HasPrefix(next.target, "/") {
@@ -194,6 +195,20 @@ func (s *Space) Kind(abs string) Kind {
 		return Missing
 	}
 	return end.last.kind
+}
+
+// IsSurelyTop reports whether name is a top folder of this machine, spelled as a program here would spell it.
+// On macOS /users leads to /Users, and on Windows to C:\Users, but it may as well be the start of a URL's path.
+func (s *Space) IsSurelyTop(name string) bool {
+	entry := s.step(s.root, name)
+	switch {
+	case entry == nil || entry.kind == Alias:
+		return false
+	case s.places.OS == "darwin" && name == strings.ToLower(name):
+		names, ok := s.ReadDir("/", listLimit)
+		return !ok || slices.Contains(names, name)
+	}
+	return true
 }
 
 // ReadDir returns the names in a folder, unless it is unreadable or has more than limit.

@@ -17,6 +17,7 @@ import (
 // Places are the folders that patterns start from, in the system's own spelling.
 type Places struct {
 	OS        string // as runtime.GOOS
+	Host      string // the machine's name on a Windows network
 	Home      string
 	Project   string
 	Start     string   // where Claude Code started, and its MCP servers run
@@ -45,7 +46,7 @@ func (s *Space) windows() bool { return s.places.OS == "windows" }
 // Abs returns name, as a program started in cwd would take it, without cleaning it.
 func (s *Space) Abs(name, cwd string) string {
 	if s.windows() {
-		name = fromWindows(name, cwd)
+		name = s.fromWindows(name, cwd)
 	}
 	switch {
 	case name == "~" || strings.HasPrefix(name, "~/"):
@@ -87,7 +88,7 @@ type Location struct {
 // Locate returns the forms of an absolute path.
 func (s *Space) Locate(abs string) Location {
 	clean := path.Clean(abs)
-	l := Location{Written: s.Fold(clean), Resolved: []string{s.Fold(s.resolve(abs))}}
+	l := Location{Written: s.Fold(s.withLongNames(clean)), Resolved: []string{s.Fold(s.resolve(abs))}}
 	if strings.Contains(abs, "..") {
 		l.Resolved = slices.Compact(append(l.Resolved, s.Fold(s.resolve(clean))))
 	}
@@ -101,11 +102,11 @@ func (s *Space) LocateLink(abs string) (Location, bool) {
 	if !parent.exists() || strings.Trim(name, ".") == "" {
 		return Location{}, false
 	}
-	entry := s.child(parent.last, name)
+	entry := s.child(parent.last, s.longName(parent.last, name))
 	if entry == nil || entry.kind != Link {
 		return Location{}, false
 	}
-	return Location{Written: s.Fold(path.Clean(abs)), Resolved: []string{s.Fold(entry.path)}}, true
+	return Location{Written: s.Fold(s.withLongNames(path.Clean(abs))), Resolved: []string{s.Fold(entry.path)}}, true
 }
 
 // Inside returns the rest of name if it is the folder dir or lies under it.
