@@ -38,15 +38,21 @@ func rotate(dir string, limit int64) error {
 		next = slices.Max(numbers) + 1
 	}
 	if err := os.Rename(path, rotatedPath(dir, next)); err != nil {
-		if runtime.GOOS == "windows" {
-			return nil // It cannot be renamed while another process has it open; a later writer will.
-		}
-		return err
+		return unlessOpenElsewhere(err)
 	}
 	numbers = append(numbers, next)
 	surplus := max(0, len(numbers)-keepRotated)
 	for _, n := range numbers[:surplus] {
 		err = errors.Join(err, os.Remove(rotatedPath(dir, n)))
+	}
+	return unlessOpenElsewhere(err)
+}
+
+// unlessOpenElsewhere drops the error with which Windows refuses to rename or remove a file that another
+// process has open. A later writer does it, and this one has a call waiting.
+func unlessOpenElsewhere(err error) error {
+	if runtime.GOOS == "windows" {
+		return nil
 	}
 	return err
 }

@@ -26,7 +26,7 @@ func Missing(err error) bool {
 // Open opens a regular file for reading, and returns its size.
 func Open(path string) (f *os.File, size int64, err error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
-	f, err = os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err = openFile(path, os.O_RDONLY|syscall.O_NONBLOCK)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -57,7 +57,7 @@ func replace(path string, data []byte, options writeOptions) error {
 	err = fill(f, data, options)
 	err = errors.Join(err, f.Close())
 	if err == nil {
-		err = os.Rename(f.Name(), path)
+		err = rename(f.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(f.Name())
@@ -89,14 +89,14 @@ func RemoveUnfinished(folder string) {
 
 // OpenPrivate opens or creates an owner-only file, and its folder if that is missing.
 func OpenPrivate(path string, flag int) (*os.File, error) {
-	f, err := os.OpenFile(path, flag|os.O_CREATE, privateFile)
+	f, err := openFile(path, flag|os.O_CREATE)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), privateFolder); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(path, flag|os.O_CREATE, privateFile)
+	return openFile(path, flag|os.O_CREATE)
 }
 
 // MoveAside gets a file that is in use out of the way, and calls change. If that fails, the file is put back.
