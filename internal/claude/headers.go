@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/store/files"
+	"hookpin/internal/store/machine"
 )
 
 // Bounds on an entry's headersHelper, a shell command that prints HTTP headers as a JSON object.
@@ -61,10 +60,7 @@ func namesCredential(entry string) bool {
 func runHelper(ctx context.Context, helper, dir string, env []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", helper)
-	if runtime.GOOS == "windows" {
-		cmd = exec.CommandContext(ctx, "cmd", "/d", "/s", "/c", helper)
-	}
+	cmd := machine.ShellCommand(ctx, helper)
 	cmd.Dir = dir
 	cmd.Env = env
 	stdout, err := cmd.StdoutPipe()

@@ -114,6 +114,7 @@ func (p Program) run(ctx context.Context, dir string, env machine.Env, args ...s
 		return "", ErrNoProgram
 	}
 	cmd := exec.CommandContext(ctx, p.Path, args...)
+	machine.KeepArguments(cmd)
 	cmd.Dir = dir
 	cmd.Env = slices.Clone(env)
 	for name, value := range offline() {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -37,7 +38,9 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 
 // start holds the server until it is in the job, so that no child of it starts outside.
 func (f *family) start(cmd *exec.Cmd) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED, HideWindow: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	cmd.SysProcAttr.CreationFlags = windows.CREATE_SUSPENDED
+	cmd.SysProcAttr.HideWindow = true
 	if err := cmd.Start(); err != nil {
 		return err
 	}

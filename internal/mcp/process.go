@@ -85,6 +85,7 @@ func startProcess(e Endpoint, stderr io.Writer) (Conn, error) {
 		Stderr:    stderr,
 		WaitDelay: linger,
 	}
+	machine.KeepArguments(cmd)
 	p := &Process{cmd: cmd, exited: make(chan struct{}), stdin: stdin, stdout: stdout, w: bufio.NewWriter(stdin)}
 	p.family, err = startFamily(cmd)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"hookpin/internal/mcp"
 	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
 // stopSignals are those that a job's runner or a terminal sends to end it.
@@ -45,6 +46,7 @@ func (j *job) runAgent(argv []string) (int, error) {
 
 // runProcess runs cmd, passes signals on to it, and returns its exit status as a shell reports it.
 func (j *job) runProcess(cmd *exec.Cmd) (int, error) {
+	machine.KeepArguments(cmd)
 	if err := cmd.Start(); err != nil {
 		err = fmt.Errorf("the agent could not be started: %w", err)
 		return 0, show.Hint(err, "install Claude Code, or give its path after --")

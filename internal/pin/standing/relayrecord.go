@@ -1,6 +1,7 @@
 package standing
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -154,7 +155,9 @@ func (f recordFile) facts() policy.PinFacts {
 func relayFolder(m *machine.Machine) string { return filepath.Join(m.StateDir, "relays") }
 
 func recordPath(m *machine.Machine, client int, server string) string {
-	key := sha256.Sum256([]byte(m.Start + "\x00" + m.ConfigDir + "\x00" + server))
+	// The hook and the relay may be given the folder in two spellings: through a link, or as c:\ and C:\.
+	start, _ := filepath.EvalSymlinks(m.Start)
+	key := sha256.Sum256([]byte(cmp.Or(start, m.Start) + "\x00" + m.ConfigDir + "\x00" + server))
 	return filepath.Join(relayFolder(m), fmt.Sprintf("%d-%x.json", client, key[:16]))
 }
 
