@@ -86,7 +86,7 @@ type manualProject struct {
 
 func newManualProject(t *testing.T) manualProject {
 	t.Helper()
-	home := t.TempDir()
+	home, _ := filepath.EvalSymlinks(t.TempDir()) // on macOS it is behind a link, and a transcript has the real path
 	project := manualProject{home: home, dir: filepath.Join(home, "project")}
 
 	closed := httptest.NewServer(http.NotFoundHandler())

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -18,6 +19,9 @@ import (
 var programs = map[string]func(){
 	"hookpin": func() {
 		system = os.Getenv("TEST_SYSTEM")
+		if os.Getenv("TZ") == "UTC" {
+			time.Local = time.UTC // Windows ignores the variable
+		}
 		main()
 	},
 	"mcptest": mcptest.Main,
@@ -33,7 +37,10 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup:               setupScript,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": expectStatus,
+			"edit":   editFile,
+		},
 	})
 }
 
@@ -43,6 +50,7 @@ func setupScript(env *testscript.Env) error {
 	env.Setenv("USERPROFILE", home)
 	env.Setenv("TEST_SYSTEM", filepath.Join(env.WorkDir, "system"))
 	env.Cd = filepath.Join(home, "project")
+	env.Setenv("PROJECT", filepath.ToSlash(env.Cd)) // as the client spells it in .claude.json
 	return os.MkdirAll(filepath.Join(env.Cd, ".git"), 0o755)
 }
 
@@ -59,6 +67,15 @@ func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit status %s, want %s", got, want)
 	}
+}
+
+// editFile is "edit FROM TO OLD NEW": cp, with OLD replaced by NEW. Windows has no sed.
+func editFile(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[2]) {
+		ts.Fatalf("%s does not hold %q", args[0], args[2])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(strings.ReplaceAll(text, args[2], args[3])), 0o600))
 }
 
 // inScratch prepares hookpin to run in dir, which is also its home. args are separated by spaces.

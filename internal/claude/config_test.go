@@ -118,7 +118,11 @@ func TestPrecedence(t *testing.T) {
 	})
 	flag := Options{MCPConfig: []string{"{" + entries("flag", "a") + "}"}}
 	config := LoadWith(m, flag)
-	if got, want := summary(config.Servers), "a=flag b=local c=root d=above e=user refused=user"; got != want {
+	want := "a=flag b=local c=root d=above e=user refused=user"
+	if runtime.GOOS == "windows" { // the client reads no local settings from above there
+		want = strings.Replace(want, "refused=user", "refused=root", 1)
+	}
+	if got := summary(config.Servers); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if len(config.Problems) != 1 || !config.Problems[0].Broken {

@@ -20,6 +20,7 @@ import (
 
 func project(t *testing.T, home, name string) *machine.Machine {
 	t.Helper()
+	home, _ = filepath.EvalSymlinks(home) // the project may not exist yet, so its name must need no resolving
 	m, err := machine.Find(machine.Env{"HOME=" + home, "USERPROFILE=" + home}, filepath.Join(home, name), home)
 	if err != nil {
 		t.Fatal(err)

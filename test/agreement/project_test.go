@@ -62,7 +62,8 @@ type project struct {
 
 func newPinnedProject(t *testing.T, binary string) *project {
 	t.Helper()
-	p := &project{T: t, binary: binary, root: filepath.Join(t.TempDir(), "project")}
+	home, _ := filepath.EvalSymlinks(t.TempDir()) // on macOS it is behind a link, and a client gives the real path
+	p := &project{T: t, binary: binary, root: filepath.Join(home, "project")}
 	p.serve(pinnedSend())
 	handler := mcptest.Handler(p.spec)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -103,7 +103,7 @@ func TestTheDecisionReachesNoMachine(t *testing.T) {
 func TestSomeImportsHaveOneOwner(t *testing.T) {
 	for _, rule := range []struct{ imported, owner, reason string }{
 		{"github.com/gobwas/glob", "parse/glob", "there is one dialect of globs"},
-		{"unsafe", "store/policyfile claude", "only a file's owner on Windows and its path on macOS need it"},
+		{"unsafe", "store/policyfile mcp claude", "only a few calls to Windows and macOS need it"},
 	} {
 		for _, p := range ourPackages(t) {
 			isOwner := slices.Contains(strings.Fields(rule.owner), shortName(p.ImportPath))

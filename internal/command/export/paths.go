@@ -176,7 +176,7 @@ func (x *exporter) opens(open, p place) bool {
 func (x *exporter) usualSecrets(r *policy.Rule) {
 	for _, p := range placesOf("~/.ssh/id_{rsa,ecdsa,ed25519}", "./.env{,.local,.development,.production}") {
 		folder := map[string]string{"~": x.Facts.Places.Home, ".": x.Facts.Places.Project}[p.anchor]
-		file := filepath.Join(folder, p.glob)
+		file := folder + "/" + p.glob
 		read := policy.Call{Tool: "Read", Input: `{"file_path":` + strictjson.Quote(file) + "}"}
 		decision := x.Layers.Decide(read, x.Facts)
 		// A folder named .env is a Python environment.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,8 @@ func (s *site) wantLogin(t *testing.T, options Options, scopes string) {
 	t.Helper()
 	options.Visit = func(address string) {
 		u, _ := url.Parse(address)
-		if got := u.Query().Get("scope"); got != scopes {
+		asked := slices.Sorted(strings.FieldsSeq(u.Query().Get("scope"))) // the SDK puts them in any order
+		if got := strings.Join(asked, " "); got != scopes {
 			t.Errorf("the scopes are %q, want %q", got, scopes)
 		}
 		mcptest.Browse(address)

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -83,16 +84,20 @@ func TestServerTextStaysText(t *testing.T) {
 
 func TestSARIF(t *testing.T) {
 	low := Finding{Rule: "padding", Severity: Low, Message: "See [this](1).", File: "/a/b.json"}
+	uri := "file:///a/b.json"
+	if runtime.GOOS == "windows" {
+		low.File, uri = `C:\a\b.json`, "file:///C:/a/b.json"
+	}
 	const (
 		location = `locations.0.physicalLocation.[artifactLocation.uri,region.startLine]`
 		query    = `[version,runs.0.tool.driver.rules.#.id,runs.0.results.#.[ruleIndex,level,` + location + `],` +
 			`runs.0.results.1.message.text]|@ugly`
 		want = `["2.1.0",["concealment","padding"],` +
-			`[[0,"error",["my%20pins/mail.json",12]],[1,"note",["file:///a/b.json",1]],` +
+			`[[0,"error",["my%20pins/mail.json",12]],[1,"note",["URI",1]],` +
 			`[0,"error",["my%20pins/mail.json",12]]],"See \\[this\\](1)."]`
 	)
 	got := gjson.Get(written(t, "sarif", sample(), low, sample()), query).Raw
-	if got != want {
+	if got != strings.Replace(want, "URI", uri, 1) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -44,7 +45,8 @@ func TestWriteKeepsLinkAndMode(t *testing.T) {
 	data, _ := os.ReadFile(target)
 	info, _ := os.Stat(target)
 	entries, _ := os.ReadDir(folder)
-	if string(data) != "new" || info.Mode().Perm() != 0o600 || len(entries) != 2 {
+	keptMode := info.Mode().Perm() == 0o600 || runtime.GOOS == "windows"
+	if string(data) != "new" || !keptMode || len(entries) != 2 {
 		t.Errorf("content %q, mode %v, %d files", data, info.Mode(), len(entries))
 	}
 }
