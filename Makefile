@@ -30,7 +30,7 @@ npm_install = echo '$(2)' | cmp -s - "$(1)/installed" || { mkdir -p "$(1)" && \
 	npm install --prefix "$(1)" --save-exact --ignore-scripts --no-audit --no-fund --loglevel error $(2) && \
 	echo '$(2)' > "$(1)/installed"; }
 
-.PHONY: build test lint cross e2e demo bench fuzz otel release dogfood undogfood npm-client npm-older npm-peer help
+.PHONY: build test lint cross windows e2e demo bench fuzz otel release dogfood undogfood npm-client npm-older npm-peer help
 
 build: ## Build bin/hookpin
 	go build -trimpath -ldflags '-s -w' -o bin/ ./cmd/hookpin
@@ -47,6 +47,9 @@ cross: ## Compile and vet for every platform
 		echo "go vet $$platform"; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet -tags e2e ./... || exit; \
 	done
+
+windows: ## Run the tests of the Windows build under wine (Linux on amd64; see test/wine/run)
+	@test/wine/run $(ARGS) ./...
 
 e2e: npm-client npm-older ## Test inside the real Claude Code and Copilot CLI (Linux, npm); ARGS='-run TestGate -v'
 	@$(SCRATCH_HOME) go test -tags e2e -count=1 -timeout 30m $(ARGS) ./test/e2e
