@@ -20,15 +20,6 @@ func (a *analyzer) localPath(v value) value {
 	if strings.EqualFold(name, "nul") {
 		name = "/dev/null"
 	}
-	// On Windows, \Users starts at the present drive. A top folder of one letter is a drive itself.
-	if rest, isRooted := strings.CutPrefix(name, "/"); isRooted && a.env.Windows {
-		top, _, _ := strings.Cut(rest, "/")
-		drive := a.env.Cwd[:min(len(a.env.Cwd), len("/c"))]
-		isOnDrive := len(top) > 1 && a.isDir(drive+"/"+top)
-		if name == "/" || isOnDrive {
-			name = drive + name
-		}
-	}
 	return v.withText(name)
 }
 

@@ -329,10 +329,10 @@ func TestCmdletTable(t *testing.T) {
 
 func TestPowerShellOnWindows(t *testing.T) {
 	env := Env{Cwd: "/c/Users/a/p", Home: "/c/Users/a", Temp: "/c/Users/a/t", Dialect: PowerShell, Windows: true}
-	env.IsDir = func(name string) bool { return name == "/c/Users" || name == "D:/a" }
+	env.IsDir = func(name string) bool { return name == "D:/a" }
 	for script, want := range map[string]string{
-		`gc \Users\a\x, /Users/a/y, D:\z`:   "r:/c/Users/a/x r:/c/Users/a/y r:D:/z",
-		`gc $HOME\x; ri $env:TEMP\y, \`:     "r:/c/Users/a/x w:/c/ w:/c/Users/a/t/y",
+		`gc \Users\a\x, /Users/a/y, D:\z`:   "r:/Users/a/x r:/Users/a/y r:D:/z",
+		`gc $HOME\x; ri $env:TEMP\y, \`:     "r:/c/Users/a/x w:/ w:/c/Users/a/t/y",
 		`gc \\box\share\x; git status >nul`: "r://box/share/x",
 		`ps | sort CPU`:                     "",
 		`ri -LiteralPath \\?\D:\a\b`:        "w:D:/a/b",
