@@ -83,8 +83,8 @@ func (s *Space) fromNetworkPath(hostAndShare string) string {
 func (s *Space) lstatOnWindows(name string) (Kind, string) {
 	// Any program but Git Bash takes /Users for a folder of the drive that it runs on.
 	// Many people have a C:\dev, but /dev is for the devices of Git Bash.
-	isTopFolder := path.Dir(name) == "/" && len(name) > len("/c") && name != "/dev"
-	if isTopFolder && hasDrive(s.places.Start) {
+	isReserved := len(name) == len("/c") || name == "/dev" || name == "/"+networkFolder
+	if path.Dir(name) == "/" && !isReserved && hasDrive(s.places.Start) {
 		onDrive := s.Abs(s.places.Start[:len("C:")]+name, "/")
 		if kind, _ := s.fs.Lstat(toWindows(onDrive)); kind != Missing {
 			return Alias, onDrive

@@ -26,7 +26,8 @@ const windowsProject = `C:\Users\Pat.Smith\shop`
 
 func windowsSpace() *fspath.Space {
 	disk := windowsDisk{
-		`c:\`: "", `c:\dev`: "", `c:\users`: "", `c:\users\pat.smith`: "", `c:\users\pat.smith\shop`: "",
+		`c:\`: "", `c:\dev`: "", `c:\unc`: "", `c:\users`: "",
+		`c:\users\pat.smith`: "", `c:\users\pat.smith\shop`: "",
 		`c:\users\pat.smith\.ssh`:          "",
 		`c:\users\pat~1.smi`:               "= Pat.Smith",
 		`c:\users\pat.smith\ssh~1`:         "= .ssh",
@@ -53,7 +54,7 @@ func TestWindowsSpellings(t *testing.T) {
 		"/c/users/pat.smith/shop/new~1": {`new~1`},
 		"/d/a":                          {`D:a`, `D:\a`, `/mnt/d/a`},
 		"/c":                            {`C:`, `C:\`, `\\?\C:\`},
-		"/unc/other/c$/a":               {`\\other\c$\a`, `\\?\UNC\other\c$\a`},
+		"/unc/attic/c$/a":               {`\\attic\c$\a`, `\\?\UNC\attic\c$\a`},
 		"/dev/null":                     {`NUL`, `/dev/null`, `/dev/clipboard`},
 		"/orders/42":                    {`/orders/42`},
 	} {

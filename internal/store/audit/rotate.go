@@ -48,8 +48,8 @@ func rotate(dir string, limit int64) error {
 	return unlessOpenElsewhere(err)
 }
 
-// unlessOpenElsewhere drops the error with which Windows refuses to rename or remove a file that another
-// process has open. A later writer does it, and this one has a call waiting.
+// unlessOpenElsewhere drops an error on Windows, which refuses to rename or remove a file that another process
+// has open. A later writer tries again, so this one need not keep its call waiting.
 func unlessOpenElsewhere(err error) error {
 	if runtime.GOOS == "windows" {
 		return nil

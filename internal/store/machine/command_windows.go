@@ -25,10 +25,11 @@ func KeepArguments(cmd *exec.Cmd) {
 	if ending := strings.ToLower(filepath.Ext(cmd.Path)); ending != ".cmd" && ending != ".bat" {
 		return
 	}
-	line := quoteForBatch(cmd.Path)
+	words := []string{quoteForBatch(cmd.Path)}
 	for _, arg := range cmd.Args[1:] {
-		line += " " + quoteForBatch(arg)
+		words = append(words, quoteForBatch(arg))
 	}
+	line := strings.Join(words, " ")
 	if strings.ContainsAny(line, "\r\n") {
 		cmd.Err = fmt.Errorf("%s is a batch file, which cannot be given an argument with a line break", cmd.Path)
 	}
