@@ -30,16 +30,32 @@ type command struct {
 // An action runs a command on its operands.
 type action func(operands []string) error
 
-// commands returns every command, in the order that help lists them.
-func commands() []command {
-	return []command{
-		initCommand(), uninstallCommand(), doctorCommand(),
-		pinCommand(), checkCommand(), scanCommand(), historyCommand(), wrapCommand(), unwrapCommand(), loginCommand(),
-		allowCommand(), explainCommand(), testCommand(), replayCommand(), logCommand(), reportCommand(),
-		runCommand(), exportCommand(),
-		hookCommand(), maskCommand(), relayCommand(),
-		completionCommand(), versionCommand(), helpCommand(),
+// A group is a heading of "hookpin help", with its commands.
+type group struct {
+	title    string
+	commands []command
+}
+
+// groups returns every command, in the order that help lists them.
+func groups() []group {
+	return []group{
+		{"Every day", []command{initCommand(), doctorCommand(), allowCommand(), explainCommand(), pinCommand()}},
+		{"The policy and its log", []command{testCommand(), replayCommand(), logCommand(), reportCommand()}},
+		{"MCP servers", []command{
+			checkCommand(), scanCommand(), historyCommand(), wrapCommand(), unwrapCommand(), loginCommand(),
+		}},
+		{"CI and organisations", []command{runCommand(), exportCommand()}},
+		{"hookpin itself", []command{uninstallCommand(), completionCommand(), versionCommand(), helpCommand()}},
+		{"Run by Claude Code", []command{hookCommand(), maskCommand(), relayCommand()}},
 	}
+}
+
+func commands() []command {
+	var all []command
+	for _, g := range groups() {
+		all = append(all, g.commands...)
+	}
+	return all
 }
 
 // dispatch runs the command that args name.

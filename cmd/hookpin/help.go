@@ -33,11 +33,12 @@ func runHelp(operands []string) error {
 func printOverview() {
 	fmt.Print(`hookpin checks Claude Code's tool calls against a policy and pins MCP tool
 definitions. Start with "hookpin init" in a repository.
-
-Commands:
 `)
-	for _, c := range commands() {
-		fmt.Printf("  %-11s %s\n", c.name, c.summary)
+	for _, g := range groups() {
+		fmt.Printf("\n%s:\n", g.title)
+		for _, c := range g.commands {
+			fmt.Printf("  %-11s %s\n", c.name, c.summary)
+		}
 	}
 	fmt.Println()
 	fmt.Println(`"hookpin help COMMAND" shows a command's flags and examples.`)
