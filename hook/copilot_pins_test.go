@@ -23,7 +23,7 @@ func TestCopilotsNamesAreLookedUpAmongThePins(t *testing.T) {
 	r.remove(".claude/settings.local.json") // Copilot needs no approval of Claude Code's
 	r.fromCopilot("a-b-c", "")
 	r.fromCopilot("a-"+long[:61]+"2", "")
-	r.fromCopilot("a-new", "not as it was approved")
+	r.fromCopilot("a-new", "not as it was pinned")
 
 	r.session = "two"
 	r.policy(`deny = ["mcp__a__list_items", "mcp__a__*B", "mcp__a__b-c"]`)

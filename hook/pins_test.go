@@ -111,7 +111,7 @@ func TestUnapprovedServerIsNotStarted(t *testing.T) {
 	r.pin()
 	r.remove(".claude/settings.local.json")
 	r.start("startup", "") // nor does the client start it
-	r.want(r.call("send", "not approved").Notice(), "enabledMcpjsonServers")
+	r.want(r.call("send", "not enabled").Notice(), "enabledMcpjsonServers")
 	r.prompt("")
 	r.wantListings(0)
 
@@ -121,9 +121,9 @@ func TestUnapprovedServerIsNotStarted(t *testing.T) {
 	r.wantListings(1)
 
 	_ = os.RemoveAll(r.m.StateDir) // as in a fresh clone
-	r.start("startup", "not approved")
+	r.start("startup", "not enabled")
 	r.prompt("enabledMcpjsonServers")
-	r.call("send", "not approved")
+	r.call("send", "not enabled")
 	r.wantListings(0)
 	r.write(".claude/settings.local.json", `{"enabledMcpjsonServers": ["mail"]}`)
 	r.prompt("")
@@ -136,7 +136,7 @@ func TestReviewingAColleaguesPinIsConsent(t *testing.T) {
 	r.remove(".claude/settings.local.json")
 	_ = os.RemoveAll(r.m.StateDir)
 	r.options.Env = append(r.options.Env, "CLAUDE_CODE_SESSION_ATTENDED=0")
-	r.prompt("not approved")
+	r.prompt("not enabled")
 	r.pin()
 	r.prompt("")
 	r.call("send", "")

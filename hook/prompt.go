@@ -25,7 +25,7 @@ func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
 		return Reply{}, nil
 	}
 	reason := "hookpin is holding this prompt, " +
-		"because the model would read MCP definitions that nobody has approved.\n" +
+		"because the model would read MCP definitions that nobody has accepted.\n" +
 		why + "\nTo accept, follow the hint and send the prompt again. " +
 		"To reject, restore or remove the server and restart Claude Code."
 	return Reply{Decision: policy.Deny, Reason: reason}, nil

@@ -78,7 +78,7 @@ func TestBypassModeIsHeldToo(t *testing.T) {
 	_ = os.RemoveAll(r.m.StateDir) // as in a fresh clone
 	r.takeListings()
 	r.start("startup", "the guard is on")
-	r.prompt("not approved")
+	r.prompt("not enabled")
 	r.wantListings(0)
 
 	r.write(".claude/settings.local.json", `{"disabledMcpjsonServers": ["mail"]}`)

@@ -15,7 +15,7 @@ func historyCommand() command {
 	return command{
 		name:     "history",
 		operands: "SERVER",
-		summary:  "Show what an MCP server served, and what was approved or refused, by date",
+		summary:  "Show what an MCP server served, and its reviews, by date",
 		details:  "It reads this machine's state folder, and starts nothing.",
 		examples: []string{
 			"hookpin history mail",

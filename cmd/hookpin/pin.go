@@ -15,12 +15,12 @@ func pinCommand() command {
 	return command{
 		name:     "pin",
 		operands: "[SERVER…] | NAME -- COMMAND…",
-		summary:  "Review what MCP servers show to the model, and approve it",
+		summary:  "Review what MCP servers show to the model, and pin it",
 		details: `It shows the servers' commands, and asks once before it starts those that you
-have not approved. For each server it then sums up the findings and tools, shows
+have not accepted. For each server it then sums up the findings and tools, shows
 the text or the difference from the pin in your pager, and asks again.
 For a new server it then offers the relay, and entries under [tools].
-The exit status is 1 if something stays unapproved, and 3 if a server could
+The exit status is 1 if something is not accepted, and 3 if a server could
 not be listed.`,
 		examples: []string{
 			"hookpin pin",
@@ -31,11 +31,11 @@ not be listed.`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
 			var options review.Options
-			yes := flags.BoolP("yes", "y", false, "start the servers and approve them without asking")
+			yes := flags.BoolP("yes", "y", false, "start the servers and accept them without asking")
 			flags.BoolVar(&options.Upgrade, "upgrade", false, "review the newest release of a server from npx or uvx")
-			flags.BoolVar(&options.Add, "add", false, "keep the approved definitions, and add those served now")
-			flags.StringSliceVar(&options.Tools, "tool", nil, "approve only the tool of this `NAME`; may be repeated")
-			flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "approve despite high findings")
+			flags.BoolVar(&options.Add, "add", false, "keep the pinned definitions, and add those served now")
+			flags.StringSliceVar(&options.Tools, "tool", nil, "accept only the tool of this `NAME`; may be repeated")
+			flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "accept despite high findings")
 			flags.StringVar(&options.Owner, "owner", "", "record `WHO` answers for the server")
 			flags.StringVar(&options.ReviewBy, "review-by", "",
 				"record the `DATE` (2030-06-30) after which check calls the review overdue")

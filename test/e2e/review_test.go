@@ -112,8 +112,8 @@ func TestInitWithFourRealServersFillsThreeScreens(t *testing.T) {
 		`hookpin init; echo "ended with $?"; sleep 600`)
 	t.Cleanup(func() { term.tmux("kill-server") })
 	for _, question := range []string{
-		"Start these 4 servers?", "Approve everything?", "Approve filesystem?", "Approve github?",
-		"Approve playwright?", "Make these changes?",
+		"Start these 4 servers?", "Accept everything?", "Accept filesystem?", "Accept github?",
+		"Accept playwright?", "Make these changes?",
 	} {
 		term.waitFor(question)
 		term.tmux("send-keys", "y", "Enter")

@@ -88,6 +88,8 @@ func restore(env *testscript.Env) error {
 	return errors.Join(
 		os.Mkdir(filepath.Join(project, ".git"), 0o755),
 		replaceIn(filepath.Join(home, "servers", "notes.json"), writtenHome, home, writtenSecret, secret),
+		// Only this heading of a report has been reworded.
+		replaceIn(filepath.Join(env.WorkDir, "printed", "report.txt"), "Approved tools", "Pinned tools"),
 		moveHistory(state, project),
 		moveLogin(state, tracker.URL),
 	)

@@ -169,7 +169,7 @@ func (w *watcher) checkDrift(e *audit.Entry) {
 	}
 	if w.settled[server] {
 		key := anomalyKey{severity: low, kind: "approved-change", subject: serverOf(e), detail: e.Project}
-		w.flag(key, "it differed from its pin, and that has been approved since")
+		w.flag(key, "it differed from its pin, and that has been accepted since")
 		return
 	}
 	key := anomalyKey{severity: high, kind: "drift", subject: serverOf(e), detail: e.Project}

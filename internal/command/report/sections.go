@@ -87,7 +87,7 @@ var decisionColumns = []countColumn{
 func (r *Report) tables(limit int) []table {
 	results := countColumn{"Results", func(r *Row) int { return r.Results }, strconv.Itoa}
 	returned := countColumn{"Returned", func(r *Row) int { return r.ResultBytes }, byteSize}
-	unused := table{title: "Approved tools that nobody used", holds: holdsNames, columns: []string{"Tool"}}
+	unused := table{title: "Pinned tools that nobody used", holds: holdsNames, columns: []string{"Tool"}}
 	for _, name := range r.Unused {
 		unused.add(limit, name)
 	}

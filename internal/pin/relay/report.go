@@ -177,7 +177,7 @@ func (rp *reporter) reportItems(drift pin.Drift, items []standing.RelayItem) {
 		rp.log(entry)
 	}
 	if anyNew && rp.gate.strict() {
-		rp.warn("withheld, since it differs from the pin: %s\nhint: %q shows the difference, and %q approves it",
+		rp.warn("withheld, since it differs from the pin: %s\nhint: %q shows the difference, and %q accepts it",
 			drift, rp.gate.slot.Command("check"), rp.gate.slot.Command("pin"))
 	}
 }

@@ -84,12 +84,12 @@ func summarize(r standing.Result) (summary, hint string) {
 	case statusOK:
 		summary = countItems(r.Pinned)
 		if r.Pinned.Script {
-			summary += ", by a pin of the Python script"
+			summary += ", by a hash-only pin"
 			hint = "that pin leaves out the launch, instructions and prompts; to cover them: " + pinCommand
 		}
 	case statusUnpinned:
-		summary = "nobody has approved its definitions"
-		hint = "review and approve them: " + pinCommand
+		summary = "nobody has accepted its definitions"
+		hint = "review and pin them: " + pinCommand
 	case statusChanged:
 		summary, hint = summarizeChange(r)
 	case statusUnverified:

@@ -54,7 +54,7 @@ func (rv reviewer) chooseListing(r standing.Result) standing.Result {
 	namedAndStillServed := rv.Named && sighting.Live
 	if !rv.Attended && !namedAndStillServed {
 		rv.say("", show.Yellow, "On %s, %s served Claude Code something else, through the relay. "+
-			"That stays unapproved.", when, name)
+			"That is not accepted.", when, name)
 		rv.say("", plain, "hint: to review it, answer the questions in a terminal: %s", r.Slot.Command("pin"))
 		return r
 	}
@@ -73,7 +73,7 @@ func (rv reviewer) chooseListing(r standing.Result) standing.Result {
 func (rv reviewer) changesToApprove(r standing.Result) (pin.Drift, error) {
 	if r.Pinned != nil && r.Pinned.Script {
 		if len(rv.Tools) > 0 {
-			err := errors.New("a pin of the Python script cannot be changed tool by tool")
+			err := errors.New("a hash-only pin cannot be changed tool by tool")
 			return nil, show.Hint(err, "pin the whole server once: "+r.Slot.Command("pin"))
 		}
 		// Such a pin covers only part of each tool, so everything is reviewed as new.
@@ -118,12 +118,12 @@ func (rv reviewer) checkToolNames(r standing.Result, names []string) error {
 	return nil
 }
 
-// reviewUnchanged says that there is nothing to approve.
+// reviewUnchanged says that there is nothing to accept.
 // The pin may still gain an owner, a review date or accepted findings.
 func (rv reviewer) reviewUnchanged(r standing.Result) (Outcome, error) {
 	name := show.Line(r.Server.Name)
 	if len(r.Drift) > 0 {
-		rv.say("", plain, "%s: nothing to approve in the tools named.", name)
+		rv.say("", plain, "%s: nothing to accept in the tools named.", name)
 	} else {
 		rv.say("", show.Green, "%s matches its pin: %s.", name, countItems(r.Pinned))
 	}
@@ -177,9 +177,9 @@ func (rv reviewer) askToApprove(r standing.Result, found []scan.Finding) (bool, 
 			r.Slot.Command("pin"))
 		return false, nil
 	}
-	question := "Approve " + name + "?"
+	question := "Accept " + name + "?"
 	if rv.Add {
-		question = "Approve this for " + name + " too, and keep what its pin holds?"
+		question = "Accept this for " + name + " too, and keep what its pin holds?"
 	}
 	approved, err := rv.ask(question)
 	if err == nil && !approved {

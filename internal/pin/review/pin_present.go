@@ -63,7 +63,7 @@ func (p page) printSummary(r standing.Result, changes pin.Drift, found []scan.Fi
 	}
 	p.say("", show.Bold, "%s%s: %s; %s.", show.Line(r.Server.Name), standsAs, describe(r, changes), scan.Tally(found))
 	if r.Pinned != nil && r.Pinned.Script {
-		p.say("  ", show.Yellow, "It has a pin of the Python script, which holds no text.")
+		p.say("  ", show.Yellow, "It has a hash-only pin, which holds no text.")
 		for _, c := range r.Drift {
 			p.say("  ", show.Yellow, "%s %s since that pin", escapeLine(p.itemToShow(c).String()), c.How)
 		}

@@ -50,7 +50,7 @@ func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Findi
 	rv.record(r, pin.Approved, next)
 	rv.say("", show.Green, "Pinned %s in %s.", show.Line(r.Server.Name), show.Line(rv.machine.Short(r.Slot.Path)))
 	if unapproved := pin.Compare(next, r.Served); len(unapproved) > 0 {
-		rv.say("", show.Yellow, "Still not approved: %s.", unapproved)
+		rv.say("", show.Yellow, "Still not accepted: %s.", unapproved)
 	}
 	if r.Upgraded() {
 		rv.say("", plain, "A running Claude Code gets the new release when you reconnect the server with /mcp.")

@@ -110,7 +110,7 @@ func (rv reviewer) introduce(r standing.Result) State {
 		rv.say("  ", show.Yellow, "cannot be listed: %v", r.Cause)
 		return Unlisted
 	case rv.Add && !hasPinnedText(r), rv.Add && r.Drift.Whole():
-		rv.say("  ", show.Yellow, "--add does not approve a launch, and no pin has this one.")
+		rv.say("  ", show.Yellow, "--add does not accept a launch, and no pin has this one.")
 		rv.say("  ", plain, "hint: review it first: %s", r.Slot.Command("pin"))
 		return Refused
 	case r.Facts.Status == policy.PinBroken:

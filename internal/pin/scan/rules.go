@@ -29,8 +29,8 @@ const (
 )
 
 const (
-	refuseAdvice  = "Do not approve it unless the server's maker can explain this."
-	compareAdvice = "Approve it only if that is the tool's stated purpose."
+	refuseAdvice  = "Do not pin it unless the server's maker can explain this."
+	compareAdvice = "Pin it only if that is the tool's stated purpose."
 )
 
 // explanations holds what the findings of each rule about text say.

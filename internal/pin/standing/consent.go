@@ -7,7 +7,7 @@ import (
 	"hookpin/policy"
 )
 
-var errNoConsent = errors.New("you have not approved it in Claude Code, so the hook does not start it")
+var errNoConsent = errors.New("you have not enabled it in Claude Code, so the hook does not start it")
 
 // requireConsent leaves ToStart set only for the launches that the person has agreed to. The others are unverified.
 func (t *Tracker) requireConsent(inspected []Result) []Result {

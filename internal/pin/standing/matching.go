@@ -90,7 +90,7 @@ func (f finding) forTool(tool string) policy.PinFacts {
 	}
 	return policy.PinFacts{
 		Status:         policy.PinChanged,
-		Detail:         cmp.Or(f.otherTools, "this tool is not as it was approved"),
+		Detail:         cmp.Or(f.otherTools, "this tool is not as it was pinned"),
 		AlsoUnverified: f.status == policy.PinUnverified,
 		Denial:         f.denial,
 	}

@@ -41,7 +41,7 @@ func (t *Tracker) problemAndHint(c savedCheck) (problem, hint string) {
 		hint = "review it in another terminal: " + slot.Command("pin")
 	case policy.PinChanged:
 		problem = "changed since it was pinned: " + c.Facts.Detail
-		hint = "read the difference, and approve it if you trust it, in another terminal: " + slot.Command("pin")
+		hint = "read the difference, and accept it if you trust it, in another terminal: " + slot.Command("pin")
 	default:
 		problem = "could not be verified, because " + c.Facts.Detail
 		hint = fmt.Sprintf("%q shows more", slot.Command("check"))
@@ -84,7 +84,7 @@ func (t *Tracker) tellOfRelay(server string, record *RelayRecord) {
 	slot := pin.SlotOf(t.Machine, server, record.Source)
 	cause := show.Clip(record.Facts.Detail, maxSentence)
 	what := fmt.Sprintf("the relay withholds all of the MCP server %.100q: %s", server, cause)
-	hint := fmt.Sprintf("in another terminal, %q shows more, and %q approves it",
+	hint := fmt.Sprintf("in another terminal, %q shows more, and %q accepts it",
 		slot.Command("check"), slot.Command("pin"))
 	switch status := record.Facts.Status; {
 	case record.Facts.Denial != "":
@@ -92,7 +92,7 @@ func (t *Tracker) tellOfRelay(server string, record *RelayRecord) {
 	case status == policy.PinOK:
 		what = fmt.Sprintf("the MCP server %.100q changed since it was pinned. The relay withholds %s",
 			server, nameItems(record.Items, untold))
-		hint = fmt.Sprintf("in another terminal, %q shows the difference, and %q approves it",
+		hint = fmt.Sprintf("in another terminal, %q shows the difference, and %q accepts it",
 			slot.Command("check"), slot.Command("pin"))
 	case status == policy.PinUnverified, status == policy.PinBroken:
 		what = fmt.Sprintf("the MCP server %.100q could not be verified, because %s", server, cause)
