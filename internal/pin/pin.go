@@ -3,7 +3,7 @@
 //
 // A pin vouches for text: the launch, the instructions, and every tool and
 // prompt, whole. Of the server's code it holds only a date, which package release
-// gives to the package manager. docs/pins.md describes the formats.
+// gives to the package manager. docs/pin-format.md has the formats.
 package pin
 
 import (

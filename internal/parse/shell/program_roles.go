@@ -1,6 +1,6 @@
 package shell
 
-// These are the words that programs.txt may use. docs/shell.md explains each
+// These are the words that programs.txt may use. docs/programs.md explains each
 // role and trait, and a test checks that the table uses no others.
 
 // role is what a program does with one argument.

@@ -56,7 +56,7 @@ type vocabulary struct {
 
 func readVocabulary(t *testing.T) vocabulary {
 	t.Helper()
-	manual, err := os.ReadFile("../../../docs/shell.md")
+	manual, err := os.ReadFile("../../../docs/programs.md")
 	if err != nil {
 		t.Fatal(err)
 	}
