@@ -104,7 +104,8 @@ func (s scratch) want(target Target, wantErr error, says string) {
 
 func (s scratch) policies() string {
 	m := s.machine
-	return s.read(policyfile.Path(m, policy.User)) + s.read(policyfile.Path(m, policy.Project)) + s.read(policyfile.LocalPath(m))
+	user, project := policyfile.Path(m, policy.User), policyfile.Path(m, policy.Project)
+	return s.read(user) + s.read(project) + s.read(policyfile.LocalPath(m))
 }
 
 func bash(text string) policy.Call  { return script("Bash", text) }
