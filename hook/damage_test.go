@@ -32,7 +32,6 @@ func TestDamagingAPinOrARecordLoosensNoRelayedCall(t *testing.T) {
 	r := newPinRig(t)
 	r.policy(askIfChanged)
 	relay := r.startRelay()
-	defer relay.Close()
 	broken := policy.PinFacts{Status: policy.PinBroken, Detail: "its pin cannot be read"}
 	if err := relay.Write(standing.RelayRecord{Source: "project", Facts: broken}); err != nil {
 		t.Fatal(err)

@@ -150,6 +150,7 @@ func (r *pinRig) startRelay() *standing.RelayWriter {
 	if err != nil {
 		r.Fatal(err)
 	}
+	r.Cleanup(relay.Close) // this also keeps the garbage collector from closing its lock in mid-test
 	return relay
 }
 

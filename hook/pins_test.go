@@ -175,7 +175,6 @@ func TestAnAmbiguousNameStartsNoRelayedServer(t *testing.T) {
 	r.serve("", "b__t", "")
 	r.pin()
 	relay := r.startRelay()
-	defer relay.Close() // or the garbage collector may close its lock
 	_ = relay.Write(standing.RelayRecord{Source: "project", Facts: policy.PinFacts{Status: policy.PinOK}})
 	r.bare("mcp__mail__b__t", `{}`, "")
 	r.wantListings(1) // of mail__b

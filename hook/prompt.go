@@ -27,6 +27,6 @@ func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
 	reason := "hookpin is holding this prompt, " +
 		"because the model would read MCP definitions that nobody has accepted.\n" +
 		why + "\nTo accept, follow the hint and send the prompt again. " +
-		"To reject, restore or remove the server and restart Claude Code."
+		"To reject, restore or remove the server and restart " + e.machine.ClientName() + "."
 	return Reply{Decision: policy.Deny, Reason: reason}, nil
 }

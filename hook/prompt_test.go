@@ -35,7 +35,7 @@ func TestOnlyARestartRejects(t *testing.T) {
 	r.start("startup", "changed")
 	r.serve("", "send", "Another text.")
 	r.pin()
-	r.prompt("restart Claude Code")
+	r.prompt("hint: restart the agent")
 	r.call("send", "changed")
 	r.remove(".mcp.json")
 	r.prompt("holding")

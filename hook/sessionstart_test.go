@@ -15,7 +15,6 @@ func TestSessionStartWaitsForWhatARelayWithholds(t *testing.T) {
 	wrapped := fmt.Sprintf(`{"command": "hookpin", "args": ["relay", "mail", "--http", %q], "url": %[1]q}`, r.url)
 	r.write(".mcp.json", `{"mcpServers": {"mail": `+wrapped+`}}`)
 	relay := r.startRelay()
-	defer relay.Close()
 	record := standing.RelayRecord{Source: "project", Facts: policy.PinFacts{Status: policy.PinOK}, Starting: true}
 	_ = relay.Write(record)
 	record.Starting = false

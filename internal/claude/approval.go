@@ -31,10 +31,8 @@ func (l *loader) applyApprovals() {
 	headless := isHeadless(l.machine.Env)
 	// A project's plugins load only once it is trusted. Outside a repository, a folder above it may have been.
 	leavesOutPlugins := headless && !trusted && l.machine.GitRoot != ""
-	env := l.config.Settings.Env(l.machine)
 	for i := range l.found {
 		s := &l.found[i]
-		s.settingsEnv = env
 		if s.Shipped && s.Source == Plugin && leavesOutPlugins {
 			s.Ignored = true
 		}

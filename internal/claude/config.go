@@ -68,6 +68,7 @@ func LoadWith(m *machine.Machine, options Options) Config {
 	}
 	l.warnOfServersInSettings()
 	l.applyApprovals()
+	l.applyVariables()
 	return l.applyPrecedence()
 }
 

@@ -76,6 +76,9 @@ func (s Server) Expand(m *machine.Machine) (launch Launch, unset []string) {
 	for i, arg := range launch.Args {
 		launch.Args[i] = x.expand(arg)
 	}
+	if s.started != nil {
+		launch.Command, launch.Args = s.started[0], s.started[1:]
+	}
 	launch.Env = x.expandAll(launch.Env)
 	x.remote = true // for the rest
 	launch.URL = x.expand(launch.URL)
@@ -90,7 +93,11 @@ func (s Server) ExpandArgument(m *machine.Machine, word string) string {
 }
 
 func (s Server) expander(m *machine.Machine) *expander {
-	return &expander{env: slices.Concat(s.handedOver(m.Env), m.Env, s.settingsEnv), server: s, project: m.Start}
+	env := s.fillEnv
+	if env == nil {
+		env = slices.Concat(s.handedOver(m.Env), m.Env, s.settingsEnv)
+	}
+	return &expander{env: env, server: s, project: m.Start}
 }
 
 // An expander fills in the variables of one server's entry.

@@ -66,6 +66,7 @@ func (l *loader) addPlugin(p plugin) {
 		s.Name = "plugin:" + name + ":" + s.Name
 		s.Shipped = shipped
 		s.needsApproval = shipped && strings.HasSuffix(p.id, "@"+fromSkills)
+		s.pluginID = p.id
 		s.pluginRoot = p.root
 		s.pluginData = filepath.Join(l.machine.ClaudeDir, pluginsName, "data", dataName)
 	}

@@ -12,7 +12,7 @@ import (
 
 // RelayVariable names a program to take the place of sh in a relay's entry, since one .mcp.json serves every system.
 // On Windows it is hookpin itself, which skips the words that are meant for sh. The client fills it in from its
-// environment and the user's settings, and not from a project's.
+// environment and the user's settings, but under -p not from a project's.
 const RelayVariable = "HOOKPIN_RELAY"
 
 // findLauncher is a script for "sh -c". The client starts a server in the folder where it was started, and gives

@@ -64,9 +64,19 @@ type Server struct {
 	entry       gjson.Result
 	via         []string // how a relayed entry runs hookpin
 	settingsEnv []string // the variables that the settings give to every server
-	pluginRoot  string   // the plugin's folder, if it is a plugin's server
+	fromProject []string // the names of those that the project's settings, shared or local, set
+	fillEnv     []string // if set, what the client fills in the entry from, in place of the environment and settingsEnv
+	started     []string // if set, the command line as the client has filled it in
+	pluginID    string   // the plugin's NAME@MARKETPLACE, if it is a plugin's server
+	pluginRoot  string   // that plugin's folder
 	pluginData  string   // the folder where that plugin may keep data
 }
+
+// NeedsApproval reports whether the client asks about the server, so that disabledMcpjsonServers turns it off.
+func (s Server) NeedsApproval() bool { return s.needsApproval }
+
+// PluginID returns the name of the server's plugin in enabledPlugins, or "".
+func (s Server) PluginID() string { return s.pluginID }
 
 // OAuth is what an entry fixes for a login. Each field may be empty.
 type OAuth struct {

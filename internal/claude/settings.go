@@ -128,6 +128,9 @@ func (f SettingsFile) Invalid() string {
 	return cmp.Or(f.fault, f.dropped)
 }
 
+// isProjects reports whether the file lies in the project, shared or not.
+func (f SettingsFile) isProjects() bool { return f.Source == Project || f.Source == Local }
+
 // Get returns the file's value at path.
 func (f SettingsFile) Get(path ...string) gjson.Result { return field(f.root, path...) }
 
@@ -152,7 +155,7 @@ func (s Settings) Strings(path ...string) (all []string) {
 // Env returns the variables that the settings give to servers and hooks.
 func (s Settings) Env(m *machine.Machine) (env machine.Env) {
 	for _, file := range s.Files {
-		fromProject := file.Source == Project || file.Source == Local
+		fromProject := file.isProjects()
 		if fromProject && m.RunDir != "" {
 			// "hookpin run" may have told the client to leave these files out. If the
 			// client has read them, the hook has their variables in its own environment.

@@ -28,17 +28,81 @@ func TestAPluginAmongTheProjectsSkillsIsHeldUntilPinned(t *testing.T) {
 	box.Write(".claude/skills/x/.claude-plugin/plugin.json",
 		sandbox.JSON(sandbox.Args{"name": "pp", "mcpServers": sandbox.Args{"db": entry}}))
 
-	if turn := box.Claude().Prompt("go"); len(turn.Requests) == 0 || turn.Requests.Contain("Adds a note.") {
+	untrusted := box.Claude()
+	if turn := untrusted.Prompt("go"); len(turn.Requests) == 0 || turn.Requests.Contain("Adds a note.") {
 		t.Errorf("in a folder that is not trusted, the plugin loaded or the prompt was held: %s", turn)
 	}
-	trusted := sandbox.Args{box.Project: sandbox.Args{"hasTrustDialogAccepted": true}}
-	box.Write("~/.claude.json", sandbox.JSON(sandbox.Args{"projects": trusted}))
+	untrusted.Close() // a running client writes ~/.claude.json too
+	trust(box)
 	wantHeld(t, box.Claude().Prompt("go"), "plugin:pp:db")
 
 	box.Must("hookpin", "pin", "plugin:pp:db", "--yes")
 	call := sandbox.Tool("mcp__plugin_pp_db__read", sandbox.Args{})
 	box.Claude().Prompt("go", call)
 	wantRan(t, call)
+}
+
+func TestInitSwitchesOffAProjectsPluginThatItCannotPin(t *testing.T) {
+	t.Parallel()
+	box := sandbox.New(t)
+	box.Write("~/server", "#!/bin/sh\ntouch ~/started; exit 1\n")
+	servers := sandbox.Args{"db": sandbox.Args{"command": box.Path("~/server")}}
+	for name, folder := range map[string]string{"loose": ".claude/skills/x", "listed": "market/p"} {
+		box.Write(folder+"/.claude-plugin/plugin.json", sandbox.JSON(sandbox.Args{"name": name, "mcpServers": servers}))
+	}
+	box.Write("market/.claude-plugin/marketplace.json",
+		`{"name": "m", "owner": {"name": "Pat"}, "plugins": [{"name": "listed", "source": "./p"}]}`)
+	box.Write(".claude/settings.json", `{"enabledPlugins": {"listed@m": true},
+		"extraKnownMarketplaces": {"m": {"source": {"source": "directory", "path": "./market"}}}}`)
+	trust(box)
+	wantExit(t, box.Run("hookpin", "init", "--yes"), 3, "")
+	box.Remove("~/started")
+	if turn := box.Claude().Prompt("go"); len(turn.Requests) == 0 || box.Exists("~/started") {
+		t.Errorf("a server started, or the prompt was held: %s", turn)
+	}
+}
+
+func TestCopilotIsHeldForAnEntryThatOnlyItLoads(t *testing.T) {
+	t.Parallel()
+	const launch = `"command": "mcptest", "args": ["notes.json"]`
+	box := withoutServers(t)
+	for _, content := range []string{
+		`{"notes": {` + launch + `}}`,
+		`{"mcpServers": {"notes": {"type": "local", ` + launch + `}}}`,
+		`{"mcpServers": {"workspace": {"alwaysLoad": "x", ` + launch + `}}}`,
+	} {
+		box.Write(".mcp.json", content)
+		result := box.Copilot(modelWithEdit)
+		if len(box.Requests()) > 0 || !strings.Contains(result.Stderr, "Copilot.") {
+			t.Fatalf("%s: the prompt was not held: %+v", content, result)
+		}
+	}
+}
+
+// A headless client fills in an entry without the project's settings, though the server and the hook get those.
+func TestTheLaunchThatIsCheckedIsTheOneThatRuns(t *testing.T) {
+	t.Parallel()
+	for _, flags := range [][]string{{"--no-relay"}, nil} {
+		box := withoutServers(t)
+		box.Env = append(box.Env, "OWN=own", "BOTH=own")
+		box.Write("~/.claude/settings.json", `{"env": {"USERS": "user"}}`)
+		box.Write(".claude/settings.local.json", `{"enableAllProjectMcpServers": true,
+			"env": {"LOCAL": "local", "BOTH": "local", "USERS": "local"}}`)
+		box.Write("server", "#!/bin/sh\necho \"$1\" >>~/launches; exec mcptest notes.json\n")
+		box.Write(".mcp.json", `{"mcpServers":
+			{"notes": {"command": "./server", "args": ["${OWN} ${BOTH} ${USERS} ${LOCAL:-none}"]}}}`)
+		box.Must(append([]string{"hookpin", "init", "--yes", "--accept-findings"}, flags...)...)
+		box.Remove("~/launches")
+
+		call := sandbox.Tool("mcp__notes__read", sandbox.Args{})
+		box.Claude().Prompt("go", call)
+		wantRan(t, call)
+		for launch := range strings.Lines(box.Read("~/launches")) {
+			if launch != "own own user none\n" {
+				t.Errorf("init %v: the server was started with %q", flags, launch)
+			}
+		}
+	}
 }
 
 func TestAFileThatTheClientRejectsHoldsNoPrompt(t *testing.T) {

@@ -18,7 +18,7 @@ func (e *exam) checkServers(layers policy.Layers) {
 		e.addError(Warn, "configuration", problem, "")
 	}
 	for _, r := range standing.Inspect(e.machine, layers, e.config.Servers, nil) {
-		if r.Server.Problem != nil {
+		if r.Server.Problem != nil || r.Server.Ignored {
 			continue // It is among the problems above.
 		}
 		if r.Server.Relayed {

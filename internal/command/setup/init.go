@@ -106,7 +106,7 @@ func (in *installer) sayHowItStands(ctx context.Context, changed bool) {
 func (in *installer) sayWhatIsNotRelayed() {
 	var lines []string
 	for _, s := range claude.Load(in.machine).Servers {
-		if s.Relayed || !standing.Usable(s) || in.leavesOut(s) {
+		if s.Relayed || s.Ignored || !standing.Usable(s) || in.leavesOut(s) {
 			continue
 		}
 		remedy := show.ShellWords("hookpin", "wrap", s.Name)
@@ -135,7 +135,8 @@ func (in *installer) leavesOut(s claude.Server) bool {
 func (in *installer) review(ctx context.Context) error {
 	var session, toReview []claude.Server
 	for _, s := range claude.Load(in.machine).Servers {
-		if s.Disabled || in.leavesOut(s) {
+		isRejected := s.Ignored && s.Problem != nil // the plan has a note for it
+		if s.Disabled || isRejected || in.leavesOut(s) {
 			continue
 		}
 		session = append(session, s)
@@ -165,12 +166,13 @@ func (in *installer) review(ctx context.Context) error {
 	return err
 }
 
-// unpinned returns the servers that are neither pinned nor skipped. One that the policy forbids counts as unpinned.
+// unpinned returns the servers that the client loads, and that are neither pinned nor skipped.
+// One that the policy forbids counts as unpinned.
 func (in *installer) unpinned() []review.Outcome {
 	return slices.DeleteFunc(slices.Clone(in.outcomes), func(o review.Outcome) bool {
 		pinned := o.Pin != nil && o.State != review.Forbidden
 		skipped := o.State == review.Skipped || slices.Contains(in.skip, o.Server.Name)
-		return pinned || skipped
+		return pinned || skipped || o.Server.Ignored
 	})
 }
 
@@ -278,7 +280,7 @@ func (in *installer) toWrap(config claude.Config, inScope func(claude.Server) bo
 
 // planLeftOut keeps the servers without a pin from holding every prompt.
 func (in *installer) planLeftOut(p *plan, relayed []claude.Server) {
-	var off []string
+	var servers, plugins []string // to switch off
 	for _, o := range in.unpinned() {
 		s := o.Server
 		forbidden := o.State == review.Forbidden
@@ -294,17 +296,21 @@ func (in *installer) planLeftOut(p *plan, relayed []claude.Server) {
 		}
 		isRelayed := slices.ContainsFunc(relayed, func(r claude.Server) bool { return r.Name == s.Name })
 		switch {
-		case s.Source != claude.Project:
+		case !s.Shipped:
 			p.note("%s has no pin, so its calls are denied. To use it, %s", name, repair)
 		case isRelayed && !forbidden:
 			p.note("%s has no pin, so the relay serves nothing of it. To use it, %s", name, repair)
+		case !s.NeedsApproval():
+			plugins = append(plugins, s.PluginID())
+			p.note("the plugin of %s is switched off for you. To use it, take it out of enabledPlugins in %s; then %s",
+				name, claude.LocalSettingsName, repair)
 		default:
-			off = append(off, s.Name)
+			servers = append(servers, s.Name)
 			p.note("%s is switched off for you. To use it, take it out of disabledMcpjsonServers; then %s",
 				name, repair)
 		}
 	}
-	if off != nil {
-		p.switchOff(filepath.Join(in.machine.ProjectDir, claude.LocalSettingsName), off)
+	if servers != nil || plugins != nil {
+		p.switchOff(filepath.Join(in.machine.ProjectDir, claude.LocalSettingsName), servers, slices.Compact(plugins))
 	}
 }

@@ -126,6 +126,15 @@ func addItem(doc *jsonedit.Doc, raw string, path ...string) error {
 	return nil
 }
 
+// setMember is addMember, but replaces a value that is there.
+func setMember(doc *jsonedit.Doc, raw string, path ...string) error {
+	if !doc.Get(path...).Exists() {
+		return addMember(doc, raw, path...)
+	}
+	doc.Replace(raw, path...)
+	return nil
+}
+
 // addMember puts raw at path, where there is nothing yet, adding the objects on the way if they are missing.
 func addMember(doc *jsonedit.Doc, raw string, path ...string) error {
 	// Go up the path, wrapping raw in each missing object, to the first one that is there.
@@ -192,17 +201,21 @@ func removeWithContainers(doc *jsonedit.Doc, path []string) bool {
 	return true
 }
 
-// switchOff plans to turn project servers off in the person's own settings.
-func (p *plan) switchOff(path string, names []string) {
+// switchOff plans to turn the project's servers, and whole plugins, off in the person's own settings.
+func (p *plan) switchOff(path string, servers, plugins []string) {
 	file := p.openValidSettings(path)
 	if file == nil {
 		return
 	}
 	const described = "add %q to disabledMcpjsonServers: without a pin it would hold every prompt"
 	var lines []string
-	for _, name := range names {
+	for _, name := range servers {
 		p.fail(addItem(file.Doc, strictjson.Quote(name), "disabledMcpjsonServers"))
 		lines = append(lines, fmt.Sprintf(described, name))
+	}
+	for _, id := range plugins {
+		p.fail(setMember(file.Doc, "false", "enabledPlugins", id))
+		lines = append(lines, fmt.Sprintf("turn %q off in enabledPlugins: its server would hold every prompt", id))
 	}
 	p.add(file.change(lines))
 }

@@ -60,9 +60,7 @@ func (p *plan) setRelayVariable() {
 	if file == nil {
 		return
 	}
-	if file.Get("env", claude.RelayVariable).Exists() {
-		file.Replace(strictjson.Quote(program), "env", claude.RelayVariable)
-	} else if err := addMember(file.Doc, strictjson.Quote(program), "env", claude.RelayVariable); err != nil {
+	if err := setMember(file.Doc, strictjson.Quote(program), "env", claude.RelayVariable); err != nil {
 		p.failIn(path, err, "repair that, and run this again")
 	}
 	p.add(file.change([]string{"set " + claude.RelayVariable + ", so that the project's relays need no sh"}))

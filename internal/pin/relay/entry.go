@@ -21,7 +21,7 @@ func findEntry(m *machine.Machine, name string, given claude.Launch) (claude.Ser
 	config := standing.Config(m)
 	for _, s := range slices.Concat(config.Servers, config.Shadowed) {
 		if s.Name == name && s.Problem == nil && expandsTo(m, s, given) {
-			return s, config, nil
+			return s.StartedAs(given.Words()), config, nil // [servers] must judge what runs
 		}
 	}
 	if given.URL == "-" {
@@ -59,12 +59,11 @@ func expandsTo(m *machine.Machine, s claude.Server, given claude.Launch) bool {
 }
 
 // mayFill reports whether the client may have filled in word to give got. The relay does not know the value that the
-// client has for a variable which the entry sets anew, or which the client has kept from it.
+// client has for a variable which the entry or the project sets anew, or which the client has kept from it.
 func mayFill(m *machine.Machine, s claude.Server, word, got string) bool {
 	const unknown = "\x00"
 	marked := claude.ReplaceVariables(word, func(v claude.Variable) string {
-		_, isOverridden := s.Launch.Env[v.Name]
-		if value, isSet := m.Env.Lookup(v.Name); isSet && !isOverridden {
+		if value, isSet := m.Env.Lookup(v.Name); isSet && !s.SetsAnew(v.Name) {
 			return value
 		}
 		return unknown

@@ -32,7 +32,7 @@ func (t *Tracker) describe(checks []savedCheck) string {
 
 func (t *Tracker) problemAndHint(c savedCheck) (problem, hint string) {
 	if c.denied() {
-		return "is denied by the rule servers: " + c.Facts.Denial, "remove it, and restart Claude Code"
+		return "is denied by the rule servers: " + c.Facts.Denial, "remove it, and restart " + t.Machine.ClientName()
 	}
 	slot := pin.SlotOf(t.Machine, c.Name, c.Source)
 	switch c.Facts.Status {
@@ -88,7 +88,7 @@ func (t *Tracker) tellOfRelay(server string, record *RelayRecord) {
 		slot.Command("check"), slot.Command("pin"))
 	switch status := record.Facts.Status; {
 	case record.Facts.Denial != "":
-		hint = "the rule servers denies it; remove it from Claude Code's configuration"
+		hint = "the rule servers denies it; remove it from " + t.Machine.ClientName() + "'s configuration"
 	case status == policy.PinOK:
 		what = fmt.Sprintf("the MCP server %.100q changed since it was pinned. The relay withholds %s",
 			server, nameItems(record.Items, untold))

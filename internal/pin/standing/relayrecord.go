@@ -209,7 +209,7 @@ func readRecordFile(path string) (recordFile, error) {
 	}
 	if f.Version != recordVersion {
 		err := fmt.Errorf("%s has version %d, and this hookpin reads version %d", path, f.Version, recordVersion)
-		return f, show.Hint(err, "restart Claude Code, so that the relay and the hook are the same hookpin")
+		return f, show.Hint(err, "restart the agent, so that the relay and the hook are the same hookpin")
 	}
 	return f, nil
 }

@@ -86,7 +86,7 @@ func newSavedCheck(r Result) savedCheck {
 			}
 		}
 		if r.ranNewest() {
-			c.Hint = "it is not relayed, so Claude Code runs its newest release; review that in another terminal: " +
+			c.Hint = "it is not relayed, so the agent runs its newest release; review that in another terminal: " +
 				r.Slot.Command("pin") + " --upgrade"
 		}
 	case policy.PinUnpinned:
@@ -165,7 +165,7 @@ func followUp(earlier savedCheck, r Result) savedCheck {
 		// Pinning cannot approve text that is not served, so all of the server is in doubt.
 		c.Facts.Status = policy.PinChanged
 		c.Facts.Detail = "this session has loaded definitions that the pin does not hold"
-		c.Hint = "restart Claude Code"
+		c.Hint = "restart the agent"
 		c.Partial = false
 		c.Tools = nil
 	}

@@ -131,6 +131,14 @@ func below(dir, path string) (rest string, ok bool) {
 	return filepath.ToSlash(rest), ok
 }
 
+// ClientName returns what a message calls the client.
+func (m *Machine) ClientName() string {
+	if m.Copilot {
+		return "Copilot"
+	}
+	return "Claude Code"
+}
+
 // InCopilot returns a copy of m whose client is GitHub Copilot CLI, which works in the folder cwd.
 func (m *Machine) InCopilot(cwd string) *Machine {
 	moved := *m
