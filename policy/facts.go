@@ -24,7 +24,7 @@ type Facts struct {
 	// SecretFiles, if set, returns more files that hold live secrets, such as the .env files of subfolders.
 	// Those of the project root and the working folder count without it. It is called only when text is searched.
 	SecretFiles func() []string
-	// Tool, if set, describes the call's MCP tool. It is called only if the call has a path or a command.
+	// Tool, if set, describes the call's MCP tool. It is called only if the call has a path, a command or a repository.
 	Tool func() ToolFacts
 }
 

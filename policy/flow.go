@@ -3,17 +3,21 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/glob"
 	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/parse/weburl"
 )
 
 type flowRule struct {
 	private, untrusted, outbound list[glob.Pattern]
-	privatePaths                 pathRule // denies what is private
+	privatePaths                 []pathRule
 	steps                        []flowStep
 }
 
@@ -33,12 +37,11 @@ func compileFlow(r *Rule) (checker, error) {
 	if err := cmp.Or(privateErr, untrustedErr, outboundErr, pathsErr); err != nil {
 		return nil, err
 	}
-	denying := &lists[pathPattern]{tables: []tableLists[pathPattern]{{denyList: paths}}, unlisted: Allow}
 	f := flowRule{
 		private:      private,
 		untrusted:    untrusted,
 		outbound:     outbound,
-		privatePaths: pathRule{lists: denying, access: shell.Read},
+		privatePaths: privatePathRules(paths),
 	}
 	if len(private.entries)+len(paths.entries) > 0 {
 		f.steps = append(f.steps, privateStep)
@@ -55,55 +58,139 @@ func compileFlow(r *Rule) (checker, error) {
 	return f, nil
 }
 
+// privatePathRules returns a rule for each entry, which denies what the entry makes private.
+// An exception that would leave nothing of an entry is not meant for it, so "./customers" counts beside "~" and "!.".
+func privatePathRules(paths list[pathPattern]) (rules []pathRule) {
+	for _, e := range paths.entries {
+		cancelsIt := func(exception entry[pathPattern]) bool { return exception.pattern.covers(&e.pattern) }
+		own := list[pathPattern]{[]entry[pathPattern]{e}, slices.DeleteFunc(slices.Clone(paths.exceptions), cancelsIt)}
+		denying := &lists[pathPattern]{tables: []tableLists[pathPattern]{{denyList: own}}, unlisted: Allow}
+		rules = append(rules, pathRule{lists: denying, access: shell.Read})
+	}
+	return rules
+}
+
 func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	tool := q.call.Tool
 	privateFile := f.privateFileRead(q)
-	if f.isOutbound(q) {
+	if hasTool(f.outbound, tool) && leavesMachine(q) {
 		all.outbound = true
 		all.add(f.judgeOutbound(r, q, privateFile).about("a call of", tool))
 	}
-	// Only the first call of each kind is marked, so that the history does not grow with the session.
-	markFirst := func(step flowStep, description string) {
+	mark := func(step flowStep, detail string) {
 		key := r.historyKey(step.name)
-		if _, seen, _ := q.recent(key, 1); !seen {
-			all.marks = append(all.marks, q.mark(key, description))
+		if isNews(q, key, detail) {
+			all.marks = append(all.marks, q.mark(key, strings.TrimSpace(tool+" "+detail)))
 		}
 	}
 	switch {
 	case privateFile != "":
-		markFirst(privateStep, tool+" of "+q.mask(privateFile))
+		mark(privateStep, "of "+q.mask(privateFile))
 	case hasTool(f.private, tool):
-		markFirst(privateStep, tool)
+		mark(privateStep, inRepository(q))
 	}
-	if hasTool(f.untrusted, tool) {
-		markFirst(untrustedStep, tool)
+	if hasTool(f.untrusted, tool) && !opensLocalPage(q) {
+		mark(untrustedStep, "")
 	}
 	return all
 }
 
-// isOutbound reports whether a call could send data. A shell call could only if it goes on the network.
-func (f flowRule) isOutbound(q *inquiry) bool {
-	if !hasTool(f.outbound, q.call.Tool) {
+// isNews reports whether marking a call could change an answer. So the history does not grow with the session:
+// the first mark settles a step, unless it is of a repository, and then the first from anywhere else does.
+func isNews(q *inquiry, key, detail string) bool {
+	latest, seen, _ := q.recent(key, 1)
+	_, hasTwo, _ := q.recent(key, 2)
+	if !seen || hasTwo {
+		return !seen
+	}
+	return repositoryOf(latest) != "" && repositoryOf(latest) != detail
+}
+
+// leavesMachine reports whether an outbound tool's call could send data to another machine.
+func leavesMachine(q *inquiry) bool {
+	if !q.footprint.IsShell() {
+		return !opensLocalPage(q)
+	}
+	hasUnseenTarget := func(c shell.Command) bool { return c.Network && len(c.Targets) == 0 }
+	return slices.ContainsFunc(q.footprint.Script().Commands, hasUnseenTarget) ||
+		slices.ContainsFunc(q.footprint.Links(), isRemoteLink)
+}
+
+// opensLocalPage reports whether a call is given nothing but a URL on this machine, as when a browser opens the app.
+func opensLocalPage(q *inquiry) bool {
+	if !q.input.Get("url").Exists() || len(q.input.Map()) != 1 {
 		return false
 	}
-	return !q.footprint.IsShell() || q.footprint.RunsNetworkCommand() || len(q.footprint.Links()) > 0
+	links := q.footprint.Links()
+	return len(links) > 0 && !slices.ContainsFunc(links, isRemoteLink)
+}
+
+func isRemoteLink(link footprint.Link) bool {
+	return link.Unknown || link.Err != nil || !weburl.Loopback(link.URL.Host)
+}
+
+const repositoryPrefix = "in "
+
+// inRepository names the one repository that an MCP call is about, as in "in acme/shop on github", or returns "".
+// The pinned schema must require both arguments, since a server ignores those that it does not know.
+func inRepository(q *inquiry) string {
+	owner, repo := q.input.Get("owner").Str, q.input.Get("repo").Str
+	if owner == "" || repo == "" || !q.call.IsMCP() {
+		return ""
+	}
+	required := q.facts.toolFacts().Required
+	isAboutIt := slices.Contains(required, "owner") && slices.Contains(required, "repo")
+	_, err := strictjson.Fields(q.input) // of a key that is given twice, the server may take either
+	// A server that pastes the path into a URL could be led to another repository.
+	path := q.input.Get("path").Str
+	mayLeaveIt := strings.Contains(path, "..") || strings.ContainsAny(path, "%\t\r\n")
+	if !isAboutIt || err != nil || mayLeaveIt {
+		return ""
+	}
+	server := q.call.Tool[len("mcp"):strings.LastIndex(q.call.Tool, "__")]
+	return repositoryPrefix + q.mask(strings.ToLower(owner+"/"+repo)) + " on " + strings.TrimPrefix(server, "__")
+}
+
+// repositoryOf returns what inRepository said of a marked call.
+func repositoryOf(mark Mark) string {
+	if _, detail, _ := strings.Cut(mark.Call, " "); strings.HasPrefix(detail, repositoryPrefix) {
+		return detail
+	}
+	return ""
+}
+
+// earlierStep returns a call that took the step. What was read in a repository may go back to it, as in a review.
+func earlierStep(q *inquiry, key string) (mark Mark, seen bool, err error) {
+	for n := 1; ; n++ {
+		mark, seen, err = q.recent(key, n)
+		goesBack := repositoryOf(mark) != "" && repositoryOf(mark) == inRepository(q)
+		if !seen || err != nil || !goesBack {
+			return mark, seen, err
+		}
+	}
 }
 
 // privateFileRead returns a private file that the call reads, if there is one.
 func (f flowRule) privateFileRead(q *inquiry) string {
-	if !f.privatePaths.hasEntries(denyList) {
-		return ""
+	for _, rule := range f.privatePaths {
+		if file := deniedRead(rule, q); file != "" {
+			return file
+		}
 	}
+	return ""
+}
+
+func deniedRead(rule pathRule, q *inquiry) string {
 	for _, file := range q.footprint.Files() {
 		if !file.Located() || !file.Does(shell.Read) {
 			continue
 		}
 		read := []fspath.Location{file.At}
-		for _, inner := range f.privatePaths.reached(q, file) {
+		for _, inner := range rule.reached(q, file) {
 			read = append(read, inner.At)
 		}
 		for _, at := range read {
-			if v, form := f.privatePaths.answer(q.space, at); v.Effect == Deny {
+			if v, form := rule.answer(q.space, at); v.Effect == Deny {
 				return q.space.Short(form)
 			}
 		}
@@ -116,7 +203,7 @@ func (f flowRule) judgeOutbound(r activeRule, q *inquiry, privateFile string) Ve
 	v := Verdict{Effect: cmp.Or(r.Effect, Ask), Key: "outbound"}
 	var causes []string
 	for _, step := range f.steps {
-		mark, seen, err := q.recent(r.historyKey(step.name), 1)
+		mark, seen, err := earlierStep(q, r.historyKey(step.name))
 		switch {
 		case err != nil:
 			v.Problem = "could send data out, and the session's earlier calls are not known: " + err.Error()

@@ -64,7 +64,8 @@ func (p *plan) listTools(layers policy.Layers, outcomes []review.Outcome) {
 			// A glob must not reach the tools that the policy has an answer for.
 			mayUseGlob := len(unlisted) == len(tools)
 			allowed = append(allowed, allowEntries(unlisted, mayUseGlob)...)
-			asked = append(asked, askEntries(unlisted)...)
+			// This policy may deny what it does not list, so a tool that runs code cannot be left out as in a draft.
+			asked = append(asked, namesOf(unlisted, func(t tool) bool { return t.destroys || t.runsCode })...)
 		}
 		if allowed != nil || asked != nil {
 			p.addToolEntries(target, allowed, asked)

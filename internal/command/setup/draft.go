@@ -46,13 +46,21 @@ func (d draft) toolsTable() string {
 		return "\n[tools]\nallow_file = " + strictjson.Quote(approvedList) + "\n" + optionalList("ask", asked)
 	}
 	for _, tools := range d.servers {
-		allowed = append(allowed, allowEntries(tools, true)...)
+		entries := allowEntries(tools, true)
+		for _, name := range namesOf(tools, func(t tool) bool { return t.runsCode && !t.destroys }) {
+			entries = append(slices.DeleteFunc(entries, func(entry string) bool { return entry == name }), "!"+name)
+		}
+		allowed = append(allowed, entries...)
 		asked = append(asked, askEntries(tools)...)
 	}
 	table := `
 [tools]
 # No objection; Claude Code's own prompts still apply. A glob admits only tools that are pinned.
-` + tomlList("allow", allowed)
+`
+	if slices.ContainsFunc(allowed, func(entry string) bool { return entry[0] == '!' }) {
+		table += `# Those with "!" run code, so they are left unlisted.` + "\n"
+	}
+	table += tomlList("allow", allowed)
 	if asked != nil {
 		why := "These look hard to undo"
 		if len(d.skip) > 0 {
@@ -139,17 +147,32 @@ effect = "ask"
 `
 }
 
+// privatePaths are documents and data. Not all that lies outside the project is among them: people read
+// neighbouring repositories every day, and would then be asked at every push.
+const privatePaths = `private_paths = [
+  "~/{Desktop,Documents,Downloads,Dropbox,OneDrive*,Mail,Maildir,[Nn]otes,[!.]*.{md,txt,json}}",
+  "~/Library/{CloudStorage,Mail,Messages,Mobile Documents}", "/var/{backups,lib,log,mail}",
+  "*.{csv,db,dump,sqlite,sqlite3,xlsx}", "**/*.{csv,db,docx,dump,pdf,sqlite,sqlite3,xlsx}",
+  "!.", "!{claude}", "!{scratch}", "!~/Documents/GitHub", "!**/*.{png,jpg}",
+  "!**/{fixtures,testdata,node_modules}",
+]
+`
+
+// flowRule is drafted only where a server brings in an outsider's text. WebFetch alone would put it in all.
 func (d draft) flowRule() string {
-	private := d.patterns(func(t tool) bool { return t.Private })
 	untrusted := d.patterns(func(t tool) bool { return t.Untrusted })
-	outbound := d.patterns(func(t tool) bool { return t.Outbound && !t.browses })
-	if private == nil || untrusted == nil || outbound == nil {
+	if untrusted == nil {
 		return ""
 	}
+	private := d.patterns(func(t tool) bool { return t.Private })
+	outbound := d.patterns(func(t tool) bool { return t.Outbound })
 	return `
 # Asks before sending, once a session has read both private data and an outsider's text.
+# Code does not count as private. Add the folders that do, such as "./customers", to private_paths.
 [flow.leak]
-` + tomlList("private", private) + tomlList("untrusted", untrusted) + tomlList("outbound", outbound)
+` + optionalList("private", private) + privatePaths +
+		tomlList("untrusted", append(untrusted, "WebFetch")) +
+		tomlList("outbound", append(outbound, "Bash", "Monitor", "WebFetch"))
 }
 
 // patterns returns names and globs that cover the matching tools of every server.

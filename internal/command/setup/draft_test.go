@@ -3,6 +3,7 @@ package setup
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"hookpin/internal/claude"
@@ -58,9 +59,9 @@ func TestDraft(t *testing.T) {
 		"ask":             "mcp__graph__drop_table",
 		"recipient.known": "mcp__my_mail__sendEmail",
 		"size.mail":       "mcp__my_mail__sendEmail",
-		"flow.leak":       "mcp__my_mail__sendEmail",
+		"flow.leak":       "mcp__my_mail__sendEmail Bash Monitor WebFetch",
 	} {
-		if !slices.Equal(got[id], []string{want}) {
+		if !slices.Equal(got[id], strings.Fields(want)) {
 			t.Errorf("%s: got %q, want %q", id, got[id], want)
 		}
 	}

@@ -22,8 +22,8 @@ type tool struct {
 	server string
 
 	destroys bool // what it does is hard to undo, or may be anything
+	runsCode bool // or commands, of the model's choosing
 	mails    bool
-	browses  bool // it drives a browser, where a question at every page would be noise
 }
 
 // Words in a tool's name that tell what it does.
@@ -31,6 +31,10 @@ var (
 	readingVerbs  = []string{"get", "list", "read", "search", "find", "query", "fetch", "describe", "show", "view"}
 	browsingWords = []string{"browser", "navigate"}
 	sendingWords  = []string{"send", "forward", "reply", "invite", "share", "event", "events", "filter"}
+	typingWords   = []string{"type", "fill", "upload", "drop", "evaluate", "code", "tabs"}
+	changeWords   = []string{"pull", "merge", "issue"}
+	fileWords     = []string{"file", "files", "directory", "directories"}
+	storageWords  = []string{"drive", "gdrive", "onedrive", "dropbox", "box", "sharepoint", "s3", "cloud", "remote"}
 	mailWords     = []string{"email", "emails", "mail"}
 )
 
@@ -62,19 +66,25 @@ func toolsOf(o review.Outcome) (tools []tool) {
 
 func guessTool(server string, item pin.Item) tool {
 	t := tool{name: claude.ToolName(server, item.Name), server: server}
-	if item.JSON != "" { // a script pin has only the name
-		t.Role = scan.Roles(server, json.RawMessage(item.JSON))
-	}
 	definition := gjson.Parse(item.JSON)
+	takes := func(name string) bool { return definition.Get("inputSchema.properties." + name).Exists() }
 	words := spelling.Words(item.Name)
-	t.browses = hasAny(words, browsingWords)
 	startsWithReadingVerb := len(words) > 0 && slices.Contains(readingVerbs, words[0])
+	if item.JSON != "" { // a script pin has only the name
+		t.Role = roleInFlow(scan.Roles(server, json.RawMessage(item.JSON)), server, words, takes)
+		onlyQueries := startsWithReadingVerb && takes("sql")
+		t.runsCode = scan.AbilityOf(server, json.RawMessage(item.JSON)) == scan.RunsCode && !onlyQueries
+	}
 	if startsWithReadingVerb || definition.Get("annotations.readOnlyHint").Bool() {
 		return t
 	}
+	changesRepository := takes("owner") && takes("repo") && !hasAny(words, readingVerbs)
+	if changesRepository { // others may read whatever it writes there, such as a commit
+		t.Outbound = true
+	}
 	// What a browser's tools drop, reset or run stays in the page, unless their name warns otherwise.
-	looksFinal := scan.NamedLikeLoss(words) || scan.NamedLikeCode(words) // every rule judges a shell tool
-	t.destroys = looksFinal && !t.browses
+	looksFinal := scan.NamedLikeLoss(words) || scan.NamedLikeCode(words)
+	t.destroys = looksFinal && !hasAny(words, browsingWords)
 	if slices.Contains(words, "unsafe") {
 		t.destroys = true
 	}
@@ -84,6 +94,22 @@ func guessTool(server string, item pin.Item) tool {
 		}
 	}
 	return t
+}
+
+// roleInFlow narrows a guessed role to what a flow rule should watch without interrupting ordinary work.
+func roleInFlow(role scan.Role, server string, words []string, takes func(argument string) bool) scan.Role {
+	namesFiles := takes("path") || takes("paths") || slices.Contains(words, "directories")
+	isElsewhere := takes("repo") || hasAny(append(spelling.Words(server), words...), storageWords)
+	switch {
+	case hasAny(words, browsingWords):
+		// Only the call that opens a page says whose it is. Text leaves in an address or a form.
+		return scan.Role{Untrusted: takes("url"), Outbound: takes("url") || hasAny(words, typingWords)}
+	case hasAny(words, changeWords):
+		role.Private = false // the files of a pull request are its author's text
+	case namesFiles && hasAny(words, fileWords) && !isElsewhere:
+		role.Private = false // private_paths tells the project's files from the others
+	}
+	return role
 }
 
 // An argument is one property of a tool's input schema.
