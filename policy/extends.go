@@ -84,6 +84,14 @@ func (p *Policy) withBases(top table, in surroundings) *Policy {
 	return p
 }
 
+// Inherits reports whether an entry of the rule's tools or args stands in a file that the policy extends.
+func (r *Rule) Inherits(entry string) bool {
+	return slices.ContainsFunc(r.written(), func(t *Rule) bool {
+		isBase := t.file != nil && t.file.Key == KeyExtends
+		return isBase && slices.Contains(slices.Concat(t.Tools, t.Args), entry)
+	})
+}
+
 func namesOf(chain []Document) string {
 	var names []string
 	for _, f := range chain {

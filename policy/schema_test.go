@@ -73,7 +73,7 @@ func TestEveryPolicyInTheRepositoryParsesAndFitsTheSchema(t *testing.T) {
 		if !strings.Contains(source, "version = 1") {
 			source = "version = 1\n" + source
 		}
-		if _, err := policy.Parse("", source, emptyFile); err != nil {
+		if _, err := policy.Parse("", source, namedFile); err != nil {
 			t.Errorf("%v\n%s", err, source)
 		}
 		var values any
@@ -86,8 +86,11 @@ func TestEveryPolicyInTheRepositoryParsesAndFitsTheSchema(t *testing.T) {
 	}
 }
 
-// emptyFile stands for any file that a documented policy names.
-func emptyFile(name string) (string, error) {
+// namedFile stands for a file that a documented policy names. It is empty, unless it is one of the examples.
+func namedFile(name string) (string, error) {
+	if text, err := os.ReadFile("../examples/" + name); err == nil {
+		return string(text), nil
+	}
 	if strings.HasSuffix(name, ".toml") {
 		return "version = 1", nil
 	}

@@ -123,7 +123,9 @@ func (l *linter) checkToolPatterns(r *policy.Rule) {
 	for _, list := range toolLists(r) {
 		for _, entry := range list.entries {
 			pattern := strings.TrimPrefix(entry, "!")
-			if l.matchesNoTool(pattern) && !hasTypography(pattern, nameEntry) { // checkEntries reports that
+			isDead := l.matchesNoTool(pattern) && !hasTypography(pattern, nameEntry) // checkEntries reports that
+			// A shared file also serves projects with other servers.
+			if isDead && !r.Inherits(entry) {
 				message := fmt.Sprintf("%q in %s matches no pinned or built-in tool", entry, list.key)
 				l.warn(r.ID, r.Where(list.key, entry), message, spellingHint(pattern, l.toolNames))
 			}
@@ -174,7 +176,7 @@ func (l *linter) checkArguments(r *policy.Rule) {
 	}
 	for _, selector := range r.Args {
 		selects := slices.ContainsFunc(arguments, func(a argument) bool { return a.mayBeSelectedBy(selector) })
-		if !selects && !hasTypography(selector, nameEntry) {
+		if !selects && !hasTypography(selector, nameEntry) && !r.Inherits(selector) {
 			message := fmt.Sprintf("%q in args matches no argument in the pinned schemas of its tools", selector)
 			l.warn(r.ID, r.Where("args", selector), message, spellingHint(selector, names))
 		}

@@ -56,6 +56,9 @@ func (p *Project) Test() (Report, error) {
 // run runs a test that is written in source.
 func (p *Project) run(test policy.Test, source *policy.Policy) Result {
 	d := p.Decide(append(test.After, test.Call)...)
+	if strings.HasPrefix(test.Call.Tool, anyServer) {
+		d = withoutAdmission(d)
+	}
 	result := Result{Name: test.Name, Want: test.Want, Got: d.Effect, Problem: failure(test, d)}
 	result.Passed = result.Problem == ""
 	result.File = source.File
@@ -63,6 +66,22 @@ func (p *Project) run(test policy.Test, source *policy.Policy) Result {
 		result.Place = source.Where(test.Name, "")
 	}
 	return result
+}
+
+// anyServer starts the name of a tool on whichever server has it. A shared policy cannot know what a project calls
+// that server, or whether it has one.
+const anyServer = "mcp__*__"
+
+// withoutAdmission takes from a decision the verdicts on whether the server and its tool may be used at all.
+func withoutAdmission(d policy.Decision) policy.Decision {
+	d.Verdicts = slices.DeleteFunc(d.Verdicts, func(v policy.Verdict) bool {
+		return slices.Contains([]string{"tools", "pins", "servers"}, v.Rule)
+	})
+	d.Effect = policy.Allow
+	if len(d.Verdicts) > 0 {
+		d.Effect = d.Verdicts[0].Effect // the strictest
+	}
+	return d
 }
 
 // failure says why a decision fails a test, or returns "" if it does not.
