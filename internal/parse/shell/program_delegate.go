@@ -44,7 +44,7 @@ func (r *invocation) followWhatItRuns() {
 			r.runWrapped(r.wordsFrom(x))
 		case roleLine:
 			r.runsOthers = true
-			r.runInNewShell(joinValues(r.wordsFrom(x), " "))
+			r.runInNewShell(r.lineFrom(x))
 		case roleScript:
 			r.runsOthers = true
 			var params []value
@@ -303,4 +303,18 @@ func (r *invocation) runGitAlias(name, meaning string) {
 			r.runProgram(slices.Concat(program, literals(strings.Fields(meaning)), args[at+1:]))
 		})
 	})
+}
+
+// lineFrom returns the shell text that x and the words after it make.
+func (r *invocation) lineFrom(x arg) value {
+	words := r.wordsAfter(x)
+	if r.has(traitRequotes) {
+		words = editEach(words, func(word string) string {
+			if !strings.ContainsAny(word, " \t\n") {
+				return word
+			}
+			return `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
+		})
+	}
+	return joinValues(append([]value{x.value}, words...), " ")
 }

@@ -109,6 +109,7 @@ const (
 	traitDashless    // its first word may be options without a dash: tar czf
 	traitSlashed     // its options look like /x, in any letter case
 	traitKeyValues   // its options look like if=x
+	traitRequotes    // its line is a command line of Windows, where a word with blanks has double quotes
 
 	traitTree          // it goes through folders
 	traitDefaultsToDot // without a path, it takes the working folder
@@ -155,6 +156,7 @@ var traitNames = []struct {
 	{"dashless", traitDashless},
 	{"slashed", traitSlashed},
 	{"keys", traitKeyValues},
+	{"requotes", traitRequotes},
 	{"tree", traitTree},
 	{"dot", traitDefaultsToDot},
 	{"visible", traitSkipsHidden},

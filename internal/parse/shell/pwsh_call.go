@@ -132,12 +132,6 @@ func (p *pwsh) bindAndRun(known *cmdlet, name value, args []argument, input pipe
 	p.runCmdlet(c)
 }
 
-// cmdletVerbs start the names of most cmdlets.
-var cmdletVerbs = []string{
-	"get-", "set-", "new-", "add-", "remove-", "clear-", "start-", "stop-", "restart-", "invoke-", "install-",
-	"uninstall-", "update-", "enable-", "disable-", "register-", "unregister-", "import-", "export-", "publish-",
-}
-
 // runNative follows a program, a script file or a cmdlet that the table lacks, and returns its output.
 func (p *pwsh) runNative(name value, args []argument, input piped) []value {
 	p.outlets++
@@ -147,6 +141,9 @@ func (p *pwsh) runNative(name value, args []argument, input piped) []value {
 	line := p.specOf(program)
 	if spelling.HasPrefix(program, cmdletVerbs...) {
 		line.traits |= traitLongOptions // -Force is one option
+		args = p.argumentsByVerb(program, spreadOut(args), input)
+	} else if strings.HasSuffix(name.text, ".ps1") {
+		args = spreadOut(args)
 	}
 	for _, x := range args {
 		if line.unlisted && x.source == "*" { // as in vswhere -products *

@@ -92,7 +92,8 @@ func (p *pwsh) runCmdlet(c *cmdletCall) {
 	}
 
 	var output []value
-	if onlyTells := c.text("WhatIf").text == "true" && c.program != nil; !onlyTells {
+	onlyTells := c.text("WhatIf").text == "true" && c.program != nil
+	if !onlyTells {
 		var hasWork bool
 		output, hasWork = p.findPaths(c)
 		if hasWork {

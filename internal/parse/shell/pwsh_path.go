@@ -106,12 +106,16 @@ func (c *cmdletCall) namesFor(x cmdletParameter) []value {
 		return []value{literal(".")}
 	}
 	if takesFiles {
-		return slices.DeleteFunc(slices.Clone(c.input.items), func(v value) bool { return !v.isFile() })
+		return filesAmong(c.input.items)
 	}
 	if takesAny && c.input.given {
-		return append([]value{{}}, c.input.items...)
+		return append([]value{{}}, c.input.items...) // not nil: an empty pipe names no path, and not the default one
 	}
 	return nil
+}
+
+func filesAmong(items []value) []value {
+	return slices.DeleteFunc(slices.Clone(items), func(v value) bool { return !v.isFile() })
 }
 
 // filesNamed returns the files that one value of a parameter stands for.
@@ -228,6 +232,7 @@ func (p *pwsh) narrowFound(v value, filter File) (kept []value) {
 		case f.Access == Read && filter.Include != nil:
 			kept = append(kept, p.narrow([]value{fileValue(f.Path)}, filter)...)
 		case f.Access == Read && p.narrow([]value{literal(f.Path)}, filter) == nil:
+			// The filter leaves this entry out.
 		case filter.Include == nil:
 			f.Partly = f.Partly || filter.Exclude != nil
 			found = append(found, f)

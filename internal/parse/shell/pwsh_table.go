@@ -73,9 +73,8 @@ func findCmdlet(name string) *cmdlet {
 		c := &cmdlet{name: name, alsoNative: alsoNative}
 		c.parse(e.body)
 		if !isMethod {
-			first, _, _ := strings.Cut(e.heading, " ")
 			if !strings.Contains(name, "-") {
-				c.name = cmdletOfAlias(e.heading, name, first)
+				c.name = cmdletOfAlias(e.heading, name)
 			}
 			c.parse("@common")
 		}
@@ -85,7 +84,8 @@ func findCmdlet(name string) *cmdlet {
 }
 
 // cmdletOfAlias returns the cmdlet that stands last before an alias in a heading.
-func cmdletOfAlias(heading, alias, first string) string {
+func cmdletOfAlias(heading, alias string) string {
+	first, _, _ := strings.Cut(heading, " ")
 	name := strings.TrimSuffix(first, "!")
 	for word := range strings.FieldsSeq(heading) {
 		if strings.TrimSuffix(word, "!") == alias {

@@ -66,7 +66,7 @@ func (p *pwsh) variable(name string) []value {
 		return []value{literal("")}
 	case lower == "profile":
 		return []value{literal(p.env.Home + "/Documents/PowerShell/Microsoft.PowerShell_profile.ps1")}
-	case slices.Contains(automaticVariables, strings.ToLower(name)):
+	case slices.Contains(automaticVariables, lower):
 		return []value{unknown()}
 	}
 	return []value{literal(p.unsetValue(name))}
