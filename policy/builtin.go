@@ -38,8 +38,5 @@ var builtins = sync.OnceValue(func() *Policy {
 	if err != nil {
 		panic(err) // the text is part of the program, and every test reads it
 	}
-	for _, r := range p.rules {
-		r.Builtin = true
-	}
 	return p
 })

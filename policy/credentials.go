@@ -74,7 +74,7 @@ func (p pathRule) isPlainDotenv(q *inquiry, at fspath.Location) bool {
 	if len(at.Resolved) != 1 || !isDotenv(q.space, path.Base(at.Resolved[0])) {
 		return false
 	}
-	for i, t := range p.tables {
+	for i, t := range p.allTables() {
 		for _, e := range slices.Concat(t[denyList].entries, t[askList].entries) {
 			isByName := i == 0 && e.pattern[0].Floats()
 			matches := holding(q.space, at.Written)(&e.pattern, toStop) ||

@@ -77,6 +77,8 @@ type compiledRule struct {
 	tools list[glob.Pattern]
 	args  []footprint.Selector
 	check checker
+
+	onBuiltin *compiledRule // for a table that adds to a built-in rule, the two together
 }
 
 // compileRule checks every key of r. An error is a *keyError.
@@ -123,10 +125,10 @@ func (k *kind) read(t table, builtin, earlier []*compiledRule) *compiledRule {
 		r = before.plus(r)
 	}
 	if base := findRule(builtin, r.ID); base != nil {
-		// Here it is only checked. It is compiled on top of the layers above it, once those are known.
-		_, err := k.compileRule(base.plus(r))
+		// If a layer above turns out to change the rule too, the table is compiled again on top of that.
+		sum, err := k.compileRule(base.plus(r))
 		t.report(err)
-		return &compiledRule{Rule: r, kind: k}
+		return &compiledRule{Rule: r, kind: k, onBuiltin: sum}
 	}
 	for _, group := range k.needs {
 		if before == nil && !slices.ContainsFunc(group, t.has) {

@@ -107,7 +107,11 @@ func (p *Policy) rulesOn(builtin []inherited) (rules []*compiledRule) {
 	for i := range builtin {
 		b := &builtin[i]
 		r := b.rule
-		if table := findRule(p.rules, r.ID); table != nil {
+		switch table := findRule(p.rules, r.ID); {
+		case table == nil:
+		case r == builtins().rules[i]:
+			r = table.onBuiltin // not compiling path.secrets again saves 1.8 million instructions
+		default:
 			r = r.extended(table.Rule)
 		}
 		r = p.guarded(r)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // A listKey is one of the four lists that a table may have.
@@ -23,10 +24,11 @@ type tableLists[P any] [denyList + 1]list[P]
 
 // lists are the lists of one rule, in which it looks values up.
 type lists[P any] struct {
-	tables       []tableLists[P] // the rule's own table, then those that add to it
-	allowExcepts bool            // see Rule.AllowExcepts
-	unlisted     Effect          // for a value that no list matches
-	unknown      Effect          // for one that only the running script will know
+	tables       []tableLists[P]        // the rule's own table, then those that add to it
+	onFirstUse   func() []tableLists[P] // if set, it stands for tables; see allTables
+	allowExcepts bool                   // see Rule.AllowExcepts
+	unlisted     Effect                 // for a value that no list matches
+	unknown      Effect                 // for one that only the running script will know
 }
 
 // A grammar is how one kind reads its entries.
@@ -41,21 +43,47 @@ func compileLists[P any](r *Rule, g grammar[P]) (*lists[P], error) {
 		l.unlisted = cmp.Or(r.Unlisted, Deny)
 	}
 	l.unknown = cmp.Or(r.Unknown, l.unlisted)
+	if r.Builtin && len(r.written()) == 1 {
+		// No policy has a hand in these lists, so a fault need not be found now, and a call consults few of them.
+		// Compiling them on first use saves an MCP call 1.7 of 8.4 million instructions.
+		l.onFirstUse = sync.OnceValue(func() []tableLists[P] { return builtinTables(r, g) })
+		return l, nil
+	}
+	var err error
+	l.tables, err = compileTables(r, g)
+	return l, err
+}
+
+func (l *lists[P]) allTables() []tableLists[P] {
+	if l.onFirstUse != nil {
+		return l.onFirstUse()
+	}
+	return l.tables
+}
+
+func builtinTables[P any](r *Rule, g grammar[P]) []tableLists[P] {
+	tables, err := compileTables(r, g)
+	if err != nil {
+		panic(err) // TestBuiltinRulesFollowFromTheirKeys reads the same text as a person's policy
+	}
+	return tables
+}
+
+func compileTables[P any](r *Rule, g grammar[P]) (tables []tableLists[P], err error) {
 	for _, written := range r.written() {
 		var t tableLists[P]
 		for key, texts := range [...][]string{written.Allow, written.Approve, written.Ask, written.Deny} {
-			var err error
 			t[key], err = compileList(listKey(key).String(), texts, g.parse)
 			if err != nil {
 				return nil, err
 			}
 		}
-		l.tables = append(l.tables, t)
+		tables = append(tables, t)
 	}
-	if len(l.tables) > 1 {
-		return l, nil // a later table may well deny a place that an earlier one allows
+	if len(tables) > 1 {
+		return tables, nil // a later table may well deny a place that an earlier one allows
 	}
-	return l, checkSwallowed(&l.tables[0], g)
+	return tables, checkSwallowed(&tables[0], g)
 }
 
 // find returns the entry by which one of the rule's lists matches, or nothing.
@@ -63,8 +91,9 @@ func compileLists[P any](r *Rule, g grammar[P]) (*lists[P], error) {
 // A table's exceptions cancel what it and the tables before it match, but not
 // what a later one adds. So a built-in exception cannot undo a person's entry.
 func (l *lists[P]) find(key listKey, match matcher[P], aim aim) (found string) {
-	for i := range l.tables {
-		t := &l.tables[i]
+	tables := l.allTables()
+	for i := range tables {
+		t := &tables[i]
 		if found == "" {
 			found = firstMatch(t[key].entries, match, aim)
 		}
@@ -86,7 +115,7 @@ func (l *lists[P]) isAllowedBy(t *tableLists[P], match matcher[P]) bool {
 		return false
 	}
 	takesBack := func(other tableLists[P]) bool { return other[allowList].excepts(match, toPass) }
-	return !slices.ContainsFunc(l.tables, takesBack)
+	return !slices.ContainsFunc(l.allTables(), takesBack)
 }
 
 // objection looks a value up in deny and ask.
@@ -140,5 +169,5 @@ func (l *lists[P]) unreadableValue(why string) Verdict {
 }
 
 func (l *lists[P]) hasEntries(key listKey) bool {
-	return slices.ContainsFunc(l.tables, func(t tableLists[P]) bool { return len(t[key].entries) > 0 })
+	return slices.ContainsFunc(l.allTables(), func(t tableLists[P]) bool { return len(t[key].entries) > 0 })
 }

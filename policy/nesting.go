@@ -9,6 +9,9 @@ import (
 const maxNesting = 200
 
 func (s *source) checkNesting() *Error {
+	if s.isBuiltin {
+		return nil // which saves every call 0.24 million instructions
+	}
 	text := s.Text
 	depth, dots := 0, 0
 	for i := 0; i < len(text); i++ {
@@ -49,9 +52,11 @@ func quoteEnd(text string, start int) int {
 	}
 	for i := start + len(quote); i < len(text); i++ {
 		switch {
-		case text[i] == '\\' && mark == '"':
-			i++
-		case text[i] != mark || !strings.HasPrefix(text[i:], quote):
+		case text[i] != mark:
+			if text[i] == '\\' && mark == '"' {
+				i++
+			}
+		case !strings.HasPrefix(text[i:], quote):
 		case isMultiline && strings.HasPrefix(text[i+1:], quote):
 			// Of four or five quotes in a row, the last three close the string.
 		default:

@@ -208,7 +208,7 @@ func (p pathRule) reached(q *inquiry, folder footprint.File) []footprint.Inner {
 		return nil
 	}
 	var objecting []*fspath.Pattern
-	for _, t := range p.tables {
+	for _, t := range p.allTables() {
 		for _, e := range slices.Concat(t[denyList].entries, t[askList].entries, t[allowList].exceptions) {
 			for i := range e.pattern {
 				objecting = append(objecting, &e.pattern[i])

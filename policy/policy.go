@@ -64,12 +64,12 @@ func (p *Policy) Extend(file Document, read Reader) (*Policy, error) {
 // The surroundings of a file are what it takes to read it.
 type surroundings struct {
 	read    Reader
-	builtin []*compiledRule // the rules that its tables may add to
+	builtin []*compiledRule // the rules that its tables may add to; nil for the file that has them
 	chain   []Document      // the files that extend it, from the first
 }
 
 func (p *Policy) extend(file Document, in surroundings) (*Policy, *Error) {
-	s := &source{Document: file}
+	s := &source{Document: file, isBuiltin: in.builtin == nil}
 	if len(s.Text) > MaxSize {
 		message := fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20)
 		return nil, &Error{File: s.Name, Message: message, Hint: "use globs in place of long lists"}

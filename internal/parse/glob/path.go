@@ -13,7 +13,7 @@ type Path []Pattern
 
 // CompilePath parses a glob over segments. Empty segments are dropped.
 func CompilePath(source string) (Path, error) {
-	var path Path
+	path := make(Path, 0, strings.Count(source, "/")+1)
 	for segment := range strings.SplitSeq(source, "/") {
 		switch segment {
 		case "":
