@@ -69,7 +69,7 @@ func noInput() gjson.Result { return gjson.Parse("{}") }
 func readInput(text string) (gjson.Result, error) {
 	input, err := strictjson.Parse(text)
 	if err == nil {
-		_, err = strictjson.Fields(input)
+		err = strictjson.CheckObject(input)
 	}
 	if err != nil && !errors.Is(err, strictjson.ErrDuplicate) {
 		return noInput(), err

@@ -3,9 +3,8 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"hookpin/internal/footprint"
 	"hookpin/internal/parse/glob"
@@ -51,10 +50,10 @@ func (c secretRule) ownSecrets(s string) (matches []secret.Match) {
 
 func (c secretRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	if !isTrue(r.NetworkOnly) || !q.footprint.IsShell() {
-		return c.searchJSON(r, q, q.input, "")
+		return c.searchJSON(r, q, q.footprint.Nodes(), "")
 	}
 	if socket, name := q.footprint.Socket(); !strictjson.IsEmpty(socket) {
-		all.join(c.searchJSON(r, q, socket, name))
+		all.join(c.searchJSON(r, q, strictjson.Walk(socket), name))
 	}
 	for _, cmd := range q.footprint.Script().Commands {
 		if !cmd.Network {
@@ -73,12 +72,12 @@ func (c secretRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 }
 
 func (c secretRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
-	return c.searchJSON(r, q, n.Result, n.Key())
+	return c.searchJSON(r, q, strictjson.Walk(n.Result), n.Key())
 }
 
 // searchJSON searches every key and value in the argument of this name.
-func (c secretRule) searchJSON(r activeRule, q *inquiry, argument gjson.Result, name string) (all ruling) {
-	for n := range strictjson.Walk(argument) {
+func (c secretRule) searchJSON(r activeRule, q *inquiry, argument iter.Seq[strictjson.Node], name string) (all ruling) {
+	for n := range argument {
 		if !n.IsArray() && !n.IsObject() {
 			all.join(c.search(r, q, n.Text(), "the argument", cmp.Or(n.Key(), name)))
 		}

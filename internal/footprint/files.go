@@ -75,7 +75,7 @@ func (f *Footprint) writtenTexts() (texts []string) {
 	if f.tool.access&shell.Write == 0 {
 		return nil
 	}
-	for n := range strictjson.Walk(f.call.Input) {
+	for n := range f.nodes {
 		if !n.IsKey && n.IsString() && slices.Contains(contentArguments, n.Key()) {
 			texts = append(texts, n.Str)
 		}

@@ -10,12 +10,14 @@
 package footprint
 
 import (
+	"iter"
 	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/shell"
+	"hookpin/internal/parse/strictjson"
 )
 
 // A Call is one use of a tool.
@@ -49,6 +51,7 @@ type Footprint struct {
 	machine Machine
 	tool    tool
 
+	nodes   iter.Seq[strictjson.Node]
 	script  func() *shell.Analysis
 	files   func() []File
 	changes func() *changes
@@ -59,6 +62,7 @@ type Footprint struct {
 // Of returns the footprint of a call.
 func Of(call Call, machine Machine) *Footprint {
 	f := &Footprint{call: call, machine: machine, tool: toolNamed(call.Tool)}
+	f.nodes = strictjson.WalkOften(call.Input)
 	f.script = sync.OnceValue(f.findScript)
 	f.files = sync.OnceValue(f.findFiles)
 	f.changes = sync.OnceValue(f.findChanges)
@@ -66,6 +70,9 @@ func Of(call Call, machine Machine) *Footprint {
 	f.links = sync.OnceValue(f.findLinks)
 	return f
 }
+
+// Nodes yields every key and value of the call's input.
+func (f *Footprint) Nodes() iter.Seq[strictjson.Node] { return f.nodes }
 
 // Script returns what the script of a shell call does. For any other call it is empty.
 func (f *Footprint) Script() *shell.Analysis { return f.script() }

@@ -44,7 +44,7 @@ func (f *Footprint) findLinks() (all []Link) {
 	if !takesURLs {
 		return all
 	}
-	for n := range strictjson.Walk(f.call.Input) {
+	for n := range f.nodes {
 		isValue := !n.IsKey && !n.IsArray() && !n.IsEmpty()
 		if isValue && f.isURL(n) {
 			all = append(all, LinkIn(n))

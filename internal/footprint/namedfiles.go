@@ -15,7 +15,7 @@ import (
 // namedFiles finds the arguments that are named like paths, and file: URLs.
 func (f *Footprint) namedFiles() (all []File) {
 	var folder, fileName string // two top-level arguments, which the server may join
-	for n := range strictjson.Walk(f.call.Input) {
+	for n := range f.nodes {
 		if n.IsKey || n.Str == "" {
 			continue
 		}

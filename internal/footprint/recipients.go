@@ -18,7 +18,7 @@ type Recipient struct {
 // Recipients yields the recipients in the arguments that are named like them, at any depth.
 func (f *Footprint) Recipients() iter.Seq[Recipient] {
 	return func(yield func(Recipient) bool) {
-		for n := range strictjson.Walk(f.call.Input) {
+		for n := range f.nodes {
 			for _, recipient := range namedRecipients(n) {
 				if !yield(recipient) {
 					return

@@ -73,7 +73,7 @@ const (
 // Select yields the values that the selectors name, duplicates included. It leaves out empty ones.
 func (f *Footprint) Select(selectors []Selector, arrays Arrays) iter.Seq[strictjson.Node] {
 	return func(yield func(strictjson.Node) bool) {
-		for n := range strictjson.Walk(f.call.Input) {
+		for n := range f.nodes {
 			skipped := n.IsArray()
 			if arrays == WholeArray {
 				skipped = n.Element

@@ -6,6 +6,7 @@ package strictjson
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -79,15 +80,27 @@ var errNoObject = errors.New("it is not a JSON object")
 
 // Fields returns the members of an object, and refuses one that has a key twice.
 func Fields(object gjson.Result) (map[string]gjson.Result, error) {
+	return members(object, object.ForEach, func(key gjson.Result) string { return key.Str })
+}
+
+// CheckObject returns the error that Fields would, and unescapes no value.
+func CheckObject(object gjson.Result) error {
+	_, err := members(object, object.ForEachRaw, func(key string) string { return key })
+	return err
+}
+
+// members collects an object's members from all, which is one of its iterators.
+func members[T any](object gjson.Result, all iter.Seq2[T, T], nameOf func(key T) string) (map[string]T, error) {
 	if !object.IsObject() {
 		return nil, errNoObject
 	}
-	fields := map[string]gjson.Result{}
-	for key, value := range object.ForEach {
-		if _, seen := fields[key.Str]; seen {
-			return nil, fmt.Errorf("it has the key %.60q %w", key.Str, ErrDuplicate)
+	fields := map[string]T{}
+	for key, value := range all {
+		name := nameOf(key)
+		if _, seen := fields[name]; seen {
+			return nil, fmt.Errorf("it has the key %.60q %w", name, ErrDuplicate)
 		}
-		fields[key.Str] = value
+		fields[name] = value
 	}
 	return fields, nil
 }

@@ -2,6 +2,7 @@ package strictjson
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -36,9 +37,35 @@ func (n Node) Text() string { return Text(n.Result) }
 // content. A node's Keys are only valid until the next node.
 func Walk(root gjson.Result) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		walk(Node{Result: root, Keys: make([]string, 0, 8)}, yield)
+		walk(rootNode(root), yield)
 	}
 }
+
+// WalkOften is Walk for a root that is walked several times. It keeps the members of an object, since gjson
+// unescapes a string whenever it passes it. For 1 MB that is 20 million instructions a walk.
+func WalkOften(root gjson.Result) iter.Seq[Node] {
+	if !root.IsObject() {
+		return Walk(root)
+	}
+	type member struct{ key, value gjson.Result }
+	members := sync.OnceValue(func() (all []member) {
+		for key, value := range root.ForEach {
+			all = append(all, member{key, value})
+		}
+		return all
+	})
+	return func(yield func(Node) bool) {
+		n := rootNode(root)
+		for _, m := range members() {
+			if !walkMember(n, m.key, m.value, yield) {
+				return
+			}
+		}
+		yield(n)
+	}
+}
+
+func rootNode(root gjson.Result) Node { return Node{Result: root, Keys: make([]string, 0, 8)} }
 
 func walk(n Node, yield func(Node) bool) (more bool) {
 	switch {
@@ -50,11 +77,15 @@ func walk(n Node, yield func(Node) bool) (more bool) {
 		}
 	case n.IsObject():
 		for key, value := range n.ForEach {
-			keys := append(n.Keys, key.Str) //nolint:gocritic // See Walk: a node's Keys do not outlast it.
-			if !yield(Node{Result: key, Keys: keys, IsKey: true}) || !walk(Node{Result: value, Keys: keys}, yield) {
+			if !walkMember(n, key, value, yield) {
 				return false
 			}
 		}
 	}
 	return yield(n)
+}
+
+func walkMember(object Node, key, value gjson.Result, yield func(Node) bool) (more bool) {
+	keys := append(object.Keys, key.Str) //nolint:gocritic // See Walk: a node's Keys do not outlast it.
+	return yield(Node{Result: key, Keys: keys, IsKey: true}) && walk(Node{Result: value, Keys: keys}, yield)
 }

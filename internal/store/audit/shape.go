@@ -57,13 +57,24 @@ func shapeOf(input gjson.Result) Shape {
 		return nil
 	}
 	var shape Shape
-	for name, value := range input.ForEach {
-		shape = append(shape, Argument{Name: name.Str, Kind: kindOf(value) + kindsWithin(value)})
+	for name, raw := range input.ForEachRaw {
+		value := gjson.Parse(examinedPart(raw))
+		shape = append(shape, Argument{Name: name, Kind: kindOf(value) + kindsWithin(value)})
 		if len(shape) == maxItems {
 			break
 		}
 	}
 	return shape
+}
+
+// examinedPart cuts a long JSON string, well after the part that decides its kind.
+// Unescaping all of 1 MB would take 20 million instructions.
+func examinedPart(raw string) string {
+	const enough = 2 * maxExamined * len(`\u0000`)
+	if len(raw) > enough && raw[0] == '"' {
+		return raw[:enough] // gjson reads a string that is not closed to its end
+	}
+	return raw
 }
 
 // kindsWithin returns "+path", "+encoded", both or neither, for the strings at any depth in an array or object.
