@@ -124,7 +124,7 @@ func (f *Footprint) quotedFrom(line, head string, from int, wanted func(string) 
 
 func mayBeFileName(name string) bool {
 	base := name[strings.LastIndexByte(name, '/')+1:]
-	return strings.ContainsAny(base, "._") && !strings.Contains(base, " ")
+	return !strings.Contains(base, " ") && strings.ContainsAny(base, "._")
 }
 
 // mayBeQuoted reports whether what follows a name in a line could be a file's text, and not a program's
