@@ -38,6 +38,8 @@ const (
 // serveHook answers one event from Claude Code. If it returns an error, main exits with the status that blocks.
 func serveHook(options hook.Options) error {
 	debug.SetMaxStack(maxStackBytes)
+	growStack(false)
+	delayFirstCollection()
 	options.Env = os.Environ()
 	options.System = system
 	options.Program = os.Executable
