@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,6 +69,9 @@ func (r *registry) publish(name, version string) { r.publishAt(name, version, ti
 func (r *registry) publishAt(name, version string, when time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.releases[name] == nil {
+		r.releases[name] = map[string]time.Time{}
+	}
 	r.releases[name][version] = when.UTC()
 	r.latest[name] = version
 }
@@ -82,7 +86,7 @@ func (r *registry) dropDatesOf(names ...string) {
 
 func npmManifest(name, version string) sandbox.Args {
 	manifest := sandbox.Args{"name": name, "version": version}
-	if name == "notes" {
+	if name != "helper" {
 		manifest["bin"] = sandbox.Args{"notes": "index.js"}
 		manifest["dependencies"] = sandbox.Args{"helper": "^1.0.0"}
 	}
@@ -96,8 +100,8 @@ func (r *registry) serveNPMIndex(w http.ResponseWriter, request *http.Request) {
 	versions := sandbox.Args{}
 	for version := range r.releases[name] {
 		manifest := npmManifest(name, version)
-		url := fmt.Sprintf("http://%s/npm/%s/%s/package.tgz", request.Host, name, version)
-		manifest["dist"] = sandbox.Args{"tarball": url}
+		tarball := fmt.Sprintf("http://%s/npm/%s/%s/package.tgz", request.Host, url.PathEscape(name), version)
+		manifest["dist"] = sandbox.Args{"tarball": tarball}
 		versions[version] = manifest
 	}
 	index := sandbox.Args{"name": name, "dist-tags": sandbox.Args{"latest": r.latest[name]}, "versions": versions}
@@ -116,13 +120,29 @@ const spec = "spec-" + version + ".json"
 require("child_process").spawnSync("mcptest", [fs.existsSync(spec) ? spec : "spec.json"], {stdio: "inherit"})
 `
 
+// realServers has the installed program that the registry's package of each name starts.
+var realServers = map[string]string{
+	"@modelcontextprotocol/server-everything": "mcp-server-everything",
+	"@modelcontextprotocol/server-filesystem": "mcp-server-filesystem",
+	"@modelcontextprotocol/server-github":     "mcp-server-github",
+	"@playwright/mcp":                         "playwright-mcp",
+}
+
+const nodeWrapper = `#!/usr/bin/env node
+require("child_process").spawnSync(%q, process.argv.slice(2), {stdio: "inherit"})
+`
+
 func serveTarball(w http.ResponseWriter, request *http.Request) {
+	script := nodeServer
+	if program := realServers[request.PathValue("name")]; program != "" {
+		script = fmt.Sprintf(nodeWrapper, program)
+	}
 	manifest := npmManifest(request.PathValue("name"), request.PathValue("version"))
 	compressed := gzip.NewWriter(w)
 	defer compressed.Close()
 	archive := tar.NewWriter(compressed)
 	defer archive.Close()
-	for _, file := range [][2]string{{"package.json", sandbox.JSON(manifest)}, {"index.js", nodeServer}} {
+	for _, file := range [][2]string{{"package.json", sandbox.JSON(manifest)}, {"index.js", script}} {
 		_ = archive.WriteHeader(&tar.Header{Name: "package/" + file[0], Mode: 0o755, Size: int64(len(file[1]))})
 		fmt.Fprint(archive, file[1])
 	}
@@ -135,8 +155,8 @@ func (r *registry) servePythonIndex(w http.ResponseWriter, request *http.Request
 	files := []sandbox.Args{}
 	for version, when := range r.releases[name] {
 		wheel := fmt.Sprintf("%s-%s-py3-none-any.whl", name, version)
-		url := strings.Join([]string{"/wheel", name, version, wheel}, "/")
-		file := sandbox.Args{"filename": wheel, "url": url, "hashes": sandbox.Args{}}
+		address := strings.Join([]string{"/wheel", name, version, wheel}, "/")
+		file := sandbox.Args{"filename": wheel, "url": address, "hashes": sandbox.Args{}}
 		if !slices.Contains(r.undated, name) {
 			file["upload-time"] = when
 		}

@@ -95,8 +95,10 @@ func TestInitWithFourRealServersFillsThreeScreens(t *testing.T) {
 	}
 	const columns, rows, screens = 80, 24, 3
 	box := sandbox.New(t)
-	// With the packages in the project, npx needs no registry.
-	box.Must("sh", "-c", `ln -s "$(dirname "$(command -v mcp-server-github)")/.." node_modules`)
+	packages := newRegistry(t, box)
+	for name := range realServers {
+		packages.publish(name, "2025.11.25")
+	}
 	box.Write(".mcp.json", `{"mcpServers": {
 		"everything": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-everything"]},
 		"filesystem": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem", "."]},
@@ -105,7 +107,7 @@ func TestInitWithFourRealServersFillsThreeScreens(t *testing.T) {
 		"playwright": {"command": "npx", "args": ["-y", "@playwright/mcp"]}
 	}}`)
 	box.Write(box.Bin+"/pager", "#!/bin/sh\ncat >> ~/paged\n")
-	box.Env = append(box.Env, "PAGER=pager", "GITHUB_TOKEN=dummy", "npm_config_offline=true")
+	box.Env = append(box.Env, "PAGER=pager", "GITHUB_TOKEN=dummy")
 
 	term := terminal{t, box}
 	term.tmux("new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows),
@@ -125,6 +127,9 @@ func TestInitWithFourRealServersFillsThreeScreens(t *testing.T) {
 	t.Logf("%d lines:\n%s", strings.Count(output, "\n"), output)
 	if strings.Count(output, "\n") > rows*screens {
 		t.Errorf("init fills more than %d screens", screens)
+	}
+	if strings.Count(output, "Held at version") != len(realServers) {
+		t.Error("not every server is held")
 	}
 	if !strings.Contains(output, "RUNS CODE     browser_evaluate, browser_run_code_unsafe") {
 		t.Error("the tools that run code do not stand out")
