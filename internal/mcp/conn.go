@@ -48,7 +48,7 @@ func Dial(ctx context.Context, e Endpoint, stderr io.Writer) (Conn, error) {
 	case Stdio:
 		return startProcess(e, stderr)
 	case HTTP:
-		return dialHTTP(ctx, e)
+		return dialWithFallback(ctx, e)
 	case SSE:
 		return dialSSE(ctx, e)
 	}

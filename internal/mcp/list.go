@@ -15,14 +15,6 @@ func List(ctx context.Context, e Endpoint) (Listing, error) {
 	if retry, ok := errors.AsType[reopenError](err); ok {
 		listing, err = listOnce(ctx, e, retry.with)
 	}
-	if e.Transport == HTTP && isUnsupported(err) {
-		// The address may be that of an SSE server. If it is not, the first error is the one to report.
-		e.Transport = SSE
-		overSSE, sseErr := listOnce(ctx, e, legacy)
-		if sseErr == nil {
-			return overSSE, nil
-		}
-	}
 	return listing, e.ConcealQuote(err)
 }
 

@@ -143,6 +143,22 @@ func TestListTriesSSEAtAnHTTPAddress(t *testing.T) {
 	}
 }
 
+func TestAnSSEServerThatNeverSaysWhereToPostIsGivenUp(t *testing.T) {
+	usual := openTimeout
+	openTimeout = firstPause
+	defer func() { openTimeout = usual }()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		<-request.Context().Done()
+	}))
+	defer server.Close()
+	_, err := Dial(t.Context(), Endpoint{Transport: SSE, URL: server.URL}, nil)
+	if !strings.Contains(fmt.Sprint(err), "in time") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestListNamesTheCause(t *testing.T) {
 	result := func(json string) mcptest.Spec {
 		return responds("tools/list", `"result":`+json)

@@ -5,7 +5,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 )
+
+// openTimeout bounds the wait for a server to say where to post.
+var openTimeout = acceptTimeout
 
 // An sseConn speaks the transport of 2024-11-05: one long stream from the
 // server, whose first event says where to post.
@@ -20,25 +24,36 @@ func dialSSE(ctx context.Context, e Endpoint) (Conn, error) {
 		return nil, err
 	}
 	c := &sseConn{remote: r}
-	var body io.ReadCloser
-	err = r.whileStarting(r.ctx, openingStream, func() (err error) {
-		body, err = r.openStream(r.ctx, http.Header{})
-		return err
-	})
+	// The stream outlives the dial, so its context can have no deadline.
+	deadline := time.AfterFunc(openTimeout, c.Close)
+	err = c.open()
+	inTime := deadline.Stop()
+	if !inTime {
+		return nil, errors.New("the server did not open its stream of events in time")
+	}
 	if err != nil {
 		c.Close()
 		return nil, err
+	}
+	return c, nil
+}
+
+// open starts to read the stream, and waits for the address to post to.
+func (c *sseConn) open() error {
+	var body io.ReadCloser
+	err := c.whileStarting(c.ctx, openingStream, func() (err error) {
+		body, err = c.openStream(c.ctx, http.Header{})
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	go func() {
 		err := c.read(body)
 		c.deliver("", err)
 	}()
 	c.target, err = c.Receive()
-	if err != nil {
-		c.Close()
-		return nil, err
-	}
-	return c, nil
+	return err
 }
 
 // read delivers the address to post to, and then the messages. It returns why the stream ended.

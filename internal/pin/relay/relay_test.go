@@ -195,7 +195,19 @@ func TestTheBridgeSendsTheEntrysHeadersOrAsksForALogin(t *testing.T) {
 
 func TestABrokenSSEStreamIsReconnectedAndCheckedAgain(t *testing.T) {
 	t.Parallel()
+	wantReconnected(t, newProject(t, mcp.SSE))
+}
+
+func TestAnSSEServerIsRelayedUnderTheTypeHTTP(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, mcp.SSE)
+	p.launch.Transport = mcp.HTTP
+	p.configure(nil)
+	wantReconnected(t, p)
+}
+
+func wantReconnected(t *testing.T, p *project) {
+	t.Helper()
 	p.pin(mcp.Listing{Tools: defs(get, send)})
 	p.serve(mcptest.Spec{Tools: defs(get, send), Raw: map[string][]string{"slow": {}}})
 	s := p.start()
