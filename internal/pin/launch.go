@@ -49,9 +49,9 @@ func Launch(m *machine.Machine, entry claude.Launch) Item {
 
 // withoutUnnamed returns the launch without the secrets that no name gives away.
 func (l launch) withoutUnnamed(dotenv *secret.Live) launch {
-	l.Command = maskUnnamed(l.Command, dotenv)
-	l.URL = unnamedMask{dotenv: dotenv}.withoutDotenv(l.URL)
-	l.HeadersHelper = maskUnnamedInside(l.HeadersHelper, dotenv)
+	l.Command = maskUnnamed(maskDefaults(l.Command), dotenv)
+	l.URL = unnamedMask{dotenv: dotenv}.withoutDotenv(maskDefaultsIn("", l.URL))
+	l.HeadersHelper = maskUnnamedInside(maskDefaultsIn("", l.HeadersHelper), dotenv)
 	mask := unnamedMask{dotenv: dotenv}
 	l.Env = mapValues(l.Env, mask.setting)
 	l.Headers = mapValues(l.Headers, mask.setting)
@@ -112,7 +112,7 @@ func (p *Pin) LacksValues() bool {
 // Masked returns a launch's command line or URL for a person to read: exact but for its secrets.
 func Masked(entry claude.Launch) string {
 	if entry.URL != "" {
-		return maskInside(entry.URL)
+		return maskDefaultsIn("", maskInside(entry.URL))
 	}
-	return show.ShellWords(maskUnnamed(maskWords(entry.Words()), nil)...)
+	return show.ShellWords(maskUnnamed(maskDefaults(maskWords(entry.Words())), nil)...)
 }

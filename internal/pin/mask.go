@@ -71,6 +71,12 @@ func isSecretName(name string) bool {
 
 // isCredential reports whether a value with a secret's name is one, and not a variable, file, package or switch.
 func isCredential(value string) bool {
+	return isCredentialValue(value) && !patterns().packageName.MatchString(value)
+}
+
+// isCredentialValue is isCredential for a variable or header. Unlike an option,
+// which may be a switch, that is never followed by a package: mcp-pass is a password.
+func isCredentialValue(value string) bool {
 	return value != "" && !hasVariable(value) && !patterns().notCredential.MatchString(value)
 }
 
@@ -125,7 +131,7 @@ func looksRandom(s string) bool {
 }
 
 type maskPatterns struct {
-	notCredential *regexp.Regexp
+	notCredential, packageName *regexp.Regexp
 
 	// In each of these, group 1 is a name or what stands for one, and group 2 is the value.
 	namedValues   []*regexp.Regexp
@@ -142,20 +148,23 @@ var patterns = sync.OnceValue(func() *maskPatterns {
 		headerName = `([\w-]+: +|\b(?:x-[\w-]+|api-?key|authorization):)`
 	)
 	notCredentials := []string{
+		`^\$\w+$`,                         // a shell's variable
+		`^(true|false|none|stdio)$`,       // a setting
+		`^(bearer|basic|token)$`,          // the word before a credential
+		`^[.~]*/[a-z._-]+(/|$)`,           // a path
+		`^[a-z]:\\`,                       // a path on Windows
+		`^[a-z+]+://`,                     // a URL
+		`\.(m?js|ts|py|sh|jar|json|pem)$`, // a file
+	}
+	packageNames := []string{
 		`^=`,                                // the version in mcp-auth==1.0
-		`^\$\w+$`,                           // a shell's variable
-		`^(true|false|none|stdio)$`,         // a setting
-		`^(bearer|basic|token)$`,            // the word before a credential
-		`^[.~]*/[a-z._-]+(/|$)`,             // a path
-		`^[a-z]:\\`,                         // a path on Windows
-		`^[a-z+]+://`,                       // a URL
-		`\.(m?js|ts|py|sh|jar|json|pem)$`,   // a file
 		`^@[\w.-]+/`,                        // a package with a scope
 		`@(latest|next|[~^]?\d+\.[\w.-]+)$`, // a package with a version
 		`\bmcp\b`,                           // a server's package
 	}
 	return &maskPatterns{
 		notCredential: regexp.MustCompile(`(?i)` + strings.Join(notCredentials, "|")),
+		packageName:   regexp.MustCompile(`(?i)` + strings.Join(packageNames, "|")),
 		namedValues: []*regexp.Regexp{
 			// NAME=value
 			regexp.MustCompile(`([\w.-]+)=["']?` + value),

@@ -18,8 +18,11 @@ var settingValues = []string{"0", "1", "yes", "no", "on", "off"}
 // maskValue masks the secrets that a name or a format gives away. A ${REFERENCE} stays.
 func maskValue(name, value string) string {
 	isSetting := slices.Contains(settingValues, strings.ToLower(value))
-	if secret.Named(name) && isCredential(value) && !isSetting {
+	if secret.Named(name) && isCredentialValue(value) && !isSetting {
 		return secretMark
+	}
+	if scheme, token, _ := strings.Cut(value, " "); scheme == "Bearer" && isCredentialValue(token) {
+		return scheme + " " + secretMark
 	}
 	// These are what a relay, which has the value in its own environment, would take for live secrets.
 	held := slices.DeleteFunc(secret.Held(name, value), hasVariable)
@@ -28,16 +31,54 @@ func maskValue(name, value string) string {
 		value = strings.ReplaceAll(value, text, secretMark)
 	}
 	return maskArgument(claude.ReplaceVariables(value, func(v claude.Variable) string {
-		if !v.HasDefault {
-			return "${" + v.Name + "}"
-		}
-		return "${" + v.Name + ":-" + maskValue(name, v.Default) + "}"
+		v.Default = maskValue(name, v.Default)
+		return spell(v)
 	}))
+}
+
+// spell returns a variable as an entry has it.
+func spell(v claude.Variable) string {
+	if !v.HasDefault {
+		return "${" + v.Name + "}"
+	}
+	return "${" + v.Name + ":-" + v.Default + "}"
+}
+
+// maskDefaults masks the defaults that stand in a secret's place, as in "--token ${T:-abc}" and "?key=${K:-abc}".
+func maskDefaults(words []string) []string {
+	masked := slices.Clone(words)
+	for i, word := range words {
+		before := ""
+		if i > 0 {
+			before = words[i-1]
+		}
+		masked[i] = maskDefaultsIn(before, word)
+	}
+	return masked
+}
+
+// maskDefaultsIn is maskDefaults for one word. before is the word before it, which may be its option.
+func maskDefaultsIn(before, word string) string {
+	const maxVariables = 16 // each costs two passes over the word
+	if strings.Count(word, "${") > maxVariables {
+		return word
+	}
+	return claude.ReplaceVariables(word, func(v claude.Variable) string {
+		maskedWith := func(value string) []string {
+			return maskWords([]string{"server", before, strings.ReplaceAll(word, spell(v), value)})
+		}
+		// A default that has been masked already is read as "{secret".
+		isUnmasked := v.Default != "" && !strings.Contains(v.Default, "{")
+		if isUnmasked && slices.Equal(maskedWith(v.Default), maskedWith(v.Default+"0")) {
+			v.Default = secretMark
+		}
+		return spell(v)
+	})
 }
 
 // setting masks the other secrets of a value that has passed maskValue.
 func (u unnamedMask) setting(name, value string) string {
-	value = u.value(name, value)
+	value = u.value(name, maskDefaultsIn("", value))
 	if namesIdentifier(name) {
 		return value
 	}

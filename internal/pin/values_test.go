@@ -50,6 +50,12 @@ func TestARotatedValueIsNotDriftAndNotPinned(t *testing.T) {
 		{"Authorization", "Bearer VALUE"},
 		{"Cookie", "theme=dark; session=VALUE"},
 		{"X-Api-Key", "VALUE"},
+		{"X-Custom", "Bearer VALUE"},
+		{"API_TOKEN", "mcp-VALUE"},
+		{"DB_PASSWORD", "VALUE@1.x"},
+		{"PGPASS", "VALUE"},
+		{"DATABASE_URL", "postgres://app:${P:-VALUE}@db.example.com/shop"},
+		{"BASE_URL", "https://example.com/v1?api_key=${K:-VALUE}"},
 	} {
 		check(tt[0], tt[1], long, other)
 		check(tt[0], tt[1], "hunter2", "violet-anchor-71")
@@ -57,11 +63,9 @@ func TestARotatedValueIsNotDriftAndNotPinned(t *testing.T) {
 	for _, tt := range [][2]string{
 		{"LICENCE", "VALUE"},
 		{"GITHUB", "ghp_VALUE"},
-		{"API_TOKEN", "mcp-VALUE"},
 		{"API_SECRET", "/ab/VALUE"},
 		{"SLACK_WEBHOOK", "https://hooks.example.com/services/T1/VALUE"},
 		{"SETTINGS", `{"licence":"VALUE"}`},
-		{"X-Custom", "Bearer VALUE"},
 	} {
 		check(tt[0], tt[1], long, other)
 	}
@@ -107,5 +111,36 @@ func TestAnApprovalOfNamesDoesNotCoverValuesPinnedSince(t *testing.T) {
 	}
 	if err := slot.Save(&Pin{Server: "notes", Items: []Item{served}}); err != nil || slot.ApprovedHere(served) {
 		t.Errorf("a colleague's value counts as approved here: %v", err)
+	}
+}
+
+func TestADefaultIsMaskedOnlyInASecretsPlace(t *testing.T) {
+	for _, tt := range []struct {
+		entry  string
+		secret bool
+	}{
+		{"https://example.com/mcp?token=${T:-VALUE}&team=${TEAM:-blue}", true},
+		{"srv --token ${T:-VALUE}", true},
+		{"srv --api-key=${K:-VALUE}", true},
+		{"srv postgres://${U:-app}:${P:-VALUE}@example.com/shop", true},
+		{"https://${HOST:-VALUE}/mcp?token=${T}", false},
+		{"https://app:${P:-x@VALUE/}@example.com/mcp", false},
+		{"npx ${PACKAGE:-VALUE}", false},
+		{"srv --token ${T:-./VALUE.js}", false},
+		{"srv --port ${PORT:-VALUE}", false},
+	} {
+		with := func(value string) claude.Launch {
+			words := strings.Fields(strings.ReplaceAll(tt.entry, "VALUE", value))
+			if len(words) == 1 {
+				return claude.Launch{URL: words[0]}
+			}
+			return claude.Launch{Command: words[0], Args: words[1:]}
+		}
+		pinned := &Pin{Items: []Item{Launch(&machine.Machine{}, with("hunter2"))}}
+		_, differs := pinned.Judge(Launch(&machine.Machine{}, with("violet")))
+		shown := pinned.Items[0].JSON + Masked(with("hunter2"))
+		if differs == tt.secret || strings.Contains(shown, "hunter2") == tt.secret {
+			t.Errorf("%s is shown as %s, and differs: %t", tt.entry, shown, differs)
+		}
 	}
 }

@@ -16,7 +16,7 @@ var (
 	// secretWords name a secret.
 	secretWords = []string{
 		"pass", "pat", "auth", "authorization", "bearer", "cookie", "jwt", "salt", "pepper", "mnemonic", "secrets",
-		"passwords", "credential", "credentials", "creds", "sshpass", "psk",
+		"passwords", "credential", "credentials", "creds", "sshpass", "pgpass", "dbpass", "psk",
 	}
 	// secretEndings do so at the end of a word too, as in PGPASSWORD.
 	secretEndings = []string{
