@@ -101,6 +101,9 @@ func (p *logPrinter) print(entries iter.Seq2[audit.Entry, error], source logSour
 
 // add prints an entry, or holds it back. It leaves write errors to the final Flush.
 func (p *logPrinter) add(e audit.Entry) {
+	if p.style.NamesOnly {
+		e = e.WithoutServedName()
+	}
 	switch {
 	case p.holding:
 		p.held = append(p.held, e)

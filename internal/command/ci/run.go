@@ -159,7 +159,7 @@ func (j *job) configure(servers []standing.Result) ([]string, error) {
 
 // judge reports what the hooks and relays logged, and returns the job's exit status.
 func (j *job) judge(agentStatus int) (int, error) {
-	tally, err := readTally(j.dir, agentStatus > statusOfSignals)
+	tally, err := j.readTally(agentStatus > statusOfSignals)
 	if err != nil {
 		return 0, err
 	}

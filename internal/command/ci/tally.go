@@ -51,15 +51,18 @@ func newTally() *tally {
 	return &tally{calls: map[string]call{}, answered: map[string]bool{}, refusals: map[refusal]int{}}
 }
 
-// readTally counts the audit log in a run's folder, less any damaged lines.
-func readTally(dir string, agentKilled bool) (*tally, error) {
+// readTally counts the audit log in the run's folder, less any damaged lines.
+func (j *job) readTally(agentKilled bool) (*tally, error) {
 	t := newTally()
-	for entry, err := range audit.Read(dir) {
+	for entry, err := range audit.Read(j.dir) {
 		if errors.Is(err, audit.ErrDamaged) {
 			continue
 		}
 		if err != nil {
 			return nil, err
+		}
+		if j.NamesOnly {
+			entry = entry.WithoutServedName()
 		}
 		t.add(entry)
 	}

@@ -69,6 +69,14 @@ type Entry struct {
 	Note   string `json:"note"`   // hookpin's own words, never a call's or a server's
 }
 
+// WithoutServedName returns e without a tool's name that only its server has chosen. Such a name can be a sentence.
+func (e Entry) WithoutServedName() Entry {
+	if e.Event == EventRelay && e.Served != "" && e.Pinned == "" {
+		e.Tool = ""
+	}
+	return e
+}
+
 // RuleOfKind returns the id of the entry's first rule of a kind, such as "flow", or "" if it has none.
 // An id is KIND.NAME, and a policy's author chooses the name freely.
 func (e *Entry) RuleOfKind(kind string) string {
