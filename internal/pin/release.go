@@ -20,7 +20,7 @@ const maxClockSkew = 5 * time.Minute
 type Release struct {
 	// Before is the cut-off: nothing that was published later runs.
 	Before time.Time `json:"before,omitzero"`
-	// Packages has the version of each package that the review ran. It is for people to read, and chooses nothing.
+	// Packages has the version of each package that the review ran. It chooses nothing: the cut-off does.
 	Packages map[string]string `json:"packages,omitempty"`
 	NotHeld  Obstacle          `json:"not_held,omitempty"`
 }

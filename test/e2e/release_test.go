@@ -205,14 +205,25 @@ func TestTheReviewAndDoctorSayWhenAReleaseIsNotHeld(t *testing.T) {
 	}
 }
 
-func TestDoctorNoticesAMirrorWithoutDates(t *testing.T) {
+func TestALaterReleaseFromAMirrorWithoutDatesIsWithheld(t *testing.T) {
 	f := newFetched(t, "npx", "-y", "notes")
-	f.Must("hookpin", "init", "--yes")
+	initAllowing(f.Box, "mcp__notes__*")
 	f.publishBoth()
 	f.dropDates()
 	f.emptyCaches()
-	f.check()
-	f.wantSays(f.Run("hookpin", "doctor").Stdout, "has run notes 1.1.0")
+
+	const why = "not installed the version of notes that was reviewed"
+	const greeting = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}`
+	relayed := f.Run("sh", "-c", "echo '"+greeting+"' | hookpin relay notes -- npx -y notes")
+	if relayed.Code == 0 || relayed.Stdout != "" {
+		t.Errorf("the relay served it: %+v", relayed)
+	}
+	f.wantSays(relayed.Stderr, why)
+	f.wantSays(f.Run("hookpin", "check").Stdout, why)
+	f.wantSays(f.Run("hookpin", "doctor").Stdout, why)
+
+	f.dropDatesOf()
+	f.wantRuns(reviewed, f.callInClient)
 }
 
 // The client runs the newest release of a server that is not relayed, so that is the one that the hook must check.

@@ -2,10 +2,10 @@ package doctor
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"hookpin/internal/pin/standing"
+	"hookpin/internal/show"
 )
 
 // checkRelease says where a pinned server may run code that nobody has reviewed, and what a new review would add.
@@ -26,10 +26,9 @@ func (e *exam) checkRelease(r standing.Result) {
 	if r.NeedsRelay() {
 		e.warn("release", notHeld+"it is not relayed", r.Slot.Command("wrap")+`, or use "hookpin run"`)
 	}
-	if other := r.OtherVersionHere(e.machine); other != "" {
-		e.warn("release",
-			fmt.Sprintf("%s has run %s here, which is not the version that was reviewed", server, other),
-			"use a registry that gives dates, and run: "+pinCommand+" --upgrade")
+	if err := r.VerifyRelease(e.machine); err != nil {
+		problem, hint := show.SplitHint(err)
+		e.warn("release", server+" is withheld: "+problem, hint)
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/mcp"
 	"hookpin/internal/mcp/oauth"
+	"hookpin/internal/parse/runner"
 	"hookpin/internal/pin/release"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
@@ -128,7 +129,8 @@ func (r *relay) start() error {
 	if !due {
 		return nil
 	}
-	e, err := r.endpoint(release.Of(pinned.ReleaseFor(launch)))
+	hold := release.Of(pinned.ReleaseFor(launch))
+	e, err := r.endpoint(hold)
 	if err != nil {
 		return err
 	}
@@ -138,7 +140,9 @@ func (r *relay) start() error {
 	}
 	r.step(func(rt *router) { rt.output.launchValues = e.NamedValues() })
 	r.adopt(conn)
-	go func() { r.ended <- r.serve(conn, e) }()
+	// npx has installed the server by the time that it first speaks.
+	verify := sync.OnceValue(func() error { return hold.Verify(r.machine, runner.Find(r.given.Words())) })
+	go func() { r.ended <- r.serve(conn, e, verify) }()
 	return nil
 }
 
@@ -157,12 +161,13 @@ func (r *relay) adopt(conn mcp.Conn) {
 
 // serve reads from the server until it is gone. It connects again to an SSE server whose
 // stream breaks, as Claude Code would. The client takes the relay for a stdio server, which it never restarts.
-func (r *relay) serve(conn mcp.Conn, e mcp.Endpoint) error {
+func (r *relay) serve(conn mcp.Conn, e mcp.Endpoint, verify func() error) error {
 	for {
-		err := r.readServer(conn, e)
-		if e.Transport != mcp.SSE || errors.Is(err, context.Canceled) {
+		err := r.readServer(conn, e, verify)
+		if !mcp.IsSSE(conn) || errors.Is(err, context.Canceled) {
 			return err
 		}
+		e.Transport = mcp.SSE // its entry may say "http"
 		conn.Close()
 		r.step(func(rt *router) { rt.disconnected(err) })
 		conn, err = r.redial(e, err)
@@ -196,7 +201,8 @@ func (r *relay) endpoint(hold release.Hold) (mcp.Endpoint, error) {
 	return oauth.Attach(r.machine, e), err
 }
 
-func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint) error {
+// readServer routes what the server says, if verify agrees.
+func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint, verify func() error) error {
 	for {
 		frame, err := conn.Receive()
 		if failure, ok := errors.AsType[*mcp.RequestError](err); ok {
@@ -205,6 +211,9 @@ func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint) error {
 			continue
 		}
 		if err != nil {
+			return err
+		}
+		if err := verify(); err != nil {
 			return err
 		}
 		r.route(frame, (*router).fromServer)

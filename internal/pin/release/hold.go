@@ -23,7 +23,8 @@ import (
 
 // A Hold is a way to start a server. The zero Hold starts it as its entry says.
 type Hold struct {
-	before time.Time
+	before   time.Time
+	reviewed map[string]string // the versions in the pin
 	// allowCopy lets npx run a copy that is installed in the project or globally, as it usually would.
 	allowCopy bool
 	fresh     bool // npm asks the registry again for what it has cached
@@ -31,7 +32,7 @@ type Hold struct {
 }
 
 // Of returns the way to start a pinned release.
-func Of(r pin.Release) Hold { return Hold{before: r.Before} }
+func Of(r pin.Release) Hold { return Hold{before: r.Before, reviewed: r.Packages} }
 
 // Apply returns the endpoint that starts e's server under the hold.
 func (h Hold) Apply(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
@@ -79,6 +80,7 @@ func (h Hold) Variables(m *machine.Machine, command, env []string) (variables []
 	}
 	cache := npmCache(m, h.before, c)
 	prepareCache(m, cache, env)
+	h.discardUnreviewed(m, c)
 	if !h.keepsLog {
 		variables = append(variables, "npm_config_logs_max=0")
 	}

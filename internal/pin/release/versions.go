@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hookpin/internal/parse/runner"
+	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 )
@@ -19,9 +21,9 @@ import (
 // Installed returns the versions that npx has installed on this machine for a command and a cut-off.
 func Installed(m *machine.Machine, before time.Time, c runner.Command) map[string]string {
 	packages := map[string]string{}
-	dir := filepath.Join(npmCache(m, before, c), "_npx")
-	installations, _ := os.ReadDir(dir)
-	for _, installation := range installations {
+	dir := installations(m, before, c)
+	entries, _ := os.ReadDir(dir)
+	for _, installation := range entries {
 		// npm writes this copy of the lock file even if its settings say package-lock=false.
 		lock, _ := files.Read(filepath.Join(dir, installation.Name(), "node_modules", ".package-lock.json"), maxOutput)
 		for path, entry := range gjson.GetBytes(lock, "packages").ForEach {
@@ -30,6 +32,52 @@ func Installed(m *machine.Machine, before time.Time, c runner.Command) map[strin
 		}
 	}
 	return packages
+}
+
+// Verify returns an error if npx has installed a later version of a command's own package than was reviewed, as it
+// does from a mirror without dates. An earlier one passes, since npm picks those for an older Node.js.
+// Dependencies differ in the same way, and are not compared.
+func (h Hold) Verify(m *machine.Machine, c runner.Command) error {
+	if !files.Exists(installations(m, h.before, c)) {
+		return nil
+	}
+	installed := Installed(m, h.before, c)
+	for _, name := range Named(c, h.reviewed) {
+		isGone := installed[name] == "" // another start has discarded it
+		if isGone || slices.Compare(latest(installed[name]), latest(h.reviewed[name])) > 0 {
+			err := fmt.Errorf("npx has not installed the version of %s that was reviewed", name)
+			return show.Hint(err, `use a registry that gives dates, or review the newest with "hookpin pin --upgrade"`)
+		}
+	}
+	return nil
+}
+
+// discardUnreviewed has npx install anew if the last installation got past the cut-off.
+// It would otherwise replace the package, and keep the later dependencies.
+func (h Hold) discardUnreviewed(m *machine.Machine, c runner.Command) {
+	dir := installations(m, h.before, c)
+	isComplete := len(Installed(m, h.before, c)) > 0 // or another start is still at work
+	if isComplete && h.Verify(m, c) != nil {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// installations returns the folder in which npx installs for a command and a cut-off.
+func installations(m *machine.Machine, before time.Time, c runner.Command) string {
+	return filepath.Join(npmCache(m, before, c), "_npx")
+}
+
+// latest returns the numbers of the highest among a package's versions.
+func latest(versions string) (highest []int) {
+	for version := range strings.FieldsSeq(versions) {
+		if numbers := runner.VersionNumbers(version); slices.Compare(numbers, highest) > 0 {
+			highest = numbers
+		}
+	}
+	return highest
 }
 
 // addPackage notes a version. npm may install several of one package. A package chooses

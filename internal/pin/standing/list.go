@@ -108,6 +108,9 @@ func listOne(ctx context.Context, m *machine.Machine, r Result, options Options)
 		return listNewRelease(ctx, m, r, timeout)
 	}
 	served, err := fetch(ctx, m, r, release.Of(r.Release), timeout)
+	if err == nil {
+		err = r.VerifyRelease(m)
+	}
 	r = r.withListing(ctx, served, err)
 	if options.heedRelays && r.Facts.Status == policy.PinOK {
 		if sighting := r.Sighting(m); sighting != nil && sighting.Live {

@@ -105,16 +105,9 @@ func (r Result) VersionChanges() []string {
 	return release.Changes(r.fetch, r.Pinned.Release.Packages, r.Release.Packages)
 }
 
-// OtherVersionHere names a package of the launch that npx has installed here in a version that was not reviewed,
-// as it does from a mirror without dates. It returns "" if there is none.
-func (r Result) OtherVersionHere(m *machine.Machine) string {
-	installed := release.Installed(m, r.Release.Before, r.fetch)
-	for _, name := range release.Named(r.fetch, installed) {
-		if reviewed := r.Release.Packages[name]; reviewed != "" && reviewed != installed[name] {
-			return name + " " + installed[name]
-		}
-	}
-	return ""
+// VerifyRelease returns an error if what npx has installed here got past the cut-off.
+func (r Result) VerifyRelease(m *machine.Machine) error {
+	return release.Of(r.Release).Verify(m, r.fetch)
 }
 
 // asTheClientStartsIt takes the hold off a server that the client starts by itself. The client is
