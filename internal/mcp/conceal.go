@@ -17,7 +17,7 @@ const minConcealed = 8
 
 // Conceal masks in s whatever could be a secret of e's.
 func (e Endpoint) Conceal(s string) string {
-	candidates := slices.Concat(commandSecrets(e.Command), e.headerSecrets(), urlParts(e.URL))
+	candidates := slices.Concat(commandSecrets(e.Command), e.passwords(), e.headerSecrets(), urlParts(e.URL))
 	// The longest go first, so that masking a short one does not break up one that contains it.
 	slices.SortFunc(candidates, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, candidate := range candidates {
@@ -36,6 +36,22 @@ func commandSecrets(command []string) []string {
 		secrets = append(secrets, secret.Held(name, value)...)
 	}
 	return secrets
+}
+
+// passwords returns the variables and arguments that have a secret's name, and the password of each URL among them.
+// That includes those too short or plain for a search of live secrets. A file's name stays, since it explains an error.
+func (e Endpoint) passwords() (found []string) {
+	for _, entry := range slices.Concat(e.Env, e.NamedValues()) {
+		name, value, _ := strings.Cut(entry, "=")
+		if secret.Named(name) && !strings.ContainsAny(value, `/\`) {
+			found = append(found, value)
+		}
+		if u, err := url.Parse(value); err == nil {
+			password, _ := u.User.Password()
+			found = append(found, password)
+		}
+	}
+	return found
 }
 
 // namedArguments yields each argument with what may be its name, as in "--token=VALUE" and "--token VALUE".

@@ -28,3 +28,14 @@ func TestBrokenHTTPIsQuotedAsTheServersText(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortPasswordThatAServerRepeatsIsConcealed(t *testing.T) {
+	e := Endpoint{
+		Command: []string{"srv", "--password", "letmein1", "--mode", "readonly"},
+		Env:     []string{"DB_PASSWORD=postgres", "DB=mysql://app:violet-71@db/shop", "CREDENTIALS=/etc/a.json"},
+	}
+	got := e.Conceal("letmein1 readonly postgres mysql://app:violet-71@db/shop /etc/a.json")
+	if want := "[hidden] readonly [hidden] mysql://app:[hidden]@db/shop /etc/a.json"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
