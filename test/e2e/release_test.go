@@ -100,6 +100,7 @@ func TestAPinHoldsTheRelease(t *testing.T) {
 			f.wantRuns(reviewed, f.callInClient)
 			f.wantRuns(reviewed, f.check)
 			f.wantRuns(reviewed, func() { f.Must("hookpin", "pin", "--yes") })
+			f.wantRuns(reviewed, func() { f.Must("hookpin", "pin", "notes", "--add", "--yes") })
 			f.wantRuns(reviewed, func() { f.Must(runLine("")...) })
 
 			f.wantRuns("", func() { f.Run("sh", "-c", "echo n | hookpin pin notes --upgrade") })

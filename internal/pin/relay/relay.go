@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -213,7 +214,11 @@ func (r *relay) readServer(conn mcp.Conn, e mcp.Endpoint, verify func() error) e
 		if err != nil {
 			return err
 		}
-		if err := verify(); err != nil {
+		// A script around npx may print a line of its own before anything is installed.
+		if strings.Contains(frame, "{") {
+			err = verify()
+		}
+		if err != nil {
 			return err
 		}
 		r.route(frame, (*router).fromServer)
