@@ -3,6 +3,8 @@
 package main
 
 import (
+	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,10 +24,16 @@ type growth struct {
 	unit    string
 	process func(l *lab, n int) process // n is the size, in units
 	targets func(usual, large *row)     // besides linear growth; may be nil
+
+	exchange func(l *lab, n int) toolCall // in place of process, for a call through a running relay
 }
 
 func growthCases() (cases []benchmark) {
-	for _, g := range slices.Concat(eventGrowth(), listingGrowth(), setUpGrowth(), policyGrowth(), logGrowth()) {
+	all := slices.Concat(
+		eventGrowth(), dialectGrowth(), secretFileGrowth(), relayGrowth(),
+		listingGrowth(), setUpGrowth(), policyGrowth(), policyFileGrowth(), logGrowth(),
+	)
+	for _, g := range all {
 		about := fmt.Sprintf("%d and %d %s", g.usual, growthFactor*g.usual, g.unit)
 		cases = append(cases, benchmark{"grow-" + g.name, about, g.rows})
 	}
@@ -33,7 +41,13 @@ func growthCases() (cases []benchmark) {
 }
 
 func (g growth) rows(l *lab) []*row {
-	rowOf := func(n int) *row { return g.process(l, n).row(fmt.Sprint(n, " ", g.unit)) }
+	rowOf := func(n int) *row {
+		name := fmt.Sprint(n, " ", g.unit)
+		if g.exchange != nil {
+			return l.roundTrip(name, g.exchange(l, n))
+		}
+		return g.process(l, n).row(name)
+	}
 	usual := rowOf(g.usual)
 	large := rowOf(growthFactor * g.usual).beside(usual).within(linear)
 	if g.targets != nil {
@@ -80,6 +94,72 @@ func eventGrowth() []growth {
 	}
 }
 
+// dialectGrowth is the scripts that are not bash.
+func dialectGrowth() []growth {
+	return []growth{
+		{name: "powershell", usual: 100, unit: "lines", process: func(l *lab, n int) process {
+			const twoLines = `$name = "part%[1]d"; New-Item -ItemType Directory -Force "out/$name"` + "\n" +
+				`Get-Content src/main.go | Select-String TODO | Set-Content "out/$name/found.txt"` + "\n"
+			script := repeat(n/2, twoLines)
+			call := func(script string) object { return with(bash(script), "tool_name", "PowerShell") }
+			return usualProject(l, usualPolicy(), 1).hook().denies(call(script + "Get-Content .env")).call(call(script))
+		}},
+		{name: "zsh", usual: 100, unit: "lines", process: func(l *lab, n int) process {
+			const twoLines = `name=src/Part%[1]d.go; mkdir -p "out/${(L)name:t:r}"` + "\n" +
+				`grep -c TODO src/*.go(.N) | sort > "out/${(L)name:t:r}/count.txt"` + "\n"
+			script := repeat(n/2, twoLines)
+			p := usualProject(l, usualPolicy(), 1)
+			p.env = append(p.env, "SHELL=/bin/zsh")
+			return p.hook().denies(bash(script + "name=.ENV; cat ${name:l}")).call(bash(script))
+		}},
+	}
+}
+
+// secretFileGrowth is the search for .env files at session start, and the reading of them for each result.
+func secretFileGrowth() []growth {
+	// withPackages makes folders of as many files, one of which holds a secret. That of the last becomes p.secret.
+	withPackages := func(l *lab, packages, files int) *project {
+		p := l.project()
+		for i := range packages {
+			p.secret = rand.Text()
+			p.write(fmt.Sprintf("packages/p%d/.env", i), "API_TOKEN="+p.secret+"\n")
+			for j := range files - 1 {
+				p.write(fmt.Sprintf("packages/p%d/src%d/file%d.go", i, j%10, j), "")
+			}
+		}
+		return p.setUp("", "--no-relay").start()
+	}
+	return []growth{
+		{name: "env-walk", usual: 2000, unit: "files", process: func(l *lab, n int) process {
+			const filesEach = 200
+			p := withPackages(l, n/filesEach, filesEach)
+			p.result(bashResult, kb) // The walk has found the last file.
+			return p.sessionStart()
+		}},
+		{name: "env-files", usual: 15, unit: ".env files", process: func(l *lab, n int) process {
+			return withPackages(l, n, 1).result(bashResult, kb)
+		}},
+	}
+}
+
+// relayGrowth is what the relay does for a call that no hook has judged.
+func relayGrowth() []growth {
+	return []growth{
+		{name: "relay-decision", usual: 100, unit: "entries", exchange: func(l *lab, n int) toolCall {
+			p := l.project().serve(usualServers(1)...).setUp(listsOf(n).policy())
+			return toolCall{server: p.relay(), tool: "tool0", want: "tool0 ran", refused: "token " + p.secret}
+		}},
+		{name: "relay-masking", usual: 100, unit: "KB", exchange: func(l *lab, n int) toolCall {
+			p := l.project()
+			content := []object{{"type": "text", "text": prose(n*kb) + " " + p.secret}}
+			spec := withTools(usualTools)
+			spec.Results = map[string]json.RawMessage{"tool0": []byte(sandbox.JSON(object{"content": content}))}
+			p.serve(spec).setUp(allowServer)
+			return toolCall{server: p.relay(), tool: "tool0", want: "DEPLOY_TOKEN"} // the mask names it
+		}},
+	}
+}
+
 // listingGrowth is the commands whose work grows with the tools of one server.
 func listingGrowth() []growth {
 	pinned := func(l *lab, tools int) *project {
@@ -115,7 +195,7 @@ func listingGrowth() []growth {
 		{name: "relay-listing", usual: 100, unit: "tools", process: func(l *lab, n int) process {
 			p := l.project().serve(withTools(n)).setUp(allowServer)
 			lastTool := fmt.Sprint("tool", n-1)
-			return p.hookpin("relay", "s0", "--", "mcptest", "s0.json").reads(opening).prints(lastTool)
+			return p.relay().reads(opening).prints(lastTool)
 		}},
 	}
 }
@@ -171,6 +251,30 @@ func policyGrowth() []growth {
 		}},
 		{name: "export-managed", usual: 6, unit: "servers", process: func(l *lab, n int) process {
 			return relayedProject(l, n).hookpin("export", "managed").prints("s5.json")
+		}},
+	}
+}
+
+// policyFileGrowth is the work with a policy of several files, or of two versions.
+func policyFileGrowth() []growth {
+	return []growth{
+		{name: "extends", usual: 3, unit: "files", process: func(l *lab, n int) process {
+			const entriesEach = 20
+			p := l.project()
+			for i := range n {
+				entries := repeat(entriesEach, fmt.Sprintf("'program%d deploy%%d',\n", i))
+				p.write(fmt.Sprintf(".claude/base%d.toml", i), "version = 1\n[command.list]\ndeny = ["+entries+"]\n")
+			}
+			p.setUp("extends = ["+repeat(n, "'base%d.toml',")+"]\n", "--no-relay").start()
+			return p.hook().denies(bash(fmt.Sprintf("program%d deploy0", n-1))).call(bash(usualCommand))
+		}},
+		{name: "allow", usual: 100, unit: "entries", process: func(l *lab, n int) process {
+			p := usualProject(l, listsOf(n).policy(), 1)
+			question := p.hook().call(bash("git reset --hard")).prints(`"permissionDecision":"ask"`)
+			return p.hookpin("allow", "--yes").prints("git reset --hard").beforeEach(func() {
+				p.remove(".claude/hookpin.local.toml")
+				question.run()
+			})
 		}},
 	}
 }

@@ -77,9 +77,11 @@ func unrelayedRows(l *lab) []*row {
 
 func relayRows(l *lab) []*row {
 	p := relayedProject(l, 1)
-	direct := l.roundTrip("direct", "tool0", p.command("mcptest", "s0.json"))
-	relay := p.command("hookpin", "relay", "s0", "--", "mcptest", "s0.json")
-	relayed := l.roundTrip("relayed", "tool0", relay).beside(direct).underMB(15)
+	echo := func(server process, tool string) toolCall {
+		return toolCall{server: server, tool: tool, want: tool + " ran"}
+	}
+	direct := l.roundTrip("direct", echo(p.command("mcptest", "s0.json"), "tool0"))
+	relayed := l.roundTrip("relayed", echo(p.relay(), "tool0")).beside(direct).underMB(15)
 	judged := audit.Entry{Event: audit.EventCall, Decision: "allow", Project: p.root, Tool: "mcp__s0__tool0"}
 	judged.SetInput(fmt.Sprintf(`{"body":%q}`, usualText()))
 	stateDir := must(machine.Find(p.env, p.root, "")).StateDir
@@ -89,13 +91,23 @@ func relayRows(l *lab) []*row {
 		return roundTrip()
 	}
 	relayed.maxAdded = 200 * time.Microsecond
-	unhooked := l.roundTrip("relayed, no hook", "tool1", relay).beside(direct) // no line of a hook fits this tool
+	unhooked := l.roundTrip("relayed, no hook", echo(p.relay(), "tool1")).beside(direct) // no hook logs this tool
 	hooked := p.start().usualCall("PreToolUse, relayed").within(usualCallRatio).underMB(usualCallMB)
 	return []*row{direct, relayed, unhooked, hooked}
 }
 
+func (p *project) relay() process { return p.hookpin("relay", "s0", "--", "mcptest", "s0.json") }
+
+// A toolCall is a call to a running server, with a text that its answer must hold.
+type toolCall struct {
+	server     process
+	tool, want string
+	refused    string // if set, an argument that must first be refused
+}
+
 // roundTrip starts a server and times calls to it. Its memory is that of the first process alone.
-func (l *lab) roundTrip(name, tool string, p process) *row {
+func (l *lab) roundTrip(name string, c toolCall) *row {
+	p := c.server
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
 	cmd.Dir = p.project.root
 	cmd.Env = p.project.env
@@ -121,11 +133,15 @@ func (l *lab) roundTrip(name, tool string, p process) *row {
 
 	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"body":%q}}}`
 	id := 2 // that of listTools
+	if c.refused != "" {
+		id++
+		exchange(fmt.Sprintf(call+"\n", id, c.tool, c.refused), `"isError":true`)
+	}
 	return &row{
 		name: name,
 		sample: func() time.Duration {
 			id++
-			return exchange(fmt.Sprintf(call+"\n", id, tool, usualText()), tool+" ran")
+			return exchange(fmt.Sprintf(call+"\n", id, c.tool, usualText()), c.want)
 		},
 		peakMB: func() float64 { return peakMBOfRunning(cmd.Process.Pid) },
 	}
