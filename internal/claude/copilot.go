@@ -25,6 +25,9 @@ func LoadForCopilot(m *machine.Machine) Config {
 			break
 		}
 	}
+	for i := range l.found {
+		l.found[i].Shipped = true
+	}
 	personal := cmp.Or(m.Env.Get("COPILOT_HOME"), filepath.Join(m.Home, ".copilot"))
 	l.addForCopilot(readDocument(filepath.Join(personal, "mcp-config.json")), Dynamic)
 	// Copilot runs a project's hooks only once the person has trusted the folder, and then starts its servers too.

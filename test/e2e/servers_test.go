@@ -79,6 +79,21 @@ func TestCopilotIsHeldForAnEntryThatOnlyItLoads(t *testing.T) {
 	}
 }
 
+func TestCopilotIsHeldUntilTheProjectsOtherFileIsPinned(t *testing.T) {
+	t.Parallel()
+	const file = ".github/mcp.json"
+	box := withoutServers(t)
+	box.Write(file, `{"mcpServers": {"notes": {"command": "mcptest", "args": ["notes.json"]}}}`)
+	result := box.Copilot(modelWithEdit)
+	if len(box.Requests()) > 0 || !strings.Contains(result.Stderr, "--mcp-config") {
+		t.Fatalf("the prompt was not held: %+v", result)
+	}
+	box.Must("hookpin", "pin", "notes", "--mcp-config", file, "--yes")
+	if result := box.Copilot(modelWithEdit); !box.Requests().Contain("Adds a note.") {
+		t.Errorf("the server did not load: %+v", result)
+	}
+}
+
 // A headless client fills in an entry without the project's settings, though the server and the hook get those.
 func TestTheLaunchThatIsCheckedIsTheOneThatRuns(t *testing.T) {
 	t.Parallel()

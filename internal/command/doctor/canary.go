@@ -70,9 +70,16 @@ func (e *exam) checkCanaries(ctx context.Context, r claude.Registration) {
 			return
 		}
 	}
-	e.fail("canary",
-		theHook+" lets forbidden calls through",
-		`take mode = "audit" out of the policy, or `+howToRegister(r.Source))
+	fix := `take mode = "audit" out of the policy, or ` + howToRegister(r.Source)
+	if e.hookEnv().Get(prefixVariable) != "" {
+		fix = "see that " + prefixVariable + " runs its command and passes on the output, or " + fix
+	}
+	e.fail("canary", theHook+" lets forbidden calls through", fix)
+}
+
+// hookEnv returns the environment that the client gives every hook.
+func (e *exam) hookEnv() machine.Env {
+	return slices.Concat(e.machine.Env, e.config.Settings.Env(e.machine))
 }
 
 // send returns the hook's decision on a canary, which is "" if it has no objection.
@@ -96,7 +103,11 @@ func (e *exam) send(ctx context.Context, r claude.Registration, c canary) (strin
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if message := strings.TrimSpace(string(exit.Stderr)); message != "" {
-			return "", errors.New(show.Clip(message, maxStderr))
+			cause, hint, hasHint := strings.Cut(show.Clip(message, maxStderr), "\nhint: ")
+			if hasHint {
+				return "", show.Hint(errors.New(cause), hint)
+			}
+			return "", errors.New(cause)
 		}
 	}
 	isSilentOrJSON := len(bytes.TrimSpace(output)) == 0 || gjson.ValidBytes(output)
@@ -110,8 +121,7 @@ func (e *exam) send(ctx context.Context, r claude.Registration, c canary) (strin
 func (e *exam) hookCommand(ctx context.Context, r claude.Registration) *exec.Cmd {
 	m := e.machine
 	pluginRoot := filepath.Dir(filepath.Dir(r.File)) // A plugin's file is ROOT/hooks/hooks.json.
-	env := slices.Concat(m.Env, e.config.Settings.Env(m))
-	env = append(env, "CLAUDE_PROJECT_DIR="+m.Start, "CLAUDE_PLUGIN_ROOT="+pluginRoot)
+	env := append(e.hookEnv(), "CLAUDE_PROJECT_DIR="+m.Start, "CLAUDE_PLUGIN_ROOT="+pluginRoot)
 
 	var words []string
 	if r.Args == nil {

@@ -9,6 +9,9 @@ import (
 	"hookpin/internal/store/machine"
 )
 
+// prefixVariable names a program to which the client hands every script, a hook's too.
+const prefixVariable = "CLAUDE_CODE_SHELL_PREFIX"
+
 // throughShell returns the words with which the client runs a hook's script.
 func throughShell(script string, env machine.Env) []string {
 	shell := "/bin/sh"
@@ -18,7 +21,7 @@ func throughShell(script string, env machine.Env) []string {
 	if shell == "" {
 		return []string{powerShell(env), "-NoProfile", "-NonInteractive", "-Command", script}
 	}
-	if prefix := env.Get("CLAUDE_CODE_SHELL_PREFIX"); prefix != "" {
+	if prefix := env.Get(prefixVariable); prefix != "" {
 		script = prefix + " " + show.ShellWords(script)
 	}
 	return []string{shell, "-c", script}

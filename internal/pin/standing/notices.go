@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hookpin/internal/claude"
 	"hookpin/internal/pin"
 	"hookpin/internal/show"
 	"hookpin/policy"
@@ -34,22 +35,34 @@ func (t *Tracker) problemAndHint(c savedCheck) (problem, hint string) {
 	if c.denied() {
 		return "is denied by the rule servers: " + c.Facts.Denial, "remove it, and restart " + t.Machine.ClientName()
 	}
-	slot := pin.SlotOf(t.Machine, c.Name, c.Source)
 	switch c.Facts.Status {
 	case policy.PinUnpinned:
 		problem = "is not pinned"
-		hint = "review it in another terminal: " + slot.Command("pin")
+		hint = "review it in another terminal: " + t.command("pin", c.server())
 	case policy.PinChanged:
 		problem = "changed since it was pinned: " + c.Facts.Detail
-		hint = "read the difference, and accept it if you trust it, in another terminal: " + slot.Command("pin")
+		hint = "read the difference, and accept it if you trust it, in another terminal: " +
+			t.command("pin", c.server())
 	default:
 		problem = "could not be verified, because " + c.Facts.Detail
-		hint = fmt.Sprintf("%q shows more", slot.Command("check"))
+		hint = fmt.Sprintf("%q shows more", t.command("check", c.server()))
 	}
 	if c.Hint != "" {
 		hint = c.Hint
 	}
 	return problem, hint
+}
+
+// command returns the hookpin command of this name for one server. Only --mcp-config leads it to a file of Copilot's.
+func (t *Tracker) command(name string, server policy.Server) string {
+	command := pin.SlotOf(t.Machine, server.Name, server.Source).Command(name)
+	if !t.Machine.Copilot || server.Source != claude.Dynamic {
+		return command
+	}
+	if s, configured := t.entry(server); configured {
+		command += " --mcp-config " + show.Line(show.ShellWords(s.File))
+	}
+	return command
 }
 
 // tellOfHint tells the person of a stopped server's own next step. The model is only told to ask for "hookpin pin".
