@@ -200,6 +200,10 @@ func (p *pwsh) property(items []value, name value) (all []value) {
 	if lower == "count" || lower == "length" || len(items) == 0 {
 		return derived()
 	}
+	if lower == "historysavepath" { // of Get-PSReadLineOption; a shell's history holds credentials
+		folder := p.knownFolder("appdata") + "/Microsoft/Windows/PowerShell/PSReadLine"
+		return []value{literal(folder + "/ConsoleHost_history.txt")}
+	}
 	var unknowns []value
 	for _, item := range items {
 		item.inArray = false

@@ -79,15 +79,15 @@ func (p *pwsh) setVariable(name string, items []value) {
 // environment returns $env:name. Windows takes the name in any letter case.
 func (p *pwsh) environment(name string) value {
 	upper := strings.ToUpper(name)
-	if _, isInherited := p.inherited(name); p.isSet(upper) || !isInherited {
-		name = cmp.Or(upper, "_")
+	if _, isInherited := p.inherited(name); isInherited && !p.isSet(upper) {
+		return p.valueOf(name)
 	}
-	if _, isInherited := p.inherited(name); !isInherited && !p.isSet(name) {
-		if folder := p.knownFolder(name); folder != "" {
-			return literal(folder)
-		}
+	_, isInherited := p.inherited(upper)
+	hasValue := isInherited || p.isSet(upper)
+	if folder := p.knownFolder(name); folder != "" && !hasValue {
+		return literal(folder)
 	}
-	return p.valueOf(name)
+	return p.valueOf(cmp.Or(upper, "_"))
 }
 
 // knownFolder returns one of Windows' folders, by the name of its variable or by .NET's name for it.
