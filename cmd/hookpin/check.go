@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookpin/internal/pin/review"
+	"hookpin/internal/pin/scan"
 	"hookpin/internal/pin/standing"
 )
 
@@ -50,7 +51,12 @@ func runCheck(flags serverFlags, format string) error {
 	}
 
 	out := bufio.NewWriter(os.Stdout)
-	err = review.PrintCheck(out, s.machine, format, reviewStyle(), results, problems)
+	if format == "sarif" {
+		found := review.CheckFindings(s.machine, reviewStyle(), results, problems)
+		err = scan.WriteSARIF(out, s.machine, versionString(), scan.Fit(reviewStyle(), found))
+	} else {
+		err = review.PrintCheck(out, s.machine, format, reviewStyle(), results, problems)
+	}
 	err = errors.Join(err, out.Flush())
 	if err != nil {
 		return err

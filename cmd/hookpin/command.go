@@ -44,7 +44,7 @@ func groups() []group {
 		{"MCP servers", []command{
 			checkCommand(), scanCommand(), historyCommand(), wrapCommand(), unwrapCommand(), loginCommand(),
 		}},
-		{"CI and organisations", []command{runCommand(), exportCommand()}},
+		{"CI and organisations", []command{runCommand(), diffCommand(), exportCommand()}},
 		{"hookpin itself", []command{uninstallCommand(), completionCommand(), versionCommand(), helpCommand()}},
 		{"Run by Claude Code", []command{hookCommand(), maskCommand(), relayCommand()}},
 	}

@@ -155,6 +155,7 @@ func failsAsExpected(line, output string) bool {
 		{"login", "refused"},
 		{"run --", "no hook"},
 		{"--policy-ref", "origin/main"},
+		{"diff", "origin/main"},
 		{"--hash", "h1:Jx3k"},
 		{"--vendor dist", "dist"},
 	}

@@ -50,7 +50,7 @@ func runScan(operands []string, all bool, format string) error {
 	}
 
 	report := scanner.Report()
-	if err := printScan(report, format); err != nil {
+	if err := printScan(m, report, format); err != nil {
 		return err
 	}
 	if len(report.Broken) > 0 {
@@ -87,11 +87,17 @@ func addScanOperand(scanner *scan.Scanner, operand string) error {
 	return nil
 }
 
-func printScan(report scan.Report, format string) error {
+func printScan(m *machine.Machine, report scan.Report, format string) error {
 	if format == "markdown" {
 		fmt.Printf("## hookpin scan\n\n%s\n\n", scanSummary(report))
 	}
-	if err := scan.Write(os.Stdout, format, stdoutStyle(), report.Findings); err != nil {
+	var err error
+	if format == "sarif" {
+		err = scan.WriteSARIF(os.Stdout, m, versionString(), scan.Fit(stdoutStyle(), report.Findings))
+	} else {
+		err = scan.Write(os.Stdout, format, stdoutStyle(), report.Findings)
+	}
+	if err != nil {
 		return err
 	}
 	for _, note := range report.Notes {

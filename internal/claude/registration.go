@@ -130,15 +130,19 @@ func weakness(handler gjson.Result) string {
 }
 
 // Registrations returns those of the settings and of hookpin's plugin, and what becomes of each.
-func (s Settings) Registrations(m *machine.Machine) (all []Registration) {
+func (s Settings) Registrations(m *machine.Machine) []Registration {
+	// A plugin that only an ignored file enables is listed too, as off.
+	plugins, _ := Settings{Files: s.All()}.plugins(m)
+	return s.registrationsWith(m, plugins)
+}
+
+func (s Settings) registrationsWith(m *machine.Machine, plugins []plugin) (all []Registration) {
 	add := func(file SettingsFile, off string) {
 		for _, r := range file.Registrations() {
 			r.Off = cmp.Or(file.refuses(m, r), off)
 			all = append(all, r)
 		}
 	}
-	// A plugin that only an ignored file enables is listed too, as off.
-	plugins, _ := Settings{Files: s.All()}.plugins(m)
 	for _, plugin := range plugins {
 		if plugin.name() == "hookpin" && plugin.root != "" {
 			file := readDocument(filepath.Join(plugin.root, "hooks", "hooks.json")).settings(Plugin)

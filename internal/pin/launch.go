@@ -26,7 +26,17 @@ type launch struct {
 }
 
 // Launch returns the item for a server's entry, as it is written but without its secrets.
-func Launch(m *machine.Machine, entry claude.Launch) Item {
+func Launch(m *machine.Machine, entry claude.Launch) Item { return launchAt(PlacesOf(m, m.Env), entry) }
+
+// LaunchWithoutDotenv is Launch for someone who has no .env files. It reads none.
+func LaunchWithoutDotenv(m *machine.Machine, entry claude.Launch) Item {
+	here := &Places{secrets: secret.NewLive(m.Env)}
+	here.add(m.Root, projectMark)
+	here.add(m.Home, homeMark)
+	return launchAt(here, entry)
+}
+
+func launchAt(here *Places, entry claude.Launch) Item {
 	l := launch{
 		Transport:     entry.Transport,
 		Command:       maskWords(entry.Words()),
@@ -36,7 +46,6 @@ func Launch(m *machine.Machine, entry claude.Launch) Item {
 		HeadersHelper: maskInside(entry.HeadersHelper),
 	}
 
-	here := PlacesOf(m, m.Env)
 	// An entry reads the same wherever the session starts, so the start folder gets no placeholder of its own.
 	// The values of .env files are masked word by word, since the program and its package must stay.
 	places := cmp.Or(here.fromRoot, here).withoutDotenv()

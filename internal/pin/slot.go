@@ -100,21 +100,31 @@ func projectName(m *machine.Machine) string {
 // Load returns the pin, or nil if there is none. An error means that it is broken.
 func (s Slot) Load() (*Pin, error) {
 	p, err := readPin(s.Path)
-	switch {
-	case files.Missing(err):
+	if files.Missing(err) {
 		return nil, nil
-	case err != nil:
+	}
+	if err == nil {
+		err = p.CheckFor(s.Server)
+	}
+	if err != nil {
 		return nil, s.broken(err)
-	case p.Script:
-		p.Server = s.Server // a script pin does not name its server
-	case p.Server != s.Server:
-		// This also happens to two names that differ in letter case, where the file system ignores it.
-		return nil, s.broken(fmt.Errorf("it is the pin of the server %.60q", p.Server))
-	case p.Release.Before.After(time.Now().Add(maxClockSkew)):
-		// Such a date would let every release until then run unreviewed.
-		return nil, s.broken(fmt.Errorf("the date of its release, %s, is in the future", p.Release.Date()))
 	}
 	return p, nil
+}
+
+// CheckFor returns why a pin that was read from a server's slot cannot be used. A script pin gets that server's name.
+func (p *Pin) CheckFor(server string) error {
+	switch {
+	case p.Script:
+		p.Server = server
+	case p.Server != server:
+		// This also happens to two names that differ in letter case, where the file system ignores it.
+		return fmt.Errorf("it is the pin of the server %.60q", p.Server)
+	case p.Release.Before.After(time.Now().Add(maxClockSkew)):
+		// Such a date would let every release until then run unreviewed.
+		return fmt.Errorf("the date of its release, %s, is in the future", p.Release.Date())
+	}
+	return nil
 }
 
 func readPin(path string) (*Pin, error) {

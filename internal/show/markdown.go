@@ -14,7 +14,7 @@ func Markdown(s string) string {
 		}
 		b.WriteRune(r)
 	}
-	return b.String()
+	return strings.ReplaceAll(b.String(), "www.", `www\.`) // GitHub makes a link of that too
 }
 
 // MarkdownTable returns a table in GitHub-flavoured Markdown, with every cell escaped.
@@ -37,4 +37,19 @@ func writeMarkdownRow(b *strings.Builder, cells []string) {
 		b.WriteString("| " + Markdown(cell) + " ")
 	}
 	b.WriteString("|\n")
+}
+
+// Fenced returns s, which is escaped, as a block of code in a list item, in which no link, image or mention is live.
+func Fenced(language, s string) string {
+	if s == "" {
+		return ""
+	}
+	// The fence is longer than any run of backticks inside, so that s cannot close it.
+	length := len("```")
+	for backticks := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		length = max(length, len(backticks)+1)
+	}
+	fence := strings.Repeat("`", length)
+	block := "\n" + fence + language + "\n" + strings.TrimRight(s, "\n") + "\n" + fence
+	return strings.ReplaceAll(block, "\n", "\n  ") + "\n"
 }

@@ -19,8 +19,7 @@ const (
 	maxSummaryCell = 200           // the most of a summary that the Markdown table shows
 )
 
-// PrintCheck prints the results of a check, and the problems of the configuration,
-// as "text", "json", "sarif" or "markdown".
+// PrintCheck prints the results of a check, and the problems of the configuration, as "text", "json" or "markdown".
 func PrintCheck(
 	w io.Writer, m *machine.Machine, format string, style show.Style,
 	results []standing.Result, problems []claude.Problem,
@@ -35,13 +34,24 @@ func PrintCheck(
 	switch format {
 	case "json":
 		return cp.printJSON()
-	case "sarif":
-		return scan.Write(w, format, style, cp.findings(perItem))
 	case "markdown":
 		return cp.printMarkdown()
 	}
 	cp.printText()
 	return nil
+}
+
+// CheckFindings returns what PrintCheck prints as findings, one for each item that differs. Their files are absolute.
+func CheckFindings(
+	m *machine.Machine, style show.Style, results []standing.Result, problems []claude.Problem,
+) []scan.Finding {
+	cp := checkPrinter{page: page{style: style}, machine: m, now: time.Now(), problems: problems}
+	cp.results = cp.withholdQuotes(results)
+	found := cp.findings(perItem)
+	for i, f := range found {
+		found[i].File = m.Long(f.File)
+	}
+	return found
 }
 
 // A checkPrinter prints what one check found.

@@ -1,11 +1,12 @@
 // Package review shows a person what an MCP server serves, or how that differs
-// from its pin, and pins what they approve. It serves three commands:
+// from its pin, and pins what they approve. It serves four commands:
 //
 //   - "hookpin pin" calls [Run], and so does "hookpin init" (pin*.go);
 //   - "hookpin check" calls [PrintCheck] and [CheckExitCode], and so does "hookpin run" (check*.go);
-//   - "hookpin history" calls [ReadHistory] (history.go).
+//   - "hookpin history" calls [ReadHistory] (history.go);
+//   - "hookpin diff" calls [DescribeRevision] (revision.go).
 //
-// All three show a definition in the same way. It is flattened into fields
+// All four show a definition in the same way. It is flattened into fields
 // (fields.go), which are compared (edits.go, worddiff.go), grouped (groups.go)
 // and printed (definitions.go, page.go).
 //

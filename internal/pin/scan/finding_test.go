@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -29,7 +28,11 @@ func sample() Finding {
 func written(t *testing.T, format string, findings ...Finding) string {
 	t.Helper()
 	var b strings.Builder
-	if err := Write(&b, format, show.Style{Width: 80}, findings); err != nil {
+	write := func() error { return Write(&b, format, show.Style{Width: 80}, findings) }
+	if format == "sarif" {
+		write = func() error { return WriteSARIF(&b, scratchProject(t), "1.2.3", findings) }
+	}
+	if err := write(); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
@@ -79,26 +82,6 @@ func TestServerTextStaysText(t *testing.T) {
 		if outsideFence && hasMarkup {
 			t.Errorf("live markup in %q", part)
 		}
-	}
-}
-
-func TestSARIF(t *testing.T) {
-	low := Finding{Rule: "padding", Severity: Low, Message: "See [this](1).", File: "/a/b.json"}
-	uri := "file:///a/b.json"
-	if runtime.GOOS == "windows" {
-		low.File, uri = `C:\a\b.json`, "file:///C:/a/b.json"
-	}
-	const (
-		location = `locations.0.physicalLocation.[artifactLocation.uri,region.startLine]`
-		query    = `[version,runs.0.tool.driver.rules.#.id,runs.0.results.#.[ruleIndex,level,` + location + `],` +
-			`runs.0.results.1.message.text]|@ugly`
-		want = `["2.1.0",["concealment","padding"],` +
-			`[[0,"error",["my%20pins/mail.json",12]],[1,"note",["URI",1]],` +
-			`[0,"error",["my%20pins/mail.json",12]]],"See \\[this\\](1)."]`
-	)
-	got := gjson.Get(written(t, "sarif", sample(), low, sample()), query).Raw
-	if got != strings.Replace(want, "URI", uri, 1) {
-		t.Errorf("got %s", got)
 	}
 }
 

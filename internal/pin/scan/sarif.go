@@ -1,15 +1,19 @@
 package scan
 
 import (
-	"net/url"
-	"path/filepath"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
+	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/show"
+	"hookpin/internal/store/machine"
 )
 
-// The part of SARIF 2.1.0 that code scanning services read.
+// The part of SARIF 2.1.0 that GitHub's code scanning reads.
 type (
 	sarifLog struct {
 		Schema  string     `json:"$schema"`
@@ -17,87 +21,152 @@ type (
 		Runs    []sarifRun `json:"runs"`
 	}
 	sarifRun struct {
-		Tool    sarifTool     `json:"tool"`
-		Results []sarifResult `json:"results"`
-	}
-	sarifTool struct {
-		Driver sarifDriver `json:"driver"`
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		Invocations []sarifInvocation `json:"invocations,omitempty"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
 	}
 	sarifDriver struct {
-		Name  string      `json:"name"`
-		Rules []sarifRule `json:"rules"`
+		Name    string      `json:"name"`
+		Version string      `json:"version"`
+		Rules   []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
 		ID               string    `json:"id"`
 		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifText `json:"help"`
+		Properties       struct {
+			Tags     []string `json:"tags"`
+			Severity string   `json:"security-severity"`
+		} `json:"properties"`
+	}
+	sarifInvocation struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications"`
+	}
+	sarifNotification struct {
+		Message sarifText `json:"message"`
 	}
 	sarifResult struct {
 		RuleID       string            `json:"ruleId"`
 		RuleIndex    int               `json:"ruleIndex"`
 		Level        string            `json:"level"`
 		Message      sarifText         `json:"message"`
-		Locations    []sarifLocation   `json:"locations,omitempty"`
+		Locations    []sarifLocation   `json:"locations"`
 		Fingerprints map[string]string `json:"partialFingerprints"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
 	}
-	sarifLocation struct {
-		Physical struct {
-			Artifact struct {
-				URI string `json:"uri"`
-			} `json:"artifactLocation"`
-			Region struct {
-				StartLine int `json:"startLine"`
-			} `json:"region"`
-		} `json:"physicalLocation"`
-	}
 )
 
-var sarifLevels = [...]string{unrated: "none", Low: "note", Medium: "warning", High: "error"}
+// GitHub rejects a file with more than 25,000 results, or with more than 10 MB once it is compressed.
+const (
+	maxResults     = 25_000
+	maxResultBytes = 9_000_000 // of all results, before compression
+	maxMessage     = 16 << 10  // so that one long difference cannot crowd out the other results
+)
 
-func sarif(findings []Finding) sarifLog {
-	results := []sarifResult{}
+var (
+	sarifLevels = [...]string{unrated: "none", Low: "note", Medium: "warning", High: "error"}
+	// These lie in GitHub's bands of the same names.
+	securitySeverities = [...]string{unrated: "0.0", Low: "2.0", Medium: "5.5", High: "8.0"}
+)
+
+// WriteSARIF prints findings for code scanning, the gravest first. version is hookpin's.
+// Their files are absolute, or start at the repository's root.
+func WriteSARIF(w io.Writer, m *machine.Machine, version string, findings []Finding) error {
+	findings = slices.Clone(findings)
+	Sort(findings)
+	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	rules := []sarifRule{}
-	// In a SARIF message, square brackets make links.
-	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
-	for _, f := range findings {
-		index := slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
-		if index < 0 {
-			index = len(rules)
-			title := "MCP: " + strings.ReplaceAll(f.Rule, "-", " ")
-			rules = append(rules, sarifRule{ID: f.Rule, ShortDescription: sarifText{title}})
+	places := newLocator(m)
+	timesSeen := map[string]int{}
+	size := 0
+	for i, f := range findings {
+		result := f.sarifResult(places, timesSeen)
+		encoded, _ := json.MarshalIndent(result, "        ", "  ") // as deep as it will stand
+		size += len(encoded)
+		if i == maxResults || size > maxResultBytes {
+			text := show.Count(len(findings)-i, "finding") + " of the lowest severity did not fit in this file."
+			run.Invocations = []sarifInvocation{{true, []sarifNotification{{sarifText{text}}}}}
+			break
 		}
-		headline := join(": ", join(", ", f.subject(), f.Place), f.Message)
-		message := join("\n", headline, f.Excerpt, f.Detail, f.Advice)
-		results = append(results, sarifResult{
-			RuleID:       f.Rule,
-			RuleIndex:    index,
-			Level:        sarifLevels[f.Severity],
-			Message:      sarifText{literal.Replace(show.Block(message))},
-			Locations:    f.locations(),
-			Fingerprints: map[string]string{"hookpin/v1": f.Server + "/" + f.Key()},
-		})
+		result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
+		if result.RuleIndex < 0 {
+			result.RuleIndex = len(rules)
+			rules = append(rules, f.sarifRule())
+		}
+		run.Results = append(run.Results, result)
 	}
-	tool := sarifTool{Driver: sarifDriver{Name: "hookpin", Rules: rules}}
-	return sarifLog{
-		Schema:  "https://json.schemastore.org/sarif-2.1.0.json",
-		Version: "2.1.0",
-		Runs:    []sarifRun{{Tool: tool, Results: results}},
+	run.Tool.Driver = sarifDriver{Name: "hookpin", Version: version, Rules: rules}
+	const schema = "https://json.schemastore.org/sarif-2.1.0.json"
+	return strictjson.WriteIndented(w, sarifLog{Schema: schema, Version: "2.1.0", Runs: []sarifRun{run}})
+}
+
+// sarifRule describes the rule of a finding. GitHub has one security severity for a rule, which is this finding's.
+func (f Finding) sarifRule() sarifRule {
+	description, help := describeRule(f.Rule)
+	rule := sarifRule{
+		ID:               f.Rule,
+		ShortDescription: sarifText{"MCP: " + strings.ReplaceAll(f.Rule, "-", " ")},
+		FullDescription:  sarifText{description},
+		Help:             sarifText{help},
+	}
+	rule.Properties.Tags = []string{"security"}
+	rule.Properties.Severity = securitySeverities[f.Severity]
+	return rule
+}
+
+// sarifResult counts the finding in timesSeen, so that equal ones get different fingerprints.
+func (f Finding) sarifResult(places *locator, timesSeen map[string]int) sarifResult {
+	location, elsewhere := places.locate(f)
+	headline := join(": ", join(", ", f.subject(), f.Place, elsewhere), f.Message)
+	message := join("\n", headline, f.Excerpt, show.Clip(f.Detail, maxMessage/2), f.Advice)
+	// In a SARIF message, square brackets make links and braces make placeholders.
+	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+	identity := f.Server + "/" + f.Key()
+	timesSeen[identity]++
+	return sarifResult{
+		RuleID:    f.Rule,
+		Level:     sarifLevels[f.Severity],
+		Message:   sarifText{literal.Replace(show.Block(show.Clip(message, maxMessage)))},
+		Locations: []sarifLocation{location},
+		Fingerprints: map[string]string{
+			"hookpin/v1": identity,
+			// GitHub reads only this one. A hash of the line would not do: many findings can share one.
+			"primaryLocationLineHash": fmt.Sprintf("%.8x:%d", sha256.Sum256([]byte(identity)), timesSeen[identity]),
+		},
 	}
 }
 
-func (f Finding) locations() []sarifLocation {
-	if f.File == "" {
-		return nil
+// describeRule returns what a rule finds and what to do about it, in words that hold for all its findings.
+func describeRule(id string) (description, help string) {
+	const inText = "The rule is about text that an MCP server shows to the model. "
+	for _, e := range explanations {
+		if e.id == id {
+			return inText + e.message, e.advice
+		}
 	}
-	uri := url.URL{Path: filepath.ToSlash(f.File)}
-	if filepath.IsAbs(f.File) {
-		uri.Scheme = "file"
-		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/") // also before a Windows drive
+	for _, rule := range [][3]string{
+		{FloatingVersion, "A server's package or image has no exact version.", "Name a version, a commit or a digest."},
+		{vulnerable, "A server is started with a package that has a known vulnerability.", "Upgrade the package."},
+		{secretInConfig, "A secret is written in a shared file.", "Revoke it, and use a variable."},
+		{blankedVariable, "A remote server asks for a variable that it is never sent.", "Use a variable of its own."},
+		{plainHTTP, "A server is reached without TLS.", "Use https."},
+		{standIn, "A personal server displaces a pinned one of the same name.", "Remove or rename one of the two."},
+		{nameCollision, "Several tools or servers get one name in Claude Code.", "Remove or rename all but one."},
+		{riskyFlow, "Tools together take in outsiders' text, read private data and send.", "Add a flow rule."},
+		{"configuration", "A file that configures MCP servers has a fault.", "Correct it as the message says."},
+	} {
+		if rule[0] == id {
+			return rule[1], rule[2]
+		}
 	}
-	var location sarifLocation
-	location.Physical.Artifact.URI = uri.String()
-	location.Physical.Region.StartLine = max(f.Line, 1)
-	return []sarifLocation{location}
+	return "An MCP server does not stand as a person approved it, or its pin needs attention.",
+		`Read what "hookpin check" shows. If that is in order, approve it with "hookpin pin".`
 }

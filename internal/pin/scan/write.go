@@ -10,16 +10,13 @@ import (
 	"hookpin/internal/show"
 )
 
-// Write prints findings in a format: "text", "json", "sarif" or "markdown".
+// Write prints findings in a format: "text", "json" or "markdown".
 // As text and Markdown they come without a heading or a tally, which are the command's own.
 func Write(w io.Writer, format string, style show.Style, findings []Finding) error {
 	findings = Fit(style, findings)
-	switch format {
-	case "json":
+	if format == "json" {
 		// No findings are an empty list, and not null.
 		return strictjson.WriteIndented(w, jsonReport{Findings: append([]Finding{}, findings...)})
-	case "sarif":
-		return strictjson.WriteIndented(w, sarif(findings))
 	}
 	out := bufio.NewWriter(w)
 	for _, f := range findings {
@@ -87,22 +84,7 @@ func (f Finding) markdown() string {
 		}
 	}
 	paragraph("At ", join(", ", f.position(), f.Place))
-	b.WriteString(fenced("text", show.Line(f.Excerpt)) + fenced("diff", show.Block(f.Detail)))
+	b.WriteString(show.Fenced("text", show.Line(f.Excerpt)) + show.Fenced("diff", show.Block(f.Detail)))
 	paragraph("Hint: ", f.Advice)
 	return b.String()
-}
-
-// fenced returns s as a block of code in a list item, in which no link, image or mention is live.
-func fenced(language, s string) string {
-	if s == "" {
-		return ""
-	}
-	// The fence is longer than any run of backticks inside, so that s cannot close it.
-	length := len("```")
-	for backticks := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
-		length = max(length, len(backticks)+1)
-	}
-	fence := strings.Repeat("`", length)
-	block := "\n" + fence + language + "\n" + strings.TrimRight(s, "\n") + "\n" + fence
-	return strings.ReplaceAll(block, "\n", "\n  ") + "\n"
 }
