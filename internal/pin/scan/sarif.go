@@ -167,6 +167,6 @@ func describeRule(id string) (description, help string) {
 			return rule[1], rule[2]
 		}
 	}
-	return "An MCP server does not stand as a person approved it, or its pin needs attention.",
-		`Read what "hookpin check" shows. If that is in order, approve it with "hookpin pin".`
+	return "An MCP server differs from what a person accepted, or its pin needs attention.",
+		`Read what "hookpin check" shows. If that is in order, accept it with "hookpin pin".`
 }
