@@ -251,7 +251,8 @@ func asksAboutDeniedTools(was, is *Rule) bool {
 	wasListed := coveredBy(was.Allow, was.Approve, was.Ask)
 	wasDenied := func(entry string) bool {
 		start, _ := glob.Ends(entry)
-		mayBeMCP := strings.HasPrefix(start, "mcp__") || strings.HasPrefix("mcp__", start)
+		const prefix = "mcp__"
+		mayBeMCP := strings.HasPrefix(start, prefix[:min(len(start), len(prefix))])
 		neededListing := mayBeMCP || was.UnlistedBuiltin == Deny
 		return neededListing && !wasListed(entry)
 	}

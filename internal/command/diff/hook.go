@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"strings"
 
 	"hookpin/internal/claude"
 	"hookpin/policy"
@@ -52,9 +53,15 @@ func (c comparer) readSettings(s *side, dir string) (all []claude.SettingsFile, 
 // compareBytes reports any change to a file whose meaning cannot be compared.
 func (c comparer) compareBytes(name, why string) {
 	before, after, ok := c.readBoth(name)
+	isUnchanged := bytes.Equal(before, after) && (before == nil) == (after == nil)
+	// A checkout on Windows changes the line ends of text. It spares the launcher, which sh could then not read.
+	isText := before != nil && !bytes.ContainsRune(before, 0) && !strings.HasSuffix(name, claude.LauncherPath)
+	if isText && after != nil && !isUnchanged {
+		isUnchanged = bytes.Equal(before, bytes.ReplaceAll(after, []byte("\r\n"), []byte("\n")))
+	}
 	found := change{direction: policy.MayLoosen, subject: name}
 	switch {
-	case !ok || isSame(before, after):
+	case !ok || isUnchanged:
 		return
 	case after == nil:
 		found.summary = "the file is deleted, and " + why
@@ -67,16 +74,4 @@ func (c comparer) compareBytes(name, why string) {
 		found.values = []string{fmt.Sprintf("sha256 %x", sha256.Sum256(after))}
 	}
 	c.add(found)
-}
-
-// isSame reports whether a file in the work tree is that of the commit, perhaps with the line ends of Windows.
-func isSame(committed, checkedOut []byte) bool {
-	if committed == nil || checkedOut == nil {
-		return committed == nil && checkedOut == nil
-	}
-	isText := !bytes.ContainsRune(committed, 0)
-	if isText && bytes.Equal(committed, bytes.ReplaceAll(checkedOut, []byte("\r\n"), []byte("\n"))) {
-		return true
-	}
-	return bytes.Equal(committed, checkedOut)
 }

@@ -100,9 +100,11 @@ type standing struct {
 func (c comparer) standingOf(s *side, dir string, entry claude.Server) standing {
 	root := cmp.Or(s.rootOf(dir), dir)
 	launch := pin.LaunchWithoutDotenv(c.projectAt(root), entry.Launch)
-	pinned, _ := c.readPin(s, path.Join(root, pinsFolder, pin.FileName(entry.Name)+".json"))
+	pinned, ok := c.readPin(s, path.Join(root, pinsFolder, pin.FileName(entry.Name)+".json"))
 	result := standing{launch: launch, drift: pin.ComparePart(pinned, []pin.Item{launch})}
 	switch {
+	case !ok:
+		result.fault = "its pin is broken"
 	case pinned == nil:
 		result.fault = "its entry has no pin"
 	case pinned.Script:
