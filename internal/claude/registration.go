@@ -35,8 +35,10 @@ func (r Registration) SameCommand(other Registration) bool {
 
 // Registrations returns the file's registrations as they are written.
 func (f SettingsFile) Registrations() (all []Registration) {
-	for event, groups := range members(f.Get("hooks")) {
-		replacedByLaterKey := groups.Index != f.Get("hooks", event.Str).Index
+	hooks := f.Get("hooks")
+	latest := fields(hooks)
+	for event, groups := range members(hooks) {
+		replacedByLaterKey := groups.Index != latest[event.Str].Index
 		if !groups.IsArray() || replacedByLaterKey {
 			continue
 		}
@@ -54,9 +56,10 @@ func (f SettingsFile) registrationsIn(group gjson.Result, event string, index in
 		return nil
 	}
 	var all []Registration
-	for i, handler := range handlers.Array() {
-		command := field(handler, "command").Str
-		args := stringsOf(field(handler, "args"))
+	for i, written := range handlers.Array() {
+		handler := fields(written)
+		command := handler["command"].Str
+		args := stringsOf(handler["args"])
 		if !runsHook(command, args) {
 			continue
 		}
@@ -95,12 +98,12 @@ func runsHook(command string, args []string) bool {
 }
 
 // narrowness returns why a handler sees only some calls, or "".
-func narrowness(group, handler gjson.Result) string {
+func narrowness(group gjson.Result, handler map[string]gjson.Result) string {
 	matchAll := []string{`""`, `"*"`, `".*"`}
 	if matcher := field(group, "matcher"); matcher.Exists() && !slices.Contains(matchAll, matcher.Raw) {
 		return "it has the matcher " + matcher.Raw
 	}
-	if condition := field(handler, "if"); condition.Exists() {
+	if condition := handler["if"]; condition.Exists() {
 		return `it has "if": ` + condition.Raw
 	}
 	return ""
@@ -110,19 +113,19 @@ const lacksBlock = `it lacks "onFailure": "block"`
 
 // weakness returns why a call can run without the handler's answer, or "".
 // It names every cause, so that an edit that adds a second one shows as a change.
-func weakness(handler gjson.Result) string {
+func weakness(handler map[string]gjson.Result) string {
 	var causes []string
-	if field(handler, "type").Str != "command" || field(handler, "shell").Str == "powershell" {
+	if handler["type"].Str != "command" || handler["shell"].Str == "powershell" {
 		causes = append(causes, "it is not run as a command for sh")
 	}
 	for _, key := range []string{"async", "asyncRewake", "once"} {
-		if field(handler, key).Bool() {
+		if handler[key].Bool() {
 			causes = append(causes, `it has "`+key+`": true`)
 		}
 	}
-	if field(handler, "onFailure").Str != "block" {
+	if handler["onFailure"].Str != "block" {
 		causes = append(causes, lacksBlock)
-		if timeout := field(handler, "timeout"); timeout.Exists() && timeout.Num < hookTimeout {
+		if timeout := handler["timeout"]; timeout.Exists() && timeout.Num < hookTimeout {
 			causes = append(causes, "it times out after "+timeout.Raw+" s")
 		}
 	}
