@@ -276,6 +276,14 @@ func policyFileGrowth() []growth {
 				question.run()
 			})
 		}},
+		{name: "diff", usual: 100, unit: "entries", process: func(l *lab, n int) process {
+			const file = ".claude/hookpin.toml"
+			p := usualProject(l, listsOf(n).policy(), 1)
+			p.write("../.gitconfig", "[user]\nname = Bench\nemail = bench@example.com\n")
+			p.command("/bin/sh", "-c", "git init --quiet && git add . && git commit --quiet --message Base").run()
+			p.write(file, strings.Replace(p.read(file), "'./private1/**',", "", 1))
+			return p.hookpin("diff", "HEAD").prints("private1").exits(1)
+		}},
 	}
 }
 
