@@ -44,9 +44,13 @@ func exit(err error) {
 	os.Exit(int(exitBroken))
 }
 
-func printError(err error) { fmt.Fprintln(os.Stderr, "hookpin:", show.Block(err.Error())) }
+func printError(err error) { printProblem("hookpin:", err) }
 
-func printWarning(err error) { fmt.Fprintln(os.Stderr, "hookpin: warning:", show.Block(err.Error())) }
+func printWarning(err error) { printProblem("hookpin: warning:", err) }
+
+func printProblem(prefix string, err error) {
+	fmt.Fprintln(os.Stderr, prefix, show.JobLog(show.Block(err.Error())))
+}
 
 // findMachine locates the project and hookpin's folders, from the working directory and the environment.
 func findMachine() (*machine.Machine, error) {

@@ -163,7 +163,7 @@ func (j *job) judge(agentStatus int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	fmt.Fprintln(j.Log, "hookpin:", tally.text())
+	fmt.Fprintln(j.Log, "hookpin:", show.JobLog(tally.text()))
 	j.summary.WriteString("\n" + tally.markdown())
 	status, why := tally.judge(agentStatus, j.FailOnDeny)
 	if why != "" {

@@ -12,7 +12,7 @@ import (
 
 // say writes a message to the job's log and to its summary.
 func (j *job) say(message string) {
-	fmt.Fprintln(j.Log, "hookpin:", show.Line(message))
+	fmt.Fprintln(j.Log, "hookpin:", show.JobLog(show.Line(message)))
 	j.addToSummary(message)
 }
 

@@ -1,8 +1,10 @@
 package review
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"hookpin/internal/claude"
@@ -31,14 +33,20 @@ func PrintCheck(
 		problems: problems,
 	}
 	cp.results = cp.withholdQuotes(results)
-	switch format {
-	case "json":
+	if format == "json" {
 		return cp.printJSON()
-	case "markdown":
-		return cp.printMarkdown()
 	}
-	cp.printText()
-	return nil
+
+	var report strings.Builder
+	cp.w = &report
+	var err error
+	if format == "markdown" {
+		err = cp.printMarkdown()
+	} else {
+		cp.printText()
+	}
+	_, writeErr := io.WriteString(w, show.JobLog(report.String())) // a check often runs in CI
+	return errors.Join(err, writeErr)
 }
 
 // CheckFindings returns what PrintCheck prints as findings, one for each item that differs. Their files are absolute.

@@ -21,9 +21,9 @@ func Write(w io.Writer, format string, style show.Style, findings []Finding) err
 	out := bufio.NewWriter(w)
 	for _, f := range findings {
 		if format == "markdown" {
-			fmt.Fprintln(out, f.markdown())
+			fmt.Fprintln(out, show.JobLog(f.markdown()))
 		} else {
-			fmt.Fprintln(out, f.Terminal(style, ""))
+			fmt.Fprintln(out, show.JobLog(f.Terminal(style, "")))
 		}
 	}
 	return out.Flush()
