@@ -12,6 +12,9 @@ import (
 // callEvent is the event on which the hook can stop a call. Without it there is no guard.
 const callEvent = "PreToolUse"
 
+// isSet follows the name of a variable that switches hooks off.
+const isSet = " is set"
+
 // howToRegister returns the advice for writing the registrations of a source anew.
 func howToRegister(source string) string {
 	switch source {
@@ -65,7 +68,7 @@ func (e *exam) registrations() []claude.Registration {
 	for i, r := range all {
 		all[i].Off = cmp.Or(r.Off, remote.SwitchedOff(e.machine, r.Source))
 		if name := claude.OffVariable(e.machine.Env, r.Source); name != "" {
-			all[i].Off = cmp.Or(r.Off, name+" is set")
+			all[i].Off = cmp.Or(r.Off, name+isSet)
 		}
 	}
 	return all
@@ -87,7 +90,9 @@ func missingEvents(registrations []claude.Registration) []string {
 
 func (e *exam) reportRegistration(r claude.Registration, flawStatus Status) {
 	file := e.machine.Short(r.File)
-	switch {
+	switch variable := claude.OffVariable(e.machine.Env, r.Source); {
+	case variable != "" && r.Off == variable+isSet:
+		e.reportVariable(flawStatus, variable)
 	case r.Off != "":
 		e.add(flawStatus, "registration",
 			fmt.Sprintf("the hook in %s does not run: %s", file, r.Off),
@@ -140,6 +145,11 @@ func (e *exam) checkSettings() {
 		}
 	}
 	if name := claude.OffVariable(e.machine.Env, claude.Project); name != "" && !e.report().OK {
-		e.fail("environment", name+" is set, so Claude Code runs no hooks of yours or the project's", "unset it")
+		e.reportVariable(Fail, name)
 	}
+}
+
+// reportVariable names no file, so that the report has the variable once for all of the registrations.
+func (e *exam) reportVariable(status Status, name string) {
+	e.add(status, "environment", name+isSet+", which switches hooks off", "unset it")
 }
