@@ -24,12 +24,14 @@ func (e *event) greet() {
 	if e.copilot {
 		return // it may not show the greeting, which is about Claude Code's settings
 	}
+	if len(e.notices) > 0 {
+		return // after a warning the greeting could be untrue, so it waits for a start without one
+	}
 	greeting := allIsWell
 	if e.servers.Config().Settings.UnguardedBelow(m) {
 		greeting = "the guard is on, but " + claude.UnguardedBelowAdvice + "."
 	}
-	// After a warning the greeting could be untrue, so it waits for a start without one.
-	if len(e.notices) == 0 && sessions.FirstTime(m, cmp.Or(m.MainWorktree(), m.Root), greeting) {
+	if sessions.FirstTime(m, cmp.Or(m.MainWorktree(), m.Root), greeting) {
 		e.notify(greeting)
 	}
 }

@@ -97,9 +97,8 @@ func (s Settings) vouchedRegistrations(m *machine.Machine, known map[string][]st
 		}
 		doubt := "Claude Code could not be asked whether it would still load " + m.Short(file.Path) +
 			" with this " + parts[at].key
-		enablesPlugin := strings.Contains(file.Get("enabledPlugins").Raw, `"hookpin@`)
 		for i, r := range all {
-			viaPlugin := r.Source == Plugin && enablesPlugin
+			viaPlugin := r.Source == Plugin && file.namesPlugin()
 			if r.File == file.Path || viaPlugin {
 				all[i].Weak = strings.TrimPrefix(r.Weak+", "+doubt, ", ")
 			}

@@ -21,8 +21,8 @@ func field(value gjson.Result, path ...string) gjson.Result {
 	return value
 }
 
-// fields returns an object's members as field would, in one pass. Each pass unescapes a registration's long command,
-// so this saves session start 7 of 24 million instructions.
+// fields returns an object's members as field would, in one pass.
+// Each call of field would unescape a registration's long command again.
 func fields(object gjson.Result) map[string]gjson.Result {
 	all := map[string]gjson.Result{}
 	for key, member := range members(object) {

@@ -131,6 +131,11 @@ func (f SettingsFile) Invalid() string {
 // isProjects reports whether the file lies in the project, shared or not.
 func (f SettingsFile) isProjects() bool { return f.Source == Project || f.Source == Local }
 
+// namesPlugin reports whether the file turns hookpin's plugin on or off.
+func (f SettingsFile) namesPlugin() bool {
+	return strings.Contains(f.Get("enabledPlugins").Raw, `"hookpin@`)
+}
+
 // Get returns the file's value at path.
 func (f SettingsFile) Get(path ...string) gjson.Result { return field(f.root, path...) }
 

@@ -97,8 +97,7 @@ func newUnusualKeys(before, after []SettingsFile) (keys []string) {
 	known := map[string]bool{}
 	heldHook := map[string]bool{}
 	for _, file := range before {
-		enablesPlugin := strings.Contains(file.Get("enabledPlugins").Raw, `"hookpin@`)
-		heldHook[file.Path] = enablesPlugin || len(file.Registrations()) > 0
+		heldHook[file.Path] = file.namesPlugin() || len(file.Registrations()) > 0
 		for _, p := range file.unusualParts() {
 			known[file.Path+p.digest()] = true
 		}

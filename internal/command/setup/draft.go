@@ -51,7 +51,7 @@ func (d draft) toolsTable() string {
 			entries = append(slices.DeleteFunc(entries, func(entry string) bool { return entry == name }), "!"+name)
 		}
 		allowed = append(allowed, entries...)
-		asked = append(asked, askEntries(tools)...)
+		asked = append(asked, namesOf(tools, func(t tool) bool { return t.destroys })...)
 	}
 	table := `
 [tools]
@@ -81,10 +81,6 @@ func allowEntries(tools []tool, mayUseGlob bool) []string {
 		return []string{everyTool(tools[0].server)}
 	}
 	return harmless
-}
-
-func askEntries(tools []tool) []string {
-	return namesOf(tools, func(t tool) bool { return t.destroys })
 }
 
 // skipTable returns [pins] with the servers to skip. If there are none, it suggests the others in a comment.
