@@ -99,11 +99,23 @@ func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 // the first mark settles a step, unless it is of a repository, and then the first from anywhere else does.
 func isNews(q *inquiry, key, detail string) bool {
 	latest, seen, _ := q.recent(key, 1)
-	_, hasTwo, _ := q.recent(key, 2)
-	if !seen || hasTwo {
-		return !seen
+	if !seen {
+		return true
 	}
-	return repositoryOf(latest) != "" && repositoryOf(latest) != detail
+	repository := repositoryOf(latest)
+	if repository == "" || repository == detail {
+		return false
+	}
+	// Calls that waited for a yes at the same time may each have marked that repository.
+	for n := 2; ; n++ {
+		earlier, seen, _ := q.recent(key, n)
+		if !seen {
+			return true
+		}
+		if repositoryOf(earlier) != repository {
+			return false
+		}
+	}
 }
 
 // leavesMachine reports whether an outbound tool's call could send data to another machine.
