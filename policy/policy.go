@@ -31,9 +31,8 @@ const (
 // The zero Policy adds nothing to the built-in rules.
 type Policy struct {
 	File           string
-	Audit          bool   // it only logs what it would do
-	TrustApprovals bool   // approvals of the layers below it hold
-	AllowFile      string // as [tools] names it
+	Audit          bool // it only logs what it would do
+	TrustApprovals bool // approvals of the layers below it hold
 
 	Pins    *Pins    // nil without [pins]
 	Servers *Servers // nil without [servers]
@@ -141,7 +140,6 @@ func (p *Policy) withSettings(top table, read Reader) *Policy {
 	}
 	if t, ok := top.child("tools"); ok {
 		sum.tools = readTools(t, read, p.tools)
-		sum.AllowFile = cmp.Or(p.AllowFile, top.source.allowName)
 	}
 	if t, ok := top.child("pins"); ok {
 		sum.Pins = p.Pins.plus(readPins(t))
