@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"hookpin/internal/show"
-	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 )
 
@@ -50,29 +49,12 @@ func findPager(m *machine.Machine) []string {
 		}
 		program, err := exec.LookPath(words[0])
 		command := slices.Concat([]string{program}, words[1:])
-		inProject := slices.ContainsFunc(command, func(word string) bool { return isProjectFile(m, word) })
+		inProject := slices.ContainsFunc(command, m.LeadsIntoProject)
 		if err == nil && filepath.IsAbs(program) && !inProject {
 			return command
 		}
 	}
 	return nil
-}
-
-// isProjectFile reports whether path is an absolute one in the project, or leads there by a link.
-func isProjectFile(m *machine.Machine, path string) bool {
-	for _, root := range []string{m.Root, m.GitRoot} {
-		if _, holdsHome := files.Inside(root, m.Home); holdsHome || root == "" {
-			continue // the home folder's files are the person's own
-		}
-		realRoot, _ := filepath.EvalSymlinks(root) // what cannot be resolved is inside nothing
-		realPath, _ := filepath.EvalSymlinks(path)
-		_, isInside := files.Inside(root, path)
-		_, leadsInside := files.Inside(realRoot, realPath)
-		if isInside || leadsInside {
-			return true
-		}
-	}
-	return false
 }
 
 // runPager reports whether the pager has shown text. If it fails, the caller prints the text.

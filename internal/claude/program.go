@@ -31,10 +31,10 @@ func (s Settings) FindProgram(m *machine.Machine) Program {
 		return Program{}
 	}
 	dirs := slices.DeleteFunc(filepath.SplitList(m.Env.Get("PATH")), func(dir string) bool {
-		return !filepath.IsAbs(dir) || isInProject(m, dir)
+		return !filepath.IsAbs(dir) || m.LeadsIntoProject(dir)
 	})
 	for _, dir := range dirs {
-		if path, err := exec.LookPath(filepath.Join(dir, "claude")); err == nil && !isInProject(m, path) {
+		if path, err := exec.LookPath(filepath.Join(dir, "claude")); err == nil && !m.LeadsIntoProject(path) {
 			return Program{Path: path, Search: strings.Join(dirs, string(filepath.ListSeparator))}
 		}
 	}
@@ -71,23 +71,6 @@ func (s Settings) projectSetPath(m *machine.Machine) bool {
 			if strings.EqualFold(name.Str, "PATH") && mayBeInForce {
 				return true
 			}
-		}
-	}
-	return false
-}
-
-// isInProject reports whether path, or what it links to, lies in the project. The home folder is no project.
-func isInProject(m *machine.Machine, path string) bool {
-	target, _ := filepath.EvalSymlinks(path)
-	for _, root := range []string{m.Root, m.GitRoot} {
-		if root == "" || m.HoldsHome(root) {
-			continue
-		}
-		resolvedRoot, _ := filepath.EvalSymlinks(root)
-		_, asWritten := files.Inside(root, path)
-		_, asResolved := files.Inside(resolvedRoot, target)
-		if asWritten || asResolved {
-			return true
 		}
 	}
 	return false

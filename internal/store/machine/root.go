@@ -69,6 +69,23 @@ func (m *Machine) HoldsHome(dir string) bool {
 	return isAtOrAbove(info, m.Home) || isAtOrAbove(info, resolvedHome)
 }
 
+// LeadsIntoProject reports whether path, or what it links to, lies in the project. The home folder is no project.
+func (m *Machine) LeadsIntoProject(path string) bool {
+	target, _ := filepath.EvalSymlinks(path) // what cannot be resolved is inside nothing
+	for _, root := range []string{m.Root, m.GitRoot} {
+		if root == "" || m.HoldsHome(root) {
+			continue
+		}
+		resolvedRoot, _ := filepath.EvalSymlinks(root)
+		_, asWritten := files.Inside(root, path)
+		_, asResolved := files.Inside(resolvedRoot, target)
+		if asWritten || asResolved {
+			return true
+		}
+	}
+	return false
+}
+
 // isAtOrAbove reports whether folder is path or one of its parents.
 func isAtOrAbove(folder os.FileInfo, path string) bool {
 	for path != "" {
