@@ -113,7 +113,9 @@ func (t Tree) reach(p *fspath.Pattern) (found []Inner) {
 	}
 	for _, place := range t.places(start, wildcards) {
 		from := place
-		if t.space.Kind(place) == fspath.Missing {
+		// A file that was listed and has vanished since, as in /proc, is no reason to search all of start.
+		wasListed := t.filter.include != nil && place != path.Join(start, wildcards.String())
+		if !wasListed && t.space.Kind(place) == fspath.Missing {
 			from = start
 		}
 		for _, name := range t.peek(from, place) {
