@@ -117,6 +117,10 @@ func (u unnamedMask) value(name, value string) string {
 	switch {
 	case slices.Contains(codeOptions, name):
 		return value
+	case isPasswordAbbreviation(name) && isCredential(value):
+		return secretMark
+	case isSecretName(name) && hasVariable(value):
+		value = maskBesideVariables(value)
 	case namesIdentifier(name), hasVariable(value):
 	case isLogin && slices.Contains(userOptions, name) && isPassword(passwordOptions[0], password):
 		return user + ":" + secretMark
@@ -137,6 +141,11 @@ func (u unnamedMask) withoutDotenv(s string) string {
 		return !isCredential(s[m.Start:m.End])
 	})
 	return maskMatches(s, matches)
+}
+
+// isPasswordAbbreviation reports whether a name is PW or --pw. To secret.Named, a leading PW is Playwright's.
+func isPasswordAbbreviation(name string) bool {
+	return strings.EqualFold(strings.TrimLeft(name, "-"), "pw")
 }
 
 func namesIdentifier(name string) bool {

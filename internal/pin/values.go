@@ -7,6 +7,7 @@ import (
 
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/spelling"
 )
 
 // The value of a variable or header is masked as an argument is, in the same two steps (mask.go, unnamed.go).
@@ -34,6 +35,33 @@ func maskValue(name, value string) string {
 		v.Default = maskValue(name, v.Default)
 		return spell(v)
 	}))
+}
+
+// maskBesideVariables masks the written parts of a secret that is joined to variables, as in "abc${SUFFIX}".
+func maskBesideVariables(value string) string {
+	written := claude.ReplaceVariables(value, func(claude.Variable) string { return "" })
+	isPlace := strings.Contains(written, "://") || spelling.Contains(value, "}/", `}\`) // ${HOME}/key
+	if isPlace || !isCredential(written) {
+		return value
+	}
+	var masked strings.Builder
+	rest := value
+	for _, v := range claude.Variables(value) {
+		part, after, _ := strings.Cut(rest, spell(v))
+		masked.WriteString(maskPart(part) + spell(v))
+		rest = after
+	}
+	return masked.String() + maskPart(rest)
+}
+
+// maskPart masks the text beside a variable, unless it only separates, or is a word such as the one in "Bearer ${T}".
+func maskPart(part string) string {
+	isSeparator := !strings.ContainsAny(part, nameBytes) || len(part) == 1
+	isScheme := strings.HasSuffix(part, " ") && !strings.ContainsAny(strings.TrimSpace(part), " =:0123456789")
+	if isSeparator || isScheme {
+		return part
+	}
+	return secretMark
 }
 
 // spell returns a variable as an entry has it.
