@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"hookpin/internal/show"
-
 	"github.com/tidwall/gjson"
+
+	"hookpin/internal/show"
 )
 
 // The lister presents itself as Claude Code does, since servers offer tools by what the client can do.
