@@ -159,6 +159,7 @@ func (in *installer) review(ctx context.Context) error {
 		Attended:       !in.Unattended,
 		Progress:       in.Progress,
 		Session:        session,
+		WillRelay:      in.willRelay,
 		AcceptFindings: in.AcceptFindings,
 	})
 	in.outcomes = append(in.outcomes, reviewed...)
@@ -269,13 +270,25 @@ func (in *installer) toWrap(config claude.Config, inScope func(claude.Server) bo
 		if !inScope(s) {
 			continue
 		}
-		skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(standing.Identity(s))
-		wanted := wrappedByDefault(s) && !in.NoRelay && !skipped
-		if wanted || s.Relayed {
+		if in.wantsRelay(s) || s.Relayed {
 			servers = append(servers, s)
 		}
 	}
 	return servers
+}
+
+func (in *installer) wantsRelay(s claude.Server) bool {
+	skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(standing.Identity(s))
+	return wrappedByDefault(s) && !in.NoRelay && !skipped
+}
+
+// willRelay reports whether the plan will put a server behind the relay once that has its first pin.
+func (in *installer) willRelay(s claude.Server) bool {
+	inScope := inProject(in.machine, s) || s.Source == claude.Local
+	if in.User {
+		inScope = s.Source == claude.User
+	}
+	return inScope && in.wantsRelay(s)
 }
 
 // planLeftOut keeps the servers without a pin from holding every prompt.

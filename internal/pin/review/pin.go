@@ -23,6 +23,8 @@ type Options struct {
 	Progress func(waiting []string)
 	Timeout  time.Duration   // zero means the policy's
 	Session  []claude.Server // all the servers that run together, if that is more than those reviewed
+	// WillRelay, if set, tells the servers that the caller is about to put behind the relay.
+	WillRelay func(claude.Server) bool
 
 	Attended  bool // a person answers the questions, and not --yes
 	Named     bool // the person named the servers, so [pins] skip does not leave them out
@@ -95,6 +97,7 @@ func Run(
 	for i, r := range inspected {
 		outcomes[i] = outcomeOf(r, states[i])
 		inspected[i].ToStart = states[i] == underReview
+		inspected[i].ToRelay = options.WillRelay != nil && options.WillRelay(r.Server)
 	}
 
 	listing := standing.Options{

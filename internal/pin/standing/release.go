@@ -75,7 +75,7 @@ func obstacleIn(c runner.Command) string {
 }
 
 // NeedsRelay reports whether the release is held only when hookpin starts the server, and not when Claude Code does.
-func (r Result) NeedsRelay() bool { return r.Release.Held() && !r.Server.Relayed }
+func (r Result) NeedsRelay() bool { return r.Release.Held() && !r.Server.Relayed && !r.ToRelay }
 
 // Upgraded reports whether the release takes the place of one that the pin holds.
 func (r Result) Upgraded() bool { return r.NewRelease && r.Pinned != nil && r.Pinned.Release.Held() }

@@ -39,6 +39,7 @@ type Result struct {
 	// ToStart tells List to start the server. Inspect sets it for the pinned launch, unless the policy
 	// denies or skips the server. Before List, a caller that needs the person's consent clears or sets it.
 	ToStart bool
+	ToRelay bool // the caller is about to put the server behind the relay
 
 	Relayed    bool  // Served is what a relay was served, and not what the check was
 	Unrecorded error // why the history could not be written
