@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -64,12 +65,38 @@ func (o origin) ofProject() policyfile.Origin {
 // ofJob returns where the policy of --policy is read from. The checkout decides none of its files.
 func (o origin) ofJob() policyfile.Origin {
 	read := func(path string) ([]byte, error) {
+		path = o.fromRoot(path)
 		if o.isJobsOwn(path) {
 			return policyfile.Disk().Read(path)
 		}
 		return o.ReadNoLinks(path)
 	}
 	return policyfile.Origin{Read: read, ReadBase: read}
+}
+
+// fromRoot spells a path that enters the checkout through a link as one from the checkout's top, so that it is
+// not taken for a file of the job's. The checkout's own links are left as they are.
+func (o origin) fromRoot(path string) string {
+	parent := filepath.Dir(path)
+	if o.Ref == "" || parent == path {
+		return path
+	}
+	path = filepath.Join(o.fromRoot(parent), filepath.Base(path))
+	if _, inside := o.PathIn(path); inside {
+		return path
+	}
+	return cmp.Or(o.target(path), path)
+}
+
+// target returns where path leads once its links are resolved, if that is in the checkout.
+func (o origin) target(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	realRoot, _ := filepath.EvalSymlinks(o.Root)
+	rest, inside := files.Inside(realRoot, resolved)
+	if err != nil || !inside {
+		return ""
+	}
+	return filepath.Join(o.Root, rest)
 }
 
 // isJobsOwn reports whether a file is in neither the commit nor the checkout's index. Then the job made it,
@@ -101,13 +128,8 @@ func (o origin) tracked(path string) bool {
 	if o.inIndex(path) {
 		return true
 	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return false
-	}
-	realRoot, _ := filepath.EvalSymlinks(o.Root)
-	rest, inside := files.Inside(realRoot, target)
-	return inside && o.inIndex(filepath.Join(o.Root, rest))
+	target := o.target(path)
+	return target != "" && o.inIndex(target)
 }
 
 // inIndex reports whether the checkout's index has path. If git cannot
@@ -126,7 +148,7 @@ func (o origin) readFlag(flag, value, cwd string) (name string, data []byte, err
 	if strings.HasPrefix(strings.TrimSpace(value), "{") {
 		return flag, []byte(value), nil
 	}
-	path := absolute(value, cwd)
+	path := o.fromRoot(absolute(value, cwd))
 	if o.isJobsOwn(path) {
 		o = disk()
 	}
@@ -143,6 +165,7 @@ func (o origin) altered(path string) bool {
 	if o.Ref == "" {
 		return false
 	}
+	path = o.fromRoot(path)
 	info, err := os.Stat(path)
 	isFile := err == nil && !info.IsDir()
 	if !isFile || !o.tracked(path) {

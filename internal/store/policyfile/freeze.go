@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
@@ -25,6 +26,12 @@ func Freeze(m *machine.Machine, scope policy.Scope, path string, origin Origin, 
 	found := sourceAt(m, scope, path, origin).load()
 	if found.policy == nil {
 		return found.err // nil if there is no policy to copy
+	}
+	if scope == policy.Job {
+		// A job's policy may lie anywhere. As a base it is named in messages, and guarded for the job's later steps.
+		base := policy.Document{Name: m.Short(path), Path: path, Text: found.text, Key: policy.KeyExtends}
+		found.text = "version = 1\nextends = ['job.toml']\n" // replay does not look at the name
+		found.included = slices.Insert(found.included, 0, base)
 	}
 	frozenPath := Path(m.Frozen(dir), scope)
 	included, _ := json.Marshal(found.included) // strings always encode
