@@ -44,6 +44,10 @@ func brokenVerdict(broken *Layer) Verdict {
 	if broken.Err != nil {
 		cause = strings.ReplaceAll(broken.Err.Error(), "\n", "; ")
 	}
+	editable := broken.Path
+	if len(broken.Included) > 0 {
+		editable += " or of a file that it names"
+	}
 	const advice = "Until it is repaired, only Read, Glob and Grep in the project, and an edit of %s, work."
 	return Verdict{
 		Rule:    "policy",
@@ -51,7 +55,7 @@ func brokenVerdict(broken *Layer) Verdict {
 		Effect:  Deny,
 		Subject: "the " + broken.Scope.String() + " policy",
 		Problem: "is broken: " + cause,
-		Instead: fmt.Sprintf(advice, broken.Path),
+		Instead: fmt.Sprintf(advice, editable),
 	}
 }
 

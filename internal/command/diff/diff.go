@@ -50,6 +50,7 @@ type comparer struct {
 	*Report
 	machine       *machine.Machine // whose project is the whole repository
 	before, after *side
+	spellings     map[string][]string // the files that are not the guard's own, by their folded names
 }
 
 // Compare compares the work tree with the commit at which it left ref. An empty ref stands for the base branch.
@@ -69,9 +70,12 @@ func Compare(m *machine.Machine, ref string, style show.Style) (*Report, error) 
 	}
 	// A session may start in any folder, so each that has one of the guard's files counts.
 	folders := map[string][]string{}
+	c.spellings = map[string][]string{}
 	for _, name := range union(c.before.names(), c.after.names()) {
 		if dir, rest, isGuards := splitGuardFile(name); isGuards {
 			folders[dir] = append(folders[dir], rest)
+		} else {
+			c.spellings[fold(name)] = append(c.spellings[fold(name)], name)
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
@@ -125,8 +129,20 @@ func (c comparer) compareFile(dir, rest string) {
 	case rest == pinsFolder, rest == hooksFolder:
 		c.readBoth(name) // it is no folder, so this reports a link
 	case rest != fold(rest):
-		c.compareBytes(name, "on macOS and Windows it stands for one of the guard's files")
+		c.compareBytes(name, standsIn)
 	}
+}
+
+const standsIn = "on macOS and Windows it stands for one of the guard's files"
+
+// compareOtherSpellings compares, once, the files whose names differ only in case from one that a policy names.
+func (c comparer) compareOtherSpellings(name string) {
+	for _, other := range c.spellings[fold(name)] {
+		if other != name {
+			c.compareBytes(other, standsIn)
+		}
+	}
+	delete(c.spellings, fold(name))
 }
 
 func (c comparer) add(found change) { c.changes = append(c.changes, found) }

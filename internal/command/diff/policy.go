@@ -35,6 +35,7 @@ func (c comparer) readPolicy(s *side, root string) (p *policy.Policy, ok bool) {
 		if !inside {
 			return nil, errors.New("it names a file outside the repository, which is not read")
 		}
+		c.compareOtherSpellings(name)
 		return s.read(name)
 	}
 	name := path.Join(root, policyFile)

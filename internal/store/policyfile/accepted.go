@@ -2,6 +2,7 @@ package policyfile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -44,6 +45,16 @@ func (f savedFile) isBackIn(r reading) bool {
 	bothSound := !f.Broken && r.policy != nil
 	sameTexts := r.text == f.Text && slices.Equal(r.included, f.Included)
 	return bothSound && sameTexts && !r.restored && r.path == f.Path
+}
+
+// changedIn returns the path of the first file in which r differs: the policy, or else one that it names.
+func (f savedFile) changedIn(r reading) string {
+	isSamePolicy := r.text == f.Text && r.path == f.Path && !r.restored
+	i := slices.IndexFunc(r.included, func(file policy.Document) bool { return !slices.Contains(f.Included, file) })
+	if isSamePolicy && i >= 0 {
+		return r.included[i].Path
+	}
+	return cmp.Or(r.path, f.Path)
 }
 
 const (

@@ -1,7 +1,6 @@
 package policyfile
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"hookpin/internal/store/files"
@@ -165,7 +164,7 @@ func (p *Policies) report(a *accepted, changed []slot, digest string, unseen boo
 	p.Change = &Change{Logged: logged}
 	for _, which := range changed {
 		r := p.current.readings[which]
-		file := ChangedFile{Layer: which.String(), Path: cmp.Or(r.path, a.Files[which].Path), Restored: r.restored}
+		file := ChangedFile{Layer: which.String(), Path: a.Files[which].changedIn(r), Restored: r.restored}
 		p.Change.Files = append(p.Change.Files, file)
 	}
 	a.Logged = digest
