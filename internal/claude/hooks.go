@@ -65,8 +65,9 @@ func SubfolderHandler() Handler {
 const projectSh = `set -- hook; d=$CLAUDE_PROJECT_DIR; f=$d/` + LauncherPath + `; [ -f "$f" ] && . "$f"; ` +
 	// From a subfolder, go up to the repository's top and no further.
 	`until [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; do d=${d%/*}; done; ` +
-	// In a linked work tree, the settings came from the main checkout.
-	`[ -f "$d/.git" ] && read -r _ d <"$d/.git"; ` +
+	// In a linked work tree, the settings came from the main checkout. Its path may be relative to the tree.
+	`[ -f "$d/.git" ] && read -r _ g <"$d/.git" && ` +
+	`case $g in .*/.git/worktrees/*) d=$d/$g;; */.git/worktrees/*) d=$g;; esac; ` +
 	// Anyone can make a repository of a shared folder such as /tmp, so the launcher must be this user's.
 	`f=${d%/.git/worktrees/*}/` + LauncherPath + `; [ -O "$f" ] && . "$f"; ` +
 	// The local settings outlast the checkout of a branch from before hookpin. That has no pins either,

@@ -16,7 +16,9 @@ $folders = @("$PSScriptRoot/hookpin-local")
 # The copy that git ignores is missing from a linked work tree, so that uses the main checkout's.
 if (Test-Path -LiteralPath "$PSScriptRoot/../../.git" -PathType Leaf) {
     $record = Get-Content -LiteralPath "$PSScriptRoot/../../.git" -Force -Encoding UTF8
-    $folders += $record -replace '^gitdir: (.*)/\.git/worktrees/.*', '$1/.claude/hooks/hookpin-local'
+    if ("$record" -match '^gitdir: (.*)/\.git/worktrees/') {
+        $folders += [IO.Path]::Combine("$PSScriptRoot/../..", $Matches[1]) + '/.claude/hooks/hookpin-local'
+    }
 }
 # A relative folder on PATH would run a file that the agent wrote.
 $folders += ($env:PATH -split [IO.Path]::PathSeparator) -match '^([a-z]:)?[\\/]' -notmatch '\.claude.hooks.?$'

@@ -17,6 +17,9 @@ esac
 hookpin_copies=$hookpin_dir/hookpin-local
 if [ ! -d "$hookpin_copies" ] && [ -f "$hookpin_dir/../../.git" ]; then
 	read -r _ hookpin_record <"$hookpin_dir/../../.git"
+	case $hookpin_record in
+	.*) hookpin_record=$hookpin_dir/../../$hookpin_record ;;
+	esac
 	hookpin_copies=${hookpin_record%/.git/worktrees/*}/.claude/hooks/hookpin-local
 fi
 

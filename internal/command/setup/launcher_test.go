@@ -33,6 +33,7 @@ type launchCase struct {
 	launchers []string // the folders that have one; the project's, if nil
 	start     string   // the project, if empty
 	want      string   // the stand-in that runs, or else a part of the message
+	gitdir    string   // in the work tree's .git; an absolute path, if empty
 	shOnly    bool
 	relay     bool
 }
@@ -41,6 +42,7 @@ func launchCases() []launchCase {
 	vendored := hooks + "hookpin-bin/" + thisPlatform()
 	const elsewhere = hooks + "hookpin-bin/hookpin-windows-arm64.exe"
 	const below = project + "a b/c"
+	const relative = "../" + project + ".git/worktrees/tree"
 	none := []string{}
 	return []launchCase{
 		{name: "vendored first", binaries: []string{vendored, copied, onPATH}, want: vendored},
@@ -53,6 +55,18 @@ func launchCases() []launchCase {
 		{
 			name: "a work tree has the main checkout's copy", binaries: []string{copied},
 			launchers: []string{worktree}, start: worktree, want: copied,
+		},
+		{
+			name: "a work tree with relative paths", binaries: []string{copied, onPATH}, gitdir: relative,
+			launchers: []string{worktree}, start: worktree, want: copied,
+		},
+		{
+			name: "a subfolder of that", binaries: []string{vendored, onPATH}, gitdir: relative,
+			start: worktree + "sub", want: vendored, shOnly: true,
+		},
+		{
+			name: "a subfolder of a submodule", binaries: []string{onPATH}, gitdir: "../.git/modules/tree",
+			launchers: []string{worktree}, start: worktree + "sub", want: onPATH, shOnly: true,
 		},
 		{name: "a branch with no launcher", binaries: []string{onPATH}, launchers: none, want: onPATH},
 		{name: "that branch and the copy", binaries: []string{copied}, launchers: none, want: copied, shOnly: true},
@@ -180,7 +194,7 @@ func (tc launchCase) furnish(t *testing.T) (home string) {
 	}
 	m := newProject(t)
 	home = m.Home
-	write(t, filepath.Join(home, worktree, ".git"), "gitdir: "+m.Root+"/.git/worktrees/tree\n")
+	write(t, filepath.Join(home, worktree, ".git"), "gitdir: "+cmp.Or(tc.gitdir, m.Root+"/.git/worktrees/tree")+"\n")
 	write(t, filepath.Join(home, tc.start, "file"), "")
 	if tc.launchers == nil {
 		tc.launchers = []string{project}
