@@ -106,7 +106,7 @@ func (p *pwsh) cmdletFor(name string) *cmdlet {
 // bindAndRun follows a cmdlet. On Linux and macOS a name such as rm is the program's, so unless the
 // arguments are plainly the cmdlet's, the program is followed too.
 func (p *pwsh) bindAndRun(known *cmdlet, name value, args []argument, input piped) {
-	c := &cmdletCall{cmdlet: known, args: args, input: input, bound: map[string][]value{}}
+	c := &cmdletCall{cmdlet: *known, args: args, input: input, bound: map[string][]value{}}
 	unbound := c.bind()
 	hasSurplus := len(c.rest) > 0 && !c.open
 	hasOptions := slices.ContainsFunc(args, func(x argument) bool { return strings.HasPrefix(x.source, "--") })
@@ -252,7 +252,7 @@ func (p *pwsh) addOuterValues(mark int) {
 
 // bindParams gives a block's parameters their values, and $args the others.
 func (p *pwsh) bindParams(block *powershell.Block, args []argument) {
-	c := &cmdletCall{cmdlet: &cmdlet{open: true}, args: args, bound: map[string][]value{}}
+	c := &cmdletCall{cmdlet: cmdlet{open: true}, args: args, bound: map[string][]value{}}
 	for _, param := range block.Params {
 		x := cmdletParameter{names: []string{param.Name}, kind: asData, positional: true}
 		if slices.ContainsFunc(param.Types, func(name string) bool { return typeKey(name) == "switch" }) {

@@ -7,7 +7,8 @@ import (
 
 // cmdletCall is one run of a cmdlet or a method, being followed.
 type cmdletCall struct {
-	*cmdlet
+	cmdlet // a copy, since findPaths may change it for this call
+
 	args     []argument
 	input    piped
 	bound    map[string][]value // by the first name of each parameter that is given

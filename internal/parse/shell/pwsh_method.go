@@ -86,7 +86,7 @@ func (p *pwsh) callMethod(name string, this []value, args []argument) []value {
 		p.unreadable("the .NET method " + show.Clip(starForHoles(name), maxShown) + " is not followed")
 		return derived(this, itemsOf(args))
 	}
-	c := &cmdletCall{cmdlet: method, args: args, bound: map[string][]value{}, isMethod: true}
+	c := &cmdletCall{cmdlet: *method, args: args, bound: map[string][]value{}, isMethod: true}
 	if _, takesThis := method.parameter("This"); takesThis {
 		c.bound["This"] = this
 	}

@@ -69,6 +69,7 @@ func (p *pwsh) matchAll(names []value) (matches []value) {
 // It returns the output for those, and whether anything is left to do.
 func (p *pwsh) findPaths(c *cmdletCall) (output []value, hasWork bool) {
 	hasWork = true
+	wasNeutral := c.neutral
 	for _, x := range c.parameters {
 		if !x.kind.isPath() {
 			continue
@@ -87,6 +88,9 @@ func (p *pwsh) findPaths(c *cmdletCall) (output []value, hasWork bool) {
 			c.bound[x.name()] = files
 			hasWork = hasWork && files != nil
 		}
+	}
+	if hasWork { // a call that loads a variable is neutral only if it names no file besides
+		c.neutral = wasNeutral
 	}
 	return output, hasWork
 }
