@@ -137,7 +137,7 @@ func (p *parser) list(c commas) Node {
 	return &List{Items: items}
 }
 
-// unaryOperator moves past an operator that stands before its operand.
+// unaryOperator moves past an operator that stands before its operand. It returns ++ for -- too.
 func (p *parser) unaryOperator() string {
 	start := p.at
 	if p.take("++") || p.take("--") {

@@ -91,11 +91,7 @@ func (a *analyzer) forClause(c *syntax.ForClause) {
 // forEachItem follows body for each of items. With several names, each pass takes as many items.
 func (a *analyzer) forEachItem(names []string, items []value, body []*syntax.Stmt) {
 	outerPasses := a.passes
-	room := max(maxForPasses/outerPasses, 1)
-	if len(items) > room {
-		followed, others := items[:room-1], items[room-1:]
-		items = append(slices.Clip(followed), anyOf(others))
-	}
+	items = a.withinPasses(items)
 	a.passes *= max(len(items), 1)
 	for taken := range slices.Chunk(items, max(len(names), 1)) {
 		a.inScope(&a.loop, func() {
@@ -107,6 +103,16 @@ func (a *analyzer) forEachItem(names []string, items []value, body []*syntax.Stm
 		a.branchEnded = false // the real list may lack the item on which the body left
 	}
 	a.passes = outerPasses
+}
+
+// withinPasses returns a loop's items, with one value for all those that there is no room to follow.
+func (a *analyzer) withinPasses(items []value) []value {
+	room := max(maxForPasses/a.passes, 1)
+	if len(items) <= room {
+		return items
+	}
+	followed, others := items[:room-1], items[room-1:]
+	return append(slices.Clip(followed), anyOf(others))
 }
 
 // repeat follows a loop of unknown length, until a pass gives no variable a new value.

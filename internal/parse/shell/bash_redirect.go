@@ -179,14 +179,17 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, reads []File) {
 
 // redirectToFile follows > and >> with the name of a file.
 func (a *analyzer) redirectToFile(op syntax.RedirOperator, name value) *sink {
-	to := &sink{name: name.withText(a.absolute(name.text)), path: a.cleanPath(name)}
-	how := File{Access: Write, Change: Replaces}
-	if strings.Contains(op.String(), ">>") {
-		to.existing = a.content(name)
-		how.Change = Edits
-	}
 	if strings.HasPrefix(op.String(), "&") {
 		a.stderrToStdout = true
+	}
+	return a.openForWriting(name, strings.Contains(op.String(), ">>"))
+}
+
+func (a *analyzer) openForWriting(name value, appends bool) *sink {
+	to := &sink{name: name.withText(a.absolute(name.text)), path: a.cleanPath(name)}
+	how := File{Access: Write, Change: Replaces}
+	if appends {
+		to.existing, how.Change = a.content(name), Edits
 	}
 	a.touch(name, how)
 	return to

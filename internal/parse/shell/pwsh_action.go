@@ -144,7 +144,7 @@ func (p *pwsh) namesPassing(args []value) (globs []string) {
 // each follows ForEach-Object, which runs its blocks in the caller's scope, or takes a member of each item.
 func (p *pwsh) each(c *cmdletCall) (output []value) {
 	args := slices.DeleteFunc(slices.Clone(c.rest), func(v value) bool { return isDashed(v.text) })
-	if len(args) > 0 && !args[0].isBlock() && !slices.ContainsFunc(args, value.isBlock) {
+	if len(args) > 0 && !slices.ContainsFunc(args, value.isBlock) {
 		name := "." + strings.ToLower(args[0].text)
 		if len(args) > 1 || !args[0].known() || p.cmdletCalled(name) != nil {
 			return p.callMethod(name, c.input.items, positional(args[1:]))

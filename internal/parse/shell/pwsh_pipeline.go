@@ -166,16 +166,6 @@ func (p *pwsh) openFile(r powershell.Redirection) *sink {
 	return to
 }
 
-func (p *pwsh) openForWriting(name value, appends bool) *sink {
-	to := &sink{name: name.withText(p.absolute(name.text)), path: p.cleanPath(name)}
-	how := File{Access: Write, Change: Replaces}
-	if appends {
-		to.existing, how.Change = p.content(name), Edits
-	}
-	p.touch(name, how)
-	return to
-}
-
 // output follows code that starts a program, and returns the lines that it prints.
 func (p *pwsh) output(input piped, code func()) []value {
 	outer := p.stdin

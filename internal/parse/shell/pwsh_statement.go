@@ -241,10 +241,7 @@ func (p *pwsh) runForEach(s *powershell.ForEach) {
 // forEach runs body with the variable set to each of items. A list that seems empty may have been filled unseen.
 func (p *pwsh) forEach(name string, items []value, body func()) {
 	outerPasses := p.passes
-	room := max(maxForPasses/outerPasses, 1)
-	if len(items) > room {
-		items = append(slices.Clip(items[:room-1]), anyOf(items[room-1:]))
-	}
+	items = p.withinPasses(items)
 	if len(items) == 0 {
 		items = []value{unknown()}
 	}
