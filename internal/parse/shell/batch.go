@@ -305,12 +305,15 @@ func (p *pwsh) deleted(names []value, isDeep bool) (files []value) {
 		if p.isDir(p.absolute(name.text)) {
 			name.text += "/*"
 		}
+		if path.Base(name.text) == "*.*" { // to cmd, that is also a name without a dot
+			name.text = strings.TrimSuffix(name.text, ".*")
+		}
 		if !isDeep {
 			files = append(files, p.match(name)...)
 			continue
 		}
 		tree := File{Path: p.absolute(dirname(name.text)), Tree: true}
-		if glob := starForHoles(path.Base(name.text)); glob != "*" && glob != "*.*" {
+		if glob := starForHoles(path.Base(name.text)); glob != "*" {
 			tree.Include = []string{glob}
 		}
 		files = append(files, value{text: hole, found: []File{tree}})

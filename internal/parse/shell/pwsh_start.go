@@ -64,6 +64,9 @@ func (r *invocation) followPowerShell(words []value) {
 			if len(words) > 0 {
 				r.enter(r.localPath(words[0]), true)
 			}
+			if slices.ContainsFunc(words, value.isBlock) {
+				r.unreadable("a script block that runs in another folder is not followed")
+			}
 			fallthrough
 		case "executionpolicy", "ep", "windowstyle", "inputformat", "if", "outputformat", "of", "version":
 			words = words[min(1, len(words)):]
