@@ -88,7 +88,7 @@ func (r *Rule) spelledOut() (lines []string) {
 	}
 	for key, flag := range map[string]*bool{
 		"required": r.Required, "credentials": r.Credentials, "guards_policy": r.GuardsPolicy,
-		"added_folders": r.AddedFolders, "network_only": r.NetworkOnly,
+		"added_folders": r.AddedFolders, "network_only": r.NetworkOnly, "round_trips": r.RoundTrips,
 	} {
 		if isTrue(flag) {
 			lines = append(lines, key+" = true")
@@ -157,6 +157,7 @@ func (c *comparison) rule(was, is *Rule) {
 	// Each of these three brings some objections and takes others away.
 	c.flag("credentials", isTrue(was.Credentials), isTrue(is.Credentials), MayLoosen, Loosens)
 	c.flag("guards_policy", isTrue(was.GuardsPolicy), isTrue(is.GuardsPolicy), MayLoosen, Loosens)
+	c.flag("round_trips", isTrue(was.RoundTrips), isTrue(is.RoundTrips), Loosens, Tightens)
 	c.flag("network_only", isTrue(was.NetworkOnly), isTrue(is.NetworkOnly), Loosens, MayLoosen)
 
 	if was.Reason != is.Reason {

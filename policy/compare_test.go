@@ -115,6 +115,7 @@ var keyChanges = []struct {
 	{"patterns", "[secret.x]\n", "patterns = ['a']", "", loosens, tightens},
 	{"network_only", "[secret.x]\n", "", "network_only = true", loosens, mayLoosen},
 	{"flow", flowTable + "private = ['P']\n", "effect = 'deny'", "", loosens, tightens},
+	{"round_trips", flowTable + "private = ['P']\n", "", "round_trips = true", loosens, tightens},
 	{"private", flowTable + "untrusted = ['U']\n", "", "private = ['P']", loosens, loosens},
 	{"untrusted", flowTable + "private = ['P']\n", "", "untrusted = ['U']", loosens, loosens},
 	{"private_paths", flowTable, "private_paths = ['a', 'b']", "private_paths = ['a']", loosens, tightens},

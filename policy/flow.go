@@ -19,6 +19,7 @@ type flowRule struct {
 	private, untrusted, outbound list[glob.Pattern]
 	privatePaths                 []pathRule
 	steps                        []flowStep
+	roundTrips                   bool // data may go to this machine, and back to the repository that it was read from
 }
 
 // A flowStep is a kind of call that must have come before an outbound one, for the rule to fire.
@@ -42,6 +43,7 @@ func compileFlow(r *Rule) (checker, error) {
 		untrusted:    untrusted,
 		outbound:     outbound,
 		privatePaths: privatePathRules(paths),
+		roundTrips:   isTrue(r.RoundTrips),
 	}
 	if len(private.entries)+len(paths.entries) > 0 {
 		f.steps = append(f.steps, privateStep)
@@ -73,7 +75,7 @@ func privatePathRules(paths list[pathPattern]) (rules []pathRule) {
 func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	tool := q.call.Tool
 	privateFile := f.privateFileRead(q)
-	if hasTool(f.outbound, tool) && leavesMachine(q) {
+	if hasTool(f.outbound, tool) && f.couldSend(q) {
 		all.outbound = true
 		all.add(f.judgeOutbound(r, q, privateFile).about("a call of", tool))
 	}
@@ -87,9 +89,9 @@ func (f flowRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	case privateFile != "":
 		mark(privateStep, "of "+q.mask(privateFile))
 	case hasTool(f.private, tool):
-		mark(privateStep, inRepository(q))
+		mark(privateStep, f.repository(q))
 	}
-	if hasTool(f.untrusted, tool) && !opensLocalPage(q) {
+	if hasTool(f.untrusted, tool) && !f.opensLocalPage(q) {
 		mark(untrustedStep, "")
 	}
 	return all
@@ -118,10 +120,13 @@ func isNews(q *inquiry, key, detail string) bool {
 	}
 }
 
-// leavesMachine reports whether an outbound tool's call could send data to another machine.
-func leavesMachine(q *inquiry) bool {
+// couldSend reports whether an outbound tool's call could send data. A shell call could only if it goes on the network.
+func (f flowRule) couldSend(q *inquiry) bool {
 	if !q.footprint.IsShell() {
-		return !opensLocalPage(q)
+		return !f.opensLocalPage(q)
+	}
+	if !f.roundTrips {
+		return q.footprint.RunsNetworkCommand() || len(q.footprint.Links()) > 0
 	}
 	hasUnseenTarget := func(c shell.Command) bool { return c.Network && len(c.Targets) == 0 }
 	return slices.ContainsFunc(q.footprint.Script().Commands, hasUnseenTarget) ||
@@ -129,8 +134,9 @@ func leavesMachine(q *inquiry) bool {
 }
 
 // opensLocalPage reports whether a call is given nothing but a URL on this machine, as when a browser opens the app.
-func opensLocalPage(q *inquiry) bool {
-	if !q.input.Get("url").Exists() || len(q.input.Map()) != 1 {
+// That counts only with round_trips, since a port of this machine can be a proxy.
+func (f flowRule) opensLocalPage(q *inquiry) bool {
+	if !f.roundTrips || !q.input.Get("url").Exists() || len(q.input.Map()) != 1 {
 		return false
 	}
 	links := q.footprint.Links()
@@ -143,9 +149,12 @@ func isRemoteLink(link footprint.Link) bool {
 
 const repositoryPrefix = "in "
 
-// inRepository names the one repository that an MCP call is about, as in "in acme/shop on github", or returns "".
+// repository names the one repository that an MCP call is about, as in "in acme/shop on github", or returns "".
 // The pinned schema must require both arguments, since a server ignores those that it does not know.
-func inRepository(q *inquiry) string {
+func (f flowRule) repository(q *inquiry) string {
+	if !f.roundTrips {
+		return ""
+	}
 	owner, repo := q.input.Get("owner").Str, q.input.Get("repo").Str
 	if owner == "" || repo == "" || !q.call.IsMCP() {
 		return ""
@@ -163,7 +172,7 @@ func inRepository(q *inquiry) string {
 	return repositoryPrefix + q.mask(strings.ToLower(owner+"/"+repo)) + " on " + strings.TrimPrefix(server, "__")
 }
 
-// repositoryOf returns what inRepository said of a marked call.
+// repositoryOf returns what flowRule.repository said of a marked call.
 func repositoryOf(mark Mark) string {
 	if _, detail, _ := strings.Cut(mark.Call, " "); strings.HasPrefix(detail, repositoryPrefix) {
 		return detail
@@ -172,10 +181,10 @@ func repositoryOf(mark Mark) string {
 }
 
 // earlierStep returns a call that took the step. What was read in a repository may go back to it, as in a review.
-func earlierStep(q *inquiry, key string) (mark Mark, seen bool, err error) {
+func (f flowRule) earlierStep(q *inquiry, key string) (mark Mark, seen bool, err error) {
 	for n := 1; ; n++ {
 		mark, seen, err = q.recent(key, n)
-		goesBack := repositoryOf(mark) != "" && repositoryOf(mark) == inRepository(q)
+		goesBack := repositoryOf(mark) != "" && repositoryOf(mark) == f.repository(q)
 		if !seen || err != nil || !goesBack {
 			return mark, seen, err
 		}
@@ -215,7 +224,7 @@ func (f flowRule) judgeOutbound(r activeRule, q *inquiry, privateFile string) Ve
 	v := Verdict{Effect: cmp.Or(r.Effect, Ask), Key: "outbound"}
 	var causes []string
 	for _, step := range f.steps {
-		mark, seen, err := earlierStep(q, r.historyKey(step.name))
+		mark, seen, err := f.earlierStep(q, r.historyKey(step.name))
 		switch {
 		case err != nil:
 			v.Problem = "could send data out, and the session's earlier calls are not known: " + err.Error()

@@ -9,7 +9,8 @@ import (
 
 // A call that is asked about is marked only once it has run, so two of them may leave the same mark.
 func TestTwoMarksOfOneRepositoryDoNotHideAnother(t *testing.T) {
-	layers := stack(t, allowMCP+"[flow.x]\nprivate = ['mcp__hub__read']\noutbound = ['mcp__hub__write']")
+	layers := stack(t, allowMCP+
+		"[flow.x]\nround_trips = true\nprivate = ['mcp__hub__read']\noutbound = ['mcp__hub__write']")
 	facts, history := linux(), sessions.NewMemory()
 	facts.History = history
 	facts.Tool = func() policy.ToolFacts { return policy.ToolFacts{Required: []string{"owner", "repo"}} }

@@ -61,7 +61,7 @@ var kinds = sync.OnceValue(func() []*kind {
 		needs: [][]string{{"max"}},
 	}, {
 		name: "flow", compile: compileFlow,
-		keys:  common("private", "private_paths", "untrusted", "outbound", "effect"),
+		keys:  common("private", "private_paths", "untrusted", "outbound", "round_trips", "effect"),
 		needs: [][]string{{"outbound"}, {"private", "private_paths", "untrusted"}},
 	}, {
 		name: "output", compile: compileOutput,

@@ -32,6 +32,7 @@ type Rule struct {
 	NetworkOnly               *bool    // secret
 
 	Private, Untrusted, Outbound, PrivatePaths []string // flow
+	RoundTrips                                 *bool    // flow
 	Strip, Redact                              []string // output
 
 	file   *source // the policy that has this table
@@ -67,6 +68,7 @@ func readRule(kindName string, t table) *Rule {
 		Min:             t.number("min"),
 		Patterns:        t.list("patterns"),
 		NetworkOnly:     t.optionalFlag("network_only"),
+		RoundTrips:      t.optionalFlag("round_trips"),
 		Private:         t.list("private"),
 		PrivatePaths:    t.list("private_paths"),
 		Untrusted:       t.list("untrusted"),
@@ -128,6 +130,7 @@ func (r *Rule) plus(later *Rule) *Rule {
 		GuardsPolicy:    latest(r.GuardsPolicy, later.GuardsPolicy),
 		AddedFolders:    latest(r.AddedFolders, later.AddedFolders),
 		NetworkOnly:     latest(r.NetworkOnly, later.NetworkOnly),
+		RoundTrips:      latest(r.RoundTrips, later.RoundTrips),
 		Min:             latest(r.Min, later.Min),
 		Max:             latest(r.Max, later.Max),
 	}

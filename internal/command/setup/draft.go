@@ -166,6 +166,7 @@ func (d draft) flowRule() string {
 # Asks before sending, once a session has read both private data and an outsider's text.
 # Code does not count as private. Add the folders that do, such as "./customers", to private_paths.
 [flow.leak]
+round_trips = true  # data may go to this machine, and back to the repository that it was read from
 ` + optionalList("private", private) + privatePaths +
 		tomlList("untrusted", append(untrusted, "WebFetch")) +
 		tomlList("outbound", append(outbound, "Bash", "Monitor", "WebFetch"))
