@@ -24,11 +24,9 @@ func ListTools(m *machine.Machine, target Target, allowed, asked []string) (Rewr
 		entries []string
 	}{{"allow", allowed}, {"ask", asked}}
 	for _, list := range lists {
-		for _, entry := range list.entries {
-			f.text, err = tomledit.Append(f.text, []string{"tools", list.key}, entry)
-			if err != nil {
-				return Rewrite{}, fmt.Errorf("%s: %w", m.Short(f.path), err)
-			}
+		f.text, err = tomledit.Append(f.text, []string{"tools", list.key}, list.entries...)
+		if err != nil {
+			return Rewrite{}, fmt.Errorf("%s: %w", m.Short(f.path), err)
 		}
 	}
 	after, err := f.encode()

@@ -1,7 +1,7 @@
-// Package tomledit adds an entry to a list in a TOML document, and leaves every other byte as it is.
+// Package tomledit adds entries to a list in a TOML document, and leaves every other byte as it is.
 //
 // The TOML library decodes a document but keeps neither comments nor positions, so scan.go finds those. Each edit is
-// decoded again, and refused unless the new entry is the only difference.
+// decoded again, and refused unless the new entries are the only difference.
 package tomledit
 
 import (
@@ -14,17 +14,24 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// Append returns text with entry at the end of the list that keys lead to. It creates the list and its table if they
+// Append returns text with entries at the end of the list that keys lead to. It creates the list and its table if they
 // are missing. The caller bounds how deeply text nests.
-func Append(text string, keys []string, entry string) (string, error) {
+func Append(text string, keys []string, entries ...string) (string, error) {
+	if len(entries) == 0 {
+		return text, nil
+	}
 	var want, got map[string]any
 	if _, err := toml.Decode(text, &want); err != nil {
 		return "", err
 	}
-	if !appendDecoded(want, keys, entry) {
-		return "", fmt.Errorf("%s is not a list", toml.Key(keys))
+	var quoted []string
+	for _, entry := range entries {
+		if !appendDecoded(want, keys, entry) {
+			return "", fmt.Errorf("%s is not a list", toml.Key(keys))
+		}
+		quoted = append(quoted, Quote(entry))
 	}
-	edited := scan(text).append(keys, Quote(entry))
+	edited := scan(text).append(keys, quoted)
 	_, err := toml.Decode(edited, &got)
 	if err != nil || !reflect.DeepEqual(got, want) {
 		return "", errors.New("the entry cannot be added without changing something else")
@@ -59,7 +66,8 @@ func Quote(s string) string {
 	return string(quoted)
 }
 
-func (d *document) append(keys []string, quoted string) string {
+func (d *document) append(keys []string, quoted []string) string {
+	inline := strings.Join(quoted, ", ")
 	tableKeys := keys[:len(keys)-1]
 	t := d.nearestTable(tableKeys)
 	for _, p := range t.pairs {
@@ -67,7 +75,7 @@ func (d *document) append(keys []string, quoted string) string {
 			return d.appendToList(p.value, quoted)
 		}
 	}
-	assignment := fmt.Sprintf("%s = [%s]", toml.Key(keys[len(t.keys):]), quoted)
+	assignment := fmt.Sprintf("%s = [%s]", toml.Key(keys[len(t.keys):]), inline)
 	if t.inline != nil {
 		return d.appendInline(*t.inline, assignment)
 	}
@@ -80,7 +88,7 @@ func (d *document) append(keys []string, quoted string) string {
 	if len(t.keys) > 0 && slices.Equal(t.keys, tableKeys) {
 		return d.insertLineAfter(t.headerEnd, assignment)
 	}
-	return d.appendTable(keys, quoted)
+	return d.appendTable(keys, inline)
 }
 
 // nearestTable returns the table with these keys if it has a header or braces, or else the nearest such table above.
@@ -98,25 +106,23 @@ func startsWith(keys, first []string) bool {
 	return len(keys) >= len(first) && slices.Equal(keys[:len(first)], first)
 }
 
-// appendToList gives the entry a line of its own if the closing bracket has one.
-func (d *document) appendToList(list value, quoted string) string {
+// appendToList gives each entry a line of its own if the closing bracket has one.
+func (d *document) appendToList(list value, quoted []string) string {
 	bracket := list.end - 1
 	line := d.lineStart(bracket)
 	indent := d.indentAt(bracket)
 	if line+len(indent) != bracket {
-		return d.appendInline(list, quoted)
+		return d.appendInline(list, strings.Join(quoted, ", "))
 	}
 	indent += "  "
-	if list.isEmpty() {
-		return insert(d.text, line, indent+quoted+","+d.newline)
-	}
-	if d.lineStart(list.lastStart) > list.start {
+	if !list.isEmpty() && d.lineStart(list.lastStart) > list.start {
 		indent = d.indentAt(list.lastStart)
 	}
-	if list.endsInComma {
-		return insert(d.text, line, indent+quoted+","+d.newline)
+	lines := indent + strings.Join(quoted, ","+d.newline+indent)
+	if list.isEmpty() || list.endsInComma {
+		return insert(d.text, line, lines+","+d.newline)
 	}
-	withLine := insert(d.text, line, indent+quoted+d.newline)
+	withLine := insert(d.text, line, lines+d.newline)
 	return insert(withLine, list.lastEnd, ",")
 }
 

@@ -112,3 +112,17 @@ func FuzzAppend(f *testing.F) {
 		}
 	})
 }
+
+func TestSeveralEntriesAreAddedAsOneAfterAnother(t *testing.T) {
+	keys := []string{"t", "list"}
+	for _, text := range []string{
+		"", "[t]\n", "t = {}\n", "[t]\nlist = ['x']\n", "[t]\nlist = [\n]\n",
+		"[t]\r\nlist = [\r\n\t'x',\r\n]\r\n", "[t]\nlist = [\n    'x' # why\n]\n",
+	} {
+		first, _ := Append(text, keys, "a")
+		want, _ := Append(first, keys, "b")
+		if got, err := Append(text, keys, "a", "b"); got != want || err != nil {
+			t.Errorf("%q: got %q and %v, want %q", text, got, err, want)
+		}
+	}
+}
