@@ -48,7 +48,7 @@ type pinRig struct {
 }
 
 // clientPID is the process id of the rig's Claude Code.
-const clientPID = 4242
+const clientPID = 99999998
 
 func newPinRig(t *testing.T) *pinRig {
 	t.Helper()

@@ -47,10 +47,10 @@ func TestOnlyARestartRejects(t *testing.T) {
 		r.start(source, "changed")
 		r.prompt("holding")
 	}
-	r.options.Env = append(r.options.Env, "CLAUDE_PID=4243")
+	r.options.Env = append(r.options.Env, "CLAUDE_PID=99999999")
 	r.start("resume", "")
 	r.prompt("")
-	r.options.Env = append(r.options.Env, "CLAUDE_PID=4242")
+	r.options.Env = append(r.options.Env, "CLAUDE_PID=99999998")
 	r.session = "three"
 	r.start("startup", "")
 	r.prompt("")

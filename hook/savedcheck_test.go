@@ -68,7 +68,7 @@ func (r *pinRig) startInterrupted(slow *slowServer) {
 }
 
 func TestInterruptedStartKeepsWhatItFound(t *testing.T) {
-	for name, pid := range map[string]string{"known client": "4242", "unknown client": ""} {
+	for name, pid := range map[string]string{"known client": "99999998", "unknown client": ""} {
 		t.Run(name, func(t *testing.T) {
 			r := newPinRig(t)
 			r.options.Env = append(r.options.Env, "CLAUDE_PID="+pid)
