@@ -66,7 +66,7 @@ func (s Settings) Disarms(m *machine.Machine, before *Baseline, changed string) 
 	now := s.vouchedRegistrations(m, before.Parts)
 	for _, old := range live {
 		if cause := whyLost(old, now); cause != "" {
-			return cause
+			return "the " + old.Event + " hook would not hold: " + cause
 		}
 	}
 	return ""
@@ -155,7 +155,7 @@ func whyLost(old Registration, now []Registration) string {
 			return ""
 		}
 	}
-	return "the " + old.Event + " hook would not hold: " + cause
+	return cause
 }
 
 // divertsHook returns how a variable that the settings change would make something other than hookpin answer, or "".

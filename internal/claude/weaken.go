@@ -42,7 +42,7 @@ func lostHooks(m *machine.Machine, was, is Settings) (lines []string) {
 	now := is.registrationsWith(m, nil)
 	events := map[string][]string{}
 	for _, old := range was.registrationsWith(m, nil) {
-		if _, cause, isLost := strings.Cut(whyLost(old, now), ": "); isLost && old.Off == "" {
+		if cause := whyLost(old, now); cause != "" && old.Off == "" {
 			events[cause] = append(events[cause], old.Event)
 		}
 	}
