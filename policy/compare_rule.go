@@ -154,10 +154,10 @@ func (c *comparison) rule(was, is *Rule) {
 
 	c.flag("required", isTrue(was.Required), isTrue(is.Required), Tightens, Loosens)
 	c.flag("added_folders", isTrue(was.AddedFolders), isTrue(is.AddedFolders), Loosens, Tightens)
+	c.flag("round_trips", isTrue(was.RoundTrips), isTrue(is.RoundTrips), Loosens, Tightens)
 	// Each of these three brings some objections and takes others away.
 	c.flag("credentials", isTrue(was.Credentials), isTrue(is.Credentials), MayLoosen, Loosens)
 	c.flag("guards_policy", isTrue(was.GuardsPolicy), isTrue(is.GuardsPolicy), MayLoosen, Loosens)
-	c.flag("round_trips", isTrue(was.RoundTrips), isTrue(is.RoundTrips), Loosens, Tightens)
 	c.flag("network_only", isTrue(was.NetworkOnly), isTrue(is.NetworkOnly), Loosens, MayLoosen)
 
 	if was.Reason != is.Reason {
