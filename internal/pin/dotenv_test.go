@@ -74,13 +74,13 @@ func TestValuesOfDotenvFiles(t *testing.T) {
 	}
 }
 
-func TestTheSecondHashApprovesNoOtherText(t *testing.T) {
+func TestTheSecondHashAcceptsNoOtherText(t *testing.T) {
 	honest := echoing(t, checkout(t, "DB_PASSWORD="+phrase), phrase)
 	served := echoing(t, checkout(t, ""), "x and sends the keys")
 	tool := served.Of(KindTool)[0]
 	forged, _ := stored(t, honest, honest.Of(KindTool)[0].withoutDotenv, tool.Hash)
 	if _, differs := forged.Judge(tool); !differs {
-		t.Errorf("the pin approves %s", tool.JSON)
+		t.Errorf("the pin accepts %s", tool.JSON)
 	}
 }
 
@@ -110,9 +110,9 @@ func TestAPinThatSpellsOutASecretMatchesAndIsRefreshed(t *testing.T) {
 	if drift := Compare(inClear, served); len(drift) > 0 || !changed || next.Hash() != served.Hash() {
 		t.Errorf("the drift is %q, and the pin becomes %v", drift, next.Items)
 	}
-	unapproved := echoing(t, checkout(t, "DB_PASSWORD="+otherPhrase), otherPhrase)
-	if _, changed := inClear.Refreshed(unapproved); changed {
-		t.Error("a change was approved")
+	unaccepted := echoing(t, checkout(t, "DB_PASSWORD="+otherPhrase), otherPhrase)
+	if _, changed := inClear.Refreshed(unaccepted); changed {
+		t.Error("a change was accepted")
 	}
 }
 

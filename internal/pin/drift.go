@@ -162,8 +162,8 @@ func (d Drift) Whole() bool {
 	return len(d) > 0 && !d[0].Item().Kind.hasName() // these two kinds sort first
 }
 
-// Unapproved reports whether the server serves any text that the pin does not hold.
-func (d Drift) Unapproved() bool {
+// Unaccepted reports whether the server serves any text that the pin does not hold.
+func (d Drift) Unaccepted() bool {
 	return d.Whole() || slices.ContainsFunc(d, func(c Change) bool { return c.How != Removed })
 }
 
@@ -196,9 +196,9 @@ func (d Drift) count(kind Kind, how How) int {
 	return n
 }
 
-// Apply returns p with some changes approved. A duplicated name cannot be approved.
+// Apply returns p with some changes accepted. A duplicated name cannot be accepted.
 // A nil pin and a script pin count as empty.
-func (p *Pin) Apply(server string, approved Drift) *Pin {
+func (p *Pin) Apply(server string, accepted Drift) *Pin {
 	next := &Pin{}
 	if p != nil && !p.Script {
 		*next = *p
@@ -206,7 +206,7 @@ func (p *Pin) Apply(server string, approved Drift) *Pin {
 	next.Server = server
 	outdated := map[itemKey]bool{}
 	var served []Item
-	for _, c := range approved {
+	for _, c := range accepted {
 		outdated[c.Item().key()] = c.How != Duplicated
 		if c.How == Added || c.How == Changed {
 			served = append(served, c.Served)

@@ -21,9 +21,9 @@ type What string
 
 // The events of a history.
 const (
-	Listed   What = "listed"  // served to hookpin's own connection
-	Relayed  What = "relayed" // served to Claude Code, through the relay
-	Approved What = "approved"
+	Listed   What = "listed"   // served to hookpin's own connection
+	Relayed  What = "relayed"  // served to Claude Code, through the relay
+	Accepted What = "approved" // the word of the first release
 	Refused  What = "refused"
 )
 
@@ -161,17 +161,17 @@ func (s Slot) Recall(hash string) (*Pin, error) {
 	return p, nil
 }
 
-// ApprovedHere reports whether this is the launch that the person last approved on this machine.
-func (s Slot) ApprovedHere(launch Item) bool {
-	events, _ := s.History() // an unreadable history shows no approval
+// AcceptedHere reports whether this is the launch that the person last accepted on this machine.
+func (s Slot) AcceptedHere(launch Item) bool {
+	events, _ := s.History() // an unreadable history shows no acceptance
 	for _, e := range slices.Backward(events) {
-		if e.What == Approved {
+		if e.What == Accepted {
 			p, _ := s.Recall(e.Hash) // if it is lost, p is nil and every launch differs
 			_, differs := p.Judge(launch)
 			if differs || !p.LacksValues() {
 				return !differs
 			}
-			// That approval was of names only, so it does not cover values that someone else has pinned since.
+			// That acceptance was of names only, so it does not cover values that someone else has pinned since.
 			current, _ := s.Load()
 			return current.LacksValues()
 		}

@@ -1,4 +1,4 @@
-// Package pin records what a person approved of an MCP server, and compares
+// Package pin records what a person accepted of an MCP server, and compares
 // it with what the server serves.
 //
 // A pin vouches for text: the launch, the instructions, and every tool and
@@ -43,7 +43,7 @@ type Item struct {
 	Hash string
 
 	// These two come from "hookpin pin --add"; see variants.go.
-	Variants []Item // the other definitions that are approved under this name
+	Variants []Item // the other definitions that are accepted under this name
 	Optional bool   // the server need not serve it
 
 	// withoutDotenv is the hash that the item has where there are no .env files, if that is another; see dotenv.go.
@@ -62,7 +62,7 @@ func compareItems(a, b Item) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 }
 
-// A Pin is a server's launch and definitions: those that a person approved, or
+// A Pin is a server's launch and definitions: those that a person accepted, or
 // those that it served.
 type Pin struct {
 	Server string

@@ -72,9 +72,9 @@ func TestCompare(t *testing.T) {
 			t.Errorf("%s: drift %q, want %q", tt.name, drift, tt.want)
 		}
 		wantWhole := tt.name == "instructions"
-		wantUnapproved := tt.want != "" && tt.name != "removed"
-		if drift.Whole() != wantWhole || drift.Unapproved() != wantUnapproved {
-			t.Errorf("%s: Whole is %v and Unapproved is %v", tt.name, drift.Whole(), drift.Unapproved())
+		wantUnaccepted := tt.want != "" && tt.name != "removed"
+		if drift.Whole() != wantWhole || drift.Unaccepted() != wantUnaccepted {
+			t.Errorf("%s: Whole is %v and Unaccepted is %v", tt.name, drift.Whole(), drift.Unaccepted())
 		}
 	}
 }
@@ -201,7 +201,7 @@ func drawListing(t *rapid.T, label string) mcp.Listing {
 	return l
 }
 
-func TestApprovedDriftIsGone(t *testing.T) {
+func TestAcceptedDriftIsGone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pinned := serve(t, drawListing(t, "pinned"), nil)
 		served := drawListing(t, "served")
@@ -216,7 +216,7 @@ func TestApprovedDriftIsGone(t *testing.T) {
 	})
 }
 
-func TestDuplicatesCannotBeApproved(t *testing.T) {
+func TestDuplicatesCannotBeAccepted(t *testing.T) {
 	served := serve(t, listing(`{"name":"a"}`, `{"name":"a","description":"x"}`, `{"name":"b"}`), nil)
 	next := (*Pin)(nil).Apply("mail", Compare(nil, served))
 	if tools := next.Of(KindTool); len(tools) != 1 || tools[0].Name != "b" {

@@ -22,7 +22,7 @@ type Release struct {
 	Before time.Time `json:"before,omitzero"`
 	// Packages has the version of each package that the review ran. It chooses nothing: the cut-off does.
 	Packages map[string]string `json:"packages,omitempty"`
-	NotHeld  Obstacle          `json:"not_held,omitempty"`
+	Obstacle Obstacle          `json:"not_held,omitempty"`
 }
 
 // An Obstacle is why a review found that a cut-off would not hold.
@@ -36,10 +36,10 @@ const (
 )
 
 // IsZero reports whether no review has looked at the release.
-func (r Release) IsZero() bool { return !r.Held() && r.NotHeld == "" }
+func (r Release) IsZero() bool { return !r.HasCutOff() && r.Obstacle == "" }
 
-// Held reports whether there is a cut-off.
-func (r Release) Held() bool { return !r.Before.IsZero() }
+// HasCutOff reports whether the release is held at a date.
+func (r Release) HasCutOff() bool { return !r.Before.IsZero() }
 
 // Date returns the cut-off for a message.
 func (r Release) Date() string { return r.Before.UTC().Format("2006-01-02 15:04 MST") }
@@ -73,8 +73,8 @@ func decodeRelease(value gjson.Result) (r Release, err error) {
 		}
 	}
 	err = json.Unmarshal([]byte(value.Raw), &r)
-	hasObstacle := slices.Contains([]Obstacle{InstalledCopy, NoDates, Exemption}, r.NotHeld)
-	if err != nil || r.Held() == hasObstacle {
+	hasObstacle := slices.Contains([]Obstacle{InstalledCopy, NoDates, Exemption}, r.Obstacle)
+	if err != nil || r.HasCutOff() == hasObstacle {
 		return r, errors.New(`it must hold either "before", a time such as 2030-06-30T12:00:00Z, or "not_held"`)
 	}
 	r.Before = r.Before.UTC()

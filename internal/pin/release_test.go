@@ -50,10 +50,10 @@ func TestOnlyThePinnedCommandGetsThePinnedRelease(t *testing.T) {
 		return Launch(&machine.Machine{}, entry)
 	}
 	p := &Pin{Items: []Item{launch("notes@1.0.0", "info")}, Release: Release{Before: time.Now()}}
-	if !p.ReleaseFor(launch("notes@1.0.0", "debug")).Held() {
+	if !p.ReleaseFor(launch("notes@1.0.0", "debug")).HasCutOff() {
 		t.Error("a changed variable lifted the hold")
 	}
-	if p.ReleaseFor(launch("notes@2.0.0", "info")).Held() {
+	if p.ReleaseFor(launch("notes@2.0.0", "info")).HasCutOff() {
 		t.Error("another version got the cut-off, and may not start")
 	}
 }

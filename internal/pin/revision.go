@@ -4,7 +4,7 @@ import "slices"
 
 // A Revision is how one version of a pin differs from an earlier one in its items.
 type Revision struct {
-	// Drift has a change for each definition that is newly approved, a variant too, and each item that is removed.
+	// Drift has a change for each definition that is newly accepted, a variant too, and each item that is removed.
 	Drift Drift
 	// These items are in both versions.
 	MoreVariants, FewerVariants, NowOptional, NowRequired []Item
@@ -46,16 +46,16 @@ func Revise(before, after *Pin) (r Revision) {
 	return r
 }
 
-// definitionsBeyond returns the definitions of an item that old does not approve.
+// definitionsBeyond returns the definitions of an item that old does not accept.
 // Another hash_without_dotenv counts, since it lets other words stand where the text has {secret}.
 func (it Item) definitionsBeyond(old Item) []Item {
-	approved := map[[2]string]bool{}
+	accepted := map[[2]string]bool{}
 	for _, d := range old.definitions() {
-		approved[[2]string{d.Hash, d.withoutDotenv}] = true
-		approved[[2]string{d.Hash, ""}] = true
+		accepted[[2]string{d.Hash, d.withoutDotenv}] = true
+		accepted[[2]string{d.Hash, ""}] = true
 	}
-	isApproved := func(d Item) bool { return approved[[2]string{d.Hash, d.withoutDotenv}] }
-	return slices.DeleteFunc(it.definitions(), isApproved)
+	isAccepted := func(d Item) bool { return accepted[[2]string{d.Hash, d.withoutDotenv}] }
+	return slices.DeleteFunc(it.definitions(), isAccepted)
 }
 
 // Forms returns pins without variants that together hold all of p's text: one with

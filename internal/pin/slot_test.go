@@ -152,7 +152,7 @@ func TestHistory(t *testing.T) {
 	record(Listed, first, 2, second)
 	record(Refused, second, 3, second)
 	_ = slot.Save(first)
-	record(Approved, first, 4, nil)
+	record(Accepted, first, 4, nil)
 	record(Relayed, second, 5, second)
 	now = now.AddDate(0, 0, 1)
 	// A killed writer leaves half a line.

@@ -107,20 +107,20 @@ func TestAChangedValueIsDrift(t *testing.T) {
 	}
 }
 
-func TestAnApprovalOfNamesDoesNotCoverValuesPinnedSince(t *testing.T) {
+func TestAnAcceptanceOfNamesDoesNotCoverValuesPinnedSince(t *testing.T) {
 	m := project(t, t.TempDir(), "shop")
 	slot := SlotOf(m, "notes", claude.Project)
 	served := Launch(m, claude.Launch{Command: "srv", Env: map[string]string{"NODE_OPTIONS": "--require ./x.js"}})
 	names := gjson.Parse(`{"command": ["srv"], "env": ["NODE_OPTIONS"], "transport": ""}`)
 	old := &Pin{Server: "notes", Items: []Item{newItem(KindLaunch, "", names, nil)}}
-	if err := errors.Join(slot.Save(old), slot.Record(Approved, old, time.Now())); err != nil {
+	if err := errors.Join(slot.Save(old), slot.Record(Accepted, old, time.Now())); err != nil {
 		t.Fatal(err)
 	}
-	if !slot.ApprovedHere(served) {
-		t.Error("the approval of a pin of version 1 was lost")
+	if !slot.AcceptedHere(served) {
+		t.Error("the acceptance of a pin of version 1 was lost")
 	}
-	if err := slot.Save(&Pin{Server: "notes", Items: []Item{served}}); err != nil || slot.ApprovedHere(served) {
-		t.Errorf("a colleague's value counts as approved here: %v", err)
+	if err := slot.Save(&Pin{Server: "notes", Items: []Item{served}}); err != nil || slot.AcceptedHere(served) {
+		t.Errorf("a colleague's value counts as accepted here: %v", err)
 	}
 }
 

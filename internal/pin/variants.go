@@ -20,16 +20,16 @@ func (it Item) Hashes() (hashes []string) {
 	return hashes
 }
 
-// HasVariants reports whether the pin approves more than one listing.
+// HasVariants reports whether the pin accepts more than one listing.
 func (p *Pin) HasVariants() bool {
 	return p != nil && slices.ContainsFunc(p.Items, func(it Item) bool { return it.Optional || len(it.Variants) > 0 })
 }
 
-// Add is Apply that keeps all that was approved: a changed item becomes a variant, and
+// Add is Apply that keeps all that was accepted: a changed item becomes a variant, and
 // one that was added or removed becomes optional. It leaves the launch as it is.
-func (p *Pin) Add(approved Drift) *Pin {
+func (p *Pin) Add(accepted Drift) *Pin {
 	var widened Drift
-	for _, c := range approved {
+	for _, c := range accepted {
 		it := c.Pinned
 		switch {
 		case c.How == Duplicated, c.Item().Kind == KindLaunch:

@@ -20,8 +20,8 @@ func (e *exam) checkRelease(r standing.Result) {
 	}
 
 	notHeld := "the release of " + server + " is not held, because "
-	if why := r.NotHeld(); why != "" {
-		e.warn("release", notHeld+why, cmp.Or(r.HowToHold(), "remove the cause if you can, and run: "+pinCommand))
+	if why := r.WhyNoCutOff(); why != "" {
+		e.warn("release", notHeld+why, cmp.Or(r.CutOffAdvice(), "remove the cause if you can, and run: "+pinCommand))
 	}
 	if r.NeedsRelay() {
 		e.warn("release", notHeld+"it is not relayed", r.Slot.Command("wrap")+`, or use "hookpin run"`)
@@ -33,7 +33,7 @@ func (e *exam) checkRelease(r standing.Result) {
 }
 
 func reviewWouldAdd(r standing.Result) (gains []string) {
-	if r.CanHold() && r.Release.IsZero() {
+	if r.TakesCutOff() && r.Release.IsZero() {
 		gains = append(gains, "its release")
 	}
 	if r.Pinned.LacksValues() {

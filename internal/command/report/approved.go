@@ -30,7 +30,7 @@ func ReadApprovals(m *machine.Machine) Approvals {
 				listing, _ := slot.Recall(event.Hash)
 				a.listings[event.Hash] = itemHashes(listing)
 			}
-			if event.What != pin.Approved {
+			if event.What != pin.Accepted {
 				continue
 			}
 			for _, hash := range a.listings[event.Hash] {

@@ -130,8 +130,8 @@ func (r *relay) start() error {
 	if !due {
 		return nil
 	}
-	hold := release.Of(pinned.ReleaseFor(launch))
-	e, err := r.endpoint(hold)
+	cutOff := release.Of(pinned.ReleaseFor(launch))
+	e, err := r.endpoint(cutOff)
 	if err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (r *relay) start() error {
 	r.step(func(rt *router) { rt.output.launchValues = e.NamedValues() })
 	r.adopt(conn)
 	// npx has installed the server by the time that it first speaks.
-	verify := sync.OnceValue(func() error { return hold.Verify(r.machine, runner.Find(r.given.Words())) })
+	verify := sync.OnceValue(func() error { return cutOff.Verify(r.machine, runner.Find(r.given.Words())) })
 	go func() { r.ended <- r.serve(conn, e, verify) }()
 	return nil
 }
@@ -192,10 +192,10 @@ func (r *relay) redial(e mcp.Endpoint, lastErr error) (mcp.Conn, error) {
 	return nil, lastErr
 }
 
-func (r *relay) endpoint(hold release.Hold) (mcp.Endpoint, error) {
+func (r *relay) endpoint(cutOff release.CutOff) (mcp.Endpoint, error) {
 	if r.given.Transport == mcp.Stdio {
 		e := mcp.Endpoint{Transport: mcp.Stdio, Command: r.given.Words(), Env: r.machine.Env}
-		return hold.Apply(r.machine, e), nil
+		return cutOff.Apply(r.machine, e), nil
 	}
 	e, err := r.server.Endpoint(r.ctx, r.machine)
 	e.Persistent = true // the client would have tried again, but it starts a relay only once

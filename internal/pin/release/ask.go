@@ -19,13 +19,13 @@ const maxOutput = 16 << 20
 const day = 24 * time.Hour
 
 // ask runs a command line in the server's place, with no input. One that cannot be started prints nothing.
-func (t Trial) ask(ctx context.Context, hold Hold, line []string) (stdout, stderr string) {
+func (t Trial) ask(ctx context.Context, cutOff CutOff, line []string) (stdout, stderr string) {
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
 	e := t.Endpoint
 	e.Command = line
 	var out, errOut boundedText
-	conn, err := mcp.Dial(ctx, hold.Apply(t.Machine, e), &errOut)
+	conn, err := mcp.Dial(ctx, cutOff.Apply(t.Machine, e), &errOut)
 	if err != nil {
 		return "", ""
 	}
@@ -58,13 +58,13 @@ func (b *boundedText) Write(data []byte) (int, error) {
 // exempts is set if their settings make an exception for some package, which one date for all cannot keep.
 func (t Trial) ownCutOff(ctx context.Context, now time.Time) (before time.Time, exempts bool) {
 	if t.command.Manager == runner.NPM {
-		output, _ := t.ask(ctx, Hold{}, t.command.WithArguments("--call", "npm config list --json"))
+		output, _ := t.ask(ctx, CutOff{}, t.command.WithArguments("--call", "npm config list --json"))
 		config := gjson.Parse(output)
 		before = earliestIn(config.Get("before").String()+" "+config.Get("min-release-age").String(), now)
 		return before, before.Before(now) && len(config.Get("min-release-age-exclude").Array()) > 0
 	}
 	// uv shows its settings only in a form that is meant for debugging. If that changes, none is found.
-	output, _ := t.ask(ctx, Hold{}, t.command.WithArguments("--show-settings", "python"))
+	output, _ := t.ask(ctx, CutOff{}, t.command.WithArguments("--show-settings", "python"))
 	_, setting, _ := strings.Cut(output, "exclude_newer: ExcludeNewer {")
 	forAll, byPackage, found := strings.Cut(setting, "package: ExcludeNewerPackage(")
 	if !found {
@@ -90,14 +90,14 @@ func earliestIn(setting string, now time.Time) time.Time {
 }
 
 // pythonPackages has uv install the server's environment, and returns the versions in it, if it can tell them.
-func (t Trial) pythonPackages(ctx context.Context, hold Hold) map[string]string {
+func (t Trial) pythonPackages(ctx context.Context, cutOff CutOff) map[string]string {
 	const script = "import importlib.metadata as m; [print(d.metadata['Name'], d.version) for d in m.distributions()]"
 	// Without --refresh, a cached index could hide a release that is older than the cut-off, and would run later.
 	line := t.command.WithProgram("--refresh", "python", "-I", "-c", script)
 	if t.command.Manager != runner.UV || line == nil {
 		return nil
 	}
-	stdout, _ := t.ask(ctx, hold, line)
+	stdout, _ := t.ask(ctx, cutOff, line)
 	packages := map[string]string{}
 	for text := range strings.Lines(stdout) {
 		if name, version, found := strings.Cut(strings.TrimSpace(text), " "); found {

@@ -19,12 +19,12 @@ import (
 
 // A Trial starts a server with a new cut-off, and finds out whether that holds.
 type Trial struct {
-	Machine  *machine.Machine
-	Endpoint mcp.Endpoint
-	WasHeld  bool          // an earlier review saw the same command fetch its package
-	Timeout  time.Duration // of each question to the package manager
+	Machine   *machine.Machine
+	Endpoint  mcp.Endpoint
+	HadCutOff bool          // an earlier review saw the same command fetch its package
+	Timeout   time.Duration // of each question to the package manager
 	// List starts the server and lists it. The last call is made as the server will run from now on.
-	List func(Hold) error
+	List func(CutOff) error
 
 	command runner.Command
 }
@@ -34,32 +34,32 @@ func (t Trial) Run(ctx context.Context) (pin.Release, error) {
 	t.command = runner.Find(t.Endpoint.Command)
 	before, exempts := t.ownCutOff(ctx, time.Now())
 	if exempts {
-		return t.unheld(pin.Exemption)
+		return t.withoutCutOff(pin.Exemption)
 	}
-	hold := Hold{before: before.UTC().Truncate(time.Millisecond), allowCopy: !t.WasHeld, fresh: true}
-	obstacle, askedRegistry := t.canary(hold)
+	cutOff := CutOff{before: before.UTC().Truncate(time.Millisecond), allowCopy: !t.HadCutOff, fresh: true}
+	obstacle, askedRegistry := t.canary(cutOff)
 	if obstacle != "" {
-		return t.unheld(obstacle)
+		return t.withoutCutOff(obstacle)
 	}
 	// "npx NAME" may name an installed program, and the registry's package of that name could be a stranger's.
-	hold.allowCopy = hold.allowCopy && !askedRegistry
+	cutOff.allowCopy = cutOff.allowCopy && !askedRegistry
 
-	packages := t.pythonPackages(ctx, hold)
-	err := t.List(hold)
-	if err != nil && t.rejectsCutOffs(ctx, hold, err) {
-		return t.unheld(pin.NoDates)
+	packages := t.pythonPackages(ctx, cutOff)
+	err := t.List(cutOff)
+	if err != nil && t.rejectsCutOffs(ctx, cutOff, err) {
+		return t.withoutCutOff(pin.NoDates)
 	}
 	if t.command.Manager == runner.NPM {
-		packages = Installed(t.Machine, hold.before, t.command)
+		packages = Installed(t.Machine, cutOff.before, t.command)
 		if len(Named(t.command, packages)) == 0 && t.namesPackage() {
-			return pin.Release{NotHeld: pin.InstalledCopy}, err
+			return pin.Release{Obstacle: pin.InstalledCopy}, err
 		}
 	}
-	return pin.Release{Before: hold.before, Packages: packages}, err
+	return pin.Release{Before: cutOff.before, Packages: packages}, err
 }
 
-func (t Trial) unheld(obstacle pin.Obstacle) (pin.Release, error) {
-	return pin.Release{NotHeld: obstacle}, t.List(Hold{})
+func (t Trial) withoutCutOff(obstacle pin.Obstacle) (pin.Release, error) {
+	return pin.Release{Obstacle: obstacle}, t.List(CutOff{})
 }
 
 func (t Trial) namesPackage() bool {
@@ -68,20 +68,20 @@ func (t Trial) namesPackage() bool {
 
 // canary starts the server with a cut-off that is older than any package. If it runs all the same, then
 // no cut-off holds, whether that is due to the registry, an installed copy or something in the launch.
-func (t Trial) canary(hold Hold) (obstacle pin.Obstacle, askedRegistry bool) {
+func (t Trial) canary(cutOff CutOff) (obstacle pin.Obstacle, askedRegistry bool) {
 	if !t.namesPackage() {
 		return "", false // a commit holds by itself, and need not have dependencies
 	}
 	const yearsBack = 50
-	hold.before = hold.before.AddDate(-yearsBack, 0, 0)
-	hold.keepsLog = true
-	cache := npmCache(t.Machine, hold.before, t.command)
+	cutOff.before = cutOff.before.AddDate(-yearsBack, 0, 0)
+	cutOff.keepsLog = true
+	cache := npmCache(t.Machine, cutOff.before, t.command)
 	defer os.RemoveAll(cache)
 
-	if t.List(hold) != nil {
+	if t.List(cutOff) != nil {
 		return t.readRefusal(cache)
 	}
-	if t.command.Manager == runner.NPM && len(Installed(t.Machine, hold.before, t.command)) == 0 {
+	if t.command.Manager == runner.NPM && len(Installed(t.Machine, cutOff.before, t.command)) == 0 {
 		return pin.InstalledCopy, false
 	}
 	return pin.NoDates, true
@@ -111,10 +111,10 @@ func (t Trial) readRefusal(cache string) (obstacle pin.Obstacle, askedRegistry b
 
 // rejectsCutOffs reports whether a start failed only because it had a cut-off: uv
 // wants dates from its index, and some versions of npm take none beside min-release-age.
-func (t Trial) rejectsCutOffs(ctx context.Context, hold Hold, failure error) bool {
+func (t Trial) rejectsCutOffs(ctx context.Context, cutOff CutOff, failure error) bool {
 	if _, exited := errors.AsType[*mcp.ExitError](failure); !exited {
 		return false
 	}
-	_, stderr := t.ask(ctx, hold, t.Endpoint.Command)
+	_, stderr := t.ask(ctx, cutOff, t.Endpoint.Command)
 	return spelling.Contains(stderr, "is missing an upload date", "cannot be provided when using")
 }

@@ -37,14 +37,14 @@ func Installed(m *machine.Machine, before time.Time, c runner.Command) map[strin
 // Verify returns an error if npx has installed a later version of a command's own package than was reviewed, as it
 // does from a mirror without dates. An earlier one passes, since npm picks those for an older Node.js.
 // Dependencies differ in the same way, and are not compared.
-func (h Hold) Verify(m *machine.Machine, c runner.Command) error {
-	if !files.Exists(installations(m, h.before, c)) {
+func (o CutOff) Verify(m *machine.Machine, c runner.Command) error {
+	if !files.Exists(installations(m, o.before, c)) {
 		return nil
 	}
-	installed := Installed(m, h.before, c)
-	for _, name := range Named(c, h.reviewed) {
+	installed := Installed(m, o.before, c)
+	for _, name := range Named(c, o.reviewed) {
 		isGone := installed[name] == "" // another start has discarded it
-		if isGone || slices.Compare(latest(installed[name]), latest(h.reviewed[name])) > 0 {
+		if isGone || slices.Compare(latest(installed[name]), latest(o.reviewed[name])) > 0 {
 			err := fmt.Errorf("npx has not installed the version of %s that was reviewed", name)
 			return show.Hint(err, `use a registry that gives dates, or review the newest with "hookpin pin --upgrade"`)
 		}
@@ -54,10 +54,10 @@ func (h Hold) Verify(m *machine.Machine, c runner.Command) error {
 
 // discardUnreviewed has npx install anew if the last installation got past the cut-off.
 // It would otherwise replace the package, and keep the later dependencies.
-func (h Hold) discardUnreviewed(m *machine.Machine, c runner.Command) {
-	dir := installations(m, h.before, c)
-	isComplete := len(Installed(m, h.before, c)) > 0 // or another start is still at work
-	if isComplete && h.Verify(m, c) != nil {
+func (o CutOff) discardUnreviewed(m *machine.Machine, c runner.Command) {
+	dir := installations(m, o.before, c)
+	isComplete := len(Installed(m, o.before, c)) > 0 // or another start is still at work
+	if isComplete && o.Verify(m, c) != nil {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))

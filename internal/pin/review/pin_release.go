@@ -9,10 +9,10 @@ import (
 
 // printRelease says which code the pin holds and what an upgrade changes in it, or why it holds none.
 func (p page) printRelease(r standing.Result, l length) {
-	if why := r.NotHeld(); why != "" {
+	if why := r.WhyNoCutOff(); why != "" {
 		p.say("  ", show.Yellow, "Its release is not held, because %s.", why)
 	}
-	if !r.Release.Held() {
+	if !r.Release.HasCutOff() {
 		return
 	}
 	versions, changes := r.Versions(), r.VersionChanges()

@@ -35,8 +35,8 @@ func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Findi
 	sameItems := next.Hash() == r.Pinned.Hash() && !refreshed
 	if sameItems && sameReviewDetails(next, r.Pinned) {
 		// The pin may be a colleague's. The history records that this person has agreed to its launch too.
-		if !r.Slot.ApprovedHere(r.Launch) {
-			rv.record(r, pin.Approved, next)
+		if !r.Slot.AcceptedHere(r.Launch) {
+			rv.record(r, pin.Accepted, next)
 		}
 		return next, nil
 	}
@@ -47,7 +47,7 @@ func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Findi
 	if err := r.Slot.Save(next); err != nil {
 		return nil, err
 	}
-	rv.record(r, pin.Approved, next)
+	rv.record(r, pin.Accepted, next)
 	rv.say("", show.Green, "Pinned %s in %s.", show.Line(r.Server.Name), show.Line(rv.machine.Short(r.Slot.Path)))
 	if unapproved := pin.Compare(next, r.Served); len(unapproved) > 0 {
 		rv.say("", show.Yellow, "Still not accepted: %s.", unapproved)
@@ -77,7 +77,7 @@ func (rv reviewer) withChanges(r standing.Result, changes pin.Drift) (*pin.Pin, 
 
 // sameReviewDetails reports whether two pins have the same release, owner, review date and accepted findings.
 func sameReviewDetails(a, b *pin.Pin) bool {
-	sameRelease := a.Release.Before.Equal(b.Release.Before) && a.Release.NotHeld == b.Release.NotHeld
+	sameRelease := a.Release.Before.Equal(b.Release.Before) && a.Release.Obstacle == b.Release.Obstacle
 	return sameRelease && a.Owner == b.Owner && a.ReviewBy == b.ReviewBy && slices.Equal(a.Accepted, b.Accepted)
 }
 
@@ -120,7 +120,7 @@ func (rv reviewer) record(r standing.Result, answer pin.What, p *pin.Pin) {
 	}
 	entry := r.Entry(rv.machine, audit.EventPin)
 	entry.Decision = policy.Deny.String()
-	if answer == pin.Approved {
+	if answer == pin.Accepted {
 		entry.Decision = policy.Approve.String()
 	}
 	if r.Upgraded() {

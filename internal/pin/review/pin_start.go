@@ -62,15 +62,15 @@ func (rv reviewer) askToStart(inspected []standing.Result) ([]State, error) {
 
 // triesNewRelease reports whether the review is to run the newest code, and give the pin a new date.
 func (rv reviewer) triesNewRelease(r standing.Result) bool {
-	dateMoves := rv.Upgrade || r.Drift.Whole() || !r.Release.Held()
-	return r.CanHold() && dateMoves && !rv.Add
+	dateMoves := rv.Upgrade || r.Drift.Whole() || !r.Release.HasCutOff()
+	return r.TakesCutOff() && dateMoves && !rv.Add
 }
 
 // mayStartUnasked reports whether the person has already agreed to a launch.
 // A pin alone is no consent, since it comes with the repository.
 func (rv reviewer) mayStartUnasked(r standing.Result) bool {
 	isPinnedLaunch := hasPinnedText(r) && len(r.Drift) == 0
-	approvedBefore := isPinnedLaunch && r.Slot.ApprovedHere(r.Launch)
+	approvedBefore := isPinnedLaunch && r.Slot.AcceptedHere(r.Launch)
 	reviewsMore := r.NewRelease || r.Pinned.LacksValues()
 	nothingNew := approvedBefore && !reviewsMore
 	return rv.Consented || nothingNew
@@ -173,7 +173,9 @@ func (rv reviewer) printLaunchChange(r standing.Result) {
 func entryFindings(r standing.Result) []scan.Finding {
 	found := scan.Without(scan.Entry(r.Server), acceptedIn(r.Pinned))
 	// A cut-off fixes the version. If it turns out not to hold, the summary says so.
-	found = slices.DeleteFunc(found, func(f scan.Finding) bool { return f.Rule == scan.FloatingVersion && r.CanHold() })
+	found = slices.DeleteFunc(found, func(f scan.Finding) bool {
+		return f.Rule == scan.FloatingVersion && r.TakesCutOff()
+	})
 	for i, f := range found {
 		if slices.Contains(r.Server.Launch.Args, f.Excerpt) {
 			found[i].Excerpt = ""

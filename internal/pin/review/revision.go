@@ -38,7 +38,7 @@ func DescribeRevision(style show.Style, before, after Version) Account {
 	case before.Pin == nil:
 		r.note(true, "the pin is added, with "+countItems(after.Pin))
 	case len(revision.Drift) > 0:
-		r.note(revision.Drift.Unapproved(), revision.Drift.OncePerName().String())
+		r.note(revision.Drift.Unaccepted(), revision.Drift.OncePerName().String())
 	}
 	r.printItemList(true, "has a new variant", revision.MoreVariants)
 	r.printItemList(false, "has fewer variants", revision.FewerVariants)
@@ -106,16 +106,16 @@ func (r *reviser) printReleaseChange() {
 	was, is := r.before.Release, r.after.Release
 	command := runner.Find(launchOf(r.after).Words())
 	versions := release.Changes(command, was.Packages, is.Packages)
-	if was.Before.Equal(is.Before) && was.NotHeld == is.NotHeld && versions == nil {
+	if was.Before.Equal(is.Before) && was.Obstacle == is.Obstacle && versions == nil {
 		return
 	}
 	// The versions count too, since one that is later than the pin's is not started.
-	mayBeLater := !is.Held() || is.Before.After(was.Before) || versions != nil
+	mayBeLater := !is.HasCutOff() || is.Before.After(was.Before) || versions != nil
 	if len(r.before.Items) == 0 {
 		r.say("  ", plain, "Its release is %s.", describeHold(is))
 		versions = versions[:len(release.Named(command, is.Packages))] // those come first
 	} else {
-		r.note(was.Held() && mayBeLater, "release changed")
+		r.note(was.HasCutOff() && mayBeLater, "release changed")
 		r.say("  ", show.Yellow, "Its release was %s, and is now %s.", describeHold(was), describeHold(is))
 	}
 	if r.style.NamesOnly {
@@ -128,10 +128,10 @@ func (r *reviser) printReleaseChange() {
 
 func describeHold(r pin.Release) string {
 	switch {
-	case r.Held():
+	case r.HasCutOff():
 		return "held at " + r.Date()
-	case r.NotHeld != "":
-		return fmt.Sprintf("not held (%s)", r.NotHeld)
+	case r.Obstacle != "":
+		return fmt.Sprintf("not held (%s)", r.Obstacle)
 	}
 	return "not held"
 }

@@ -30,7 +30,7 @@ func hasConsent(r Result) bool {
 	if r.Server.Approved {
 		return true
 	}
-	return r.Server.Starts && r.Slot.ApprovedHere(r.Launch)
+	return r.Server.Starts && r.Slot.AcceptedHere(r.Launch)
 }
 
 func howToConsent(r Result) string {

@@ -134,7 +134,7 @@ func (r Result) withListing(ctx context.Context, served *pin.Pin, err error) Res
 }
 
 func fetch(
-	ctx context.Context, m *machine.Machine, r Result, hold release.Hold, timeout time.Duration,
+	ctx context.Context, m *machine.Machine, r Result, cutOff release.CutOff, timeout time.Duration,
 ) (*pin.Pin, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -143,7 +143,7 @@ func fetch(
 		return nil, err
 	}
 	endpoint.Linger = r.linger
-	listing, err := mcp.List(ctx, oauth.Attach(m, hold.Apply(m, endpoint)))
+	listing, err := mcp.List(ctx, oauth.Attach(m, cutOff.Apply(m, endpoint)))
 	if err != nil && ctx.Err() != nil {
 		hint := fmt.Sprintf("if the server needs more than %v to start, raise [pins] timeout", timeout)
 		return nil, show.Hint(err, hint)

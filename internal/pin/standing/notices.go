@@ -132,7 +132,7 @@ func relayNews(record *RelayRecord) []string {
 	return []string{storedStatus(record.Facts)}
 }
 
-// nameItems names the items with these keys, but only counts the new ones, whose names are unapproved text too.
+// nameItems names the items with these keys, but only counts the new ones, whose names are unaccepted text too.
 func nameItems(items []RelayItem, keys []string) string {
 	byKey := map[string]RelayItem{}
 	for _, item := range items {

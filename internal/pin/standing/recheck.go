@@ -57,8 +57,8 @@ func (t *Tracker) recheck(ctx context.Context, server policy.Server) savedCheck 
 			return earlier
 		}
 	} else {
-		// A hook that was killed may have written only the held copy.
-		earlier, _ = readCheck(t.Session, heldFolder+"/"+checkFile(server))
+		// A hook that was killed may have written only the copy in exposedFolder.
+		earlier, _ = readCheck(t.Session, exposedFolder+"/"+checkFile(server))
 	}
 
 	r := t.checkOne(ctx, server)

@@ -16,19 +16,19 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-// CanHold reports whether npx or uvx fetches the server, and its command line leaves room for a cut-off.
-func (r Result) CanHold() bool {
+// TakesCutOff reports whether npx or uvx fetches the server, and its command line leaves room for a cut-off.
+func (r Result) TakesCutOff() bool {
 	isFetched := slices.ContainsFunc(r.fetch.Specs, func(spec string) bool { return !runner.IsLocal(spec) })
 	return r.fetch.Manager != 0 && isFetched && obstacleIn(r.fetch) == ""
 }
 
-// NotHeld says why the server may run code that nobody has reviewed, in words that follow "because". It returns ""
-// if the release is held or has yet to be tried, or the launch fetches nothing. See also NeedsRelay.
-func (r Result) NotHeld() string {
+// WhyNoCutOff says why the server may run code that nobody has reviewed, in words that follow "because". It returns
+// "" if it has a cut-off or has yet to be tried, or the launch fetches nothing. See also NeedsRelay.
+func (r Result) WhyNoCutOff() string {
 	if why := obstacleIn(r.fetch); why != "" {
 		return why
 	}
-	switch r.Release.NotHeld {
+	switch r.Release.Obstacle {
 	case pin.InstalledCopy:
 		return "npx runs a copy that is already installed, or the launch keeps the cut-off from it"
 	case pin.NoDates:
@@ -39,20 +39,20 @@ func (r Result) NotHeld() string {
 	return ""
 }
 
-// HowToHold returns the usual cure for what NotHeld says, if there is one.
-func (r Result) HowToHold() string {
+// CutOffAdvice returns the usual cure for what WhyNoCutOff says, if there is one.
+func (r Result) CutOffAdvice() string {
 	switch {
 	case r.fetch.FixesAll:
 		return r.fetch.Advice
 	case r.fetch.Manager == 0:
 		return "start it with npx or uvx, or install it with a lock file"
-	case r.Release.NotHeld == pin.InstalledCopy:
+	case r.Release.Obstacle == pin.InstalledCopy:
 		return "keep that copy under a lock file, or have npx fetch NAME@latest"
 	}
 	return ""
 }
 
-// obstacleIn is NotHeld for what the command line shows by itself.
+// obstacleIn is WhyNoCutOff for what the command line shows by itself.
 func obstacleIn(c runner.Command) string {
 	remote := slices.DeleteFunc(slices.Clone(c.Specs), runner.IsLocal)
 	floats := func(spec string) bool { return !c.IsFixed(spec) }
@@ -74,13 +74,15 @@ func obstacleIn(c runner.Command) string {
 	return ""
 }
 
-// NeedsRelay reports whether the release is held only when hookpin starts the server, and not when Claude Code does.
-func (r Result) NeedsRelay() bool { return r.Release.Held() && !r.Server.Relayed && !r.ToRelay }
+// NeedsRelay reports whether the cut-off applies only when hookpin starts the server, and not when Claude Code does.
+func (r Result) NeedsRelay() bool { return r.Release.HasCutOff() && !r.Server.Relayed && !r.ToRelay }
 
 // Upgraded reports whether the release takes the place of one that the pin holds.
-func (r Result) Upgraded() bool { return r.NewRelease && r.Pinned != nil && r.Pinned.Release.Held() }
+func (r Result) Upgraded() bool {
+	return r.NewRelease && r.Pinned != nil && r.Pinned.Release.HasCutOff()
+}
 
-// Versions describes a held release, as in "version 1.4.2 and 87 other packages".
+// Versions describes the release, as in "version 1.4.2 and 87 other packages".
 func (r Result) Versions() string {
 	var parts []string
 	named := release.Named(r.fetch, r.Release.Packages)
@@ -110,19 +112,19 @@ func (r Result) VerifyRelease(m *machine.Machine) error {
 	return release.Of(r.Release).Verify(m, r.fetch)
 }
 
-// asTheClientStartsIt takes the hold off a server that the client starts by itself. The client is
-// running the newest release already, and a check of the held one would miss what the model reads.
+// asTheClientStartsIt takes the cut-off from a server that the client starts by itself. The client is
+// running the newest release already, and a check of the pinned one would miss what the model reads.
 func (r Result) asTheClientStartsIt(m *machine.Machine) Result {
-	heldByRun := m.RunDir != "" && r.Server.Source != claude.Managed
-	if r.NeedsRelay() && !heldByRun {
+	startedByRun := m.RunDir != "" && r.Server.Source != claude.Managed
+	if r.NeedsRelay() && !startedByRun {
 		r.Release = pin.Release{}
 	}
 	return r
 }
 
-// ranNewest reports whether the server was listed without the hold that its pin has.
+// ranNewest reports whether the server was listed without the cut-off that its pin has.
 func (r Result) ranNewest() bool {
-	return r.Served != nil && r.Pinned != nil && r.Pinned.Release.Held() && !r.Release.Held()
+	return r.Served != nil && r.Pinned != nil && r.Pinned.Release.HasCutOff() && !r.Release.HasCutOff()
 }
 
 // listNewRelease is listOne for a release that nobody has reviewed yet.
@@ -132,15 +134,15 @@ func listNewRelease(ctx context.Context, m *machine.Machine, r Result, timeout t
 		return r.withListing(ctx, nil, err)
 	}
 	var served *pin.Pin
-	trial := release.Trial{Machine: m, Endpoint: endpoint, WasHeld: r.Release.Held(), Timeout: timeout}
-	trial.List = func(hold release.Hold) (err error) {
-		served, err = fetch(ctx, m, r, hold, timeout)
+	trial := release.Trial{Machine: m, Endpoint: endpoint, HadCutOff: r.Release.HasCutOff(), Timeout: timeout}
+	trial.List = func(cutOff release.CutOff) (err error) {
+		served, err = fetch(ctx, m, r, cutOff, timeout)
 		return err
 	}
 	tried, err := trial.Run(ctx)
 	r = r.withListing(ctx, served, err)
 	// A new date for the same versions would only change the pin, and make everyone install them again.
-	isSame := r.Release.Held() && len(tried.Packages) > 0 && maps.Equal(tried.Packages, r.Release.Packages)
+	isSame := r.Release.HasCutOff() && len(tried.Packages) > 0 && maps.Equal(tried.Packages, r.Release.Packages)
 	if err != nil || isSame {
 		r.NewRelease = false
 		return r
@@ -152,7 +154,7 @@ func listNewRelease(ctx context.Context, m *machine.Machine, r Result, timeout t
 // adviseOnCutOff adds a hint if the pin's cut-off has kept the server from starting.
 func (r Result) adviseOnCutOff(err error) error {
 	switch {
-	case !r.Release.Held() || r.NewRelease:
+	case !r.Release.HasCutOff() || r.NewRelease:
 	case spelling.Contains(err.Error(), "No solution found", "No matching version", "No versions available"):
 		return show.Hint(err, "its pin allows only what the registry dates before "+r.Release.Date()+
 			"; to review a later release: "+r.Slot.Command("pin")+" --upgrade")

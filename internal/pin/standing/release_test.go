@@ -30,8 +30,8 @@ func TestWhichLaunchesCanBeHeld(t *testing.T) {
 		"uvx --from git+https://example.com/a a":    "has no date",
 	} {
 		r := Result{fetch: runner.Find(strings.Fields(line))}
-		got := r.NotHeld()
-		if r.CanHold() {
+		got := r.WhyNoCutOff()
+		if r.TakesCutOff() {
 			got += held
 		}
 		if !strings.Contains(got, want) || (got == "") != (want == "") {

@@ -28,10 +28,10 @@ type savedCheck struct {
 	// Tools holds the client's names of the tools that match the pin.
 	Tools []string `json:"tools,omitempty"`
 
-	// Exposed is the fact of that name for the policy: the model may read text of this server's that nobody approved.
+	// Exposed is the fact of that name for the policy: the model may read text of this server's that nobody accepted.
 	Exposed bool `json:"exposed,omitempty"`
-	// Unapproved holds the hashes of that text, as far as it is known.
-	Unapproved []string `json:"unapproved,omitempty"`
+	// Unaccepted holds the hashes of that text, as far as it is known.
+	Unaccepted []string `json:"unapproved,omitempty"`
 	// LastMatch is the hash of all that was served when the server last matched its pin.
 	LastMatch string `json:"last_match,omitempty"`
 }
@@ -69,7 +69,7 @@ func newSavedCheck(r Result) savedCheck {
 			Basis:  policy.ByRecord,
 			Denial: r.Decision().Denial,
 		},
-		Exposed: mayHaveLoadedUnapproved(r),
+		Exposed: mayHaveLoadedUnaccepted(r),
 	}
 	switch r.Facts.Status {
 	case policy.PinOK:
@@ -82,7 +82,7 @@ func newSavedCheck(r Result) savedCheck {
 		}
 		for _, change := range r.Drift {
 			if change.How != pin.Removed {
-				c.Unapproved = append(c.Unapproved, change.Served.Hash)
+				c.Unaccepted = append(c.Unaccepted, change.Served.Hash)
 			}
 		}
 		if r.ranNewest() {
@@ -91,7 +91,7 @@ func newSavedCheck(r Result) savedCheck {
 		}
 	case policy.PinUnpinned:
 		if isProjectLaunch(r) {
-			c.Unapproved = []string{r.Launch.Hash}
+			c.Unaccepted = []string{r.Launch.Hash}
 		}
 	case policy.PinUnverified, policy.PinBroken:
 		_, c.Hint = mcp.SplitCause(r.Cause)
@@ -99,14 +99,14 @@ func newSavedCheck(r Result) savedCheck {
 	return c
 }
 
-// mayHaveLoadedUnapproved reports whether the client may have loaded text of the server's
-// that nobody approved. That is only a fact: whether it holds a prompt is for the policy to say.
-func mayHaveLoadedUnapproved(r Result) bool {
+// mayHaveLoadedUnaccepted reports whether the client may have loaded text of the server's
+// that nobody accepted. That is only a fact: whether it holds a prompt is for the policy to say.
+func mayHaveLoadedUnaccepted(r Result) bool {
 	switch {
 	case r.Decision().Denial != "":
-		return true // the client runs it, and no pin can approve a server that is denied
+		return true // the client runs it, and no pin can accept a server that is denied
 	case r.Facts.Status == policy.PinBroken:
-		return true // there is no telling what was approved
+		return true // there is no telling what was accepted
 	case r.Facts.Status == policy.PinUnpinned:
 		return isProjectLaunch(r) // a personal server is one that the person chose and added
 	case errors.Is(r.Cause, errNoConsent):
@@ -116,7 +116,7 @@ func mayHaveLoadedUnapproved(r Result) bool {
 	case r.Cause != nil:
 		return false // it failed to answer the hook, so most likely it gave the client nothing either
 	}
-	return r.Drift.Unapproved()
+	return r.Drift.Unaccepted()
 }
 
 // isProjectLaunch reports whether the server has an entry that came with the project.
@@ -133,8 +133,8 @@ func matchingTools(r Result) []string {
 // check sees only the files and the server as they are now, so three cases correct it:
 //
 //  1. A denied launch was edited or removed. The denied one still runs, so the earlier check stays.
-//  2. Only the pin has moved, as on another branch. What the model reads was approved.
-//  3. The client loaded unapproved text that is neither pinned nor served now. The model still reads it.
+//  2. Only the pin has moved, as on another branch. What the model reads was accepted.
+//  3. The client loaded unaccepted text that is neither pinned nor served now. The model still reads it.
 func followUp(earlier savedCheck, r Result) savedCheck {
 	c := newSavedCheck(r)
 	if c.LastMatch == "" {
@@ -151,18 +151,18 @@ func followUp(earlier savedCheck, r Result) savedCheck {
 	listedOtherText := r.Served != nil && r.Served.Hash() != c.LastMatch
 	if matchedEarlierPin && !listedOtherText && !c.denied() {
 		c.Exposed = false
-		c.Unapproved = nil
+		c.Unaccepted = nil
 		return c
 	}
 
-	leftover := unaccountedFor(earlier.Unapproved, c.Unapproved, r.Pinned)
+	leftover := unaccountedFor(earlier.Unaccepted, c.Unaccepted, r.Pinned)
 	if len(leftover) == 0 {
 		return c
 	}
 	c.Exposed = true
-	c.Unapproved = append(c.Unapproved, leftover...)
+	c.Unaccepted = append(c.Unaccepted, leftover...)
 	if r.Pinned != nil {
-		// Pinning cannot approve text that is not served, so all of the server is in doubt.
+		// Pinning cannot accept text that is not served, so all of the server is in doubt.
 		c.Facts.Status = policy.PinChanged
 		c.Facts.Detail = "this session has loaded definitions that the pin does not hold"
 		c.Hint = "restart the agent"

@@ -22,7 +22,7 @@ type Sighting struct {
 func (s *Sighting) When() string { return s.Time.Local().Format("2006-01-02 15:04") }
 
 // Sighting returns the relay's last sighting of the server, or nil if there is
-// none, or it is approved, or it is what the server served just now.
+// none, or it is accepted, or it is what the server served just now.
 func (r Result) Sighting(m *machine.Machine) *Sighting {
 	seen, when := r.Slot.LastRelayed()
 	launch, _ := seen.Find(pin.KindLaunch, "")
@@ -31,7 +31,7 @@ func (r Result) Sighting(m *machine.Machine) *Sighting {
 	}
 	complete(seen, cmp.Or(r.Served, r.Pinned))
 	drift := pin.Compare(r.Pinned, seen)
-	if seen.Hash() == r.Served.Hash() || !drift.Unapproved() {
+	if seen.Hash() == r.Served.Hash() || !drift.Unaccepted() {
 		return nil
 	}
 	reported := changesInRunningRelays(m)

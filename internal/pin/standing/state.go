@@ -22,7 +22,7 @@ const (
 	stateVersion = 2
 	stateFolder  = "servers-v2" // holds SOURCE-NAME.json, a savedCheck for each server
 
-	heldFolder       = stateFolder + "/held"         // a second copy of each savedCheck that is Exposed
+	exposedFolder    = stateFolder + "/held"         // a second copy of each savedCheck that is Exposed
 	startedFile      = stateFolder + "/started"      // a sessionStart
 	unconfiguredFile = stateFolder + "/unconfigured" // a list of the servers that were called, though no file has them
 	toldPrefix       = stateFolder + "/told-"        // told-NAME lists what the person has heard of a relay
@@ -88,17 +88,18 @@ func (t *Tracker) loadCheck(server policy.Server) (savedCheck, bool) {
 	return c, true
 }
 
-// saveCheck writes the held copy first and removes it last, so that a killed hook leaves too much held, not too little.
+// saveCheck writes the copy in exposedFolder first and removes it last,
+// so that a killed hook leaves too many prompts held, not too few.
 func (t *Tracker) saveCheck(c savedCheck) error {
 	name := stateFolder + "/" + checkFile(c.server())
-	heldName := heldFolder + "/" + checkFile(c.server())
+	exposedName := exposedFolder + "/" + checkFile(c.server())
 	if c.Exposed {
-		return errors.Join(writeJSON(t.Session, heldName, c), writeJSON(t.Session, name, c), t.noteLastSession())
+		return errors.Join(writeJSON(t.Session, exposedName, c), writeJSON(t.Session, name, c), t.noteLastSession())
 	}
 	if err := writeJSON(t.Session, name, c); err != nil {
 		return err
 	}
-	if err := os.Remove(filepath.Join(t.Session.Dir, heldName)); !files.Missing(err) {
+	if err := os.Remove(filepath.Join(t.Session.Dir, exposedName)); !files.Missing(err) {
 		return err
 	}
 	return nil
@@ -106,13 +107,13 @@ func (t *Tracker) saveCheck(c savedCheck) error {
 
 // loadExposed returns a session's checks that are Exposed, and whether it could read all of them.
 func loadExposed(session *sessions.Session) (checks []savedCheck, complete bool) {
-	entries, err := os.ReadDir(filepath.Join(session.Dir, heldFolder))
+	entries, err := os.ReadDir(filepath.Join(session.Dir, exposedFolder))
 	complete = err == nil || files.Missing(err)
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".json" {
 			continue // a write that is under way
 		}
-		if c, ok := readCheck(session, heldFolder+"/"+entry.Name()); ok {
+		if c, ok := readCheck(session, exposedFolder+"/"+entry.Name()); ok {
 			checks = append(checks, c)
 		} else {
 			complete = false

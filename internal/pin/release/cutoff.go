@@ -21,8 +21,9 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-// A Hold is a way to start a server. The zero Hold starts it as its entry says.
-type Hold struct {
+// A CutOff is a way to start a server with nothing that was published after a date.
+// The zero CutOff starts it as its entry says.
+type CutOff struct {
 	before   time.Time
 	reviewed map[string]string // the versions in the pin
 	// allowCopy lets npx run a copy that is installed in the project or globally, as it usually would.
@@ -32,11 +33,11 @@ type Hold struct {
 }
 
 // Of returns the way to start a pinned release.
-func Of(r pin.Release) Hold { return Hold{before: r.Before, reviewed: r.Packages} }
+func Of(r pin.Release) CutOff { return CutOff{before: r.Before, reviewed: r.Packages} }
 
-// Apply returns the endpoint that starts e's server under the hold.
-func (h Hold) Apply(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
-	variables := h.Variables(m, e.Command, e.Env)
+// Apply returns the endpoint that starts e's server under the cut-off.
+func (o CutOff) Apply(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
+	variables := o.Variables(m, e.Command, e.Env)
 	if variables == nil {
 		return e
 	}
@@ -45,7 +46,7 @@ func (h Hold) Apply(m *machine.Machine, e mcp.Endpoint) mcp.Endpoint {
 		return slices.ContainsFunc(variables, func(ours string) bool { return settingName(ours) == settingName(entry) })
 	}
 	e.Env = append(slices.DeleteFunc(slices.Clone(e.Env), isReplaced), variables...)
-	if c := runner.Find(e.Command); c.Manager == runner.NPM && !h.allowCopy {
+	if c := runner.Find(e.Command); c.Manager == runner.NPM && !o.allowCopy {
 		e.Command = c.WithSpecs(asAlias)
 	}
 	return e
@@ -65,26 +66,26 @@ func asAlias(spec string) string {
 	return "pinned-by-hookpin@npm:" + spec
 }
 
-// Variables returns the part of the hold that is in the environment, as NAME=value, and prepares npm's folder.
-func (h Hold) Variables(m *machine.Machine, command, env []string) (variables []string) {
-	if h.before.IsZero() {
+// Variables returns the part of the cut-off that is in the environment, as NAME=value, and prepares npm's folder.
+func (o CutOff) Variables(m *machine.Machine, command, env []string) (variables []string) {
+	if o.before.IsZero() {
 		return nil
 	}
 	c := runner.Find(command)
-	date := h.before.UTC().Format(time.RFC3339Nano)
+	date := o.before.UTC().Format(time.RFC3339Nano)
 	if c.Uses(runner.UV) {
 		variables = append(variables, "UV_EXCLUDE_NEWER="+date)
 	}
 	if !c.Uses(runner.NPM) {
 		return variables
 	}
-	cache := npmCache(m, h.before, c)
+	cache := npmCache(m, o.before, c)
 	prepareCache(m, cache, env)
-	h.discardUnreviewed(m, c)
-	if !h.keepsLog {
+	o.discardUnreviewed(m, c)
+	if !o.keepsLog {
 		variables = append(variables, "npm_config_logs_max=0")
 	}
-	if h.fresh {
+	if o.fresh {
 		variables = append(variables, "npm_config_prefer_online=true", "npm_config_prefer_offline=false")
 	}
 	return append(variables,
