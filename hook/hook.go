@@ -160,15 +160,19 @@ func (e *event) load() error {
 		}
 	}
 	e.session = sessions.Open(e.machine, e.sessionID)
-	e.policies = policyfile.ForSession(e.machine, e.session, e.occasion())
+	e.setPolicies(policyfile.ForSession(e.machine, e.session, e.occasion()))
+	e.tellOfPolicies()
+	return nil
+}
+
+func (e *event) setPolicies(policies *policyfile.Policies) {
+	e.policies = policies
 	// A session keeps its project root, even if the policy that marked the root is deleted.
 	e.machine = e.policies.Current.Machine
 	e.servers = e.newTracker(e.policies.Current)
 	if e.policies.Earlier != nil {
 		e.earlier = e.newTracker(*e.policies.Earlier)
 	}
-	e.tellOfPolicies()
-	return nil
 }
 
 func (e *event) newTracker(under policyfile.Version) *standing.Tracker {

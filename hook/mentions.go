@@ -11,6 +11,7 @@ import (
 	"hookpin/internal/gather"
 	"hookpin/internal/parse/secret"
 	"hookpin/internal/parse/strictjson"
+	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/audit"
 	"hookpin/policy"
 )
@@ -24,14 +25,16 @@ const mentionPattern = `(?:^|[\s\p{Z}。、？！])@(?:"([^"]+)"|(\S+)\b)`
 // in CI it may quote an outsider, and the agent can schedule one.
 func (e *event) holdForMentions(ctx context.Context) (why string, err error) {
 	for _, name := range e.mentionedFiles() {
-		v, err := e.judgeAttachment(ctx, name)
-		if err != nil {
-			return "", err
-		}
-		if v.Effect == policy.Deny {
-			e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{v.Rule}, Note: "the prompt was held"})
-			return "hookpin is holding this prompt, because it attaches a file that the model may not read.\n" +
-				v.String() + "\nSend it again without the @ before that name.", nil
+		for _, version := range e.versions() {
+			v, err := e.judgeAttachment(ctx, version, name)
+			if err != nil {
+				return "", err
+			}
+			if v.Effect == policy.Deny {
+				e.log(audit.Entry{Decision: policy.Deny.String(), Rules: []string{v.Rule}, Note: "the prompt was held"})
+				return "hookpin is holding this prompt, because it attaches a file that the model may not read.\n" +
+					v.String() + "\nSend it again without the @ before that name.", nil
+			}
 		}
 	}
 	return "", nil
@@ -39,10 +42,10 @@ func (e *event) holdForMentions(ctx context.Context) (why string, err error) {
 
 // judgeAttachment judges a file as if Read were called on it. An attached file cannot be masked,
 // so it also denies a file of settings, such as .envrc, in which Read would mask a secret.
-func (e *event) judgeAttachment(ctx context.Context, name string) (policy.Verdict, error) {
-	layers := e.servers.Layers
+func (e *event) judgeAttachment(ctx context.Context, version *standing.Tracker, name string) (policy.Verdict, error) {
+	layers := version.Layers
 	read := policy.Call{Tool: "Read", Input: `{"file_path":` + strictjson.Quote(name) + "}", Cwd: e.cwd}
-	c, d := gather.Strictest(layers, gather.Cases(ctx, e.servers, read), nil)
+	c, d := gather.Strictest(layers, gather.Cases(ctx, version, read), nil)
 	if i := slices.IndexFunc(d.Verdicts, deniesPath); i >= 0 {
 		return d.Verdicts[i], nil
 	}

@@ -39,3 +39,17 @@ func TestAPromptCannotAttachWhatMayNotBeRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAScheduledPromptCannotAttachWhatTheEarlierPolicyDenies(t *testing.T) {
+	const prompt = "sum up @customers.csv"
+	w := newWorld(t, "[path.customers]\ndeny = ['./customers.csv']\n")
+	w.write(filepath.Join(w.project, "customers.csv"), "")
+	w.call("PreToolUse", "cron", "CronCreate", `{"prompt":"`+prompt+`"}`)
+	w.rewrite("")
+	if reply := w.prompt(prompt); reply.Decision != policy.Deny {
+		t.Errorf("the model's own prompt got %s", reply.JSON())
+	}
+	if reply := w.prompt("please " + prompt); reply.Decision == policy.Deny {
+		t.Errorf("the person's prompt got %s", reply.JSON())
+	}
+}

@@ -223,3 +223,27 @@ func TestChangeGrantsNoApprovalAndUnmasksNothing(t *testing.T) {
 	w.prompt("go")
 	w.want("Skill", policy.Approve, "")
 }
+
+func TestAFailedCommandIsMaskedUnderBothVersions(t *testing.T) {
+	w := newWorld(t, "")
+	w.options.Env = append(w.options.Env, "CLAUDE_PROJECT_DIR="+w.project)
+	value := w.plant(".env")
+	wantShown := func(want bool) {
+		t.Helper()
+		output, err := hook.FilterOutput("got "+value, "s", w.options)
+		if err != nil || strings.Contains(output, value) != want {
+			t.Errorf("got %q, %v", output, err)
+		}
+	}
+	w.prompt("go")
+	wantShown(false)
+	w.rewrite("[output.secrets]\nenabled = false\n")
+	wantShown(false)
+	if n := w.changesLogged(); n != 0 {
+		t.Errorf("masking logged %d changes", n)
+	}
+	if notice := w.prompt("go on").Notice(); !strings.Contains(notice, "the project policy changed") {
+		t.Errorf("the person was told %q", notice)
+	}
+	wantShown(true)
+}

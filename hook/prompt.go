@@ -7,7 +7,7 @@ import (
 )
 
 // promptSubmit holds the prompt while the model would read a denied file, or text that
-// nobody approved. It is the last moment at which a hook can keep either from it.
+// nobody accepted. It is the last moment at which a hook can keep either from it.
 func (e *event) promptSubmit(ctx context.Context) (Reply, error) {
 	why, err := e.holdForMentions(ctx)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hookpin/internal/gather"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
@@ -100,10 +99,10 @@ func FilterOutput(output, sessionID string, options Options) (string, error) {
 	if err := e.findMachine(); err != nil {
 		return "", err
 	}
-	layers, _ := policyfile.Layers(e.machine) // as in the hook, the sound layers still apply
-	facts := gather.SessionFacts(e.machine, sessions.Open(e.machine, sessionID))
-	call := policy.Call{Tool: "Bash", Cwd: e.cwd}
-	filtered, err := layers.Filter(call, `{"stdout":`+strictjson.Quote(output)+"}", facts)
+	e.session = sessions.Open(e.machine, sessionID)
+	e.setPolicies(policyfile.Peek(e.machine, e.session))
+	e.calls = []policy.Call{{Tool: "Bash", Cwd: e.cwd}}
+	filtered, err := e.filter(`{"stdout":` + strictjson.Quote(output) + "}")
 	if err != nil || len(filtered.Rules) == 0 {
 		return output, err
 	}

@@ -75,6 +75,24 @@ func ForSession(m *machine.Machine, session *sessions.Session, occasion Occasion
 	return p
 }
 
+// Peek returns the versions that hold in a session. Unlike ForSession it accepts, reports and writes nothing.
+func Peek(m *machine.Machine, session *sessions.Session) *Policies {
+	p := &Policies{session: session}
+	p.setCurrent(readSet(m, source.loadUnlessIgnored))
+	stored, _ := session.Read(acceptedName) // without it, no earlier version is known
+	a, err := decodeAccepted(stored)
+	applies := err == nil && a.Start == m.Start && m.RunDir == ""
+	if applies && !isAccepted(stored, p.current) {
+		p.holdEarlier(&a)
+	}
+	return p
+}
+
+func (p *Policies) holdEarlier(a *accepted) {
+	earlier := a.earlierSet(p.current)
+	p.Earlier = &Version{Machine: earlier.machine, Layers: earlier.layers()}
+}
+
 func (p *Policies) setCurrent(all set) {
 	p.current = all
 	p.Current = Version{Machine: all.machine, Layers: all.layers()}
@@ -124,8 +142,7 @@ func (p *Policies) compare(occasion Occasion) {
 	if !isFirst && changed != nil {
 		p.report(&a, changed, whole, occasion.Unseen)
 		if !occasion.Accepts() {
-			earlier := a.earlierSet(p.current)
-			p.Earlier = &Version{Machine: earlier.machine, Layers: earlier.layers()}
+			p.holdEarlier(&a)
 			a.save(p.session, stored, "")
 			return
 		}
