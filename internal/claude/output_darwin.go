@@ -2,19 +2,22 @@ package claude
 
 import (
 	"os"
-	"unsafe"
+	"reflect"
+	"runtime"
 
 	"golang.org/x/sys/unix"
 )
 
-// pathBuffer is no local variable, because fcntl gets its address as a number, and a stack can move.
-var pathBuffer [unix.PathMax]byte
-
 // namesOf returns an open file's path, and a name that opens it again. /dev/fd would give a copy that cannot read.
 func namesOf(f *os.File) (path, openAs string) {
-	if _, err := unix.FcntlInt(f.Fd(), unix.F_GETPATH, int(uintptr(unsafe.Pointer(&pathBuffer)))); err != nil {
+	// fcntl takes the address as a number, so the buffer must not move until it returns.
+	buffer := new([unix.PathMax]byte)
+	var pinner runtime.Pinner
+	pinner.Pin(buffer)
+	defer pinner.Unpin()
+	if _, err := unix.FcntlInt(f.Fd(), unix.F_GETPATH, int(reflect.ValueOf(buffer).Pointer())); err != nil {
 		return "", ""
 	}
-	path = unix.ByteSliceToString(pathBuffer[:])
+	path = unix.ByteSliceToString(buffer[:])
 	return path, path
 }

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"reflect"
+	"runtime"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -21,11 +22,7 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 		return nil, err
 	}
 	f := &family{job}
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	// This call takes its argument only as an address and a size.
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
-		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	err = f.killOnClose()
 	if err == nil {
 		err = f.start(cmd)
 	}
@@ -34,6 +31,19 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *family) killOnClose() error {
+	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	// The call takes the address as a number, so the limits must not move until it returns.
+	var pinner runtime.Pinner
+	pinner.Pin(limits)
+	defer pinner.Unpin()
+	address := reflect.ValueOf(limits).Pointer()
+	size := uint32(reflect.TypeOf(*limits).Size()) //nolint:gosec // It is a small struct.
+	_, err := windows.SetInformationJobObject(f.job, windows.JobObjectExtendedLimitInformation, address, size)
+	return err
 }
 
 // start holds the server until it is in the job, so that no child of it starts outside.

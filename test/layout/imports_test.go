@@ -103,7 +103,7 @@ func TestTheDecisionReachesNoMachine(t *testing.T) {
 func TestSomeImportsHaveOneOwner(t *testing.T) {
 	for _, rule := range []struct{ imported, owner, reason string }{
 		{"github.com/gobwas/glob", "parse/glob", "there is one dialect of globs"},
-		{"unsafe", "store/policyfile mcp claude", "only a few calls to Windows and macOS need it"},
+		{"unsafe", "", "people must be able to trust the code by reading it"},
 	} {
 		for _, p := range ourPackages(t) {
 			isOwner := slices.Contains(strings.Fields(rule.owner), shortName(p.ImportPath))

@@ -1,13 +1,18 @@
 package policyfile
 
 import (
-	"unsafe"
+	"regexp"
 
 	"golang.org/x/sys/windows"
 )
 
-// trustedInstaller is the service that owns C:\Program Files.
-const trustedInstaller = "S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464"
+const (
+	// trustedInstaller is the service that owns C:\Program Files.
+	trustedInstaller = "S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464"
+
+	// adminEntry matches an access list's entry for one of isAdmin's three, in Windows' text form (SDDL).
+	adminEntry = `\([^()]*;(BA|SY|` + trustedInstaller + `)\)`
+)
 
 const (
 	fileDeleteChild = 0x40 // FILE_DELETE_CHILD, which x/sys/windows lacks
@@ -30,7 +35,17 @@ func adminOnly(path string, othersMayAdd bool) (bool, error) {
 	if err != nil || !isAdmin(owner) {
 		return false, err
 	}
-	accessList, _, err := descriptor.DACL()
+	return othersLackRights(descriptor.String(), othersMayAdd)
+}
+
+// othersLackRights is adminOnly for the access list in a descriptor's text form.
+// It takes the administrators' entries out, and looks at what the rest grant.
+func othersLackRights(descriptor string, othersMayAdd bool) (bool, error) {
+	others, err := windows.SecurityDescriptorFromString(regexp.MustCompile(adminEntry).ReplaceAllString(descriptor, ""))
+	if err != nil {
+		return false, err
+	}
+	accessList, _, err := others.DACL()
 	if err != nil || accessList == nil { // without a list, everyone has every right
 		return false, err
 	}
@@ -43,7 +58,7 @@ func adminOnly(path string, othersMayAdd bool) (bool, error) {
 		if err := windows.GetAce(accessList, i, &entry); err != nil {
 			return false, err
 		}
-		if grantsAny(entry, forbidden) && !isAdmin(grantee(entry)) {
+		if grantsAny(entry, forbidden) {
 			return false, nil
 		}
 	}
@@ -55,11 +70,6 @@ func grantsAny(entry *windows.ACCESS_ALLOWED_ACE, rights windows.ACCESS_MASK) bo
 	allows := entry.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE
 	onlyChildren := entry.Header.AceFlags&windows.INHERIT_ONLY_ACE != 0
 	return allows && !onlyChildren && entry.Mask&rights != 0
-}
-
-// grantee returns whom an entry is for. Windows stores that SID in place, from the field SidStart on.
-func grantee(entry *windows.ACCESS_ALLOWED_ACE) *windows.SID {
-	return (*windows.SID)(unsafe.Pointer(&entry.SidStart)) //nolint:gosec // The API has no other way.
 }
 
 func isAdmin(sid *windows.SID) bool {
