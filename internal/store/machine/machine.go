@@ -124,6 +124,17 @@ func (m *Machine) Short(path string) string {
 	return path
 }
 
+// Long undoes Short.
+func (m *Machine) Long(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(m.Home, rest)
+	}
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(m.Root, path)
+}
+
 // below returns what follows dir in path, with slashes. Unlike files.Inside it leaves
 // the spelling alone, so that a message shows "a/../b" as it was given.
 func below(dir, path string) (rest string, ok bool) {

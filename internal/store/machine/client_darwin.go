@@ -2,10 +2,21 @@ package machine
 
 import (
 	"encoding/binary"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
+
+// Executable returns a path that runs the client's program, and the name of that file. Both are "" if not known.
+func (c Client) Executable() (path, name string) {
+	path, _, _ = c.readStart()
+	if !filepath.IsAbs(path) {
+		return "", ""
+	}
+	return path, path
+}
 
 // CommandLine returns the words that started the client, or nil if the system does not show them.
 func (c Client) CommandLine() []string {
@@ -33,4 +44,13 @@ func (c Client) readStart() (program string, words, env []string) {
 		return program, all[:min(count, len(all))], nil
 	}
 	return program, all[:count], all[count:]
+}
+
+// startTime returns when a process started, in seconds, or "" if the system does not say.
+func startTime(pid int) string {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return ""
+	}
+	return strconv.FormatInt(info.Proc.P_starttime.Sec, 10)
 }
