@@ -18,7 +18,7 @@ func diffCommand() command {
 		details: `It compares the work tree with the commit at which it left REF. The default is
 the pull request's base branch, or else the default branch. It starts no server.
 The exit status is 1 if something loosens the guard or may, as a pin that
-approves new text does, and 2 for a broken file on either side.`,
+accepts new text does, and 2 for a broken file on either side.`,
 		examples: []string{"hookpin diff", "hookpin diff origin/main --format markdown"},
 		setup: func(flags *pflag.FlagSet) action {
 			format := formatFlag(flags, "markdown")

@@ -86,7 +86,7 @@ func runLogin(name string, flags loginFlags) error {
 	return logIn(m, server, flags)
 }
 
-// questionBeforeLogin returns what to ask about an entry that the person has not approved, if anything. A repository
+// questionBeforeLogin returns what to ask about an entry that the person has not enabled, if anything. A repository
 // could put any of their variables into a URL or a header, or have a real server's login sent to an address of its own.
 func questionBeforeLogin(server claude.Server) string {
 	if server.Approved {

@@ -46,7 +46,7 @@ func wrapAction(flags *pflag.FlagSet, rewrite wrapFunc) action {
 			return err
 		}
 		options := edit.options()
-		// This approves nothing and is easily undone, so a script need not answer.
+		// This accepts no definition and is easily undone, so a script need not answer.
 		if !isTerminal(os.Stdin) {
 			options.Confirm = agree
 		}

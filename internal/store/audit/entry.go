@@ -30,7 +30,7 @@ const (
 	EventSession = "SessionStart" // one line for each server checked
 	EventRelay   = "relay"        // the relay withheld something
 	EventPolicy  = "policy"       // a policy changed in mid-session
-	EventPin     = "pin"          // a person approved or refused a definition
+	EventPin     = "pin"          // a person accepted or refused a definition
 )
 
 // ByRelay is the By of a call that no hook judged.
@@ -52,7 +52,7 @@ type Entry struct {
 	By      string    `json:"by"`      // who judged a call; empty for the hook
 
 	Decision  string   `json:"decision"`   // allow, approve, ask or deny
-	Rules     []string `json:"rules"`      // the ids of the rules that spoke against the call, or changed its result
+	Rules     []string `json:"rules"`      // the ids of the rules that objected to the call, or changed its result
 	AuditOnly string   `json:"audit_only"` // what a layer in audit mode would have decided
 
 	InputSHA256 string   `json:"input_sha256"`
