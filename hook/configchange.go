@@ -13,7 +13,7 @@ import (
 )
 
 // baselineFile holds a claude.Baseline, as JSON, from when the client started.
-// It is the client's, since its settings outlast /clear and its session id does not.
+// It is kept by the client's process and not by session, since /clear starts a new session under the same settings.
 const baselineFile = "baseline-v1.json"
 
 // maxCause bounds what a refusal quotes of the settings, in characters.
@@ -28,7 +28,7 @@ func (e *event) configChange(ctx context.Context) (Reply, error) {
 	if e.machine.RunDir != "" {
 		return Reply{}, nil // the settings of a run outrank the rest, and name the binary with no shell between
 	}
-	cause := e.ask(ctx, claude.LoadSettings(e.machine)).Disarms(e.machine, e.loadBaseline(), source)
+	cause := e.askClient(ctx, claude.LoadSettings(e.machine)).Disarms(e.machine, e.loadBaseline(), source)
 	if cause == "" {
 		return Reply{}, nil
 	}
@@ -42,8 +42,8 @@ func (e *event) configChange(ctx context.Context) (Reply, error) {
 	return Reply{Decision: policy.Deny, Reason: "hookpin: " + reason, Notices: []string{reason}}, nil
 }
 
-// ask returns the settings with the word of the client that runs this hook, if it gives one.
-func (e *event) ask(ctx context.Context, settings claude.Settings) claude.Settings {
+// askClient has the client that runs this hook say which of the settings load. If it cannot, they come back unchanged.
+func (e *event) askClient(ctx context.Context, settings claude.Settings) claude.Settings {
 	if e.options.Extend != nil {
 		e.options.Extend(claude.AskTimeout)
 	}
@@ -51,11 +51,11 @@ func (e *event) ask(ctx context.Context, settings claude.Settings) claude.Settin
 	return asked
 }
 
-// saveBaseline notes the registrations that configChange must defend. If that fails, Disarms goes by cruder signs.
+// saveBaseline notes the registrations that configChange must defend. If that fails, Disarms works without them.
 func (e *event) saveBaseline(ctx context.Context) {
 	settings := claude.LoadSettings(e.machine)
 	if settings.MayHideServers() {
-		settings = e.ask(ctx, settings)
+		settings = e.askClient(ctx, settings)
 	}
 	data, err := json.Marshal(settings.Baseline(e.machine))
 	if err == nil {

@@ -77,7 +77,7 @@ func runPin(flags serverFlags, options review.Options, yes bool) error {
 	case yes:
 		options.Confirm = agree
 	case s.commandGiven && !isTerminal(os.Stdin) && !underAgent():
-		// Jobs written for the Python script, whose pins hookpin still reads,
+		// Jobs written for the script that made hash-only pins (docs/pin-format.md)
 		// call "pin NAME -- COMMAND…" with no input and expect no question.
 		options.Confirm = askUnlessNoInput
 	default:

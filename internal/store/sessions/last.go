@@ -11,7 +11,7 @@ import (
 	"hookpin/policy"
 )
 
-// Last is a project's latest call that a rule spoke against, kept as JSON in
+// Last is a project's latest call that a rule objected to, kept as JSON in
 // last/DIGEST.json. It has the offending values, without secrets, and nothing
 // else of the call's input.
 type Last struct {
