@@ -4,10 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/sessions"
 	"hookpin/policy"
@@ -48,7 +46,7 @@ func saveCopy(session *sessions.Session, m *machine.Machine, which slot, found r
 
 // restoreCopy returns the session's copy of a policy whose file is missing, if the session had such a policy.
 func (s source) restoreCopy(session *sessions.Session) reading {
-	if !files.Exists(filepath.Join(session.Dir, copyName(s.slot))) {
+	if !session.Has(copyName(s.slot)) {
 		return reading{}
 	}
 	// The user can write the copy, and the top layer can switch built-in rules off for those below it.

@@ -2,8 +2,6 @@ package sessions
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"hookpin/internal/store/files"
@@ -76,6 +74,6 @@ func (c *Call) Settle() error {
 	if err := c.Record(held); err != nil {
 		return err
 	}
-	_ = os.Remove(filepath.Join(c.session.Dir, c.askedName())) // recording them again would change nothing
+	c.session.remove(c.askedName()) // recording them again would change nothing
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"hookpin/internal/store/files"
 )
@@ -78,7 +77,7 @@ func (c *Call) lockAndReadHeader() (err error) {
 	if err != nil {
 		return err
 	}
-	c.file, err = files.OpenPrivate(filepath.Join(c.session.Dir, callsName), os.O_RDWR)
+	c.file, err = files.OpenPrivate(c.session.path(callsName), os.O_RDWR)
 	if err != nil {
 		return err
 	}

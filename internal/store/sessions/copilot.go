@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ func questionsName(content string) string { return "questions-" + digestOf(conte
 // NoteCall keeps the id of a call if the person is asked about it. It forgets those of earlier batches
 // with the same content: they were refused, and this call's result must not pass for a yes to them.
 func (s *Session) NoteCall(content, batch, useID string, isAsked bool) error {
-	if !isAsked && !files.Exists(filepath.Join(s.Dir, questionsName(content))) {
+	if !isAsked && !s.Has(questionsName(content)) {
 		return nil
 	}
 	return s.editQuestions(content, func(lines []string) []string {
@@ -34,7 +33,7 @@ func (s *Session) NoteCall(content, batch, useID string, isAsked bool) error {
 
 // TakeQuestion returns the id of a call with this content that the person was asked about, or "", and forgets it.
 func (s *Session) TakeQuestion(content string) (useID string, err error) {
-	if !files.Exists(filepath.Join(s.Dir, questionsName(content))) {
+	if !s.Has(questionsName(content)) {
 		return "", nil
 	}
 	err = s.editQuestions(content, func(lines []string) []string {

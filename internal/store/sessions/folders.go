@@ -1,8 +1,6 @@
 package sessions
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -31,6 +29,4 @@ func (s *Session) AddedFolders() []string {
 }
 
 // ForgetFolders undoes AddFolders.
-func (s *Session) ForgetFolders() {
-	_ = os.Remove(filepath.Join(s.Dir, foldersName)) // mostly there is no such file
-}
+func (s *Session) ForgetFolders() { s.remove(foldersName) }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -79,9 +78,7 @@ func (c *Call) appendMark(mark policy.Mark) error {
 	return errors.Join(err, f.Close())
 }
 
-func (c *Call) marksPath(key string) string {
-	return filepath.Join(c.session.Dir, "marks-"+digestOf(key))
-}
+func (c *Call) marksPath(key string) string { return c.session.path("marks-" + digestOf(key)) }
 
 // countEarlier returns how many records come before this call's own. The call
 // is already recorded if another registration of the hook saw it first.

@@ -1,11 +1,6 @@
 package sessions
 
-import (
-	"path/filepath"
-	"strings"
-
-	"hookpin/internal/store/files"
-)
+import "strings"
 
 // An empty file "scheduled-DIGEST" stands for each prompt that the model has scheduled for itself.
 func scheduledName(prompt string) string { return "scheduled-" + digestOf(strings.TrimSpace(prompt)) }
@@ -14,6 +9,4 @@ func scheduledName(prompt string) string { return "scheduled-" + digestOf(string
 func (s *Session) Schedule(prompt string) error { return s.Write(scheduledName(prompt), nil) }
 
 // WasScheduled reports whether Schedule was given this prompt.
-func (s *Session) WasScheduled(prompt string) bool {
-	return files.Exists(filepath.Join(s.Dir, scheduledName(prompt)))
-}
+func (s *Session) WasScheduled(prompt string) bool { return s.Has(scheduledName(prompt)) }

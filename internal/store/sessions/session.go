@@ -69,19 +69,24 @@ func digestOf(s string) string {
 	return hex.EncodeToString(sum[:])[:digestLength]
 }
 
+func (s *Session) path(name string) string { return filepath.Join(s.Dir, name) }
+
+// Has reports whether the session has a file of this name.
+func (s *Session) Has(name string) bool { return files.Exists(s.path(name)) }
+
+func (s *Session) remove(name string) { _ = os.Remove(s.path(name)) } // mostly there is no such file
+
 // Lock waits for the session's lock of this name.
 func (s *Session) Lock(name string) (unlock func(), err error) {
-	return files.Lock(filepath.Join(s.Dir, name+".lock"))
+	return files.Lock(s.path(name + ".lock"))
 }
 
 // Read returns one of the session's files. If there is no such file, files.Missing(err) is true.
-func (s *Session) Read(name string) ([]byte, error) {
-	return files.Read(filepath.Join(s.Dir, name), maxFile)
-}
+func (s *Session) Read(name string) ([]byte, error) { return files.Read(s.path(name), maxFile) }
 
 // Write replaces one of the session's files.
 func (s *Session) Write(name string, data []byte) error {
-	return files.WritePrivate(filepath.Join(s.Dir, name), data)
+	return files.WritePrivate(s.path(name), data)
 }
 
 // Sessions are kept as long as Claude Code keeps their transcripts by default,
