@@ -20,7 +20,7 @@ type pastDisk struct {
 
 func newPastDisk(today policy.FS) *pastDisk {
 	return &pastDisk{
-		today:    today,
+		today:    newTodaysDisk(today),
 		standIns: map[string]string{},
 		folders:  map[string]string{},
 		gitFiles: map[string]bool{},
@@ -75,14 +75,15 @@ func (d *pastDisk) todays(name string) string {
 }
 
 func (d *pastDisk) Lstat(name string) (policy.FileKind, string) {
-	if d.notYet[key(name)] {
+	k := key(name)
+	if d.notYet[k] {
 		return policy.Missing, ""
 	}
-	if d.gitFiles[key(name)] {
+	if d.gitFiles[k] {
 		return policy.File, ""
 	}
 	kind, target := d.today.Lstat(d.todays(name))
-	if kind == policy.Missing && d.folders[key(name)] != "" {
+	if kind == policy.Missing && d.folders[k] != "" {
 		return policy.Folder, ""
 	}
 	return kind, target
