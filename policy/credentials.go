@@ -74,13 +74,14 @@ func (p pathRule) isPlainDotenv(q *inquiry, at fspath.Location) bool {
 	if len(at.Resolved) != 1 || !isDotenv(q.space, path.Base(at.Resolved[0])) {
 		return false
 	}
-	for i, t := range p.allTables() {
-		for _, e := range slices.Concat(t[denyList].entries, t[askList].entries) {
-			isByName := i == 0 && e.pattern[0].Floats()
-			matches := holding(q.space, at.Written)(&e.pattern, toStop) ||
-				holding(q.space, at.Resolved[0])(&e.pattern, toStop)
-			if matches && !isByName {
-				return false
+	for _, form := range slices.Compact([]string{at.Written, at.Resolved[0]}) {
+		holds := holding(q.space, form)
+		for i, t := range p.allTables() {
+			for _, e := range slices.Concat(t[denyList].entries, t[askList].entries) {
+				isByName := i == 0 && e.pattern[0].Floats()
+				if !isByName && holds(&e.pattern, toStop) {
+					return false
+				}
 			}
 		}
 	}
