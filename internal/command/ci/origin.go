@@ -139,7 +139,7 @@ func (o origin) inIndex(path string) bool {
 	if !fromCommit {
 		return false
 	}
-	out, err := o.Git("", "ls-files", "--recurse-submodules", "--", name)
+	out, err := o.Git("ls-files", "--recurse-submodules", "--", name)
 	return err != nil || out != ""
 }
 

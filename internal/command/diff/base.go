@@ -28,7 +28,7 @@ func findBase(m *machine.Machine, ref string) (base, error) {
 	if err != nil {
 		return base{}, err
 	}
-	out, _ := tip.Git("", "merge-base", "--all", tip.Commit, "HEAD") // without one it fails, and prints nothing
+	out, _ := tip.Git("merge-base", "--all", tip.Commit, "HEAD") // without one it fails, and prints nothing
 	shared := strings.Fields(out)
 	if len(shared) == 0 {
 		return base{}, show.Hint(fmt.Errorf("HEAD and %s share no commit here", tip.Ref), fetchHint)

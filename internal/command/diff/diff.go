@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
@@ -70,12 +71,14 @@ func Compare(m *machine.Machine, ref string, style show.Style) (*Report, error) 
 	}
 	// A session may start in any folder, so each that has one of the guard's files counts.
 	folders := map[string][]string{}
-	c.spellings = map[string][]string{}
-	for _, name := range union(c.before.names(), c.after.names()) {
-		if dir, rest, isGuards := splitGuardFile(name); isGuards {
+	names := c.names()
+	c.spellings = make(map[string][]string, len(names))
+	for _, name := range names {
+		folded := fold(name)
+		if dir, rest, isGuards := splitGuardFile(name, folded); isGuards {
 			folders[dir] = append(folders[dir], rest)
 		} else {
-			c.spellings[fold(name)] = append(c.spellings[fold(name)], name)
+			c.spellings[folded] = append(c.spellings[folded], name)
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
@@ -90,6 +93,18 @@ func Compare(m *machine.Machine, ref string, style show.Style) (*Report, error) 
 	return c.Report, nil
 }
 
+// names returns the files of both sides, in order.
+func (c comparer) names() []string {
+	names := slices.Collect(maps.Keys(c.before.entries))
+	for name := range c.after.entries {
+		if !c.before.lists(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // The guard's files, from the folder of a project.
 const (
 	policyFile        = machine.ClaudeDirName + "/" + machine.PolicyName
@@ -101,7 +116,10 @@ const (
 
 // splitGuardFile splits the name of one of the guard's files, or of a link in the place of
 // one of their folders, at the project's folder. It takes any letter case, as macOS and Windows do.
-func splitGuardFile(name string) (dir, rest string, ok bool) {
+func splitGuardFile(name, foldedName string) (dir, rest string, ok bool) {
+	if !spelling.Contains(foldedName, machine.ClaudeDirName, claude.ServersName) {
+		return "", "", false // as for nearly every file
+	}
 	whole := []string{
 		claude.ServersName, policyFile, settingsFile, localSettingsFile, machine.ClaudeDirName, pinsFolder, hooksFolder,
 	}
@@ -184,8 +202,4 @@ func inFolder(name, dir string) string {
 		return name
 	}
 	return name + " in " + dir
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

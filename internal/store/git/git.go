@@ -1,7 +1,7 @@
-// Package git finds out whether git tracks a file, and makes git ignore one.
+// Package git tells whether git tracks a file, makes git ignore one, and reads the files of a commit.
 //
-// It reads the repository's own files and never runs git, since a project can set PATH, and a
-// repository's settings can name programs for git to run.
+// Only a Revision runs git, for "hookpin diff" and "hookpin run". All else reads the repository's own files, since the
+// hook uses it: a project can set PATH, and a repository's settings can name programs for git to run.
 package git
 
 import (

@@ -3,11 +3,14 @@
 package git
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hookpin/internal/store/files"
 )
 
 const file = ".claude/local.toml"
@@ -105,5 +108,29 @@ func TestExclusionIsSharedByWorkTreesAndMadeOnce(t *testing.T) {
 	}
 	if again, err := Exclude(top, "new"); again != nil || err != nil {
 		t.Errorf("%+v, %v", again, err)
+	}
+}
+
+func TestAFileOfACommitIsReadWithinItsBound(t *testing.T) {
+	root := repository(t, "", `printf 'a\n\n' > src/a; ln -s src via; head -c 1000000 /dev/zero > big
+		git add src via big; git commit -qm y`)
+	r, err := OpenRevision(root, "HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"src/a": "a\n\n", "via/a": "a\n\n", "z": ""} {
+		if got, err := r.Read(filepath.Join(root, name)); err != nil || string(got) != want {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+	for name, want := range map[string]string{
+		"via/a": "HEAD:via is a link", "src": "HEAD:src is not a file", "src/b": "does not exist", "..": "outside",
+	} {
+		if _, err := r.ReadNoLinks(filepath.Join(root, name)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := r.ReadObject("HEAD:big", "big", 999_999); !errors.Is(err, files.ErrTooLarge) {
+		t.Errorf("past the bound: got %v", err)
 	}
 }
