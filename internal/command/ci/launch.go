@@ -10,6 +10,7 @@ import (
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/pin"
+	"hookpin/internal/pin/release"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
@@ -49,6 +50,20 @@ func (j *job) clientFiltersLaunches() bool {
 	return slices.ContainsFunc(j.agentSettings().Files, func(f claude.SettingsFile) bool {
 		return f.Get("allowedMcpServers").Exists() || f.Get("deniedMcpServers").Exists()
 	})
+}
+
+// withCutOffs returns the servers with the cut-offs of their pins among their
+// variables, which holds the release of a server that the run cannot relay.
+func (j *job) withCutOffs(servers []standing.Result) []standing.Result {
+	servers = slices.Clone(servers)
+	for i, r := range servers {
+		if r.NeedsRelay() {
+			launch, _ := r.Server.Expand(j.machine)
+			variables := release.Of(r.Release).Variables(j.machine, launch.Words(), j.machine.Env)
+			servers[i].Server = r.Server.WithVariables(variables)
+		}
+	}
+	return servers
 }
 
 // mcpConfig returns a file for --mcp-config. via is the words that run hookpin as a relay, or nil for no relay.

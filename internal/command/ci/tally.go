@@ -26,6 +26,7 @@ const (
 type tally struct {
 	hookRan    bool
 	promptHeld bool
+	damaged    int // lines that could not be read, each of which may have been a denial
 
 	calls    map[string]call // by id, because the project's own hook may log a call a second time
 	answered map[string]bool // the ids of the calls that have a result, and so have run
@@ -51,11 +52,12 @@ func newTally() *tally {
 	return &tally{calls: map[string]call{}, answered: map[string]bool{}, refusals: map[refusal]int{}}
 }
 
-// readTally counts the audit log in the run's folder, less any damaged lines.
+// readTally counts the audit log in the run's folder.
 func (j *job) readTally(agentKilled bool) (*tally, error) {
 	t := newTally()
 	for entry, err := range audit.Read(j.dir) {
 		if errors.Is(err, audit.ErrDamaged) {
+			t.damaged++
 			continue
 		}
 		if err != nil {
@@ -127,6 +129,8 @@ func (t *tally) judge(agentStatus int, failOnDeny bool) (status int, why string)
 		return failure, `a prompt was held, so the agent did not do its work; "hookpin log" shows why`
 	case failOnDeny && len(t.refusals) > 0:
 		return failure, "something was denied, and --fail-on-deny is set"
+	case failOnDeny && t.damaged > 0:
+		return failure, "a damaged line of the run's log may have been a denial, and --fail-on-deny is set"
 	case !t.hookRan:
 		return agentStatus, "no hook ran"
 	}
@@ -137,6 +141,9 @@ func (t *tally) headline() string {
 	line := fmt.Sprintf("%s, %d denied", show.Count(len(t.calls), "call"), t.count("deny", "ask"))
 	if n := t.count(refused); n > 0 {
 		line += fmt.Sprintf(", %d refused by Claude Code", n)
+	}
+	if t.damaged > 0 {
+		line += "; skipped " + show.Count(t.damaged, "damaged line") + " of the log"
 	}
 	return line
 }

@@ -3,6 +3,7 @@ package ci
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"hookpin/internal/store/audit"
 )
@@ -72,5 +73,25 @@ func TestMarkupInASummaryStaysText(t *testing.T) {
 	// A line that starts with "::" is a command to GitHub's runner.
 	if got := counted.markdown() + counted.text(); strings.Contains(got, "\n::") || strings.Contains(got, "\x1b") {
 		t.Errorf("a workflow command or a terminal escape got through: %q", got)
+	}
+}
+
+func TestADamagedLineMayHaveBeenADenial(t *testing.T) {
+	j := &job{dir: t.TempDir()}
+	start := audit.Entry{Event: audit.EventSession, Time: time.Now()}
+	if err := j.write(audit.FileName, start.AppendLine([]byte(`{"version":1,"ti`+"\n"))); err != nil {
+		t.Fatal(err)
+	}
+	counted, err := j.readTally(false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := counted.headline(); got != "0 calls, 0 denied; skipped 1 damaged line of the log" {
+		t.Errorf("got %q", got)
+	}
+	for failOnDeny, want := range map[bool]int{false: 0, true: 1} {
+		if got, why := counted.judge(0, failOnDeny); got != want {
+			t.Errorf("--fail-on-deny=%t: got %d (%s)", failOnDeny, got, why)
+		}
 	}
 }
