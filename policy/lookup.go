@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"hookpin/internal/footprint"
 )
 
 // A listKey is one of the four lists that a table may have.
@@ -150,9 +152,9 @@ func (l *lists[P]) lookUp(match matcher[P]) Verdict {
 // unknownValue is the answer to an operand whose value only the running script will know.
 func (l *lists[P]) unknownValue() Verdict {
 	if l.unknown != l.unlisted {
-		return Verdict{Effect: l.unknown, Key: "unknown", Problem: "is not known until it runs"}
+		return Verdict{Effect: l.unknown, Key: "unknown", Problem: footprint.NotKnown}
 	}
-	const problem = "is not known until it runs, so it is not on the allow list"
+	const problem = footprint.NotKnown + ", so it is not on the allow list"
 	return Verdict{Effect: l.unlisted, Key: keyUnlisted, Problem: problem}
 }
 

@@ -20,6 +20,10 @@ import (
 	"hookpin/internal/parse/strictjson"
 )
 
+// NotKnown starts the problem of a verdict on a value that only the running script will know.
+// "hookpin allow" recognises such a verdict by it.
+const NotKnown = "is not known until it runs"
+
 // A Call is one use of a tool.
 type Call struct {
 	Tool  string

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hookpin/internal/footprint"
 	"hookpin/internal/parse/secret"
 	"hookpin/internal/parse/tomledit"
 	"hookpin/policy"
@@ -95,7 +96,7 @@ func remedyWithoutEntry(v policy.Verdict, rule *policy.Rule) string {
 		return "start a new session, or " + byHand("take the tool out of outbound")
 	case v.Key == "keep":
 		return "no entry lets the agent remove this folder; if you mean to, do it in your own terminal"
-	case strings.HasPrefix(v.Problem, "is not known until it runs"):
+	case strings.HasPrefix(v.Problem, footprint.NotKnown):
 		return "have the value spelled out, or " + byHand(`set unknown = "allow"`)
 	case v.Key == "":
 		return "no entry matches a value that cannot be read; have it spelled plainly"
