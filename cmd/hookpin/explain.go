@@ -117,10 +117,11 @@ func explainLast(m *machine.Machine, project *explain.Project, format string) er
 		fmt.Printf("At %s, ", last.Time.Local().Format(time.DateTime))
 	}
 	decision := policy.Decision{Effect: last.Effect, AuditOnly: last.AuditOnly, Verdicts: last.Verdicts}
-	if err := printExplanation(project.Explain(last.Tool, decision), format); err != nil {
+	explanation := project.Explain(last.Tool, decision)
+	if err := printExplanation(explanation, format); err != nil {
 		return err
 	}
-	if notice := project.AllowNotice(decision); format == "text" && notice != "" {
+	if notice := project.AllowNotice(decision, explanation); format == "text" && notice != "" {
 		fmt.Printf("\nhint: %s\n", notice)
 	}
 	return nil

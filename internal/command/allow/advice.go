@@ -8,6 +8,9 @@ import (
 	"hookpin/policy"
 )
 
+// PassesNow is the advice on an objection that the policy no longer makes.
+const PassesNow = "nothing; the policy lets this pass by now"
+
 // Advice says, for each verdict of a decision, how a person can lift it: by the edit that "hookpin allow" would make,
 // or else by what that command would advise. It has nothing for a verdict that passes, or past maxObjections.
 func Advice(m *machine.Machine, tool string, d policy.Decision) []string {
@@ -37,7 +40,7 @@ func (c *stoppedCall) advise(v policy.Verdict) (remedy string) {
 		case p.isBlocked():
 			remedy = p.obstacles[0].remedy.Error()
 		case len(p.edits) == 0:
-			return "nothing; the policy lets this pass by now"
+			return PassesNow
 		default:
 			return p.summary()
 		}

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"slices"
+
 	"hookpin/internal/command/allow"
 	"hookpin/internal/gather"
 	"hookpin/policy"
@@ -43,7 +45,12 @@ func (p *Project) Explain(tool string, d policy.Decision) Explanation {
 }
 
 // AllowNotice tells of "hookpin allow" if that can lift a decision's objections, as the hook does.
-func (p *Project) AllowNotice(d policy.Decision) string {
+// e is the decision's explanation, which knows whether they have been lifted since.
+func (p *Project) AllowNotice(d policy.Decision, e Explanation) string {
+	stands := func(v PlacedVerdict) bool { return v.Edit != "" && v.Edit != allow.PassesNow }
+	if !slices.ContainsFunc(e.Rules, stands) {
+		return ""
+	}
 	return allow.Notice(p.layers, d, gather.Facts(p.machine).Places)
 }
 

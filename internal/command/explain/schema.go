@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"hookpin/internal/footprint"
-
 	"github.com/tidwall/gjson"
+
+	"hookpin/internal/footprint"
 )
 
 // An argument is a place in a tool's input that its schema describes.
