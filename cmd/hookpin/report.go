@@ -45,8 +45,8 @@ func printReport(source logSource, format string) error {
 		cause := show.Block(err.Error())
 		fmt.Fprintln(os.Stderr, "hookpin: unused tools and undeclared arguments may be wrong:", cause)
 	}
-	approvals := report.ReadApprovals(source.machine)
-	r, err := report.Build(audit.Read(source.dir), source.filter, source.machine.Root, pinned, approvals)
+	acceptances := report.ReadAcceptances(source.machine)
+	r, err := report.Build(audit.Read(source.dir), source.filter, source.machine.Root, pinned, acceptances)
 	if err != nil {
 		return err
 	}

@@ -40,8 +40,8 @@ type watcher struct {
 	pinned map[string]*Tool
 	used   map[string]bool // of the pinned tools
 
-	approvals Approvals
-	settled   map[string]bool // the servers whose latest drift has been approved since
+	acceptances Acceptances
+	settled     map[string]bool // the servers whose latest drift has been accepted since
 
 	entry  *audit.Entry // the one being judged
 	picked bool         // whether anomalies in it are reported
@@ -56,10 +56,10 @@ type watcher struct {
 	callsWithHosts int
 }
 
-func newWatcher(root string, pinned []Tool, approvals Approvals) *watcher {
+func newWatcher(root string, pinned []Tool, acceptances Acceptances) *watcher {
 	w := &watcher{
 		root:         root,
-		approvals:    approvals,
+		acceptances:  acceptances,
 		settled:      map[string]bool{},
 		pinned:       map[string]*Tool{},
 		used:         map[string]bool{},
@@ -163,7 +163,7 @@ func (w *watcher) checkDrift(e *audit.Entry) {
 	// A denied call or a held prompt has no hashes, and goes with the drift before it.
 	if e.Pinned != "" || e.Served != "" {
 		delete(w.settled, server)
-		if w.approvals.cover(e, w.root) {
+		if w.acceptances.cover(e, w.root) {
 			w.settled[server] = true
 		}
 	}

@@ -59,10 +59,10 @@ type Row struct {
 // Build reports on the entries that filter picks. All entries, picked or not,
 // teach what is usual. The pinned tools are those of the project at root.
 func Build(
-	entries iter.Seq2[audit.Entry, error], filter audit.Filter, root string, pinned []Tool, approvals Approvals,
+	entries iter.Seq2[audit.Entry, error], filter audit.Filter, root string, pinned []Tool, acceptances Acceptances,
 ) (*Report, error) {
 	tally := newTally()
-	watcher := newWatcher(root, pinned, approvals)
+	watcher := newWatcher(root, pinned, acceptances)
 	for entry, err := range entries {
 		if errors.Is(err, audit.ErrDamaged) {
 			tally.report.Damaged++

@@ -97,7 +97,7 @@ func build(t interface{ Fatal(...any) }, filter audit.Filter, log []audit.Entry)
 			}
 			yield(e, nil)
 		}
-	}, filter, "/project", pinned, Approvals{})
+	}, filter, "/project", pinned, Acceptances{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -274,5 +274,14 @@ func TestMarkupStaysText(t *testing.T) {
 	}
 	if shown < 5 {
 		t.Errorf("the page shows the text whole in %d cells", shown)
+	}
+}
+
+func TestAnAnswerInAReviewIsShownInItsOwnWords(t *testing.T) {
+	for decision, want := range map[string]string{"approve": "accept   pin mail", "deny": "refuse   pin mail"} {
+		got := Line(&audit.Entry{Event: audit.EventPin, Server: "mail", Decision: decision}, show.Style{})
+		if !strings.HasSuffix(got, want) {
+			t.Errorf("%s: got %q", decision, got)
+		}
 	}
 }

@@ -52,11 +52,11 @@ func anomalyText(anomalies []*Anomaly, style show.Style) string {
 // colourOf returns the colour of a severity or a decision.
 func colourOf(word string) show.Colour {
 	switch word {
-	case high, "deny":
+	case high, "deny", "refuse":
 		return show.Red
 	case medium, "ask":
 		return show.Yellow
-	case "approve":
+	case "approve", "accept":
 		return show.Green
 	}
 	return show.Dim

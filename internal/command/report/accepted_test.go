@@ -7,9 +7,9 @@ import (
 	"hookpin/internal/store/audit"
 )
 
-func TestApprovalsCoverOnlyWhatWasApproved(t *testing.T) {
+func TestAcceptancesCoverOnlyWhatWasAccepted(t *testing.T) {
 	upgrade := start.Add(time.Hour)
-	a := Approvals{
+	a := Acceptances{
 		current:  map[string]bool{"pin": true, "new": true, "kept": true},
 		lastTime: map[string]time.Time{"old": start, "new": upgrade},
 		listings: map[string][]string{"upgraded": {"new", "kept"}, "poisoned": {"new", "bad"}},
@@ -24,7 +24,7 @@ func TestApprovalsCoverOnlyWhatWasApproved(t *testing.T) {
 		"another item":               {audit.Entry{Pinned: "old", Served: "bad"}, false},
 		"a relay during the upgrade": {audit.Entry{Pinned: "new", Served: "old", Time: upgrade.Add(time.Second)}, true},
 		"a return to the old text":   {audit.Entry{Pinned: "new", Served: "old", Time: upgrade.Add(time.Hour)}, false},
-		"an approved removal":        {audit.Entry{Pinned: "old", Project: "/project"}, true},
+		"an accepted removal":        {audit.Entry{Pinned: "old", Project: "/project"}, true},
 		"a removal":                  {audit.Entry{Pinned: "kept", Project: "/project"}, false},
 		"another project's removal":  {audit.Entry{Pinned: "old", Project: "/other"}, false},
 	} {

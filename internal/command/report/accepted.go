@@ -8,17 +8,17 @@ import (
 	"hookpin/internal/store/machine"
 )
 
-// Approvals tell the drift that a person has since approved from the rest. They go by hashes, since the
-// approval of an upgrade must not cover a poisoned text that came and went before it. The zero value has none.
-type Approvals struct {
+// Acceptances tell the drift that a person has since accepted from the rest. They go by hashes, since the
+// acceptance of an upgrade must not cover a poisoned text that came and went before it. The zero value has none.
+type Acceptances struct {
 	current  map[string]bool      // the hashes of the pins in force, and of their items
-	lastTime map[string]time.Time // when each item was last approved on this machine
+	lastTime map[string]time.Time // when each item was last accepted on this machine
 	listings map[string][]string  // the hashes of the items of each listing in the history
 }
 
-// ReadApprovals reads the pins and their histories. What cannot be read approves nothing.
-func ReadApprovals(m *machine.Machine) Approvals {
-	a := Approvals{current: map[string]bool{}, lastTime: map[string]time.Time{}, listings: map[string][]string{}}
+// ReadAcceptances reads the pins and their histories. What cannot be read accepts nothing.
+func ReadAcceptances(m *machine.Machine) Acceptances {
+	a := Acceptances{current: map[string]bool{}, lastTime: map[string]time.Time{}, listings: map[string][]string{}}
 	for _, slot := range allSlots(m) {
 		pinned, _ := slot.Load()
 		for _, hash := range append(itemHashes(pinned), pinned.Hash()) {
@@ -51,8 +51,8 @@ func itemHashes(p *pin.Pin) (hashes []string) {
 	return hashes
 }
 
-// cover reports whether what an entry found to differ has been approved since. root is the project that was read.
-func (a Approvals) cover(e *audit.Entry, root string) bool {
+// cover reports whether what an entry found to differ has been accepted since. root is the project that was read.
+func (a Acceptances) cover(e *audit.Entry, root string) bool {
 	if e.Served == "" {
 		// Something was removed, or the launch differed. A later pin has settled that.
 		return e.Project == root && len(a.current) > 0 && !a.current[e.Pinned]
@@ -65,10 +65,10 @@ func (a Approvals) cover(e *audit.Entry, root string) bool {
 	const noticeWithin = time.Minute
 	justReplaced := e.Time.Sub(a.lastTime[e.Pinned]).Abs() < noticeWithin
 	for _, hash := range served {
-		when, wasApproved := a.lastTime[hash]
+		when, wasAccepted := a.lastTime[hash]
 		inTime := justReplaced || !when.Before(e.Time.Truncate(time.Second))
-		approved := wasApproved && inTime
-		if !a.current[hash] && !approved {
+		accepted := wasAccepted && inTime
+		if !a.current[hash] && !accepted {
 			return false
 		}
 	}
