@@ -33,7 +33,7 @@ What Claude Code cannot express is left out and named on standard error.`,
 			"hookpin export permissions --block-writes",
 		},
 		setup: func(flags *pflag.FlagSet) action {
-			choose := policyFlag(flags)
+			choose := policyFlag(flags, policyfile.SharedLayers)
 			binary := flags.String("binary", "",
 				"managed: hookpin's absolute `PATH` on the machines (default: this one's)")
 			blockWrites := flags.Bool("block-writes", false,
@@ -60,7 +60,10 @@ What Claude Code cannot express is left out and named on standard error.`,
 }
 
 // policyFlag declares --policy, and returns a function that loads the layers it stands for.
-func policyFlag(flags *pflag.FlagSet) func() (*machine.Machine, policy.Layers, error) {
+// Without the flag, inForce reads them.
+func policyFlag(
+	flags *pflag.FlagSet, inForce func(*machine.Machine) (policy.Layers, error),
+) func() (*machine.Machine, policy.Layers, error) {
 	file := flags.String("policy", "", "use the policy in `FILE` alone, not those in force here")
 	return func() (*machine.Machine, policy.Layers, error) {
 		m, err := findMachine()
@@ -71,7 +74,7 @@ func policyFlag(flags *pflag.FlagSet) func() (*machine.Machine, policy.Layers, e
 			p, err := policyfile.File(m, *file)
 			return m, policy.Layers{{Scope: policy.Project, Path: *file, Policy: p}}, err
 		}
-		layers, err := policyfile.SharedLayers(m)
+		layers, err := inForce(m)
 		return m, layers, err
 	}
 }

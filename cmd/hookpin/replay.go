@@ -7,6 +7,7 @@ import (
 
 	"hookpin/internal/command/replay"
 	"hookpin/internal/show"
+	"hookpin/internal/store/policyfile"
 	"hookpin/policy"
 )
 
@@ -16,13 +17,13 @@ func replayCommand() command {
 		operands: "[TRANSCRIPT…]",
 		summary:  "Show what the policy would have done to past sessions",
 		details: `With no transcript or folder of them named, it takes this project's sessions.
-It runs nothing and leaves out pins, [servers], output rules and the local
-policy. A policy in audit mode is judged as if it were enforced.
+It runs nothing and leaves out pins, [servers] and output rules. A policy in
+audit mode is judged as if it were enforced.
 ` + timeHelp,
 		examples: []string{"hookpin replay --since 14d", "hookpin replay --policy draft.toml --all"},
 		setup: func(flags *pflag.FlagSet) action {
 			var options replay.Options
-			loadPolicy := policyFlag(flags)
+			loadPolicy := policyFlag(flags, policyfile.Layers)
 			sinceFlag(flags, &options.Since)
 			flags.BoolVar(&options.All, "all", false, "list every interrupted call, not three for each rule")
 			format := formatFlag(flags, "json")
