@@ -6,7 +6,6 @@ package strictjson
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,10 +24,12 @@ func Parse(src string) (gjson.Result, error) {
 
 // Check returns an error unless src is valid JSON within MaxDepth.
 func Check(src string) error {
+	trimmed := strings.TrimSpace(src)
+	_, depth := measure(trimmed)
 	switch {
-	case strings.TrimSpace(src) == "":
+	case trimmed == "":
 		return errors.New("it is empty")
-	case tooDeep(src):
+	case depth > MaxDepth:
 		return fmt.Errorf("it is nested more than %d deep", MaxDepth)
 	case !gjson.Valid(src):
 		return errors.New("it is not valid JSON, or is cut short")
@@ -36,71 +37,35 @@ func Check(src string) error {
 	return nil
 }
 
-func tooDeep(src string) bool {
-	depth := 0
-	for i := 0; i < len(src); i++ {
-		switch src[i] {
-		case '"':
-			i = stringEnd(src, i)
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
-		if depth > MaxDepth {
-			return true
-		}
-	}
-	return false
-}
-
-// stringEnd returns the index of the quote that closes the string opened at start.
-func stringEnd(src string, start int) int {
-	for i := start + 1; ; i++ {
-		n := strings.IndexByte(src[i:], '"')
-		if n < 0 {
-			return len(src)
-		}
-		i += n
-		escaped := false
-		for j := i - 1; src[j] == '\\'; j-- {
-			escaped = !escaped
-		}
-		if !escaped {
-			return i
-		}
-	}
-}
-
 // ErrDuplicate is the cause for an object with two members of one name.
 // Readers disagree on which of them counts.
 var ErrDuplicate = errors.New("twice")
 
-var errNoObject = errors.New("it is not a JSON object")
-
 // Fields returns the members of an object, and refuses one that has a key twice.
 func Fields(object gjson.Result) (map[string]gjson.Result, error) {
-	return members(object, object.ForEach, func(key gjson.Result) string { return key.Str })
+	fields, err := rawFields(object)
+	for name, value := range fields {
+		fields[name] = decoded(value)
+	}
+	return fields, err
 }
 
 // CheckObject returns the error that Fields would, and unescapes no value.
 func CheckObject(object gjson.Result) error {
-	_, err := members(object, object.ForEachRaw, func(key string) string { return key })
+	_, err := rawFields(object)
 	return err
 }
 
-// members collects an object's members from all, which is one of its iterators.
-func members[T any](object gjson.Result, all iter.Seq2[T, T], nameOf func(key T) string) (map[string]T, error) {
+func rawFields(object gjson.Result) (map[string]gjson.Result, error) {
 	if !object.IsObject() {
-		return nil, errNoObject
+		return nil, errors.New("it is not a JSON object")
 	}
-	fields := map[string]T{}
-	for key, value := range all {
-		name := nameOf(key)
-		if _, seen := fields[name]; seen {
-			return nil, fmt.Errorf("it has the key %.60q %w", name, ErrDuplicate)
+	fields := map[string]gjson.Result{}
+	for key, value := range RawMembers(object) {
+		if _, seen := fields[key.Str]; seen {
+			return nil, fmt.Errorf("it has the key %.60q %w", key.Str, ErrDuplicate)
 		}
-		fields[name] = value
+		fields[key.Str] = value
 	}
 	return fields, nil
 }

@@ -41,16 +41,16 @@ func Walk(root gjson.Result) iter.Seq[Node] {
 	}
 }
 
-// WalkOften is Walk for a root that is walked several times. It keeps the members of an object, since gjson
-// unescapes a string whenever it passes it. For 1 MB that is 20 million instructions a walk.
+// WalkOften is Walk for a root that is walked several times. It keeps the members of an object,
+// so that a long argument is unescaped only once.
 func WalkOften(root gjson.Result) iter.Seq[Node] {
 	if !root.IsObject() {
 		return Walk(root)
 	}
 	type member struct{ key, value gjson.Result }
 	members := sync.OnceValue(func() (all []member) {
-		for key, value := range root.ForEach {
-			all = append(all, member{key, value})
+		for key, value := range RawMembers(root) {
+			all = append(all, member{key, decoded(value)})
 		}
 		return all
 	})
@@ -68,24 +68,18 @@ func WalkOften(root gjson.Result) iter.Seq[Node] {
 func rootNode(root gjson.Result) Node { return Node{Result: root, Keys: make([]string, 0, 8)} }
 
 func walk(n Node, yield func(Node) bool) (more bool) {
-	switch {
-	case n.IsArray():
-		for _, element := range n.ForEach {
-			if !walk(Node{Result: element, Keys: n.Keys, Element: true}, yield) {
-				return false
-			}
-		}
-	case n.IsObject():
-		for key, value := range n.ForEach {
-			if !walkMember(n, key, value, yield) {
-				return false
-			}
+	for key, value := range RawMembers(n.Result) {
+		if !walkMember(n, key, decoded(value), yield) {
+			return false
 		}
 	}
 	return yield(n)
 }
 
-func walkMember(object Node, key, value gjson.Result, yield func(Node) bool) (more bool) {
-	keys := append(object.Keys, key.Str) //nolint:gocritic // See Walk: a node's Keys do not outlast it.
+func walkMember(parent Node, key, value gjson.Result, yield func(Node) bool) (more bool) {
+	if parent.IsArray() {
+		return walk(Node{Result: value, Keys: parent.Keys, Element: true}, yield)
+	}
+	keys := append(parent.Keys, key.Str) //nolint:gocritic // See Walk: a node's Keys do not outlast it.
 	return yield(Node{Result: key, Keys: keys, IsKey: true}) && walk(Node{Result: value, Keys: keys}, yield)
 }

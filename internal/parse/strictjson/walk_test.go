@@ -43,3 +43,27 @@ func TestCheckObjectAgreesWithFields(t *testing.T) {
 		}
 	}
 }
+
+// FuzzRawMembers holds the members against those that gjson finds, with their places. Invalid text must only end.
+func FuzzRawMembers(f *testing.F) {
+	seeds := []string{`[ ]`, `[-1e5,true,"\\",[[]],{"":{}}]`, `{"\ud83d\ude00":"\ud800\u0041\/\b"}`, `{"a":"\`, `{"`}
+	for _, seed := range append(seeds, roots...) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, src string) {
+		root := gjson.Parse(src)
+		var got, want []string
+		for key, value := range RawMembers(root) {
+			got = append(got, fmt.Sprintf("%q %d %#v", key.Str, key.Index, decoded(value)))
+		}
+		if Check(src) != nil || root.Type != gjson.JSON {
+			return
+		}
+		for key, value := range root.ForEach {
+			want = append(want, fmt.Sprintf("%q %d %#v", key.Str, key.Index, value))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}

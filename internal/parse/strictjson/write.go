@@ -3,10 +3,7 @@ package strictjson
 import (
 	"encoding/json"
 	"io"
-	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 // Quote returns s as a JSON string.
@@ -44,41 +41,13 @@ func CompactSize(src string) int {
 }
 
 // needlessBytes returns by how much a string's escapes make it longer than it must be.
-func needlessBytes(raw string) (n int) {
-	for {
-		_, escape, found := strings.Cut(raw, `\`)
-		if !found {
-			return n
+func needlessBytes(s string) (n int) {
+	for i := strings.IndexByte(s, '\\'); i >= 0; i = strings.IndexByte(s, '\\') {
+		text, length := Escape(s[i:])
+		if text >= " " && text != `"` && text != `\` {
+			n += length - len(text)
 		}
-		length := 1
-		switch escape[0] {
-		case '/':
-			n++
-		case 'u':
-			var r rune
-			r, length = codePoint(escape)
-			if r >= ' ' && r != '"' && r != '\\' {
-				n += len(`\`) + length - utf8.RuneLen(r)
-			}
-		}
-		raw = escape[length:]
+		s = s[i+max(length, 1):]
 	}
-}
-
-// codePoint reads uXXXX, or a surrogate pair uXXXX\uXXXX, at the start of s.
-func codePoint(s string) (r rune, length int) {
-	unit := func(hex string) rune {
-		n, _ := strconv.ParseUint(hex, 16, 16) // the JSON is valid
-		return rune(n)
-	}
-	r = unit(s[1:5])
-	if !utf16.IsSurrogate(r) {
-		return r, len("uXXXX")
-	}
-	if strings.HasPrefix(s[5:], `\u`) {
-		if pair := utf16.DecodeRune(r, unit(s[7:11])); pair != utf8.RuneError {
-			return pair, len(`uXXXX\uXXXX`)
-		}
-	}
-	return utf8.RuneError, len("uXXXX")
+	return n
 }

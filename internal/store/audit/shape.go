@@ -57,9 +57,9 @@ func shapeOf(input gjson.Result) Shape {
 		return nil
 	}
 	var shape Shape
-	for name, raw := range input.ForEachRaw {
-		value := gjson.Parse(examinedPart(raw))
-		shape = append(shape, Argument{Name: name, Kind: kindOf(value) + kindsWithin(value)})
+	for key, member := range strictjson.RawMembers(input) {
+		value := gjson.Parse(examinedPart(member.Raw))
+		shape = append(shape, Argument{Name: key.Str, Kind: kindOf(value) + kindsWithin(value)})
 		if len(shape) == maxItems {
 			break
 		}
