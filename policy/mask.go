@@ -98,7 +98,7 @@ func (q *inquiry) knownSecrets(s string) []secret.Match {
 	if len(s) < secret.Shortest {
 		return nil // and no .env file need be read
 	}
-	return append(q.liveSecrets().Find(s), secret.Formats(s)...)
+	return q.liveSecrets().FindAll(s)
 }
 
 // mask returns s without any secret that a rule knows of.

@@ -4,18 +4,22 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"hookpin/internal/parse/strictjson"
 )
 
-// search runs find on s and on s with its escapes undone. Writers differ in
-// which characters they escape, so the text is decoded, not the secret encoded.
-func search(s string, find func(string) []Match) []Match {
-	matches := find(s)
-	if plain := unescape(s); len(plain) < len(s) {
-		matches = append(matches, relocate(s, merge(find(plain)))...)
+// search returns the matches of each finder in turn, in s and in s with its escapes undone.
+// Writers differ in which characters they escape, so the text is decoded, not the secret encoded.
+func search(s string, finders ...func(string) []Match) (all []Match) {
+	plain := unescape(s)
+	for _, find := range finders {
+		matches := find(s)
+		if len(plain) < len(s) {
+			matches = append(matches, relocate(s, merge(find(plain)))...)
+		}
+		all = append(all, merge(matches)...)
 	}
-	return merge(matches)
+	return all
 }
 
 // An escape is s[start:end] standing for shorter text.
@@ -107,10 +111,11 @@ func escapeAt(s string, i int) (escape, bool) {
 		return lineBreakAt(s, i)
 	case s[i] == '%':
 		return percentEscapeAt(s, i)
-	case strings.HasPrefix(s[i:], `\u`):
-		return unicodeEscapeAt(s, i)
+	case strings.HasPrefix(s[i:], `\'`): // JSON lacks this one, but most languages have it
+		return escape{start: i, end: i + len(`\'`), text: "'"}, true
 	}
-	return backslashEscapeAt(s, i)
+	text, length := strictjson.Escape(s[i:])
+	return escape{start: i, end: i + length, text: text}, length > 0
 }
 
 // wrapWidth is less than the line of any common base64 or hex encoder.
@@ -125,46 +130,10 @@ func lineBreakAt(s string, i int) (escape, bool) {
 }
 
 func percentEscapeAt(s string, i int) (escape, bool) {
-	c, ok := hexNumber(s[i+1:], len("XX"))
-	if !ok {
+	end := i + len("%XX")
+	if end > len(s) || !hexadecimal.spells(s[i+1:end]) {
 		return escape{}, false
 	}
-	return escape{start: i, end: i + len("%XX"), text: string([]byte{byte(c)})}, true
-}
-
-func backslashEscapeAt(s string, i int) (escape, bool) {
-	const written, meant = `"\/'nrtbf`, "\"\\/'\n\r\t\b\f"
-	if i+1 == len(s) {
-		return escape{}, false
-	}
-	n := strings.IndexByte(written, s[i+1])
-	if n < 0 {
-		return escape{}, false
-	}
-	return escape{start: i, end: i + len(`\n`), text: meant[n : n+1]}, true
-}
-
-// unicodeEscapeAt reads \uXXXX, or two of them that are a surrogate pair.
-func unicodeEscapeAt(s string, i int) (escape, bool) {
-	const digits, length = len("XXXX"), len(`\uXXXX`)
-	r, ok := hexNumber(s[i+len(`\u`):], digits)
-	if !ok {
-		return escape{}, false
-	}
-	if rest, ok := strings.CutPrefix(s[i+length:], `\u`); ok {
-		low, _ := hexNumber(rest, digits)
-		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-			return escape{start: i, end: i + 2*length, text: string(pair)}, true
-		}
-	}
-	return escape{start: i, end: i + length, text: string(r)}, true
-}
-
-// hexNumber reads so many digits at the start of s.
-func hexNumber(s string, digits int) (rune, bool) {
-	if len(s) < digits || !hexadecimal.spells(s[:digits]) {
-		return 0, false
-	}
-	n, err := strconv.ParseInt(s[:digits], 16, 32)
-	return rune(n), err == nil
+	c, _ := strconv.ParseUint(s[i+1:end], 16, 8)
+	return escape{start: i, end: end, text: string([]byte{byte(c)})}, true
 }

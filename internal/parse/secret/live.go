@@ -35,14 +35,26 @@ func (l *Live) HasVariable(name string) bool {
 // base64url at any alignment, in hex, and any of those URL-encoded, escaped for
 // JSON or wrapped into lines.
 func (l *Live) Find(s string) []Match {
-	if l == nil || len(s) < Shortest {
-		return nil
-	}
-	l.once.Do(l.read)
-	if len(l.needles.all) == 0 {
+	if !l.mayBeIn(s) {
 		return nil
 	}
 	return search(s, l.needles.find)
+}
+
+// FindAll returns what Find does and then what Formats does. It undoes the escapes of s once for both.
+func (l *Live) FindAll(s string) []Match {
+	if !l.mayBeIn(s) {
+		return Formats(s)
+	}
+	return search(s, l.needles.find, tokensAndKeys)
+}
+
+func (l *Live) mayBeIn(s string) bool {
+	if l == nil || len(s) < Shortest {
+		return false
+	}
+	l.once.Do(l.read)
+	return len(l.needles.all) > 0
 }
 
 func (l *Live) read() {

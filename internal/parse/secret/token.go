@@ -13,8 +13,10 @@ func Formats(s string) []Match {
 	if len(s) < shortestToken {
 		return nil
 	}
-	return search(s, func(s string) []Match { return append(tokens(s), privateKeys(s)...) })
+	return search(s, tokensAndKeys)
 }
+
+func tokensAndKeys(s string) []Match { return append(tokens(s), privateKeys(s)...) }
 
 // tokens finds the tokens of known providers. One can start wherever no letter or digit comes before.
 func tokens(s string) []Match {
