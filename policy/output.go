@@ -71,6 +71,9 @@ const (
 
 // redacted returns s with a mask in place of each secret that the rule redacts.
 func (o outputRule) redacted(q *inquiry, s string, origin textOrigin) string {
+	if len(s) < secret.Shortest {
+		return s
+	}
 	matches := o.secretsIn(q, s, origin)
 	// A colour code, as from grep, may stand in the middle of a secret.
 	if joined := invisible.Joined(s); len(joined) != len(s) {
@@ -82,9 +85,6 @@ func (o outputRule) redacted(q *inquiry, s string, origin textOrigin) string {
 }
 
 func (o outputRule) secretsIn(q *inquiry, s string, origin textOrigin) (matches []secret.Match) {
-	if len(s) < secret.Shortest {
-		return nil
-	}
 	if slices.Contains(o.redact, "live") {
 		matches = append(q.liveSecrets().Find(s), q.quotedCredentials(s)...)
 	}

@@ -92,7 +92,7 @@ func StripMarkup(s string) string {
 // make s safe for a terminal: that is show.Block's job.
 func Reveal(s string) string {
 	describe := func(span Span, s string) string { return "⟦" + span.describe(s) + "⟧" }
-	return replace(s, spans(s, characters|Escape), describe)
+	return replace(s, Find(s), describe)
 }
 
 // replace puts what describe returns in place of each span.
@@ -175,11 +175,13 @@ func appendJoined(found []Span, span Span) []Span {
 	return append(found, span)
 }
 
-// plainPrefix returns the length of the printable ASCII at the start of s.
+// plainPrefix returns the length of the printable ASCII, tabs and line ends at the start of s.
 func plainPrefix(s string) int {
-	i := 0
-	for i < len(s) && ' ' <= s[i] && s[i] <= '~' {
-		i++
+	for i := range len(s) {
+		isPrintable := ' ' <= s[i] && s[i] <= '~'
+		if !isPrintable && s[i] != '\n' && s[i] != '\t' {
+			return i
+		}
 	}
-	return i
+	return len(s)
 }

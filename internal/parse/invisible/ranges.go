@@ -1,6 +1,7 @@
 package invisible
 
 import (
+	"sort"
 	"strings"
 	"unicode"
 )
@@ -70,20 +71,11 @@ var hiddenRanges = []struct {
 
 // kindOf returns how r hides, wherever it stands.
 func kindOf(r rune) Kind {
-	// This is a binary search for the first range that does not end before r.
-	low, high := 0, len(hiddenRanges)
-	for low < high {
-		middle := (low + high) / 2
-		if hiddenRanges[middle].last < r {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	if low == len(hiddenRanges) || r < hiddenRanges[low].first {
+	i := sort.Search(len(hiddenRanges), func(i int) bool { return r <= hiddenRanges[i].last })
+	if i == len(hiddenRanges) || r < hiddenRanges[i].first {
 		return visible
 	}
-	return hiddenRanges[low].kind
+	return hiddenRanges[i].kind
 }
 
 // blocks are ranges of characters.
