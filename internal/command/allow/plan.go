@@ -65,6 +65,8 @@ type obstacle struct {
 // Otherwise nothing could lift a call that both that policy and the project's object to.
 var errProjectsRule = errors.New(`this is the project's rule; run "hookpin allow" without --user`)
 
+var errLocalRule = errors.New(`your local file has this; run "hookpin allow" without --project`)
+
 func (c *stoppedCall) plan(target Target, objections []policy.Verdict) (*plan, error) {
 	f, err := openFile(c.machine, target)
 	if err != nil {
@@ -257,8 +259,6 @@ func (p *plan) isShared(id string) bool {
 		return r.ID == id && r.Scope == policy.Project
 	})
 }
-
-var errLocalRule = errors.New(`your local file has this; run "hookpin allow" without --project`)
 
 // whyInVain explains an edit that left its objection standing.
 func (p *plan) whyInVain(v policy.Verdict, e edit) error {

@@ -113,10 +113,13 @@ func (p *plan) addsUserLayer() bool { return p.target == User && p.file.isNew &&
 func (p *plan) warnOfUserLayer(w io.Writer) {
 	fmt.Fprintln(w, "\nOnce you have a user policy, no project can loosen a built-in rule for you.")
 	var loosened []string
+	inForce := p.layers.Rules()
 	for _, layer := range p.layers {
+		if layer.Scope != policy.Project {
+			continue
+		}
 		for _, r := range layer.Policy.Rules() {
-			rule := RuleOf(policy.Verdict{Rule: r.ID, Scope: layer.Scope}, p.layers.Rules())
-			if layer.Scope == policy.Project && rule != nil && rule.Builtin {
+			if rule := RuleOf(policy.Verdict{Rule: r.ID, Scope: layer.Scope}, inForce); rule != nil && rule.Builtin {
 				loosened = append(loosened, "["+r.ID+"]")
 			}
 		}

@@ -19,6 +19,12 @@ const (
 // unfinished matches the name that a file has while it is written.
 const unfinished = ".hookpin-*.tmp"
 
+// An Edit is a file's content before and after a change that has not been written yet.
+type Edit struct {
+	Path          string
+	Before, After []byte // Before is nil if there is no file
+}
+
 // Write replaces a file that people keep, creating its folder if needed. An
 // existing file keeps its mode, a new one gets perm, and a symbolic link keeps
 // pointing at the file. A crash leaves either the old content or the new.

@@ -61,15 +61,9 @@ func spellings(path string) []string {
 	return slices.Compact(all)
 }
 
-// An Exclusion is an edit of a repository's info/exclude, which is a .gitignore that is never committed.
-type Exclusion struct {
-	Path          string
-	Before, After []byte // Before is nil if there is no such file
-}
-
-// Exclude returns the edit that makes the repository around dir ignore patterns, in all its work trees.
-// It returns nil if they are there already, or dir is in no repository.
-func Exclude(dir string, patterns ...string) (*Exclusion, error) {
+// Exclude returns the edit of info/exclude, a .gitignore that is never committed, that makes the repository around
+// dir ignore patterns in all its work trees. It returns nil if they are there already, or dir is in no repository.
+func Exclude(dir string, patterns ...string) (*files.Edit, error) {
 	repository, _ := machine.FindRepository(dir)
 	if repository.Dir == "" {
 		return nil, nil
@@ -90,5 +84,5 @@ func Exclude(dir string, patterns ...string) (*Exclusion, error) {
 	if len(before) > 0 && !bytes.HasSuffix(before, []byte("\n")) {
 		added = "\n" + added
 	}
-	return &Exclusion{Path: path, Before: before, After: slices.Concat(before, []byte(added))}, nil
+	return &files.Edit{Path: path, Before: before, After: slices.Concat(before, []byte(added))}, nil
 }
