@@ -81,12 +81,6 @@ func (l *linter) warn(id string, at policy.Place, message, hint string) {
 	l.warnings = append(l.warnings, Warning{Message: id + ": " + message, Hint: hint, Place: at})
 }
 
-// A keyedList is one of a rule's lists.
-type keyedList struct {
-	key     string
-	entries []string
-}
-
 // checkOwnRule finds the slips that leave a valid rule, which extends no built-in one, meaning something else.
 func (l *linter) checkOwnRule(r *policy.Rule) {
 	var builtinIDs []string
@@ -103,7 +97,7 @@ func (l *linter) checkOwnRule(r *policy.Rule) {
 			fmt.Sprintf("did you mean [%s]?", builtinIDs[i]))
 	}
 	isPlainEntry := func(entry string) bool { return !strings.HasPrefix(entry, "!") }
-	for _, list := range []keyedList{{"ask", r.Ask}, {"deny", r.Deny}} {
+	for _, list := range []entryList{{key: "ask", entries: r.Ask}, {key: "deny", entries: r.Deny}} {
 		if len(list.entries) > 0 && !slices.ContainsFunc(list.entries, isPlainEntry) {
 			l.warn(r.ID, r.Where(list.key, ""), list.key+" has only exceptions, so it matches nothing",
 				"add the entries that they are exceptions to")
@@ -111,16 +105,14 @@ func (l *linter) checkOwnRule(r *policy.Rule) {
 	}
 }
 
-// toolLists returns those of a rule's lists that hold patterns of tools.
-func toolLists(r *policy.Rule) []keyedList {
-	if r.Kind == "tools" {
-		return []keyedList{{"allow", r.Allow}, {"approve", r.Approve}, {"ask", r.Ask}, {"deny", r.Deny}}
-	}
-	return []keyedList{{"tools", r.Tools}, {"private", r.Private}, {"untrusted", r.Untrusted}, {"outbound", r.Outbound}}
-}
+// toolKeys are the lists that hold patterns of tools in any kind of rule. In [tools], all of them do.
+var toolKeys = []string{"tools", "private", "untrusted", "outbound"}
 
 func (l *linter) checkToolPatterns(r *policy.Rule) {
-	for _, list := range toolLists(r) {
+	for _, list := range listsOf(r) {
+		if r.Kind != "tools" && !slices.Contains(toolKeys, list.key) {
+			continue
+		}
 		for _, entry := range list.entries {
 			pattern := strings.TrimPrefix(entry, "!")
 			isDead := l.matchesNoTool(pattern) && !hasTypography(pattern, nameEntry) // checkEntries reports that

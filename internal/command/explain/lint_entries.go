@@ -21,14 +21,15 @@ const (
 	textEntry // any text, in which typography may be meant
 )
 
-// A typedList is a list with what its entries stand for.
-type typedList struct {
-	keyedList
-	kind entryKind
+// An entryList is one of a table's lists.
+type entryList struct {
+	key     string
+	entries []string
+	kind    entryKind
 }
 
-// typedLists returns every list of a rule whose entries the person makes up.
-func typedLists(r *policy.Rule) []typedList {
+// listsOf returns every list of a rule whose entries the person makes up.
+func listsOf(r *policy.Rule) []entryList {
 	own := nameEntry
 	switch r.Kind {
 	case "command":
@@ -38,20 +39,20 @@ func typedLists(r *policy.Rule) []typedList {
 	case "value", "secret":
 		own = textEntry
 	}
-	return []typedList{
-		{keyedList{"tools", r.Tools}, nameEntry},
-		{keyedList{"args", r.Args}, nameEntry},
-		{keyedList{"allow", r.Allow}, own},
-		{keyedList{"approve", r.Approve}, own},
-		{keyedList{"ask", r.Ask}, own},
-		{keyedList{"deny", r.Deny}, own},
-		{keyedList{"keep", r.Keep}, pathEntry},
-		{keyedList{"patterns", r.Patterns}, textEntry},
-		{keyedList{"private", r.Private}, nameEntry},
-		{keyedList{"private_paths", r.PrivatePaths}, pathEntry},
-		{keyedList{"untrusted", r.Untrusted}, nameEntry},
-		{keyedList{"outbound", r.Outbound}, nameEntry},
-		{keyedList{"redact", r.Redact}, textEntry},
+	return []entryList{
+		{"tools", r.Tools, nameEntry},
+		{"args", r.Args, nameEntry},
+		{"allow", r.Allow, own},
+		{"approve", r.Approve, own},
+		{"ask", r.Ask, own},
+		{"deny", r.Deny, own},
+		{"keep", r.Keep, pathEntry},
+		{"patterns", r.Patterns, textEntry},
+		{"private", r.Private, nameEntry},
+		{"private_paths", r.PrivatePaths, pathEntry},
+		{"untrusted", r.Untrusted, nameEntry},
+		{"outbound", r.Outbound, nameEntry},
+		{"redact", r.Redact, textEntry},
 	}
 }
 
@@ -62,7 +63,7 @@ func (l *linter) checkEntries(layer policy.Layer) {
 		if r.Disabled() {
 			continue
 		}
-		for _, list := range typedLists(r) {
+		for _, list := range listsOf(r) {
 			l.checkList(r.ID, list, func(entry string) policy.Place { return r.Where(list.key, entry) })
 		}
 		for _, file := range layer.Included {
@@ -72,10 +73,10 @@ func (l *linter) checkEntries(layer policy.Layer) {
 		}
 	}
 	if p.Pins != nil {
-		l.checkTableList(p, "pins", typedList{keyedList{"skip", p.Pins.Skip}, nameEntry})
+		l.checkTableList(p, "pins", entryList{"skip", p.Pins.Skip, nameEntry})
 	}
 	if p.Servers != nil {
-		l.checkTableList(p, "servers", typedList{keyedList{"apart", slices.Concat(p.Servers.Apart...)}, nameEntry})
+		l.checkTableList(p, "servers", entryList{"apart", slices.Concat(p.Servers.Apart...), nameEntry})
 		l.checkServerEntries(p, "allow", p.Servers.Allow)
 		l.checkServerEntries(p, "deny", p.Servers.Deny)
 	}
@@ -83,17 +84,17 @@ func (l *linter) checkEntries(layer policy.Layer) {
 
 func (l *linter) checkServerEntries(p *policy.Policy, key string, entries []policy.ServerEntry) {
 	for _, e := range entries {
-		l.checkTableList(p, "servers", typedList{keyedList{key, []string{e.Name, e.URL}}, nameEntry})
-		l.checkTableList(p, "servers", typedList{keyedList{key, e.Command}, commandEntry})
+		l.checkTableList(p, "servers", entryList{key, []string{e.Name, e.URL}, nameEntry})
+		l.checkTableList(p, "servers", entryList{key, e.Command, commandEntry})
 	}
 }
 
 // checkTableList checks a list of a table that is no rule. Its warnings have the line of the list's key.
-func (l *linter) checkTableList(p *policy.Policy, id string, list typedList) {
+func (l *linter) checkTableList(p *policy.Policy, id string, list entryList) {
 	l.checkList(id, list, func(string) policy.Place { return p.Where(id, list.key) })
 }
 
-func (l *linter) checkList(id string, list typedList, where func(entry string) policy.Place) {
+func (l *linter) checkList(id string, list entryList, where func(entry string) policy.Place) {
 	for _, entry := range list.entries {
 		pattern, isException := strings.CutPrefix(entry, "!")
 		problem, corrected := l.slipIn(strings.TrimSpace(pattern), list.kind)
