@@ -2,6 +2,7 @@ package ci
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -23,12 +24,8 @@ func (j *job) preflightSettings() error {
 	if len(j.callerSettings.Files) == 0 {
 		return nil
 	}
-	data, err := files.Read(j.path(settingsName), claude.MaxFile)
-	if err != nil {
-		return err
-	}
-	merged := claude.ParseSettings(claude.Dynamic, settingsFlag, data)
-	merged, err = merged.Ask(context.Background(), j.machine, j.agentProgram())
+	merged := claude.ParseSettings(claude.Dynamic, settingsFlag, j.settings)
+	merged, err := merged.Ask(context.Background(), j.machine, j.agentProgram())
 	switch {
 	case merged.Invalid() != "":
 		return show.Hint(fmt.Errorf("%s: %s", dropped, merged.Invalid()), "repair that value")
@@ -85,5 +82,6 @@ func (j *job) writePreflightSettings() error {
 	proof := filepath.ToSlash(j.path(preflightProofName))
 	writeProof := claude.NewHandler("echo > " + show.ShellWords(proof))
 	hooks["SessionStart"] = []claude.Group{{Hooks: []claude.Handler{writeProof}}}
-	return j.writeJSON(preflightName, settings)
+	data, err := json.Marshal(settings)
+	return errors.Join(err, j.write(preflightName, data))
 }

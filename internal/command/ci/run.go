@@ -67,6 +67,7 @@ type job struct {
 	dir            string          // the run's folder
 	program        string          // the hookpin binary that hooks and relays run
 	callerSettings claude.Settings // from the agent's --settings flags
+	settings       []byte          // those and the run's own, as JSON
 
 	summary strings.Builder // Markdown, which finish writes out
 }

@@ -70,11 +70,7 @@ func (i *initialization) carriesSettings() bool { return i != nil && i.request[s
 func (j *job) agentsStdin() (io.Reader, error) {
 	i := j.agent.initialization
 	if i.carriesSettings() {
-		settings, err := os.ReadFile(j.path(settingsName))
-		if err != nil {
-			return nil, err
-		}
-		i.request[settingsMember] = settings
+		i.request[settingsMember] = j.settings
 	}
 	if servers, given := i.request[serversMember]; given {
 		i.request[serversMember] = j.asChecked(servers)

@@ -86,15 +86,8 @@ func (j *job) writeSettings() error {
 	if err != nil {
 		return err
 	}
-	return j.writeJSON(settingsName, settings)
-}
-
-func (j *job) writeJSON(name string, settings object) error {
-	data, err := json.MarshalIndent(settings, "", "  ")
-	if err != nil {
-		return err
-	}
-	return j.write(name, data)
+	j.settings, err = json.MarshalIndent(settings, "", "  ")
+	return errors.Join(err, j.write(settingsName, j.settings))
 }
 
 // mergeSettings returns the caller's settings with those of the run in dir added. As --settings they
