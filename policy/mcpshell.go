@@ -33,8 +33,9 @@ func judgeAsShell(q *inquiry, audit bool) (all ruling) {
 		}
 		all.join(answer)
 	}
-	parses := len(bash.footprint.Script().Commands) > 0
-	if parses || !call.Doubtful {
+	script := bash.footprint.Script()
+	looksLikeShell := len(script.Commands) > 0 && !script.OnlyZsh
+	if looksLikeShell || !call.Doubtful {
 		all.add(judgeUnreadableScript(bash, audit)...)
 	}
 	all.hosts = bash.hosts()

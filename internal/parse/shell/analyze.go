@@ -91,10 +91,11 @@ func Analyze(script string, env Env) Analysis {
 	z.specs, z.matchers, z.reported = a.specs, a.matchers, a.reported
 	z.read(script)
 	switch {
-	case !a.parsed && z.Unreadable == nil:
-		return z.Analysis
-	case !a.parsed || !z.parsed:
+	case !z.parsed:
 		return a.Analysis
+	case !a.parsed:
+		z.OnlyZsh = true
+		return z.Analysis
 	}
 	for _, why := range z.Unreadable {
 		a.unreadable(why)

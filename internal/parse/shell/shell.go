@@ -75,6 +75,10 @@ type Analysis struct {
 	Targets    []Target
 	Revealed   []string // the Credentials that may reach the call's own output or errors
 	Unreadable []string // why the lists may be incomplete
+
+	// OnlyZsh marks a script of the dialect BashOrZsh that bash cannot parse. Zsh also
+	// parses much that is no shell script, such as print(f(1)).
+	OnlyZsh bool
 }
 
 // Word is one argument after expansion.

@@ -80,6 +80,7 @@ func TestEitherShell(t *testing.T) {
 		{`coproc c { rm a; }`, "w:a"},
 		{`rm !(a.go|src|tpl)`, "w:b.go"},
 		{`ls *(e:x:)`, "unreadable"},
+		{`for f (.env) cat $f; $cmd`, "r:.env unreadable"},
 		{`echo "a`, "unreadable"},
 	})
 }
