@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/fspath"
 )
 
 // followCopies reports what cp, mv, ln and their kin write.
@@ -130,8 +132,20 @@ func (r *invocation) copyContents(from string, destination value) {
 		r.touch(destination, File{Access: Write})
 	}
 
+	// `cp -r . build/ctx` only repeats the folder's own settings and hooks. So it is judged as any
+	// copy of a whole folder is, and by name only where it replaces something.
+	to := r.cleanPath(destination)
+	below, isInside := fspath.Inside(path.Clean(from), to)
+	intoItself := isInside && below != "" && !strings.Contains(to, hole)
+	if intoItself {
+		r.overwrite(destination, from, File{Tree: true})
+	}
+
 	names, _ := r.list(from)
 	for _, name := range names {
+		if intoItself && !r.exists(inFolder(to, name)) {
+			continue
+		}
 		excluded := slices.ContainsFunc(r.filter.Exclude, func(glob string) bool { return r.matches(glob, name) })
 		if !excluded {
 			r.overwrite(destination.withText(destination.text+"/"+name), inFolder(from, name), File{Tree: true})

@@ -193,6 +193,8 @@ func TestPrograms(t *testing.T) {
 		{`sed -n /a/p b; sed -i.bak -e x c; sed -i '' x d`, "r:b r:c r:d w:c w:d"},
 		{`cp a.go .; cp a.go src; cp -t /etc a.go; cp a.go n`, "r:a.go w:/etc/a.go w:a.go w:n w:src/a.go"},
 		{`cp -r tpl/. .`, "r:tpl/./** w:. w:.mcp.json/**"},
+		{`cp -r . build/ctx`, "r:./** w:build/ctx w:build/ctx/**"},
+		{`cp -r tpl/. src`, "r:tpl/./** w:src w:src/.mcp.json/**"},
 		{`rm -r src; cp a.go src`, "r:a.go w:src w:src/**"},
 		{`mv src /tmp`, "r:src/** w:/tmp/src/** w:src/**"},
 		{`tar czf o -C ~ .ssh; tar -xf i -C /etc`, "r:/h/.ssh/** r:i w:/etc/** w:o"},
