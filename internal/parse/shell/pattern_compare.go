@@ -182,7 +182,10 @@ func (c comparison) hasOption(word string) bool {
 		if !c.isOption(x, name) {
 			continue
 		}
-		if !hasValue || c.hasValueAt(i+1, wanted) {
+		if hasValue && c.hasValueAt(i+1, wanted) {
+			return true
+		}
+		if !hasValue && !x.isOff {
 			return true
 		}
 	}

@@ -16,6 +16,7 @@ type arg struct {
 	implied bool // the value is a shell word from the table, yet to be expanded
 
 	isSubcommand bool // it has a line of its own in the table
+	isOff        bool // it is an option that its value switches off, as in --force=false
 }
 
 type argKind uint8
@@ -180,7 +181,8 @@ func (s *sorter) listsLongOption(name string) bool {
 func (s *sorter) addLongOption(v value) {
 	name, attached, hasValue := strings.Cut(v.text, "=")
 	o, listed := s.spec.findOption(name)
-	s.args = append(s.args, arg{value: v.withText(name), kind: kindOption, names: o.names, index: s.at})
+	isOff := o.isSwitchedOffBy(attached, listed)
+	s.args = append(s.args, arg{value: v.withText(name), kind: kindOption, names: o.names, index: s.at, isOff: isOff})
 	if !hasValue {
 		s.addValues(o)
 		s.valueMayFollow = !listed
@@ -202,10 +204,15 @@ func (s *sorter) addCluster(word value, valuesAttach bool) {
 	for i, letter := range letters[:min(len(letters), maxLetters)] {
 		name := "-" + string(letter)
 		o, listed := s.spec.findOption(name)
+		rest := letters[min(i+len(string(letter)), len(letters)):]
+		if attached, ok := strings.CutPrefix(rest, "="); ok && o.isSwitchedOffBy(attached, listed) { // -v=false
+			s.addLongOption(word.withText(name + rest))
+			s.valueMayFollow = false
+			return
+		}
 		s.args = append(s.args, arg{value: literal(name), kind: kindOption, names: o.names, index: s.at})
 		s.valueMayFollow = !listed
 
-		rest := letters[min(i+len(string(letter)), len(letters)):]
 		restLooksLikePath := strings.IndexAny(rest, "/~=@.") == 0
 		if !listed && restLooksLikePath { // -I/usr/include
 			s.addValues(o.taking(roleLoose), word.withText(strings.TrimPrefix(rest, "=")))
@@ -331,6 +338,9 @@ func (s *sorter) enterSubcommand(e entry) {
 // and reports whether any was new.
 func (s *sorter) switchModes(args []arg) (switched bool) {
 	for _, x := range args {
+		if x.isOff {
+			continue
+		}
 		for _, name := range x.names {
 			if x.kind == kindValue { // a line may be for one value, as in --update=none
 				name += "=" + x.text

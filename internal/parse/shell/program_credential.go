@@ -3,8 +3,6 @@ package shell
 import (
 	"slices"
 	"strings"
-
-	"hookpin/internal/parse/spelling"
 )
 
 // printsCredential reports whether the table says so, and the program is not asked for its manual.
@@ -27,17 +25,6 @@ func (r *invocation) credential() *origin {
 	}
 	r.metCredential = true
 	return &origin{credential: strings.Join(words, " "), setup: r.spec.prints == outputSetup}
-}
-
-// isLogin reports whether the program is handed a credential in order to keep it, as
-// `docker login` is. With curl or ssh, the word would be the other machine's to read.
-func (r *invocation) isLogin() bool {
-	return len(r.cmd.Targets) == 0 && r.takesSubcommand() && slices.ContainsFunc(r.cmd.args, func(x arg) bool {
-		if x.kind == kindOption {
-			return spelling.HasSuffix(x.text, "password-stdin", "token-stdin")
-		}
-		return x.mayBeOperand() && x.text == "login"
-	})
 }
 
 // wholeEnvironment returns what env prints: unknown text that holds every variable.

@@ -40,7 +40,17 @@ func (r *invocation) takesAny(roles ...role) bool {
 // an interpreter, or the table only guesses at its operands.
 func (r *invocation) mayBeFilter() bool {
 	first := r.spec.operandRole(0)
-	return slices.Contains([]role{roleGuess, roleProgram, roleArgs}, first) && !r.isLogin()
+	return slices.Contains([]role{roleGuess, roleProgram, roleArgs}, first) && !r.looksLikeLogin()
+}
+
+// looksLikeLogin reports whether the program seems to be handed a credential in order to keep it.
+func (r *invocation) looksLikeLogin() bool {
+	return r.takesSubcommand() && slices.ContainsFunc(r.cmd.args, func(x arg) bool {
+		if x.kind == kindOption {
+			return spelling.HasSuffix(x.text, "password-stdin", "token-stdin")
+		}
+		return x.mayBeOperand() && x.text == "login"
+	})
 }
 
 // printsOnlyKeys reports whether jq's filter ends in a step that leaves no value, as `.data | keys` does.

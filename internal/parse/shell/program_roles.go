@@ -140,6 +140,7 @@ const (
 	traitRunsLines       // each line of its input is arguments for it
 
 	traitCredential // it prints a credential
+	traitLogin      // it is handed a credential of its own service, in order to keep it
 	traitRecords    // it stores a message in a repository
 )
 
@@ -183,6 +184,7 @@ var traitNames = []struct {
 	{"pass", traitPassesNames},
 	{"console", traitRunsLines},
 	{"secret", traitCredential},
+	{"login", traitLogin},
 	{"records", traitRecords},
 }
 

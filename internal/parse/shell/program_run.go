@@ -136,7 +136,9 @@ type invocation struct {
 func (r *invocation) has(t trait) bool { return r.spec.traits.has(t) }
 
 func (r *invocation) hasOption(name string) bool {
-	return slices.ContainsFunc(r.cmd.args, func(x arg) bool { return slices.Contains(x.names, name) })
+	return slices.ContainsFunc(r.cmd.args, func(x arg) bool {
+		return x.kind == kindOption && !x.isOff && slices.Contains(x.names, name)
+	})
 }
 
 // withRole returns the arguments that have one of roles.
@@ -232,11 +234,12 @@ func (r *invocation) followWhatItIsHanded() {
 	if !r.cmd.Network {
 		return
 	}
-	isLogin := r.isLogin() // before a proxy becomes one of its targets
+	// A login that names a host may hand the credential to anyone. A proxy sees none of it.
+	logsIn := r.has(traitLogin) && len(r.cmd.Targets) == 0
 	r.contactProxies()
 	r.recordSent(r.cmd, r.received())
-	if isLogin {
-		r.cmd.Credentials = nil
+	if logsIn {
+		r.cmd.Vars, r.cmd.Credentials = nil, nil
 	}
 }
 

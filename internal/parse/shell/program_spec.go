@@ -46,6 +46,18 @@ func (o option) takes(r role) bool {
 	return len(o.values) == 1 && o.values[0].role == r && o.values[0].implied == ""
 }
 
+// offValues switch off an option that otherwise takes no value.
+var offValues = []string{"false", "f", "0", "no", "off", "none"}
+
+// isSwitchedOffBy reports whether o with this attached value is as if it were not given. For an option
+// that the table does not list, only "false" is sure: the 0 in --replicas=0 is a number.
+func (o option) isSwitchedOffBy(attached string, listed bool) bool {
+	if !listed {
+		return strings.EqualFold(attached, "false")
+	}
+	return len(o.values) == 0 && slices.Contains(offValues, strings.ToLower(attached))
+}
+
 // specOf returns the table's line for a program.
 func (a *analyzer) specOf(program string) *spec {
 	switch program { // the table cannot spell these

@@ -18,6 +18,9 @@ type argument struct {
 	source    string // as the script spells it
 }
 
+// isOff reports whether x is a parameter that is switched off, as in -WhatIf:$false.
+func (x argument) isOff() bool { return x.parameter != "" && stringOf(x.items).text == "false" }
+
 func positional(items []value) []argument {
 	args := make([]argument, len(items))
 	for i := range items {

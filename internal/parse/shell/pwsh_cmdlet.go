@@ -141,10 +141,16 @@ func (p *pwsh) command(c *cmdletCall) *Command {
 	c.reported = true
 	words := []value{literal(c.name)}
 	for _, x := range c.args {
-		if parameter, found := c.parameter(x.parameter); found && x.parameter != "" {
-			words = append(words, literal("-"+parameter.name()))
-		} else if x.parameter != "" {
-			words = append(words, literal("-"+x.parameter))
+		if x.parameter != "" {
+			option := "-" + x.parameter
+			if parameter, found := c.parameter(x.parameter); found {
+				option = "-" + parameter.name()
+			}
+			if x.isOff() {
+				words = append(words, literal(option+"=false"))
+				continue
+			}
+			words = append(words, literal(option))
 		}
 		for _, v := range x.items {
 			if c.has("Path") {

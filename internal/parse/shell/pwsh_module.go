@@ -33,7 +33,7 @@ func (p *pwsh) argumentsByVerb(name string, args []argument, input piped) []argu
 func spreadOut(args []argument) (spread []argument) {
 	for _, x := range args {
 		switch {
-		case x.parameter != "" && stringOf(x.items).text == "false": // -WhatIf:$false is not -WhatIf
+		case x.isOff():
 			spread = append(spread, x)
 		case x.parameter != "":
 			spread = append(spread, argument{parameter: x.parameter})
