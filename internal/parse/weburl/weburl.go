@@ -3,6 +3,7 @@
 package weburl
 
 import (
+	"cmp"
 	"errors"
 	"net/netip"
 	"net/url"
@@ -146,11 +147,13 @@ func FoldHost(host string) string {
 }
 
 // FoldPath returns the normal form of a URL's path, or of a pattern for one.
-// Git hosts serve a repository with and without ".git".
+// Git hosts serve a repository with and without the ending ".git". A folder of that name stays.
 func FoldPath(p string) string {
-	clean := strings.TrimPrefix(path.Clean("/"+p), "/")
-	withoutGit := strings.ReplaceAll(strings.ToLower(clean)+"/", ".git/", "/")
-	return strings.TrimSuffix(withoutGit, "/")
+	segments := strings.Split(strings.ToLower(path.Clean("/"+p)), "/")[1:]
+	for i, segment := range segments {
+		segments[i] = cmp.Or(strings.TrimSuffix(segment, ".git"), segment)
+	}
+	return strings.Join(segments, "/")
 }
 
 // Loopback reports whether a host, in its normal form, is this machine.

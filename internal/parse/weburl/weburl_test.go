@@ -6,6 +6,7 @@ func TestParse(t *testing.T) {
 	for s, want := range map[string]URL{
 		"HTTPS://Example.COM./A/../b/?q#f": {"https", "example.com", "443", "b"},
 		"example.com:08080/a.git":          {"https", "example.com", "8080", "a"},
+		"example.com/.git/a.git/.GIT":      {"https", "example.com", "443", ".git/a/.git"},
 		"ssh://git@example.com/a":          {"ssh", "example.com", "", "a"},
 		"http://[::ffff:127.0.0.1]/":       {"http", "127.0.0.1", "80", ""},
 		"https://ＥＸＡＭＰＬＥ。com":              {"https", "example.com", "443", ""},
