@@ -10,6 +10,7 @@ func FilePath(s string, forBrowser bool) (string, bool) {
 	if !strings.Contains(s, ":") {
 		return "", false
 	}
+	s = strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }) // as a browser does
 	scheme, rest, _ := strings.Cut(strings.Map(asBrowserReads, s), ":")
 	if strings.EqualFold(scheme, "view-source") {
 		scheme, rest, _ = strings.Cut(rest, ":")
@@ -18,10 +19,7 @@ func FilePath(s string, forBrowser bool) (string, bool) {
 	if !strings.EqualFold(scheme, "file") || !namesPath {
 		return "", false
 	}
-	rest = withoutQuery(rest)
-	if unescaped, err := url.PathUnescape(rest); err == nil {
-		rest = unescaped
-	}
+	rest, _ = url.PathUnescape(escapeStrayPercent(withoutQuery(rest))) // no bad escape is left
 	return "/" + strings.TrimPrefix(withoutHost(rest), "/"), true
 }
 

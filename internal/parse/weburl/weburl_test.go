@@ -34,3 +34,16 @@ func TestLoopback(t *testing.T) {
 		}
 	}
 }
+
+func TestFilePath(t *testing.T) {
+	for s, want := range map[string]string{
+		"file://host/a/%2eenv?q":  "/a/.env",
+		"file:///a/%zz/../%2eenv": "/a/%zz/../.env",
+		"\x01 file:///a/.env\x01": "/a/.env",
+		"https://example.com/a":   "",
+	} {
+		if got, ok := FilePath(s, false); got != want || ok != (want != "") {
+			t.Errorf("%q: got %q, %v", s, got, ok)
+		}
+	}
+}
