@@ -89,3 +89,12 @@ func FuzzWalk(f *testing.F) {
 		}
 	})
 }
+
+func TestPrintedJSONKeepsItsValueAndCannotAct(t *testing.T) {
+	const text = "\u009b2J \u202e\U000E0041 ##[error] ##vso[task] é # [a]\n::error::"
+	const want = `"\u009b2J \u202e\udb40\udc41 ##\u005berror] ##vso\u005btask] é # [a]\n::error::"`
+	var b strings.Builder
+	if err := WriteIndented(&b, text); err != nil || b.String() != want+"\n" || gjson.Parse(want).Str != text {
+		t.Errorf("got %s, %v", b.String(), err)
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+
+	"hookpin/internal/show"
 )
 
 // Quote returns s as a JSON string.
@@ -17,10 +19,15 @@ func Quote(s string) string {
 
 // WriteIndented writes a value as the JSON that a command prints.
 func WriteIndented[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, show.JSON(b.String()))
+	return err
 }
 
 // CompactSize returns the length of valid JSON without white space between its
