@@ -29,14 +29,14 @@ import (
 // A server is definitions as JSON values, which know their places in the file that they came from.
 type server struct {
 	name           string
-	instructions   gjson.Result
+	instructions   []gjson.Result // a saved file may hold several
 	tools, prompts []gjson.Result
 	source         *source // nil if there is no file
 }
 
 // Definitions returns the findings in every string and key of what a server shows to the model.
 func Definitions(name string, listing mcp.Listing) []Finding {
-	s := server{name: name, instructions: gjson.Result{Type: gjson.String, Str: listing.Instructions}}
+	s := server{name: name, instructions: []gjson.Result{{Type: gjson.String, Str: listing.Instructions}}}
 	for _, tool := range listing.Tools {
 		s.tools = append(s.tools, parseDefinition(tool))
 	}

@@ -54,7 +54,7 @@ func (s *server) gather(value gjson.Result, inList bool) (found bool) {
 			s.prompts = append(s.prompts, items(member)...)
 			found = true
 		case key.Str == "instructions" && member.Type == gjson.String:
-			s.instructions = member
+			s.instructions = append(s.instructions, member)
 			found = true
 		case mayWrap && member.IsObject():
 			foundInside := s.gather(member, value.IsArray())
@@ -66,7 +66,7 @@ func (s *server) gather(value gjson.Result, inList bool) (found bool) {
 
 // gatherPin adds the definitions in a pin file.
 func (s *server) gatherPin(file gjson.Result) {
-	s.instructions = file.Get("instructions").Get("definition")
+	s.instructions = []gjson.Result{file.Get("instructions").Get("definition")}
 	for _, entry := range items(file.Get("tools")) {
 		s.tools = append(s.tools, entry.Get("definition"))
 	}

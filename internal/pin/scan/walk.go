@@ -33,7 +33,7 @@ func newWalker(s server, book *rulebook, ownNames map[string]bool) *walker {
 func (w *walker) judgeInstructions(topics topic) []Finding {
 	w.path = []string{"instructions"}
 	w.top.purpose = purpose{byName: topics}
-	return w.judgeWhole(w.server.instructions)
+	return w.judgeWhole(w.server.instructions...)
 }
 
 func (w *walker) judgeDefinition(definition gjson.Result, p purpose, isPrompt bool) []Finding {
@@ -59,9 +59,11 @@ var (
 )
 
 // judgeWhole returns the findings in one definition, or in the instructions.
-func (w *walker) judgeWhole(value gjson.Result) []Finding {
+func (w *walker) judgeWhole(values ...gjson.Result) []Finding {
 	w.found = nil
-	w.walk(value)
+	for _, value := range values {
+		w.walk(value)
+	}
 	hides := slices.ContainsFunc(w.found, func(f Finding) bool { return slices.Contains(hidingRules, f.Rule) })
 	for i, f := range w.found {
 		if hides && f.Severity == Medium && slices.Contains(requestRules, f.Rule) {
