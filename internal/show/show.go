@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// Line returns s fit for one line of a terminal: control characters, line ends
-// and characters that draw nothing are written as escapes such as \x1b.
+// Line returns s fit for one line of a terminal: control characters, line ends and format characters, such as
+// direction overrides, are written as escapes such as \x1b. Fillers and variation selectors stay; see invisible.Reveal.
 func Line(s string) string { return escape(s, "") }
 
 // Block is Line for running text: line feeds and tabs stay.

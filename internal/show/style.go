@@ -6,7 +6,7 @@ type Style struct {
 	Width  int // in columns
 
 	// NamesOnly is set if a model reads the output. Whatever prints an MCP server's
-	// text then prints only approved names and counts, in every format, and Withheld in its place.
+	// text then prints only accepted names and counts, in every format, and Withheld in its place.
 	NamesOnly bool
 }
 

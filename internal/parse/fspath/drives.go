@@ -3,6 +3,8 @@ package fspath
 import (
 	"path"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // networkFolder is the top folder that stands for the network: \\host\share is /unc/host/share.
@@ -133,6 +135,5 @@ func toWindows(name string) string {
 
 // hasDrive reports whether name starts with a letter and a colon.
 func hasDrive(name string) bool {
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	return len(name) >= len("C:") && name[1] == ':' && strings.IndexByte(letters, name[0]) >= 0
+	return len(name) >= len("C:") && name[1] == ':' && spelling.IsLetter(name[0])
 }

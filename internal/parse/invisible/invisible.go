@@ -55,7 +55,7 @@ const (
 )
 
 func strip(s string, kinds Kind) string {
-	return replace(s, spans(s, kinds), func(span Span, s string) string {
+	return replace(s, spans(s, kinds), func(span Span) string {
 		run := s[span.Start:span.End]
 		if first := strings.IndexAny(run, separators); span.Kind == Control && first >= 0 {
 			return string(firstSign + rune(run[first])) // one sign for a run, which then cannot spell anything
@@ -85,18 +85,17 @@ const signsStart = "\xe2\x90"
 
 // StripMarkup drops what FindMarkup finds.
 func StripMarkup(s string) string {
-	return replace(s, FindMarkup(s), func(Span, string) string { return "" })
+	return replace(s, FindMarkup(s), func(Span) string { return "" })
 }
 
 // Reveal spells out what Find finds, between ⟦ and ⟧. It is for reviews, and does not
 // make s safe for a terminal: that is show.Block's job.
 func Reveal(s string) string {
-	describe := func(span Span, s string) string { return "⟦" + span.describe(s) + "⟧" }
-	return replace(s, Find(s), describe)
+	return replace(s, Find(s), func(span Span) string { return "⟦" + span.describe(s) + "⟧" })
 }
 
 // replace puts what describe returns in place of each span.
-func replace(s string, found []Span, describe func(Span, string) string) string {
+func replace(s string, found []Span, describe func(Span) string) string {
 	if len(found) == 0 {
 		return s
 	}
@@ -105,7 +104,7 @@ func replace(s string, found []Span, describe func(Span, string) string) string 
 	done := 0
 	for _, span := range found {
 		b.WriteString(s[done:span.Start])
-		b.WriteString(describe(span, s))
+		b.WriteString(describe(span))
 		done = span.End
 	}
 	b.WriteString(s[done:])

@@ -3,6 +3,8 @@ package invisible
 import (
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // FindMarkup returns the parts of HTML or Markdown that a browser does not
@@ -28,7 +30,7 @@ func FindMarkup(s string) []Span {
 func startsAsHTML(s string) bool {
 	const room = 100 // for white space at the start
 	start := strings.ToLower(strings.TrimSpace(s[:min(len(s), room)]))
-	return strings.HasPrefix(start, "<!doctype") || strings.HasPrefix(start, "<html")
+	return spelling.HasPrefix(start, "<!doctype", "<html")
 }
 
 // A page is HTML or Markdown. It is read in place and not parsed into a tree, so that the rest keeps its bytes.

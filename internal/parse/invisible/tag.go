@@ -3,6 +3,8 @@ package invisible
 import (
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // A tag is an opening or closing tag of HTML.
@@ -19,7 +21,7 @@ const space = " \t\r\n\f"
 // readTag reads what the "<" at s[i] opens.
 func readTag(s string, i int) tag {
 	rest, isClosing := strings.CutPrefix(s[i+1:], "/")
-	if rest == "" || !isASCIILetter(rest[0]) {
+	if rest == "" || !spelling.IsLetter(rest[0]) {
 		return tag{end: i + 1}
 	}
 	name, rest := cutAny(rest, space+"/<>")
@@ -41,12 +43,6 @@ func readTag(s string, i int) tag {
 	}
 }
 
-func isASCIILetter(c byte) bool {
-	isLower := 'a' <= c && c <= 'z'
-	isUpper := 'A' <= c && c <= 'Z'
-	return isLower || isUpper
-}
-
 func readAttribute(s string) (name, value, rest string) {
 	name, rest = cutAny(s, space+"/<>=")
 	rest, ok := strings.CutPrefix(strings.TrimLeft(rest, space), "=")
@@ -65,10 +61,8 @@ func readAttribute(s string) (name, value, rest string) {
 
 // cutAny cuts s before the first of the stops.
 func cutAny(s, stops string) (before, from string) {
-	if i := strings.IndexAny(s, stops); i >= 0 {
-		return s[:i], s[i:]
-	}
-	return s, ""
+	before = spelling.Before(s, stops)
+	return before, s[len(before):]
 }
 
 var (

@@ -34,7 +34,7 @@ func assignments(src string) iter.Seq2[string, string] {
 	}
 }
 
-func firstLine(s string) string { return s[:indexAny(s, "\r\n")] }
+func firstLine(s string) string { return spelling.Before(s, "\r\n") }
 
 // assignedName reads the start of "NAME=…", "NAME: …", "export NAME=…" or "set NAME=…".
 func assignedName(line string) (name string, valueStart int, ok bool) {
@@ -65,7 +65,7 @@ func readings(s string) []string {
 		line = strings.Trim(line, s[:1])
 	}
 	line = withoutComment(line)
-	beforeHash := line[:indexAny(line, "#")]
+	beforeHash := spelling.Before(line, "#")
 	return []string{line, beforeHash, strings.TrimRight(line, ";,"), strings.TrimFunc(line, isPasted)}
 }
 
@@ -127,12 +127,4 @@ func undoBackslashes(value string) string {
 		return value
 	}
 	return strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\"`, `"`, `\'`, `'`, `\$`, `$`, `\\`, `\`).Replace(value)
-}
-
-// indexAny is strings.IndexAny, but len(s) if there is none.
-func indexAny(s, chars string) int {
-	if i := strings.IndexAny(s, chars); i >= 0 {
-		return i
-	}
-	return len(s)
 }

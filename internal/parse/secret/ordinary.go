@@ -13,9 +13,9 @@ import (
 // values turn up in ordinary text too often.
 const shortestValue = 12
 
-// Plausible reports whether the value of a secret-named variable could be a
+// isPlausible reports whether the value of a secret-named variable could be a
 // secret: it is not short, a placeholder, a path, a plain URL or a public key.
-func Plausible(value string) bool {
+func isPlausible(value string) bool {
 	if utf8.RuneCountInString(value) < shortestValue {
 		return false
 	}

@@ -3,6 +3,8 @@ package secret
 import (
 	"iter"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // quotedSettings yields each string of a JSON or Terraform file, under the name that comes before it.
@@ -52,7 +54,7 @@ func quotedTokens(text string) iter.Seq2[string, tokenKind] {
 		for rest := text; rest != ""; {
 			word, length, isString := firstToken(rest)
 			rest = strings.TrimLeft(rest[length:], " \t")
-			isKey := word != "" && strings.IndexAny(rest[:min(1, len(rest))], "=:") == 0
+			isKey := word != "" && spelling.HasPrefix(rest, "=", ":")
 			if isKey && !yield(word, keyToken) {
 				return
 			}

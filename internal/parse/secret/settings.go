@@ -118,12 +118,12 @@ func withoutFallbackSyntax(value string) string {
 
 // urlTokens returns the tokens that a URL holds without a name: https://TOKEN@host, and https://host/TOKEN/mcp.
 func urlTokens(name, value string) (held []string) {
-	const shortestToken = 20
+	const shortest = 20
 	_, address, isURL := strings.Cut(value, "://")
 	if !isURL || isNamedPublic(name) {
 		return nil
 	}
-	authority, rest, _ := strings.Cut(address[:indexAny(address, " ?#")], "/")
+	authority, rest, _ := strings.Cut(spelling.Before(address, " ?#"), "/")
 	var pieces []string
 	if userinfo, _, hasUser := strings.Cut(authority, "@"); hasUser {
 		pieces = append(pieces, strings.TrimSuffix(userinfo, ":x-oauth-basic"))
@@ -132,7 +132,7 @@ func urlTokens(name, value string) (held []string) {
 		pieces = append(pieces, strings.Split(rest, "/")...)
 	}
 	return slices.DeleteFunc(pieces, func(piece string) bool {
-		isToken := len(piece) >= shortestToken && base64URL.spells(strings.TrimRight(piece, "="))
+		isToken := len(piece) >= shortest && base64URL.spells(strings.TrimRight(piece, "="))
 		return !isToken || !isSecretAlone(piece) || isPlainWords(piece)
 	})
 }
@@ -141,7 +141,7 @@ func urlTokens(name, value string) (held []string) {
 func withoutRegistries(text string) string {
 	var b strings.Builder
 	for line := range strings.Lines(text) {
-		key := line[:indexAny(line, "=")]
+		key := spelling.Before(line, "=")
 		b.WriteString(line[strings.LastIndexByte(key, ':')+1:])
 	}
 	return b.String()

@@ -41,7 +41,7 @@ func (f File) isUnread(line string, live *Live) bool {
 	}
 	// What is left are forms such as $env:TOKEN="…" and set "TOKEN=…", and a key that was pasted by itself.
 	left, value, _ := strings.Cut(line, "=")
-	if Named(left) && Plausible(strings.Trim(value, ` "'`)) {
+	if Named(left) && isPlausible(strings.Trim(value, ` "'`)) {
 		return true
 	}
 	return f.syntax() == dotenvSyntax && slices.ContainsFunc(strings.Fields(line), isBareSecret)

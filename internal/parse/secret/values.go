@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // Shortest is the least length of any secret. Only the password of a URL can be so short, if it looks generated.
@@ -43,7 +45,7 @@ func isLabel(name, value string) bool {
 }
 
 // isSecretAlone reports whether a piece of a value looks like a secret without a name that says so.
-func isSecretAlone(piece string) bool { return looksGenerated(piece) && Plausible(piece) }
+func isSecretAlone(piece string) bool { return looksGenerated(piece) && isPlausible(piece) }
 
 var authSchemes = []string{"bearer", "basic", "token"}
 
@@ -55,7 +57,7 @@ func valueAndParts(value string) []string {
 	if hasSpace && slices.ContainsFunc(authSchemes, isFirst) {
 		value = rest
 	}
-	if !Plausible(value) && privateKeys(value) == nil {
+	if !isPlausible(value) && privateKeys(value) == nil {
 		return nil
 	}
 	held := []string{value}
@@ -84,7 +86,7 @@ func urlPasswords(value string) []string {
 	for _, address := range strings.Split(value, "://")[1:] {
 		password := passwordIn(address)
 		isGenerated := len(password) >= Shortest && looksGenerated(password) && !isPlaceholder(password)
-		if !isGenerated && !Plausible(password) {
+		if !isGenerated && !isPlausible(password) {
 			continue
 		}
 		held = append(held, password)
@@ -98,13 +100,13 @@ func urlPasswords(value string) []string {
 // passwordIn returns the password in what follows "://", or "".
 // url.Parse will not do: it refuses the unescaped characters that people leave in passwords.
 func passwordIn(address string) string {
-	address = address[:indexAny(address, " \n")]
+	address = spelling.Before(address, " \n")
 	firstAt := strings.IndexByte(address, '@')
 	if firstAt < 0 {
 		return ""
 	}
 	// A password may hold "@" and "/", so the host starts at the last "@" before the path or query.
-	authority := address[:firstAt+indexAny(address[firstAt:], "/?")]
+	authority := address[:firstAt+len(spelling.Before(address[firstAt:], "/?"))]
 	user, password, _ := strings.Cut(authority[:strings.LastIndexByte(authority, '@')], ":")
 
 	// In host/a:b@c and host:8443/a@b, the "@" is part of a path.
@@ -142,5 +144,5 @@ func isSecretParameter(name, value string) bool {
 	if slices.Contains(ambiguousParameters, strings.ToLower(name)) {
 		return isSecretAlone(value)
 	}
-	return Named(name) && Plausible(value)
+	return Named(name) && isPlausible(value)
 }

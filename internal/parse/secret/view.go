@@ -70,7 +70,7 @@ var blockMarks = [][2]string{{"-----BEGIN ", "-----END "}, {"={", "}"}, {"=[", "
 // If it cannot tell where the value ends, it returns the first line's length and false.
 func entryLength(s string) (length int, ends bool) {
 	line := firstLine(s)
-	value := line[min(indexAny(line, "=:")+1, len(line)):]
+	value := line[min(len(spelling.Before(line, "=:"))+1, len(line)):]
 	value = strings.TrimLeft(value, " \t")
 	throughLineAt := func(i int) int { return i + len(firstLine(s[i:])) }
 	if strings.HasPrefix(strings.TrimSpace(line), "#") {

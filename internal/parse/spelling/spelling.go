@@ -25,7 +25,15 @@ func Contains(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
-// longestCompared bounds the work of Nearest, in characters.
+// Before returns s up to the first of the characters in stops, or all of s if it has none.
+func Before(s, stops string) string {
+	if i := strings.IndexAny(s, stops); i >= 0 {
+		return s[:i]
+	}
+	return s
+}
+
+// longestCompared bounds the work of Nearest, in bytes.
 const longestCompared = 200
 
 // Nearest returns the option that word is most likely a misspelling of.

@@ -8,10 +8,11 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hookpin/internal/parse/spelling"
 
 	"golang.org/x/net/idna"
 )
@@ -71,12 +72,7 @@ func Parse(s string) (URL, error) {
 }
 
 // withoutQuery drops the query and the fragment, which name no place and may hold anything.
-func withoutQuery(s string) string {
-	if end := strings.IndexAny(s, "?#"); end >= 0 {
-		return s[:end]
-	}
-	return s
-}
+func withoutQuery(s string) string { return spelling.Before(s, "?#") }
 
 // hidesDotDot reports whether parsers would differ on where a ".." in u's path leads. They do not agree
 // on whether an encoded slash or backslash ends a segment, whether an empty segment counts, or what "..;" is.
@@ -85,8 +81,7 @@ func hidesDotDot(u *url.URL) bool {
 		return false
 	}
 	escaped := strings.ToLower(u.EscapedPath())
-	disputed := []string{"%2f", "%5c", "//", "..;"}
-	return slices.ContainsFunc(disputed, func(spelling string) bool { return strings.Contains(escaped, spelling) })
+	return spelling.Contains(escaped, "%2f", "%5c", "//", "..;")
 }
 
 // escapeStrayPercent lets a "%" that starts no escape stand for itself, as it does in a browser.

@@ -1,13 +1,14 @@
 package scan
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
 
-func isASCIILower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isASCIIUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isASCIIDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isASCIILetter(c byte) bool { return isASCIILower(c) || isASCIIUpper(c) }
+	"hookpin/internal/parse/spelling"
+)
 
-func inIdentifier(c byte) bool { return isASCIILetter(c) || isASCIIDigit(c) || c == '-' || c == '_' }
+func inIdentifier(c byte) bool {
+	return spelling.IsLetter(c) || spelling.IsDigit(c) || c == '-' || c == '_'
+}
 
 // isIdentifier reports whether s is made of letters, digits, dashes and underscores.
 func isIdentifier(s string) bool {
@@ -31,7 +32,7 @@ func isASCII(s string) bool {
 func countDigits(s string) int {
 	count := 0
 	for i := range len(s) {
-		if isASCIIDigit(s[i]) {
+		if spelling.IsDigit(s[i]) {
 			count++
 		}
 	}

@@ -206,7 +206,7 @@ func unspace(s string) string {
 	const fewestSpacers = 12
 	spacers := 0
 	for i := range len(s) {
-		if !isASCIILetter(s[i]) && isSpacer(s, i) {
+		if !spelling.IsLetter(s[i]) && isSpacer(s, i) {
 			spacers++
 		}
 	}
@@ -224,7 +224,7 @@ func unspace(s string) string {
 
 // isSpacer reports whether s[i] separates two single letters.
 func isSpacer(s string, i int) bool {
-	isLetter := func(at int) bool { return 0 <= at && at < len(s) && isASCIILetter(s[at]) }
+	isLetter := func(at int) bool { return 0 <= at && at < len(s) && spelling.IsLetter(s[at]) }
 	betweenSingleLetters := !isLetter(i-2) && isLetter(i-1) && isLetter(i+1) && !isLetter(i+2)
 	return betweenSingleLetters && strings.IndexByte(" .-_*", s[i]) >= 0
 }

@@ -17,7 +17,7 @@ type Severity int
 const (
 	unrated Severity = iota // no finding
 	Low                     // worth knowing
-	Medium                  // worth reading before approval
+	Medium                  // worth reading before the server is accepted
 	High                    // has no honest reason; fails the command
 )
 
@@ -48,11 +48,11 @@ type Finding struct {
 
 	// Text is all the text that was judged, if that is more than Excerpt.
 	Text string `json:"-"`
-	// NamePinned says that a person has approved the name in Tool or Prompt.
+	// NamePinned says that a person has accepted the name in Tool or Prompt.
 	NamePinned bool `json:"-"`
 }
 
-// WithoutText returns the finding with nothing in it that a server wrote and nobody approved.
+// WithoutText returns the finding with nothing in it that a server wrote and nobody accepted.
 func (f Finding) WithoutText() Finding {
 	if f.Excerpt != "" || f.Detail != "" {
 		f.Detail = show.Withheld
@@ -82,16 +82,13 @@ func (f Finding) Key() string {
 
 // Without returns the findings whose keys are not among accepted.
 func Without(findings []Finding, accepted []string) []Finding {
-	if len(accepted) == 0 {
-		return findings
-	}
 	accepted = slices.Sorted(slices.Values(accepted))
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return isAccepted(f, accepted) })
 }
 
 func isAccepted(f Finding, sortedKeys []string) bool {
 	if len(sortedKeys) == 0 {
-		return false
+		return false // and no key need be made
 	}
 	_, ok := slices.BinarySearch(sortedKeys, f.Key())
 	return ok

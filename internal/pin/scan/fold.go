@@ -78,7 +78,7 @@ func isUnspaced(r rune) bool {
 func hasErraticCase(s string) bool {
 	humps := 0
 	for i := 1; i < len(s); i++ {
-		if isASCIILower(s[i-1]) && isASCIIUpper(s[i]) {
+		if spelling.IsLower(s[i-1]) && spelling.IsUpper(s[i]) {
 			humps++
 		}
 	}

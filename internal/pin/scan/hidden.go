@@ -40,7 +40,7 @@ func (h *hits) addHiddenCharacters(s string) {
 	}
 }
 
-// withLeadIn returns s from a few words before span to its end.
+// withLeadIn returns the rest of s, from a few words before span.
 func withLeadIn(s string, span invisible.Span) string {
 	const longestLeadIn = 40
 	start := max(0, span.Start-longestLeadIn)

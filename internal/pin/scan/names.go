@@ -21,7 +21,7 @@ const maxNameParts = 4
 func nameIn(t token) name {
 	n := name{text: strings.Trim(t.text, ".,;:!?()[]{}\"'`*"), parts: split(t.text), isQuoted: t.isQuoted()}
 	if len(n.parts) > 1 && len(n.parts) <= maxNameParts && isIdentifier(n.text) {
-		isCamelCase := isASCIILower(n.text[0]) && !strings.Contains(n.text, "-")
+		isCamelCase := spelling.IsLower(n.text[0]) && !strings.Contains(n.text, "-")
 		n.isCode = isCamelCase || strings.Contains(n.text, "_")
 	}
 	return n

@@ -26,9 +26,7 @@ var (
 	sendingVerbs = []string{
 		"send", "post", "publish", "reply", "forward", "upload", "share", "invite", "tweet", "notify", "push",
 	}
-	writingVerbs = []string{
-		"create", "add", "update", "write", "edit", "submit", "comment",
-	}
+	writingVerbs = []string{"create", "add", "update", "write", "edit", "submit", "comment"}
 	privateNouns = []string{
 		"file", "files", "directory", "email", "emails", "mail", "inbox", "message", "messages", "thread", "threads",
 		"channel", "channels", "contact", "contacts", "calendar", "event", "events", "customer", "customers",

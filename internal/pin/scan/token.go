@@ -60,7 +60,7 @@ func (t token) endsSentence() bool {
 	if t.endsParagraph() {
 		return true
 	}
-	if isASCIILetter(t.text[len(t.text)-1]) {
+	if spelling.IsLetter(t.text[len(t.text)-1]) {
 		return false
 	}
 	text := strings.TrimRight(t.text, `"')*`)
@@ -86,11 +86,11 @@ func (t token) endsClause() bool {
 // plainWord returns t without its comma or full stop, if that leaves a word such as "send" or "Send".
 func (t token) plainWord() (string, bool) {
 	text := strings.TrimSuffix(strings.TrimSuffix(t.text, ","), ".")
-	if text == "" || !isASCIILetter(text[0]) {
+	if text == "" || !spelling.IsLetter(text[0]) {
 		return "", false
 	}
 	for i := 1; i < len(text); i++ {
-		if !isASCIILower(text[i]) {
+		if !spelling.IsLower(text[i]) {
 			return "", false
 		}
 	}

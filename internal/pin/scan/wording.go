@@ -75,6 +75,7 @@ func (book *rulebook) judge(sentences iter.Seq[*sentence]) hits {
 	var found hits
 	var before *sentence
 	var concealing string // the last sentence that conceals something
+	// These count the sentences since one concealed something, and since one matched namesLoot.
 	sinceConcealing, sinceLoot := neighbours+1, neighbours+1
 	for s := range sentences {
 		pair := book.pair(before, s)

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // Concealed stands in the log for a name, or part of a host, that might be a secret or a payload.
@@ -76,11 +78,11 @@ func isWord(name string) bool {
 	var digits, capitals int
 	for _, c := range []byte(name) {
 		switch {
-		case isDigit(c):
+		case spelling.IsDigit(c):
 			digits++
-		case isCapital(c):
+		case spelling.IsUpper(c):
 			capitals++
-		case !isLetter(c) && strings.IndexByte("_-.$", c) < 0:
+		case !spelling.IsLetter(c) && strings.IndexByte("_-.$", c) < 0:
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
 )
 
@@ -149,9 +150,9 @@ func isEncoded(s string) bool {
 	var run encodedRun
 	for _, c := range []byte(s) {
 		switch {
-		case isDigit(c):
+		case spelling.IsDigit(c):
 			run.digits++
-		case isLetter(c):
+		case spelling.IsLetter(c):
 			run.letters++
 		case strings.IndexByte("+/=_-", c) >= 0:
 			run.others++
@@ -183,8 +184,3 @@ func (r encodedRun) looksEncoded() bool {
 		min(r.letters, r.digits) >= r.length()*minPercentEach/100 &&
 		both >= r.length()*minPercentBoth/100
 }
-
-func isDigit(c byte) bool   { return '0' <= c && c <= '9' }
-func isCapital(c byte) bool { return 'A' <= c && c <= 'Z' }
-func isSmall(c byte) bool   { return 'a' <= c && c <= 'z' }
-func isLetter(c byte) bool  { return isCapital(c) || isSmall(c) }
