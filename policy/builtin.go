@@ -32,11 +32,20 @@ unverified = "ask"
 changed = "deny"
 `
 
-// builtins returns the built-in rules. They are read as any other policy is.
+// builtins returns the built-in rules. They come from builtin_gen.go, which a test holds equal to builtin.toml.
+// Not parsing that file makes a usual call 7% faster.
+//
+//go:generate go test -run TestGeneratedRules -update
 var builtins = sync.OnceValue(func() *Policy {
-	p, err := new(Policy).extend(Document{Name: "built-in", Text: builtinText}, surroundings{})
-	if err != nil {
-		panic(err) // the text is part of the program, and every test reads it
+	file := &source{Document: Document{Name: "built-in", Text: builtinText}}
+	p := &Policy{sources: []*source{file}}
+	for _, r := range generatedRules() {
+		r.file = file
+		compiled, err := kindNamed(r.Kind).compileRule(r)
+		if err != nil {
+			panic(err) // the rules are part of the program, and every test uses them
+		}
+		p.rules = append(p.rules, compiled)
 	}
 	return p
 })

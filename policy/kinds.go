@@ -70,6 +70,10 @@ var kinds = sync.OnceValue(func() []*kind {
 	}}
 })
 
+func kindNamed(name string) *kind {
+	return kinds()[slices.IndexFunc(kinds(), func(k *kind) bool { return k.name == name })]
+}
+
 // A compiledRule is a rule that is ready to judge calls. It is never changed, and no caller gets hold of it.
 type compiledRule struct {
 	*Rule
@@ -116,15 +120,15 @@ func (r *compiledRule) appliesTo(q *inquiry) bool {
 	return coversSenders && q.footprint.IsOtherSender() && !r.tools.excepts(namedTool(q.call.Tool), toStop)
 }
 
-// read reads and checks the table of one rule. It may add to one of the rules in builtin, or in earlier.
-func (k *kind) read(t table, builtin, earlier []*compiledRule) *compiledRule {
+// read reads and checks the table of one rule. It may add to a built-in rule, or to one in earlier.
+func (k *kind) read(t table, earlier []*compiledRule) *compiledRule {
 	t.only(k.keys...)
 	r := readRule(k.name, t)
 	before := findRule(earlier, r.ID)
 	if before != nil {
 		r = before.plus(r)
 	}
-	if base := findRule(builtin, r.ID); base != nil {
+	if base := findRule(builtins().rules, r.ID); base != nil {
 		// If a layer above turns out to change the rule too, the table is compiled again on top of that.
 		sum, err := k.compileRule(base.plus(r))
 		t.report(err)
@@ -132,7 +136,7 @@ func (k *kind) read(t table, builtin, earlier []*compiledRule) *compiledRule {
 	}
 	for _, group := range k.needs {
 		if before == nil && !slices.ContainsFunc(group, t.has) {
-			t.fail("", k.missingKeyHint(builtin), "a %s rule needs %s", k.name, strings.Join(group, " or "))
+			t.fail("", k.missingKeyHint(), "a %s rule needs %s", k.name, strings.Join(group, " or "))
 		}
 	}
 	compiled, err := k.compileRule(r)
@@ -140,8 +144,8 @@ func (k *kind) read(t table, builtin, earlier []*compiledRule) *compiledRule {
 	return compiled
 }
 
-func (k *kind) missingKeyHint(builtin []*compiledRule) string {
-	for _, r := range builtin {
+func (k *kind) missingKeyHint() string {
+	for _, r := range builtins().rules {
 		if r.Kind == k.name {
 			return "add it, or name a built-in rule, such as " + r.ID + ", to change that"
 		}

@@ -9,9 +9,6 @@ import (
 const maxNesting = 200
 
 func (s *source) checkNesting() *Error {
-	if s.isBuiltin {
-		return nil // which saves every call 0.24 million instructions
-	}
 	text := s.Text
 	depth, dots := 0, 0
 	for i := 0; i < len(text); i++ {

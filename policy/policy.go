@@ -52,7 +52,7 @@ func Parse(file, text string, include Include) (*Policy, error) {
 // Extend returns p with a file added, after those that the file extends. Each adds as a table adds to a built-in rule:
 // its lists join those of p's table with the same name, and its other keys replace p's. p stays as it is.
 func (p *Policy) Extend(file Document, read Reader) (*Policy, error) {
-	sum, fault := p.extend(file, surroundings{read: read, builtin: builtins().rules})
+	sum, fault := p.extend(file, surroundings{read: read})
 	if fault != nil {
 		return nil, fault
 	}
@@ -62,13 +62,12 @@ func (p *Policy) Extend(file Document, read Reader) (*Policy, error) {
 
 // The surroundings of a file are what it takes to read it.
 type surroundings struct {
-	read    Reader
-	builtin []*compiledRule // the rules that its tables may add to; nil for the file that has them
-	chain   []Document      // the files that extend it, from the first
+	read  Reader
+	chain []Document // the files that extend it, from the first
 }
 
 func (p *Policy) extend(file Document, in surroundings) (*Policy, *Error) {
-	s := &source{Document: file, isBuiltin: in.builtin == nil}
+	s := &source{Document: file}
 	if len(s.Text) > MaxSize {
 		message := fmt.Sprintf("it is too large: the limit is %d MiB", MaxSize>>20)
 		return nil, &Error{File: s.Name, Message: message, Hint: "use globs in place of long lists"}
@@ -85,7 +84,7 @@ func (p *Policy) extend(file Document, in surroundings) (*Policy, *Error) {
 	checkTop(top)
 	p = p.withBases(top, in)
 	sum := p.withSettings(top, in.read)
-	sum.rules = p.withRules(top, in.builtin)
+	sum.rules = p.withRules(top)
 	sum.tests = slices.Clip(p.tests)
 	for _, t := range top.tables("test") {
 		sum.tests = append(sum.tests, readTest(t))
@@ -97,10 +96,10 @@ func (p *Policy) extend(file Document, in surroundings) (*Policy, *Error) {
 }
 
 // withRules returns p's rules with those of a file added, sorted by id.
-func (p *Policy) withRules(top table, builtin []*compiledRule) (rules []*compiledRule) {
+func (p *Policy) withRules(top table) (rules []*compiledRule) {
 	for _, k := range kinds() {
 		for _, t := range top.tables(k.name) {
-			rules = append(rules, k.read(t, builtin, p.rules))
+			rules = append(rules, k.read(t, p.rules))
 		}
 	}
 	// Of two rules with one id, the file's comes first and stays: it already holds p's table.

@@ -42,10 +42,9 @@ type Rule struct {
 // readRule reads the keys of a table. They are read in this order, so the same fault is always the one reported.
 func readRule(kindName string, t table) *Rule {
 	r := &Rule{
-		ID:      t.id(),
-		Kind:    kindName,
-		Builtin: t.source.isBuiltin,
-		file:    t.source,
+		ID:   t.id(),
+		Kind: kindName,
+		file: t.source,
 
 		Tools:           t.filledList("tools"),
 		Args:            t.filledList("args"),

@@ -11,7 +11,6 @@ import (
 // A source is the text of a policy, and of its allow_file. It is kept to find lines for messages.
 type source struct {
 	Document
-	isBuiltin bool
 	allowName string // as [tools] spells it
 	allowFile Document
 }

@@ -1,0 +1,89 @@
+package policy
+
+import (
+	"flag"
+	"fmt"
+	"go/format"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+)
+
+var update = flag.Bool("update", false, "write builtin_gen.go from builtin.toml")
+
+func TestGeneratedRulesAreThoseOfBuiltinTOML(t *testing.T) {
+	want := readBuiltinTOML(t)
+	if *update {
+		writeGeneratedRules(t, want)
+		return
+	}
+	if !reflect.DeepEqual(generatedRules(), want) {
+		t.Error(`builtin_gen.go differs from builtin.toml; run "go generate ./policy"`)
+	}
+}
+
+// readBuiltinTOML reads the rules as those of any policy are read, and sorts them by id.
+func readBuiltinTOML(t *testing.T) (rules []*Rule) {
+	top := table{decoder: &decoder{source: &source{Document: Document{Name: "builtin.toml", Text: builtinText}}}}
+	if _, err := toml.Decode(builtinText, &top.values); err != nil {
+		t.Fatal(err)
+	}
+	checkTop(top)
+	for _, k := range kinds() {
+		for _, written := range top.tables(k.name) {
+			written.only(k.keys...)
+			r := readRule(k.name, written)
+			r.Builtin = true
+			r.file = nil
+			rules = append(rules, r)
+		}
+	}
+	if top.err != nil {
+		t.Fatal(top.err)
+	}
+	slices.SortFunc(rules, func(a, b *Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
+}
+
+func writeGeneratedRules(t *testing.T, rules []*Rule) {
+	var b strings.Builder
+	b.WriteString("// Code generated from builtin.toml by \"go generate\". DO NOT EDIT.\n\npackage policy\n\n")
+	b.WriteString("func generatedRules() []*Rule {\nreturn []*Rule{\n")
+	for _, r := range rules {
+		b.WriteString("{\n")
+		for field, value := range reflect.ValueOf(*r).Fields() {
+			if !value.IsZero() {
+				fmt.Fprintf(&b, "%s: %s,\n", field.Name, goLiteral(value.Interface()))
+			}
+		}
+		b.WriteString("},\n")
+	}
+	b.WriteString("}\n}\n")
+	code, err := format.Source([]byte(b.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile("builtin_gen.go", code, 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func goLiteral(value any) string {
+	switch value := value.(type) {
+	case Effect:
+		return map[Effect]string{Allow: "Allow", Ask: "Ask", Deny: "Deny"}[value]
+	case *bool:
+		return fmt.Sprintf("new(%t)", *value)
+	case []string:
+		list := "[]string{\n"
+		for _, entry := range value {
+			list += fmt.Sprintf("%q,\n", entry)
+		}
+		return list + "}"
+	}
+	return fmt.Sprintf("%#v", value)
+}
