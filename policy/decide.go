@@ -34,20 +34,21 @@ func (ls Layers) Decide(call Call, facts Facts) Decision {
 		v := Verdict{Rule: InputRule, Effect: Deny, Subject: "the call", Problem: "cannot be judged: " + err.Error()}
 		return Decision{Effect: Deny, Verdicts: []Verdict{v}}
 	}
-	var all ruling
+	rules := ls.activeRules()
+	all := ruling{verdicts: make([]Verdict, 0, min(len(rules), maxVerdicts))}
 	input, err := readInput(call.Input)
 	if err != nil {
 		all.add(Verdict{Rule: InputRule, Effect: Deny, Subject: "the input", Problem: "cannot be read: " + err.Error()})
 	}
-	q := newInquiry(call, input, facts, ls.activeRules())
+	q := newInquiry(call, input, facts, rules)
 
 	// Size rules come first: input past a limit is refused before the other rules go through it.
-	all.join(q.putTo(isSizeRule))
+	q.putTo(isSizeRule, &all)
 	if len(input.Raw) > largeInput && enforcedEffect(all.verdicts) == Deny {
 		return newInquiry(call, noInput(), facts, q.rules).conclude(all)
 	}
 	q.adoptNewWorktrees()
-	all.join(q.putTo(isOtherRule))
+	q.putTo(isOtherRule, &all)
 	all.add(judgeUnreadableScript(q, ls.onlyAudit())...)
 	all.join(judgeAsShell(q, ls.onlyAudit()))
 	all.add(approveScript(q)...)
@@ -77,20 +78,20 @@ func readInput(text string) (gjson.Result, error) {
 	return input, err
 }
 
-// putTo returns the rulings of those wanted rules that cover the call's tool.
-func (q *inquiry) putTo(wanted func(activeRule) bool) (all ruling) {
+// putTo adds to all the rulings of those wanted rules that cover the call's tool.
+func (q *inquiry) putTo(wanted func(activeRule) bool, all *ruling) {
 	for _, r := range q.rules {
 		if wanted(r) && r.appliesTo(q) {
 			all.join(r.judge(q))
 		}
 	}
-	return all
 }
 
 // conclude turns the rulings of all rules into the decision.
 func (q *inquiry) conclude(all ruling) Decision {
 	d := Decision{
 		Effect:     enforcedEffect(all.verdicts),
+		Verdicts:   all.verdicts,
 		Hosts:      append(q.hosts(), all.hosts...),
 		ReadsFiles: q.footprint.ReadsFiles(),
 		Sends:      all.outbound || q.footprint.RunsNetworkCommand(),
@@ -98,12 +99,11 @@ func (q *inquiry) conclude(all ruling) Decision {
 	if d.Effect != Deny {
 		d.Marks = all.marks
 	}
-	for _, v := range all.verdicts {
+	for i, v := range d.Verdicts {
 		if v.Effect.Passes() {
-			d.Verdicts = append(d.Verdicts, v)
 			continue
 		}
-		d.Verdicts = append(d.Verdicts, q.maskVerdict(v))
+		d.Verdicts[i] = q.maskVerdict(v)
 		if d.Effect == Ask && v.consent != "" && !v.Audit {
 			d.Consents = append(d.Consents, q.mark(v.consent, q.call.Tool))
 		}

@@ -3,7 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -31,6 +30,16 @@ type table struct {
 	*decoder
 	keys   []string
 	values map[string]any
+	names  []string // of the values; sorted, so that the same fault is always the one reported
+}
+
+func (d *decoder) table(keys []string, values map[string]any) table {
+	names := make([]string, 0, len(values))
+	for name := range values {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return table{d, keys, values, names}
 }
 
 func (t table) id() string { return strings.Join(t.keys, ".") }
@@ -79,16 +88,11 @@ func (t table) has(key string) bool {
 
 // only refuses any key but these.
 func (t table) only(known ...string) {
-	var unknown []string
-	for key := range t.values {
-		if !slices.Contains(known, key) {
-			unknown = append(unknown, key)
-		}
-	}
-	if len(unknown) == 0 {
+	unknown := slices.IndexFunc(t.names, func(name string) bool { return !slices.Contains(known, name) })
+	if unknown < 0 {
 		return
 	}
-	key := slices.Min(unknown)
+	key := t.names[unknown]
 	hint := "the keys here are " + strings.Join(known, ", ")
 	if nearest, ok := spelling.Nearest(key, known); ok {
 		hint = fmt.Sprintf("did you mean %q?", nearest)
@@ -105,7 +109,7 @@ func (t table) child(key string) (table, bool) {
 		return table{}, false
 	}
 	values, isTable := value.(map[string]any)
-	child := table{t.decoder, t.keysTo(key), values}
+	child := t.table(t.keysTo(key), values)
 	if !isTable {
 		hint := fmt.Sprintf("write [%s] on a line of its own, with single brackets, and its keys below", child.id())
 		child.fail("", hint, "it must be a table, not %s", typeOf(value))
@@ -120,7 +124,7 @@ func (t table) tables(kind string) []table {
 		return nil
 	}
 	tables := make([]table, 0, len(group.values))
-	for _, name := range slices.Sorted(maps.Keys(group.values)) {
+	for _, name := range group.names {
 		switch group.values[name].(type) {
 		case map[string]any, []map[string]any: // child reports the second
 		default:
@@ -136,7 +140,7 @@ func (t table) tables(kind string) []table {
 func (t table) inlineTables(key string) (tables []table) {
 	if written, ok := t.values[key].([]map[string]any); ok { // as [[key]]
 		for _, values := range written {
-			tables = append(tables, table{t.decoder, t.keysTo(key), values})
+			tables = append(tables, t.table(t.keysTo(key), values))
 		}
 		return tables
 	}
@@ -147,7 +151,7 @@ func (t table) inlineTables(key string) (tables []table) {
 			hint := fmt.Sprintf("write %s = [{ … }]", key)
 			t.fail(key, hint, "the entries of %s must be tables, not %s", key, typeOf(element))
 		}
-		tables = append(tables, table{t.decoder, t.keysTo(key), values})
+		tables = append(tables, t.table(t.keysTo(key), values))
 	}
 	return tables
 }

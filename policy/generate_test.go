@@ -28,15 +28,16 @@ func TestGeneratedRulesAreThoseOfBuiltinTOML(t *testing.T) {
 
 // readBuiltinTOML reads the rules as those of any policy are read, and sorts them by id.
 func readBuiltinTOML(t *testing.T) (rules []*Rule) {
-	top := table{decoder: &decoder{source: &source{Document: Document{Name: "builtin.toml", Text: builtinText}}}}
-	if _, err := toml.Decode(builtinText, &top.values); err != nil {
+	var values map[string]any
+	if _, err := toml.Decode(builtinText, &values); err != nil {
 		t.Fatal(err)
 	}
+	d := decoder{source: &source{Document: Document{Name: "builtin.toml", Text: builtinText}}}
+	top := d.table(nil, values)
 	checkTop(top)
 	for _, k := range kinds() {
 		for _, written := range top.tables(k.name) {
-			written.only(k.keys...)
-			r := readRule(k.name, written)
+			r := readRule(k, written)
 			r.Builtin = true
 			r.file = nil
 			rules = append(rules, r)

@@ -122,8 +122,7 @@ func (r *compiledRule) appliesTo(q *inquiry) bool {
 
 // read reads and checks the table of one rule. It may add to a built-in rule, or to one in earlier.
 func (k *kind) read(t table, earlier []*compiledRule) *compiledRule {
-	t.only(k.keys...)
-	r := readRule(k.name, t)
+	r := readRule(k, t)
 	before := findRule(earlier, r.ID)
 	if before != nil {
 		r = before.plus(r)

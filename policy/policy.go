@@ -80,7 +80,7 @@ func (p *Policy) extend(file Document, in surroundings) (*Policy, *Error) {
 		return nil, s.syntaxError(err)
 	}
 
-	top := table{decoder: &decoder{source: s}, values: values}
+	top := (&decoder{source: s}).table(nil, values)
 	checkTop(top)
 	p = p.withBases(top, in)
 	sum := p.withSettings(top, in.read)

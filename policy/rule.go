@@ -39,51 +39,85 @@ type Rule struct {
 	tables []*Rule // for a rule that several tables add up to, those tables in order
 }
 
-// readRule reads the keys of a table. They are read in this order, so the same fault is always the one reported.
-func readRule(kindName string, t table) *Rule {
-	r := &Rule{
-		ID:   t.id(),
-		Kind: kindName,
-		file: t.source,
-
-		Tools:           t.filledList("tools"),
-		Args:            t.filledList("args"),
-		Allow:           t.list("allow"),
-		Approve:         t.list("approve"),
-		Ask:             t.list("ask"),
-		Deny:            t.list("deny"),
-		UnlistedBuiltin: t.effect("unlisted_builtin"),
-		Unknown:         t.effect("unknown"),
-		Effect:          t.effect("effect"),
-		Reason:          t.text("reason"),
-		Instead:         t.text("instead"),
-		Enabled:         t.optionalFlag("enabled"),
-		Required:        t.optionalFlag("required"),
-		Access:          t.oneOf("access", "any", "read", "write", "remove"),
-		Keep:            t.list("keep"),
-		AddedFolders:    t.optionalFlag("added_folders"),
-		Credentials:     t.optionalFlag("credentials"),
-		GuardsPolicy:    t.optionalFlag("guards_policy"),
-		Min:             t.number("min"),
-		Patterns:        t.list("patterns"),
-		NetworkOnly:     t.optionalFlag("network_only"),
-		RoundTrips:      t.optionalFlag("round_trips"),
-		Private:         t.list("private"),
-		PrivatePaths:    t.list("private_paths"),
-		Untrusted:       t.list("untrusted"),
-		Outbound:        t.filledList("outbound"),
-		Strip:           t.list("strip"),
-		Redact:          t.list("redact"),
-	}
-	unlisted := t.oneOf("unlisted", "deny", "ask", "ask-once", "allow")
-	r.AskOnce = unlisted == "ask-once"
-	r.Unlisted = effectNamed(strings.TrimSuffix(unlisted, "-once"))
-	if kindName == "value" {
-		r.Max = t.number("max")
-	} else {
-		r.Limit = t.quantity("max")
+// readRule reads a table of this kind.
+func readRule(k *kind, t table) *Rule {
+	t.only(k.keys...)
+	r := &Rule{ID: t.id(), Kind: k.name, file: t.source}
+	for _, key := range t.names {
+		r.readKey(t, key)
 	}
 	return r
+}
+
+func (r *Rule) readKey(t table, key string) {
+	switch key {
+	case "tools":
+		r.Tools = t.filledList(key)
+	case "args":
+		r.Args = t.filledList(key)
+	case "allow":
+		r.Allow = t.list(key)
+	case "approve":
+		r.Approve = t.list(key)
+	case "ask":
+		r.Ask = t.list(key)
+	case "deny":
+		r.Deny = t.list(key)
+	case "unlisted":
+		unlisted := t.oneOf(key, "deny", "ask", "ask-once", "allow")
+		r.AskOnce = unlisted == "ask-once"
+		r.Unlisted = effectNamed(strings.TrimSuffix(unlisted, "-once"))
+	case "unlisted_builtin":
+		r.UnlistedBuiltin = t.effect(key)
+	case "unknown":
+		r.Unknown = t.effect(key)
+	case "effect":
+		r.Effect = t.effect(key)
+	case "reason":
+		r.Reason = t.text(key)
+	case "instead":
+		r.Instead = t.text(key)
+	case "enabled":
+		r.Enabled = t.optionalFlag(key)
+	case "required":
+		r.Required = t.optionalFlag(key)
+	case "access":
+		r.Access = t.oneOf(key, "any", "read", "write", "remove")
+	case "keep":
+		r.Keep = t.list(key)
+	case "added_folders":
+		r.AddedFolders = t.optionalFlag(key)
+	case "credentials":
+		r.Credentials = t.optionalFlag(key)
+	case "guards_policy":
+		r.GuardsPolicy = t.optionalFlag(key)
+	case "min":
+		r.Min = t.number(key)
+	case "max":
+		if r.Kind == "value" {
+			r.Max = t.number(key)
+		} else {
+			r.Limit = t.quantity(key)
+		}
+	case "patterns":
+		r.Patterns = t.list(key)
+	case "network_only":
+		r.NetworkOnly = t.optionalFlag(key)
+	case "round_trips":
+		r.RoundTrips = t.optionalFlag(key)
+	case "private":
+		r.Private = t.list(key)
+	case "private_paths":
+		r.PrivatePaths = t.list(key)
+	case "untrusted":
+		r.Untrusted = t.list(key)
+	case "outbound":
+		r.Outbound = t.filledList(key)
+	case "strip":
+		r.Strip = t.list(key)
+	case "redact":
+		r.Redact = t.list(key)
+	}
 }
 
 // plus returns r with a later table added: its lists join r's, and its other keys replace r's.

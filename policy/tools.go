@@ -94,8 +94,7 @@ func hasTool(l list[glob.Pattern], tool string) bool {
 // readTools reads [tools], which always has an allow list. It adds to earlier, if that is not nil.
 func readTools(t table, read Reader, earlier *compiledRule) *compiledRule {
 	k := toolsKind()
-	t.only(k.keys...)
-	r := readRule(k.name, t)
+	r := readRule(k, t)
 	if r.Allow == nil {
 		r.Allow = []string{}
 	}
