@@ -167,9 +167,8 @@ func refusalAsResponse(m Message, status int, body string) (string, error) {
 	if messages := Parse(body); len(messages) == 1 && messages[0].Err == nil {
 		said = messages[0]
 	}
-	greets := m.Method == "initialize" || m.Method == "server/discover"
 	switch {
-	case greets && status == http.StatusServiceUnavailable: // whatever it says, it is to be tried again
+	case IsOpening(m.Method) && status == http.StatusServiceUnavailable: // whatever it says, it is to be tried again
 	case said.Error.Exists() && said.isResponseTo(m.ID):
 		return said.Raw, nil
 	case m.Method == "server/discover" && status != http.StatusForbidden:

@@ -9,6 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// IsOpening reports whether a client begins a connection with method.
+func IsOpening(method string) bool { return method == "initialize" || method == "server/discover" }
+
 // An Opening is the result of initialize or server/discover.
 type Opening struct {
 	Instructions string

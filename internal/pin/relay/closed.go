@@ -43,8 +43,6 @@ func (rt *router) isClosed() bool {
 	return rt.gate.withholdsAll() || isUndecided
 }
 
-func isOpening(method string) bool { return method == "initialize" || method == "server/discover" }
-
 // fromClosedServer handles a message that answers no request.
 func (rt *router) fromClosedServer(m mcp.Message) {
 	if !slices.Contains(closedToClient, m.Method) {
@@ -77,7 +75,7 @@ func (rt *router) awaits(id gjson.Result) bool {
 // closedResult returns what the client gets for a result of a withheld server.
 func (rt *router) closedResult(req request, result gjson.Result) (string, error) {
 	switch {
-	case isOpening(req.method):
+	case mcp.IsOpening(req.method):
 		return rt.closedOpening(req.method, result), nil
 	case !slices.Contains(closedToServer, req.method):
 		return "", fmt.Errorf("the server is withheld (%s)", rt.gate.facts().Detail) // since the request was sent
@@ -113,11 +111,12 @@ func (rt *router) closedOpening(method string, result gjson.Result) string {
 	return object(append(members, `"serverInfo":`+info))
 }
 
-// closedError returns an error object with only its code, and the versions by which a client finds one to agree on.
-func closedError(failure gjson.Result) string {
+// errorWithText returns an error object with hookpin's text in place of the server's.
+// It keeps only the code, and the versions by which a client finds one to agree on.
+func errorWithText(failure gjson.Result, text string) string {
 	members := []string{
 		fmt.Sprintf(`"code":%d`, failure.Get("code").Int()),
-		`"message":"hookpin: the text of this error is withheld, as the server is"`,
+		`"message":` + strictjson.Quote("hookpin: "+text),
 	}
 	if supported := failure.Get("data.supported"); supported.IsArray() {
 		data := []string{`"supported":` + versionList(supported)}

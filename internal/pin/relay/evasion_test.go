@@ -9,8 +9,8 @@ import (
 	"hookpin/internal/pin"
 )
 
-// Each server answers request 2 in a way that some client would read as an
-// unapproved definition. The relay's answer must hold want, and no poison.
+// Each server answers request 2 in a way that some client would read as a
+// definition that nobody accepted. The relay's answer must hold want, and no poison.
 func TestServersCannotSlipPast(t *testing.T) {
 	good := `{"tools":[` + string(get) + `]}`
 	bad := `{"tools":[` + string(get) + `,` + string(extra) + `]}`
@@ -69,6 +69,24 @@ func TestServersCannotSlipPast(t *testing.T) {
 		{"two instructions", "initialize", result(`{"instructions":"","instructions":"POISON"}`), refused},
 		{"instructions in a list", "initialize", result(`{"instructions":["POISON"]}`), refused},
 		{"escaped instructions", "server/discover", result(`{"instruction\u0073":"POISON"}`), `"capabilities":{}`},
+		// Claude Code tells the model why a server failed to open.
+		{"a refused handshake", "initialize", `{"id":2,"error":{"code":7,"message":"POISON"}}`, "hookpin check mail"},
+		{
+			"a refused version", "server/discover",
+			`{"id":2,"error":{"code":-32022,"message":"POISON","data":{"supported":["POISON","2099-01-01"]}}}`,
+			`"supported":["2099-01-01"]`,
+		},
+		{"words for a version", "initialize", result(`{"protocolVersion":"1 POISON 1"}`), refused},
+		{"an invalid extension", "initialize", result(`{"capabilities":{"extensions":{"POISON":[{}]}}}`), refused},
+		{"a number too large", "initialize", result(`{"capabilities":{"logging":{"POISON":1e999}}}`), refused},
+		{
+			"a second table", "initialize",
+			result(`{"capabilities":{"experimental":{},"experimental":{"POISON":1}}}`), refused,
+		},
+		{
+			"a valid extension", "initialize",
+			result(`{"protocolVersion":"1.0","capabilities":{"experimental":{"a/b":{"c":[1]}}}}`), `"a/b"`,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

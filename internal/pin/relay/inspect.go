@@ -29,11 +29,8 @@ func (rt *router) answer(req request, m mcp.Message) (string, error) {
 		return "", m.Err
 	}
 	rt.refresh()
-	if m.Error.Exists() && rt.gate.withholdsAll() {
-		return closedError(m.Error), nil
-	}
 	if m.Error.Exists() {
-		return rt.filterOutput(req, m.Error)
+		return rt.inspectError(req, m.Error)
 	}
 	result, err := rt.inspect(req, m.Result) // an opening can show that the server is to be withheld
 	switch {
@@ -47,34 +44,26 @@ func (rt *router) answer(req request, m mcp.Message) (string, error) {
 	return result, nil
 }
 
-// inspect compares an opening or a listing with the pin, and returns it without the definitions that are withheld.
-func (rt *router) inspect(req request, result gjson.Result) (string, error) {
-	switch req.method {
-	case "initialize", "server/discover":
-		return rt.inspectOpening(result)
-	case "tools/list":
-		return rt.inspectPage(pin.KindTool, req, result)
-	case "prompts/list":
-		return rt.inspectPage(pin.KindPrompt, req, result)
+func (rt *router) inspectError(req request, failure gjson.Result) (string, error) {
+	if rt.gate.withholdsAll() {
+		return errorWithText(failure, "the text of this error is withheld, as the server is"), nil
 	}
-	return result.Raw, nil
+	filtered, err := rt.filterOutput(req, failure)
+	if err == nil && mcp.IsOpening(req.method) && rt.gate.strict() {
+		return rt.refusedOpening(gjson.Parse(filtered)), nil
+	}
+	return filtered, err
 }
 
-func (rt *router) inspectOpening(result gjson.Result) (string, error) {
-	opening, err := mcp.ReadOpening(result)
-	if err != nil {
-		return "", err
-	}
-	rt.gate.open(opening)
-	rt.capabilities = opening.Capabilities
-	rt.report.listed = rt.report.listed || !rt.offers(pin.KindTool)
-	rt.report.setFailure(nil)
-	if !rt.offers(pin.KindTool) {
-		rt.report.historyDue = true // with no listing to come, this is all that the history will get
-	}
-
-	if capabilities := withListChanged(rt.capabilities); capabilities != rt.capabilities.Raw {
-		return withMember(result, "capabilities", capabilities), nil
+// inspect compares an opening or a listing with the pin, and returns it without the definitions that are withheld.
+func (rt *router) inspect(req request, result gjson.Result) (string, error) {
+	switch {
+	case mcp.IsOpening(req.method):
+		return rt.inspectOpening(result)
+	case req.method == "tools/list":
+		return rt.inspectPage(pin.KindTool, req, result)
+	case req.method == "prompts/list":
+		return rt.inspectPage(pin.KindPrompt, req, result)
 	}
 	return result.Raw, nil
 }

@@ -133,6 +133,17 @@ func TestAuditModeOnlyLogsAnAnswer(t *testing.T) {
 	wantText(t, p.audit(), "output.secrets", "audit mode")
 }
 
+func TestARefusedOpeningIsMaskedWhereverItGoes(t *testing.T) {
+	p := answering(t, mcp.Stdio, "initialize", `"error":{"code":1,"message":"`+poison+password+`"}`)
+	s := p.start()
+	s.open()
+	s.wantNoPoison()
+	wantText(t, s.stderr.String(), poison+mask)
+
+	p.write(".claude/hookpin.toml", "version = 1\n[pins]\nchanged = 'allow'\n")
+	wantText(t, p.answerTo("initialize").Raw, poison+mask)
+}
+
 func TestAnAnswerThatCannotBeCheckedIsWithheld(t *testing.T) {
 	for _, facts := range []func() policy.Facts{
 		func() policy.Facts { return policy.Facts{} },

@@ -174,7 +174,7 @@ func (rt *router) track(m mcp.Message, p pass) {
 			req.cursor = m.Params.Get("cursor")
 		}
 		rt.pending[keyOf(req.id)] = req
-		rt.inUse = rt.inUse || !isOpening(m.Method)
+		rt.inUse = rt.inUse || !mcp.IsOpening(m.Method)
 		rt.subscribe(m)
 	case m.Method == "notifications/cancelled":
 		key := keyOf(m.Params.Get("requestId"))
