@@ -92,8 +92,11 @@ func (c *caller) listTools(isDeclared bool) ([]json.RawMessage, error) {
 // Some fail every time, so it gets few tries.
 func (c *caller) listPrompts() ([]json.RawMessage, error) {
 	const tries = 2
+	asked := time.Now()
 	prompts, err := c.listAndRetry("prompts", tries)
-	if servedNothing(err) {
+	// A server that was asked just before the deadline may only be slow.
+	neverAnswers := errors.Is(err, context.DeadlineExceeded) && time.Since(asked) >= maxSilence
+	if servedNothing(err) || neverAnswers {
 		return nil, nil
 	}
 	return prompts, err

@@ -29,7 +29,7 @@ const (
 		`,"clientInfo":` + clientInfo + `}`
 )
 
-// maxSilence is how long a server may ignore server/discover before it is taken for a legacy one.
+// maxSilence is how long a server may ignore server/discover or prompts/list before it is taken not to know it.
 var maxSilence = 5 * time.Second
 
 // An approach is a way to open a connection.

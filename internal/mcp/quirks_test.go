@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -152,6 +153,42 @@ func TestAServerThatIsOnlyModernMayStillBeStarting(t *testing.T) {
 	})
 	if got := namesIn(listInTime(t, e)); got != "t0; " {
 		t.Error(got)
+	}
+}
+
+// A deadlineOnDemand is a context whose deadline passes when the test says so.
+type deadlineOnDemand struct {
+	context.Context
+	passed chan struct{}
+}
+
+func (d deadlineOnDemand) Done() <-chan struct{} { return d.passed }
+
+func (d deadlineOnDemand) Err() error {
+	select {
+	case <-d.passed:
+		return context.DeadlineExceeded
+	default:
+		return nil
+	}
+}
+
+func TestAServerThatNeverListsItsPromptsHasNone(t *testing.T) {
+	usual := maxSilence
+	t.Cleanup(func() { maxSilence = usual })
+	for silence, want := range map[time.Duration]string{0: "t0; ", time.Hour: "the server did not answer in time"} {
+		maxSilence = silence
+		ctx := deadlineOnDemand{Context: t.Context(), passed: make(chan struct{})}
+		e := scripted(t, func(m Message, _ int) (string, int) {
+			if m.Method == "prompts/list" {
+				close(ctx.passed)
+				<-t.Context().Done()
+			}
+			return "", 0
+		})
+		if got := namesIn(List(ctx, e)); got != want {
+			t.Errorf("after %v: got %q, want %q", silence, got, want)
+		}
 	}
 }
 
