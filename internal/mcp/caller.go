@@ -163,10 +163,14 @@ func (e rpcError) Error() string {
 func resultOf(method string, response Message) (gjson.Result, error) {
 	switch {
 	case response.Err != nil:
-		return gjson.Result{}, fmt.Errorf("the server's answer to %s cannot be used: %w", method, response.Err)
+		return gjson.Result{}, unusable(method, response.Err)
 	case response.Error.Exists():
 		refusal := rpcError{method: method, code: response.Error.Get("code").Int()}
 		return gjson.Result{}, withQuote(refusal, response.Error.Get("message").Str)
 	}
 	return response.Result, nil
+}
+
+func unusable(method string, cause error) error {
+	return fmt.Errorf("the server's answer to %s cannot be used: %w", method, cause)
 }

@@ -15,7 +15,7 @@ import (
 // maxQuoted is how much of a server's text an error shows.
 const maxQuoted = 600
 
-// errTooLarge spells out MaxMessage.
+// errTooLarge spells out maxMessage.
 var errTooLarge = errors.New("a message is larger than the limit of 64 MiB")
 
 // A quotingError is an error in hookpin's words, followed by the server's.

@@ -33,7 +33,7 @@ func (r *remote) openStream(ctx context.Context, header http.Header) (io.ReadClo
 // events yields the server-sent events in body, each of which may hold a message of the greatest size.
 func events(body io.Reader) iter.Seq2[sse.Event, error] {
 	const framing = 1 << 10 // room for the names of an event's fields, its type and its id
-	return sse.Read(body, &sse.ReadConfig{MaxEventSize: MaxMessage + framing})
+	return sse.Read(body, &sse.ReadConfig{MaxEventSize: maxMessage + framing})
 }
 
 func isMessage(event sse.Event) bool {

@@ -52,7 +52,7 @@ func (c *fallbackConn) Receive() (string, error) {
 		return text, err
 	}
 	_, initialize := c.current()
-	if !initialize.IsRequest() || IDKey(failure.ID) != IDKey(initialize.ID) {
+	if !initialize.IsRequest() || !sameID(initialize.ID, failure.ID) {
 		return text, err
 	}
 	overSSE, sseErr := dialSSE(c.ctx, c.endpoint)

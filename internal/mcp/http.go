@@ -145,7 +145,7 @@ func (c *httpConn) exchange(ctx context.Context, m Message, header http.Header) 
 	if isStream(resp) {
 		return c.followStream(ctx, m, resp.Body)
 	}
-	body, err := files.ReadAll(resp.Body, max(resp.ContentLength, 0), MaxMessage)
+	body, err := files.ReadAll(resp.Body, max(resp.ContentLength, 0), maxMessage)
 	switch {
 	case errors.Is(err, files.ErrTooLarge):
 		return "", errTooLarge
@@ -201,7 +201,7 @@ func (c *httpConn) learnFromResult(request Message, result gjson.Result) {
 	case "tools/list":
 		for _, tool := range result.Get("tools").ForEach {
 			name := tool.Get("name").Str
-			hasRoom := len(c.mirrors) < MaxItems || c.mirrors[name] != nil
+			hasRoom := len(c.mirrors) < maxItems || c.mirrors[name] != nil
 			if hasRoom {
 				c.mirrors[name] = findMirrors(tool.Get("inputSchema"), "arguments")
 			}

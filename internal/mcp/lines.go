@@ -25,12 +25,12 @@ func NewLineReader(r io.Reader) LineReader {
 // Next returns the next line that is not blank, without its line end.
 func (l LineReader) Next() (string, error) {
 	for {
-		l.limited.N = MaxMessage + int64(len("\r\n"))
+		l.limited.N = maxMessage + int64(len("\r\n"))
 		line, err := l.buffered.ReadString('\n')
 		line = strings.TrimRight(line, "\r\n")
 		cutAtLimit := err != nil && l.limited.N == 0
 		switch {
-		case cutAtLimit || len(line) > MaxMessage:
+		case cutAtLimit || len(line) > maxMessage:
 			return "", errTooLarge
 		case strings.TrimSpace(line) != "":
 			return line, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // List connects to a server, reads all that it would show to the model, and
@@ -104,7 +105,7 @@ func (c *caller) listPrompts() ([]json.RawMessage, error) {
 
 func (c *caller) listAndRetry(key string, tries int) ([]json.RawMessage, error) {
 	items, err := c.listAll(key)
-	for pause := firstPause; tries > 1 && mayPass(err); pause *= 2 {
+	for pause := firstPause; tries > 1 && isTransient(err); pause *= 2 {
 		tries--
 		sleep(c.ctx, pause)
 		items, err = c.listAll(key)
@@ -112,8 +113,8 @@ func (c *caller) listAndRetry(key string, tries int) ([]json.RawMessage, error) 
 	return items, err
 }
 
-// mayPass reports whether a request that failed with err may succeed in a moment.
-func mayPass(err error) bool {
+// isTransient reports whether a request that failed with err may succeed in a moment.
+func isTransient(err error) bool {
 	if refusal, ok := errors.AsType[rpcError](err); ok {
 		return refusal.code != CodeNoMethod
 	}
@@ -158,7 +159,7 @@ func (c *caller) readPage(pager *Pager, cursor string) (Page, error) {
 	}
 	page, err := pager.Read(result)
 	if err != nil {
-		return Page{}, fmt.Errorf("the server's answer to %s cannot be used: %w", method, err)
+		return Page{}, unusable(method, err)
 	}
 	return page, nil
 }

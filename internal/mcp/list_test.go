@@ -175,8 +175,8 @@ func TestListNamesTheCause(t *testing.T) {
 		},
 		{"endless line", Stdio, mcptest.Spec{Flood: true}, "limit of 64 MiB"},
 		{"endless pages", Stdio, mcptest.Spec{Endless: true}, "limit of 1000 pages"},
-		{"most tools", HTTP, mcptest.Spec{Tools: someTools(MaxItems), PageSize: MaxItems / MaxPages}, ""},
-		{"too many tools", HTTP, mcptest.Spec{Tools: someTools(MaxItems + 1), PageSize: 4000}, "limit of 10000 tools"},
+		{"most tools", HTTP, mcptest.Spec{Tools: someTools(maxItems), PageSize: maxItems / maxPages}, ""},
+		{"too many tools", HTTP, mcptest.Spec{Tools: someTools(maxItems + 1), PageSize: 4000}, "limit of 10000 tools"},
 		{
 			"refusal", SSE,
 			responds("tools/list", `"error":{"code":-1,"message":"later"}`),

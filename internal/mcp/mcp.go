@@ -22,9 +22,9 @@ const (
 
 // The limits on one server. Past any of them, a listing fails.
 const (
-	MaxMessage = 64 << 20 // bytes in one message, and in all the pages of a listing
-	MaxItems   = 10_000   // tools, and likewise prompts
-	MaxPages   = 1_000
+	maxMessage = 64 << 20 // bytes in one message, and in all the pages of a listing
+	maxItems   = 10_000   // tools, and likewise prompts
+	maxPages   = 1_000
 )
 
 // ErrUnauthorized is the cause when a remote server answers 401.

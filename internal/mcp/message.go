@@ -25,6 +25,9 @@ type Message struct {
 // IsRequest reports whether m asks for a response.
 func (m Message) IsRequest() bool { return m.Method != "" && m.ID.Exists() }
 
+// IsResponse reports whether m answers a request.
+func (m Message) IsResponse() bool { return m.Method == "" && m.ID.Exists() }
+
 // Parse returns the message in frame, or those of a batch.
 func Parse(frame string) []Message {
 	frame = strings.TrimPrefix(frame, "\ufeff") // .NET and PowerShell put a byte order mark before what they write
@@ -38,8 +41,8 @@ func Parse(frame string) []Message {
 	var batch []Message
 	for _, element := range doc.ForEach {
 		// Without this limit, a long array of small values would take many times its size in memory.
-		if len(batch) == MaxItems {
-			return []Message{{Raw: frame, Err: fmt.Errorf("it is a batch of more than %d messages", MaxItems)}}
+		if len(batch) == maxItems {
+			return []Message{{Raw: frame, Err: fmt.Errorf("it is a batch of more than %d messages", maxItems)}}
 		}
 		batch = append(batch, parseOne(element.Raw))
 	}
@@ -147,8 +150,7 @@ func Failure(id gjson.Result, failure string) string {
 
 // isResponseTo reports whether m answers the request with the given id.
 func (m Message) isResponseTo(id gjson.Result) bool {
-	isResponse := m.Method == "" && m.ID.Exists()
-	return isResponse && id.Exists() && sameID(id, m.ID)
+	return m.IsResponse() && id.Exists() && sameID(id, m.ID)
 }
 
 // sameID reports whether a response's id answers a request's. As in Claude

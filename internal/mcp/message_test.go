@@ -59,20 +59,20 @@ func TestParse(t *testing.T) {
 }
 
 func TestLineLimit(t *testing.T) {
-	longest := strings.Repeat("x", MaxMessage)
+	longest := strings.Repeat("x", maxMessage)
 	lines := NewLineReader(io.MultiReader(
 		strings.NewReader(longest), strings.NewReader("\r\n\n"),
 		strings.NewReader(longest), strings.NewReader("x\n"),
 	))
 	line, err := lines.Next()
-	if err != nil || len(line) != MaxMessage {
+	if err != nil || len(line) != maxMessage {
 		t.Errorf("at the limit: %d bytes, %v", len(line), err)
 	}
 	_, err = lines.Next()
 	if !errors.Is(err, errTooLarge) {
 		t.Errorf("past the limit: %v", err)
 	}
-	if limit := fmt.Sprintf(" %d MiB", MaxMessage>>20); !strings.HasSuffix(errTooLarge.Error(), limit) {
+	if limit := fmt.Sprintf(" %d MiB", maxMessage>>20); !strings.HasSuffix(errTooLarge.Error(), limit) {
 		t.Errorf("%q does not name the limit of%s", errTooLarge, limit)
 	}
 }

@@ -33,8 +33,9 @@ func ReadOpening(result gjson.Result) (Opening, error) {
 
 // A Page is the result of tools/list or prompts/list.
 type Page struct {
-	Items  []json.RawMessage // without those that an earlier page had
-	Cursor string            // as JSON; empty on the last page
+	Items   []json.RawMessage // without those that an earlier page had
+	Repeats int               // how many those are
+	Cursor  string            // as JSON; empty on the last page
 	// Loops is set if the page points to a cursor that has come before. It is the last if it has no new items either.
 	Loops bool
 }
@@ -63,43 +64,44 @@ func (p *Pager) Read(result gjson.Result) (Page, error) {
 	if !list.IsArray() && list.Raw != "null" {
 		return Page{}, fmt.Errorf("%w of %s", errNoList, p.Key)
 	}
-	items, err := p.newItems(list)
+	page, err := p.readItems(list)
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Items: items}
 	if cursor := fields["nextCursor"]; cursor.Type != gjson.Null { // even "" is a cursor
 		page.Loops = p.seenCursors[cursor.Raw]
-		if !page.Loops || len(items) > 0 {
+		if !page.Loops || len(page.Items) > 0 {
 			page.Cursor = cursor.Raw
 		}
 	}
 	p.pages++
 	p.size += len(list.Raw) + len(page.Cursor)
 	switch {
-	case p.pages >= MaxPages && page.Cursor != "":
-		return Page{}, fmt.Errorf("it has more than the limit of %d pages", MaxPages)
-	case p.size > MaxMessage:
-		return Page{}, fmt.Errorf("its pages hold more than the limit of %d MiB", MaxMessage>>20)
+	case p.pages >= maxPages && page.Cursor != "":
+		return Page{}, fmt.Errorf("it has more than the limit of %d pages", maxPages)
+	case p.size > maxMessage:
+		return Page{}, fmt.Errorf("its pages hold more than the limit of %d MiB", maxMessage>>20)
 	}
 	p.Items = append(p.Items, page.Items...)
 	p.remember(page)
 	return page, nil
 }
 
-func (p *Pager) newItems(list gjson.Result) (items []json.RawMessage, err error) {
+func (p *Pager) readItems(list gjson.Result) (page Page, err error) {
 	if !list.IsArray() {
-		return nil, nil
+		return Page{}, nil
 	}
 	for _, item := range list.ForEach {
-		if !p.seenItems[item.Raw] {
-			items = append(items, json.RawMessage(item.Raw))
+		if p.seenItems[item.Raw] {
+			page.Repeats++
+			continue
 		}
-		if len(p.Items)+len(items) > MaxItems {
-			return nil, fmt.Errorf("it has more than the limit of %d %s", MaxItems, p.Key)
+		page.Items = append(page.Items, json.RawMessage(item.Raw))
+		if len(p.Items)+len(page.Items) > maxItems {
+			return Page{}, fmt.Errorf("it has more than the limit of %d %s", maxItems, p.Key)
 		}
 	}
-	return items, nil
+	return page, nil
 }
 
 func (p *Pager) remember(page Page) {

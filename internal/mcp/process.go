@@ -24,8 +24,8 @@ const (
 	stopGrace = 500 * time.Millisecond
 	// outputGrace is how long a server that has closed its stdout gets to exit, so that its status can be reported.
 	outputGrace = 2 * time.Second
-	// linger is how long to wait for more output from a server that has exited.
-	linger = 200 * time.Millisecond
+	// drainTime is how long to wait for more output from a server that has exited.
+	drainTime = 200 * time.Millisecond
 )
 
 // A Process is the connection to a stdio server.
@@ -83,7 +83,7 @@ func startProcess(e Endpoint, stderr io.Writer) (Conn, error) {
 		Stdin:     theirIn,
 		Stdout:    theirOut,
 		Stderr:    stderr,
-		WaitDelay: linger,
+		WaitDelay: drainTime,
 	}
 	machine.KeepArguments(cmd)
 	p := &Process{cmd: cmd, exited: make(chan struct{}), stdin: stdin, stdout: stdout, w: bufio.NewWriter(stdin)}
@@ -101,7 +101,7 @@ func (p *Process) cleanUpOnExit() {
 	_ = p.cmd.Wait()
 	p.family.kill()
 	close(p.exited)
-	_ = p.stdout.SetReadDeadline(time.Now().Add(linger))
+	_ = p.stdout.SetReadDeadline(time.Now().Add(drainTime))
 }
 
 // lookPath finds the program as the client would: on the server's PATH, not ours.
@@ -139,7 +139,7 @@ type output struct{ *Process }
 
 func (o output) Read(b []byte) (int, error) {
 	if o.hasExited() {
-		_ = o.stdout.SetReadDeadline(time.Now().Add(linger))
+		_ = o.stdout.SetReadDeadline(time.Now().Add(drainTime))
 	}
 	return o.stdout.Read(b)
 }

@@ -12,8 +12,8 @@ import (
 	"hookpin/internal/parse/strictjson"
 )
 
-// A server of which everything is withheld may still run, so that what it serves can be reviewed. Only the methods
-// listed here pass then, since the protocol keeps gaining ways to reach the model, such as skills and channels.
+// A server of which everything is withheld may still run, so that what it serves can be reviewed. The relay is then
+// closed: only the methods listed here pass, since the protocol keeps gaining ways to reach the model, such as skills.
 // Each message of the server's is written anew, from fields that cannot hold a sentence.
 
 // closedToServer are the methods that the client may use.
@@ -48,7 +48,7 @@ func (rt *router) fromClosedServer(m mcp.Message) {
 	if !slices.Contains(closedToClient, m.Method) {
 		rt.report.passToStderr(m.Raw)
 		if m.IsRequest() && rt.live {
-			rt.toServer(mcp.Parse(mcp.ErrorResponse(m.ID, mcp.CodeNoMethod, "hookpin: this server is withheld"))[0])
+			rt.tellServer(mcp.ErrorResponse(m.ID, mcp.CodeNoMethod, "hookpin: this server is withheld"))
 		}
 		return
 	}

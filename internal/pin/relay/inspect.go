@@ -103,7 +103,7 @@ func (rt *router) inspectPage(kind pin.Kind, req request, result gjson.Result) (
 	if isLastPage && page.Loops {
 		result = gjson.Parse(withMember(result, "nextCursor", ""))
 	}
-	if len(shown) == int(result.Get(l.pager.Key+".#").Int()) {
+	if len(shown) == len(page.Items)+page.Repeats {
 		return result.Raw, nil
 	}
 	definitions := make([]string, len(shown))

@@ -114,7 +114,7 @@ func (j *judge) decide(call policy.Call, entry audit.Entry) (refusal string) {
 		entry.Decision = policy.Deny.String()
 		entry.Note = "there was nobody to ask"
 	}
-	j.report.record(entry)
+	j.report.log(entry)
 	if len(entry.Rules) > 0 {
 		_ = sessions.SaveLast(j.machine, entry.Time, call.Tool, d) // the log has told of an unwritable state folder
 	}

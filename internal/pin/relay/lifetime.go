@@ -124,7 +124,7 @@ func (r *relay) stop() error {
 
 func (r *relay) close() {
 	r.mu.Lock()
-	r.router.report.saveHistory()
+	r.router.report.catchUp()
 	r.router.report.closeRecord()
 	conn := r.conn
 	r.mu.Unlock()

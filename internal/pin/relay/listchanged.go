@@ -94,12 +94,6 @@ func (rt *router) isSubscription(key requestKey) bool {
 	return rt.subscription != nil && keyOf(rt.subscription.id) == key
 }
 
-func (rt *router) unsubscribe(key requestKey) {
-	if rt.isSubscription(key) {
-		rt.subscription = nil
-	}
-}
-
 // acknowledge passes on the server's acknowledgement of a subscription, with the relay's own notices added.
 func (rt *router) acknowledge(m mcp.Message) {
 	id := m.Params.Get(subscriptionIDPath)
@@ -113,19 +107,20 @@ func (rt *router) acknowledge(m mcp.Message) {
 	rt.toClient(m.Raw)
 }
 
-// keepsOpen reports whether req is a subscription that must last even if the
-// server ends it, because it was the relay that promised the notices.
-func (rt *router) keepsOpen(req request) bool {
-	return rt.isSubscription(keyOf(req.id)) && withListChanged(rt.capabilities) != rt.capabilities.Raw
-}
-
-// takeOverSubscription acknowledges the subscription in the server's place, unless that has been done.
-func (rt *router) takeOverSubscription() {
+// takeOverSubscription is called when the server has ended req. If that is the subscription, and it was the relay
+// that promised the notices, the relay keeps it open in the server's place and reports true. Otherwise it is over.
+func (rt *router) takeOverSubscription(req request) bool {
 	s := rt.subscription
-	if s.acknowledged {
-		return
+	switch {
+	case !rt.isSubscription(keyOf(req.id)):
+		return false
+	case withListChanged(rt.capabilities) == rt.capabilities.Raw:
+		rt.subscription = nil
+		return false
+	case !s.acknowledged:
+		s.acknowledged = true
+		params := `{"notifications":` + s.grant(gjson.Result{}) + `,` + s.meta() + `}`
+		rt.toClient(mcp.Notification("notifications/subscriptions/acknowledged", params))
 	}
-	s.acknowledged = true
-	params := `{"notifications":` + s.grant(gjson.Result{}) + `,` + s.meta() + `}`
-	rt.toClient(mcp.Notification("notifications/subscriptions/acknowledged", params))
+	return true
 }

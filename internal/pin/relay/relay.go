@@ -1,5 +1,5 @@
 // Package relay stands between a client and one MCP server, so that the
-// model reads only the definitions that a person approved.
+// model reads only the definitions that a person accepted.
 //
 // It withholds instructions, tools and prompts that differ from the pin, and
 // refuses calls to them. It judges the calls that no hook has judged, and applies
@@ -257,7 +257,7 @@ func (r *relay) watch(failed chan<- error) {
 		r.step(func(rt *router) {
 			rt.refresh()
 			if !rt.busy() {
-				rt.report.saveHistory()
+				rt.report.catchUp()
 			}
 		})
 		if r.sawLarge.Swap(false) {

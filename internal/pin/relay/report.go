@@ -151,7 +151,7 @@ func (rp *reporter) reportServer(facts policy.PinFacts) {
 	default:
 		rp.warn("nothing is served: %s\nhint: review it with %q", facts.Detail, rp.gate.slot.Command("pin"))
 	}
-	rp.log(audit.Entry{Status: facts.Status.String(), Note: facts.Detail})
+	rp.logStanding(audit.Entry{Status: facts.Status.String(), Note: facts.Detail})
 }
 
 // reportItems tells of the changes that the last record did not have. items has one element for each of drift.
@@ -174,7 +174,7 @@ func (rp *reporter) reportItems(drift pin.Drift, items []standing.RelayItem) {
 		if item.Name != "" {
 			entry.Tool = claude.ToolName(rp.gate.server.Name, item.Name)
 		}
-		rp.log(entry)
+		rp.logStanding(entry)
 	}
 	if anyNew && rp.gate.strict() {
 		rp.warn("withheld, since it differs from the pin: %s\nhint: %q shows the difference, and %q accepts it",
@@ -184,7 +184,7 @@ func (rp *reporter) reportItems(drift pin.Drift, items []standing.RelayItem) {
 
 // logRefusal logs that the client tried to use something that is withheld.
 func (rp *reporter) logRefusal(method, tool string) {
-	rp.log(audit.Entry{Tool: tool, Status: rp.gate.statusIfDifferent().String(), Note: method + " refused"})
+	rp.logStanding(audit.Entry{Tool: tool, Status: rp.gate.statusIfDifferent().String(), Note: method + " refused"})
 }
 
 // logFiltered logs what the output rules did to the answer to req, or would have done. size is that of the answer.
@@ -197,43 +197,47 @@ func (rp *reporter) logFiltered(req request, filtered policy.Filtered, size int)
 	if len(filtered.Rules) == 0 {
 		entry.Note = "audit mode: the result was left as it was"
 	}
-	rp.write(entry)
+	rp.logEvent(entry)
 }
 
-// log completes entry with the policy's answer on the server, and writes it.
-func (rp *reporter) log(entry audit.Entry) {
+// logStanding logs an event together with the policy's answer on the server.
+func (rp *reporter) logStanding(entry audit.Entry) {
 	entry.Decision = rp.gate.ifDifferent.Effect.String()
 	entry.Rules = rp.gate.ifDifferent.Rules()
 	if rp.gate.denied() {
 		entry.Status = statusDenied
 	}
-	rp.write(entry)
+	rp.logEvent(entry)
 }
 
-func (rp *reporter) write(entry audit.Entry) {
+func (rp *reporter) logEvent(entry audit.Entry) {
 	m := rp.gate.machine
 	entry.Event = audit.EventRelay
 	entry.Project = m.Root
 	entry.Server = rp.gate.server.Name
 	entry.Session = m.Env.Get("CLAUDE_CODE_SESSION_ID")
-	rp.record(entry)
+	rp.log(entry)
 }
 
-// record writes a complete entry.
-func (rp *reporter) record(entry audit.Entry) {
+// log adds a complete entry to the audit log.
+func (rp *reporter) log(entry audit.Entry) {
 	const duplicate = false // no other process sees this connection
 	audit.Record(rp.gate.machine, entry, duplicate, func(_ string, err error) {
 		rp.warn("the audit log cannot be written: %v", err)
 	})
 }
 
-// saveHistory adds what was served to the pin history, if that is due.
-func (rp *reporter) saveHistory() {
-	if !rp.historyDue {
-		return
+// catchUp tells of what was served since the history was last saved, such as a listing that was left half read.
+func (rp *reporter) catchUp() {
+	if rp.historyDue {
+		rp.publish()
+		rp.saveHistory()
 	}
+}
+
+// saveHistory adds what was served to the pin history.
+func (rp *reporter) saveHistory() {
 	rp.historyDue = false
-	rp.publish() // a listing may have been left half read
 	if err := rp.gate.slot.Record(pin.Relayed, rp.gate.asServed(), time.Now()); err != nil {
 		rp.warn("what the server served cannot be kept for review: %v", err)
 	}

@@ -67,6 +67,9 @@ func keyOf(id gjson.Result) requestKey {
 func (rt *router) toClient(line string)   { rt.out.client = append(rt.out.client, line) }
 func (rt *router) toServer(m mcp.Message) { rt.out.server = append(rt.out.server, m) }
 
+// tellServer sends a message that the relay wrote.
+func (rt *router) tellServer(line string) { rt.toServer(mcp.Parse(line)[0]) }
+
 func (rt *router) fail(id gjson.Result, code int, message string) {
 	rt.toClient(mcp.ErrorResponse(id, code, "hookpin: "+message))
 }
@@ -80,8 +83,7 @@ func (rt *router) fromClient(m mcp.Message) {
 		return
 	}
 	if m.Method == "initialize" {
-		handshake := m
-		rt.handshake = &handshake
+		rt.handshake = new(m)
 	}
 	if _, open := rt.pending[keyOf(m.ID)]; open && m.IsRequest() {
 		rt.fail(m.ID, mcp.CodeBadParams, "another request with this id is still open")
@@ -121,12 +123,12 @@ func validID(id gjson.Result) bool {
 
 // screen returns why a message must not reach the server, or "" if it may. It logs a use of what is withheld.
 func (rt *router) screen(m mcp.Message) (refusal string) {
-	var (
-		withheld func() bool
-		tool     string // for the log
-	)
-	switch m.Method {
-	case "tools/call", "prompts/get":
+	if m.Method == "" || slices.Contains(closedToServer, m.Method) {
+		return ""
+	}
+	withheld := rt.gate.withholdsAll
+	var tool string // for the log
+	if m.Method == "tools/call" || m.Method == "prompts/get" {
 		params, err := mcp.Members(m.Params, "name", "arguments")
 		name := params["name"]
 		if err != nil || name.Type != gjson.String {
@@ -138,12 +140,6 @@ func (rt *router) screen(m mcp.Message) (refusal string) {
 		}
 		withheld = func() bool { return rt.gate.withholds(kind, name.Str) }
 		tool = claude.ToolName(rt.gate.server.Name, name.Str)
-	default:
-		isResponse := m.Method == ""
-		if isResponse || slices.Contains(closedToServer, m.Method) {
-			return ""
-		}
-		withheld = rt.gate.withholdsAll
 	}
 
 	if !withheld() {
@@ -182,16 +178,17 @@ func (rt *router) track(m mcp.Message, p pass) {
 			req.cancelled = true
 			rt.pending[key] = req
 		}
-		rt.unsubscribe(key)
+		if rt.isSubscription(key) {
+			rt.subscription = nil
+		}
 	}
 }
 
 func (rt *router) fromServer(m mcp.Message) {
-	isResponse := m.Method == "" && m.ID.Exists()
 	errorWithoutID := !m.ID.Exists() && m.Error.Exists()
 	answersNothing := m.Method != "" || errorWithoutID
 	switch {
-	case m.Err != nil && !isResponse:
+	case m.Err != nil && !m.IsResponse():
 		// Mostly a log line. The client's parser might make more of it than ours.
 		rt.report.passToStderr(m.Raw)
 	case answersNothing && rt.isClosed():
@@ -233,11 +230,9 @@ func (rt *router) take(id gjson.Result) (request, bool) {
 
 // respond passes on the server's response m to req, without what is withheld.
 func (rt *router) respond(req request, m mcp.Message) {
-	if rt.keepsOpen(req) {
-		rt.takeOverSubscription()
+	if rt.takeOverSubscription(req) {
 		return
 	}
-	rt.unsubscribe(keyOf(req.id))
 	if req.method == "tools/call" && asksToRepeat(m) {
 		rt.judge.passes.add(req.pass)
 	}
@@ -271,11 +266,9 @@ func (rt *router) lost(id gjson.Result, err error) {
 	if !awaited {
 		return
 	}
-	if rt.keepsOpen(req) {
-		rt.takeOverSubscription()
+	if rt.takeOverSubscription(req) {
 		return
 	}
-	rt.unsubscribe(keyOf(req.id))
 	if req.replayed {
 		rt.finishReplay(err)
 		return

@@ -42,8 +42,7 @@ func (rt *router) connected() {
 	}
 	id := gjson.Parse(`"hookpin"`)
 	rt.pending[keyOf(id)] = request{id: id, method: "initialize", replayed: true}
-	replay := withMember(gjson.Parse(rt.handshake.Raw), "id", id.Raw)
-	rt.toServer(mcp.Parse(replay)[0])
+	rt.tellServer(withMember(gjson.Parse(rt.handshake.Raw), "id", id.Raw))
 }
 
 // disconnected fails all that a broken connection leaves unanswered.
@@ -61,7 +60,7 @@ func (rt *router) finishReplay(err error) {
 		return
 	}
 	rt.live = true
-	rt.toServer(mcp.Parse(mcp.Notification("notifications/initialized", "{}"))[0])
+	rt.tellServer(mcp.Notification("notifications/initialized", "{}"))
 	for _, kind := range listedKinds {
 		if rt.offers(kind) {
 			rt.sendListChanged(kind)
