@@ -109,9 +109,10 @@ func (cp checkPrinter) printServer(r standing.Result) {
 		if r.Served != nil {
 			cp.say(statusIndent, show.Dim, "served: %s", r.Served.Hash())
 		}
-		cp.printDrift(r.Drift, scanDrift(r.Pinned, r.Served, r.Drift))
+		found := scanDrift(r.Pinned, r.Served, r.Drift)
+		cp.printDrift(r.Drift, found)
 		cp.blank()
-		cp.say("", plain, "hint: %s", hint)
+		cp.say("", plain, "hint: %s", withAddHint(hint, r, found))
 		cp.blank()
 	} else if hint != "" {
 		cp.say(statusIndent, plain, "hint: %s", hint)

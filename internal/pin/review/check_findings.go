@@ -88,6 +88,8 @@ func (cp checkPrinter) statusFinding(r standing.Result) scan.Finding {
 // driftFindings returns the findings for a changed server: copies of base
 // that show the difference, and then what the scanner finds in the new text.
 func (cp checkPrinter) driftFindings(r standing.Result, base scan.Finding, g granularity) []scan.Finding {
+	inText := scanDrift(r.Pinned, r.Served, r.Drift)
+	base.Advice = withAddHint(base.Advice, r, inText)
 	var lines map[itemID]int
 	if r.Served != nil { // Otherwise only the launch differs, and base may point at the server's entry.
 		lines = hashLines(r.Pinned)
@@ -113,7 +115,7 @@ func (cp checkPrinter) driftFindings(r standing.Result, base scan.Finding, g gra
 			found = append(found, located(cp.changeFinding(base, c)))
 		}
 	}
-	for _, f := range scanDrift(r.Pinned, r.Served, r.Drift) {
+	for _, f := range inText {
 		found = append(found, located(f))
 	}
 	return found

@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 
+	"hookpin/internal/pin/scan"
 	"hookpin/internal/pin/standing"
 	"hookpin/internal/show"
 	"hookpin/policy"
@@ -106,14 +107,24 @@ func summarizeChange(r standing.Result) (summary, hint string) {
 	}
 	summary = r.Drift.String()
 	hint = "read the difference before you pin it again: " + pinCommand
-	if hasPinnedText(r) {
-		hint += "\nhint: " + addHint(r)
-	}
 	if r.Relayed {
 		summary += ", but only in what a running Claude Code is served"
 		hint = "if you have restored the server, reconnect it with /mcp; else " + hint
 	}
 	return summary, hint
+}
+
+// withAddHint adds to the hint for a changed server that its pin could keep both forms.
+func withAddHint(hint string, r standing.Result, found []scan.Finding) string {
+	if !mayBeVariant(r, found) {
+		return hint
+	}
+	return hint + "\nhint: " + addHint(r)
+}
+
+// mayBeVariant reports whether a difference with these findings could be just another form of the pinned server.
+func mayBeVariant(r standing.Result, found []scan.Finding) bool {
+	return r.Served != nil && hasPinnedText(r) && scan.Worst(found) < scan.High
 }
 
 func addHint(r standing.Result) string {

@@ -142,8 +142,8 @@ func (rv reviewer) reviewUnchanged(r standing.Result) (Outcome, error) {
 func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome, error) {
 	found := scanDrift(r.Pinned, r.Served, changes)
 	rv.present(r, changes, found)
-	sameLaunch := hasPinnedText(r) && len(pin.ComparePart(r.Pinned, []pin.Item{r.Launch})) == 0
-	if sameLaunch && !r.Upgraded() && !rv.Add {
+	runsSameCode := len(pin.ComparePart(r.Pinned, []pin.Item{r.Launch})) == 0 && !r.Upgraded()
+	if runsSameCode && mayBeVariant(r, found) && !rv.Add {
 		rv.say("", plain, "hint: %s", addHint(r))
 	}
 	approved, err := rv.askToApprove(r, found)
