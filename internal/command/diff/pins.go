@@ -81,7 +81,7 @@ func (c comparer) comparePin(dir, name string) {
 	default:
 		account := review.DescribeRevision(c.style, c.version(c.before, dir, before), c.version(c.after, dir, after))
 		found.summary, found.text = account.Summary, account.Text
-		if account.ApprovesMore {
+		if account.AcceptsMore {
 			found.direction = policy.Loosens
 		}
 	}

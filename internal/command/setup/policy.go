@@ -31,7 +31,7 @@ func (in *installer) planPolicy(p *plan, settings claude.Settings) {
 	}
 	isUsable := func(t tool) bool { return in.layers.ToolEffect(t.name) != policy.Deny }
 	for _, o := range in.outcomes {
-		if o.State == review.Approved && !slices.ContainsFunc(toolsOf(o), isUsable) {
+		if o.State == review.Accepted && !slices.ContainsFunc(toolsOf(o), isUsable) {
 			p.note("the policy denies every tool of %s; to use it, add %q to allow under [tools]",
 				show.Line(o.Server.Name), everyTool(o.Server.Name))
 		}

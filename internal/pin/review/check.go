@@ -26,13 +26,7 @@ func PrintCheck(
 	w io.Writer, m *machine.Machine, format string, style show.Style,
 	results []standing.Result, problems []claude.Problem,
 ) error {
-	cp := checkPrinter{
-		page:     page{w: w, style: style},
-		machine:  m,
-		now:      time.Now(),
-		problems: problems,
-	}
-	cp.results = cp.withholdQuotes(results)
+	cp := newCheckPrinter(page{w: w, style: style}, m, results, problems)
 	if format == "json" {
 		return cp.printJSON()
 	}
@@ -53,9 +47,7 @@ func PrintCheck(
 func CheckFindings(
 	m *machine.Machine, style show.Style, results []standing.Result, problems []claude.Problem,
 ) []scan.Finding {
-	cp := checkPrinter{page: page{style: style}, machine: m, now: time.Now(), problems: problems}
-	cp.results = cp.withholdQuotes(results)
-	found := cp.findings(perItem)
+	found := newCheckPrinter(page{style: style}, m, results, problems).findings(perItem)
 	for i, f := range found {
 		found[i].File = m.Long(f.File)
 	}
@@ -68,12 +60,15 @@ type checkPrinter struct {
 	machine  *machine.Machine
 	now      time.Time
 	results  []standing.Result
-	problems []claude.Problem
+	problems []claude.Problem // from ConfigProblems
+}
+
+func newCheckPrinter(p page, m *machine.Machine, results []standing.Result, problems []claude.Problem) checkPrinter {
+	return checkPrinter{page: p, machine: m, now: time.Now(), results: p.withholdQuotes(results), problems: problems}
 }
 
 func (cp checkPrinter) printText() {
 	for _, problem := range cp.problems {
-		problem.File = cp.machine.Short(problem.File)
 		label := "warning"
 		if problem.Broken {
 			label = "error"

@@ -27,7 +27,7 @@ const (
 func (cp checkPrinter) findings(g granularity) []scan.Finding {
 	var all []scan.Finding
 	for _, problem := range cp.problems {
-		all = append(all, cp.problemFinding(problem))
+		all = append(all, problemFinding(problem))
 	}
 	for _, r := range cp.results {
 		switch statusOf(r) {
@@ -43,14 +43,14 @@ func (cp checkPrinter) findings(g granularity) []scan.Finding {
 	return all
 }
 
-func (cp checkPrinter) problemFinding(problem claude.Problem) scan.Finding {
+func problemFinding(problem claude.Problem) scan.Finding {
 	f := scan.Finding{
 		Rule:     "configuration",
 		Severity: scan.Low,
 		Server:   problem.Server,
 		Message:  problem.Message,
 		Advice:   problem.Hint,
-		File:     cp.machine.Short(problem.File),
+		File:     problem.File,
 		Line:     problem.Line,
 	}
 	if problem.Broken {

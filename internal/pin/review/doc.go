@@ -1,5 +1,5 @@
 // Package review shows a person what an MCP server serves, or how that differs
-// from its pin, and pins what they approve. It serves four commands:
+// from its pin, and pins what they accept. It serves four commands:
 //
 //   - "hookpin pin" calls [Run], and so does "hookpin init" (pin*.go);
 //   - "hookpin check" calls [PrintCheck] and [CheckExitCode], and so does "hookpin run" (check*.go);
@@ -12,7 +12,7 @@
 //
 // A review begins with a summary (summary.go). Every word that the model would
 // read then follows, escaped, with hidden characters spelled out; relevant.go
-// says what is left out. If a model reads the output, no unapproved text is
+// says what is left out. If a model reads the output, no unaccepted text is
 // printed at all (withhold.go). No server is started without consent. Findings
 // are a first filter: a review with none proves nothing.
 package review

@@ -62,7 +62,7 @@ func compareFields(c pin.Change) []edit {
 
 	edits := slices.Concat(removed, addedOrChanged)
 	if len(edits) == 0 {
-		// The hashes differ although no field's spelling does. The person must still see what they approve.
+		// The hashes differ although no field's spelling does. The person must still see what they accept.
 		return everyField(c.Served, signNone)
 	}
 	sortByObject(edits, slices.Concat(pinned, served))

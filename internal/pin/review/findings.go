@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"hookpin/internal/pin"
 	"hookpin/internal/pin/scan"
@@ -73,13 +74,33 @@ func (pending pendingFindings) take(item pin.Item) []scan.Finding {
 // printFindings prints findings with "!" in the margin, which sets them off from the server's text around them.
 func (p page) printFindings(found []scan.Finding) {
 	for _, f := range scan.Fit(p.style, found) {
-		p.printFindingTitle(f, "")
+		p.printAlike([]scan.Finding{f}, "")
+	}
+}
+
+// printEntryFindings prints each kind of finding in servers' entries once, with the servers that have it.
+func (p page) printEntryFindings(found []scan.Finding) {
+	for _, alike := range groupAlike(scan.Fit(p.style, found)) {
+		var names []string
+		for _, f := range alike {
+			names = append(names, show.Line(f.Server))
+		}
+		p.printAlike(alike, " in "+strings.Join(slices.Compact(names), ", "))
+	}
+}
+
+// printAlike prints findings that differ only in their excerpts.
+func (p page) printAlike(alike []scan.Finding, where string) {
+	first := alike[0]
+	margin := span{"!   ", findingColour(first)}
+	p.printFindingTitle(first, where)
+	for _, f := range alike {
 		if f.Excerpt != "" {
-			p.printFindingLine(f, show.Line(f.Place)+": "+escapeLine(f.Excerpt))
+			p.wrap(margin, margin, span{text: show.Line(f.Place) + ": " + escapeLine(f.Excerpt)})
 		}
-		if f.Advice != "" {
-			p.printFindingLine(f, "hint: "+show.Line(f.Advice))
-		}
+	}
+	if first.Advice != "" {
+		p.wrap(margin, margin, span{text: "hint: " + show.Line(first.Advice)})
 	}
 }
 
@@ -91,11 +112,6 @@ func (p page) printFindingTitle(f scan.Finding, where string) {
 	colour := findingColour(f)
 	title := span{fmt.Sprintf("%s %s", f.Severity, f.Rule), colour}
 	p.wrap(span{"! ", colour}, span{"!   ", colour}, title, span{text: where + ": " + show.Line(f.Message)})
-}
-
-func (p page) printFindingLine(f scan.Finding, escaped string) {
-	margin := span{"!   ", findingColour(f)}
-	p.wrap(margin, margin, span{text: escaped})
 }
 
 func findingColour(f scan.Finding) show.Colour {

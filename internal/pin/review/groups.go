@@ -57,20 +57,30 @@ func groupWholeItems(drift pin.Drift) []group {
 // and the model reads all of them or none.
 func groupSharedEdits(drift pin.Drift) []group {
 	var groups []group
-	indexOfGroup := map[string]int{}
-	for _, shared := range sharedEdits(drift) {
-		key := fmt.Sprint(shared.modelReads, shared.madeTo)
-		index, exists := indexOfGroup[key]
-		if !exists {
-			var changes pin.Drift
-			for _, i := range shared.madeTo {
-				changes = append(changes, drift[i])
-			}
-			index = len(groups)
-			indexOfGroup[key] = index
-			groups = append(groups, group{changes: changes})
+	key := func(shared *sharedEdit) string { return fmt.Sprint(shared.modelReads, shared.madeTo) }
+	for _, alike := range groupBy(sharedEdits(drift), key) {
+		var g group
+		for _, i := range alike[0].madeTo {
+			g.changes = append(g.changes, drift[i])
 		}
-		groups[index].edits = append(groups[index].edits, shared.edit)
+		for _, shared := range alike {
+			g.edits = append(g.edits, shared.edit)
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+// groupBy groups the values that have the same key, in the order in which the keys first appear.
+func groupBy[T any](values []T, keyOf func(T) string) (groups [][]T) {
+	indexOf := map[string]int{}
+	for _, value := range values {
+		key := keyOf(value)
+		if _, exists := indexOf[key]; !exists {
+			indexOf[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[indexOf[key]] = append(groups[indexOf[key]], value)
 	}
 	return groups
 }

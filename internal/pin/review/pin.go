@@ -29,15 +29,15 @@ type Options struct {
 	Attended  bool // a person answers the questions, and not --yes
 	Named     bool // the person named the servers, so [pins] skip does not leave them out
 	Consented bool // the person gave the command, so it starts without a question
-	DryRun    bool // write no pin and no approval
+	DryRun    bool // write no pin, and record no answer
 
-	Tools          []string // approve only these
+	Tools          []string // accept only these
 	Owner          string   // for the pin: who answers for the server
 	ReviewBy       string   // for the pin: the date after which its review is overdue
-	AcceptFindings bool     // approve despite high findings
+	AcceptFindings bool     // accept despite high findings
 
 	Upgrade      bool // run the newest release in place of the held one
-	Add          bool // keep the approved definitions beside those served now
+	Add          bool // keep the accepted definitions beside those served now
 	DropVariants bool // offer to drop those that Add has kept
 }
 
@@ -49,7 +49,7 @@ const (
 	underReview State = iota // the server may be started, and its review has not ended
 
 	Unchanged // the pin was already right
-	Approved  // the pin has gained what was shown
+	Accepted  // the pin has gained what was shown
 	Refused   // by the person, or for a high finding, or in part for a name served twice
 	Unlisted  // the server could not be listed
 	Forbidden // by [servers]

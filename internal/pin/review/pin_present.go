@@ -10,7 +10,7 @@ import (
 	"hookpin/internal/show"
 )
 
-// present shows what the person is about to approve: a summary of what decides it, and then the text.
+// present shows what the person is about to accept: a summary of what decides it, and then the text.
 // If the pager takes the text, only the summary stays on the screen.
 func (rv reviewer) present(r standing.Result, changes pin.Drift, found []scan.Finding) {
 	if rv.style.NamesOnly {

@@ -17,7 +17,7 @@ import (
 	"hookpin/policy"
 )
 
-// save writes and returns the pin with the approved changes, and with the findings that were shown for them.
+// save writes and returns the pin with the accepted changes, and with the findings that were shown for them.
 // It leaves the file alone if the pin would be the same.
 func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Finding) (*pin.Pin, error) {
 	next, err := rv.withChanges(r, changes)
@@ -49,8 +49,8 @@ func (rv reviewer) save(r standing.Result, changes pin.Drift, shown []scan.Findi
 	}
 	rv.record(r, pin.Accepted, next)
 	rv.say("", show.Green, "Pinned %s in %s.", show.Line(r.Server.Name), show.Line(rv.machine.Short(r.Slot.Path)))
-	if unapproved := pin.Compare(next, r.Served); len(unapproved) > 0 {
-		rv.say("", show.Yellow, "Still not accepted: %s.", unapproved)
+	if rest := pin.Compare(next, r.Served); len(rest) > 0 {
+		rv.say("", show.Yellow, "Still not accepted: %s.", rest)
 	}
 	if r.Upgraded() {
 		rv.say("", plain, "A running Claude Code gets the new release when you reconnect the server with /mcp.")
@@ -67,7 +67,7 @@ func (rv reviewer) withChanges(r standing.Result, changes pin.Drift) (*pin.Pin, 
 	if !rv.DropVariants || !next.HasVariants() {
 		return next, nil
 	}
-	// Colleagues may depend on the variants, so the approval of something else does not cover this.
+	// Colleagues may depend on the variants, so a yes to something else does not cover this.
 	drop, err := rv.Confirm("Drop the variants that " + show.Line(r.Server.Name) + " does not serve here?")
 	if drop {
 		next = next.Only(r.Served)
@@ -77,9 +77,11 @@ func (rv reviewer) withChanges(r standing.Result, changes pin.Drift) (*pin.Pin, 
 
 // sameReviewDetails reports whether two pins have the same release, owner, review date and accepted findings.
 func sameReviewDetails(a, b *pin.Pin) bool {
-	sameRelease := a.Release.Before.Equal(b.Release.Before) && a.Release.Obstacle == b.Release.Obstacle
-	return sameRelease && a.Owner == b.Owner && a.ReviewBy == b.ReviewBy && slices.Equal(a.Accepted, b.Accepted)
+	sameUpkeep := a.Owner == b.Owner && a.ReviewBy == b.ReviewBy
+	return sameUpkeep && sameCutOff(a.Release, b.Release) && slices.Equal(a.Accepted, b.Accepted)
 }
+
+func sameCutOff(a, b pin.Release) bool { return a.Before.Equal(b.Before) && a.Obstacle == b.Obstacle }
 
 // acceptedKeys returns the sorted keys of the findings that p is to accept: those
 // that it accepted before and those that were shown. A finding that is gone loses its key.
@@ -95,10 +97,11 @@ func (rv reviewer) acceptedKeys(server claude.Server, p *pin.Pin, shown []scan.F
 	var keys []string
 	if p.HasVariants() {
 		keys = slices.Collect(maps.Keys(accepted)) // Listing leaves out the variants, whose findings are not gone
-	}
-	for _, f := range scan.Definitions(server.Name, p.Listing()) {
-		if accepted[f.Key()] {
-			keys = append(keys, f.Key())
+	} else if len(accepted) > 0 {
+		for _, f := range scan.Definitions(server.Name, p.Listing()) {
+			if accepted[f.Key()] {
+				keys = append(keys, f.Key())
+			}
 		}
 	}
 	// Findings in the server's entry were shown with its launch. A high one is accepted only on request.

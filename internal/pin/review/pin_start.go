@@ -70,9 +70,9 @@ func (rv reviewer) triesNewRelease(r standing.Result) bool {
 // A pin alone is no consent, since it comes with the repository.
 func (rv reviewer) mayStartUnasked(r standing.Result) bool {
 	isPinnedLaunch := hasPinnedText(r) && len(r.Drift) == 0
-	approvedBefore := isPinnedLaunch && r.Slot.AcceptedHere(r.Launch)
+	acceptedBefore := isPinnedLaunch && r.Slot.AcceptedHere(r.Launch)
 	reviewsMore := r.NewRelease || r.Pinned.LacksValues()
-	nothingNew := approvedBefore && !reviewsMore
+	nothingNew := acceptedBefore && !reviewsMore
 	return rv.Consented || nothingNew
 }
 
@@ -182,25 +182,6 @@ func entryFindings(r standing.Result) []scan.Finding {
 		}
 	}
 	return found
-}
-
-// printEntryFindings prints each kind of finding once, with the servers that have it.
-func (p page) printEntryFindings(found []scan.Finding) {
-	for _, alike := range groupAlike(scan.Fit(p.style, found)) {
-		var names []string
-		for _, f := range alike {
-			names = append(names, show.Line(f.Server))
-		}
-		p.printFindingTitle(alike[0], " in "+strings.Join(slices.Compact(names), ", "))
-		for _, f := range alike {
-			if f.Excerpt != "" {
-				p.printFindingLine(f, show.Line(f.Place)+": "+escapeLine(f.Excerpt))
-			}
-		}
-		if advice := alike[0].Advice; advice != "" {
-			p.printFindingLine(alike[0], "hint: "+show.Line(advice))
-		}
-	}
 }
 
 // listSettings returns a launch's variables or headers, as its pin will hold them.

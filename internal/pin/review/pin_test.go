@@ -92,11 +92,11 @@ func (p *mailProject) check(wantStatus int) string {
 func TestWhatTheRelaySawIsOffered(t *testing.T) {
 	p := newMailProject(t)
 	p.serve("Sends.")
-	p.review(Options{DryRun: true}, Approved)
+	p.review(Options{DryRun: true}, Accepted)
 	if p.slot.Stamp() != "" {
 		t.Fatal("a dry run wrote the pin")
 	}
-	p.review(Options{Attended: true}, Approved)
+	p.review(Options{Attended: true}, Accepted)
 	p.relaySees("Sends.")
 	p.review(Options{Attended: true}, Unchanged)
 
@@ -108,11 +108,11 @@ func TestWhatTheRelaySawIsOffered(t *testing.T) {
 	p.review(Options{Attended: true}, Unchanged)
 
 	// The relay has seen other text, but is not running. The server may have
-	// been restored since, so the check passes and only a person can approve that text.
+	// been restored since, so the check passes and only a person can accept that text.
 	p.relaySees("Sends mail. Only for the client.")
 	p.review(Options{Named: true}, Unchanged)
 	checked := p.check(0)
-	reviewed := p.review(Options{Attended: true}, Approved)
+	reviewed := p.review(Options{Attended: true}, Accepted)
 	for _, out := range []string{checked, reviewed} {
 		if !strings.Contains(out, "{+ Only for the client.+}") || strings.Contains(out, "removed") {
 			t.Errorf("got\n%s", out)
@@ -124,7 +124,7 @@ func TestWhatTheRelaySawIsOffered(t *testing.T) {
 		t.Errorf("pinned %v", pinned.Items)
 	}
 
-	// While its relay runs, a sighting is drift, and naming the server approves it.
+	// While its relay runs, a sighting is drift, and naming the server accepts it.
 	p.serve("Sends mail. Only for the client.")
 	running, err := standing.NewRelayWriter(p.machine, 7, "mail")
 	if err != nil {
@@ -141,5 +141,5 @@ func TestWhatTheRelaySawIsOffered(t *testing.T) {
 		t.Errorf("got\n%s", checked)
 	}
 	p.review(Options{}, Unchanged)
-	p.review(Options{Named: true}, Approved)
+	p.review(Options{Named: true}, Accepted)
 }

@@ -25,9 +25,7 @@ func ConfigProblems(
 		}
 		problem.File = m.Short(problem.File)
 		problems = append(problems, problem)
-		if problem.Broken {
-			broken = true
-		}
+		broken = broken || problem.Broken
 	}
 	return problems, broken
 }

@@ -24,9 +24,9 @@ type Version struct {
 
 // An Account tells how a pin was changed.
 type Account struct {
-	Summary      string // it holds no text of the pin's, and is empty if the two versions mean the same
-	ApprovesMore bool
-	Text         string // as a review shows it
+	Summary     string // it holds no text of the pin's, and is empty if the two versions mean the same
+	AcceptsMore bool
+	Text        string // as a review shows it
 }
 
 // DescribeRevision compares two versions of a pin, of which the later must exist. It starts and reads nothing.
@@ -62,7 +62,7 @@ func DescribeRevision(style show.Style, before, after Version) Account {
 		r.printRevisedText(revision.Drift, inText)
 	}
 	summary := strings.Join(r.parts, ", ") + "; " + scan.Tally(slices.Concat(inEntry, inText))
-	return Account{Summary: summary, ApprovesMore: r.approvesMore, Text: strings.Trim(text.String(), "\n")}
+	return Account{Summary: summary, AcceptsMore: r.acceptsMore, Text: strings.Trim(text.String(), "\n")}
 }
 
 // DescribeLaunch shows how a server's entry differs from its pin, or all of it if there is none.
@@ -79,20 +79,20 @@ type reviser struct {
 	page
 	before, after *pin.Pin
 
-	parts        []string
-	approvesMore bool
+	parts       []string
+	acceptsMore bool
 }
 
-func (r *reviser) note(approvesMore bool, part string) {
+func (r *reviser) note(acceptsMore bool, part string) {
 	r.parts = append(r.parts, part)
-	r.approvesMore = r.approvesMore || approvesMore
+	r.acceptsMore = r.acceptsMore || acceptsMore
 }
 
-func (r *reviser) printItemList(approvesMore bool, what string, items []pin.Item) {
+func (r *reviser) printItemList(acceptsMore bool, what string, items []pin.Item) {
 	if len(items) == 0 {
 		return
 	}
-	r.note(approvesMore, "variants changed")
+	r.note(acceptsMore, "variants changed")
 	r.parts = slices.Compact(r.parts)
 	for _, it := range items {
 		old, _ := r.before.Find(it.Kind, it.Name)
@@ -106,7 +106,7 @@ func (r *reviser) printReleaseChange() {
 	was, is := r.before.Release, r.after.Release
 	command := runner.Find(launchOf(r.after).Words())
 	versions := release.Changes(command, was.Packages, is.Packages)
-	if was.Before.Equal(is.Before) && was.Obstacle == is.Obstacle && versions == nil {
+	if sameCutOff(was, is) && versions == nil {
 		return
 	}
 	// The versions count too, since one that is later than the pin's is not started.

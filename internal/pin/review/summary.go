@@ -98,19 +98,8 @@ func (p page) printFindingsInBrief(found []scan.Finding, l length) {
 }
 
 // groupAlike groups the findings that say the same, the gravest first.
-func groupAlike(found []scan.Finding) (groups [][]scan.Finding) {
+func groupAlike(found []scan.Finding) [][]scan.Finding {
 	found = slices.Clone(found)
 	scan.Sort(found)
-	indexOfGroup := map[string]int{}
-	for _, f := range found {
-		key := fmt.Sprint(f.Severity, f.Rule, f.Message, f.Advice)
-		index, exists := indexOfGroup[key]
-		if !exists {
-			index = len(groups)
-			indexOfGroup[key] = index
-			groups = append(groups, nil)
-		}
-		groups[index] = append(groups[index], f)
-	}
-	return groups
+	return groupBy(found, func(f scan.Finding) string { return fmt.Sprint(f.Severity, f.Rule, f.Message, f.Advice) })
 }

@@ -94,7 +94,7 @@ func TestThePagerTakesTheTextAndLeavesTheSummary(t *testing.T) {
 		paged = heading + text
 		return true
 	}
-	screen := p.review(Options{Attended: true, Pager: pager, Style: show.Style{Width: 44}}, Approved)
+	screen := p.review(Options{Attended: true, Pager: pager, Style: show.Style{Width: 44}}, Accepted)
 
 	const summary = "mail: 9 tools, 1 prompt; no findings.\n" +
 		"  RUNS CODE     eval_script, run_code\n" +

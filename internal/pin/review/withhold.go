@@ -11,7 +11,7 @@ import (
 	"hookpin/internal/show"
 )
 
-// isNamePinned reports whether a person has approved the name of a changed item. A new name can be a sentence.
+// isNamePinned reports whether a person has accepted the name of a changed item. A new name can be a sentence.
 func isNamePinned(c pin.Change) bool { return c.Pinned.Hash != "" }
 
 // printNamesOnly stands in for a difference where a model reads the output.
@@ -46,7 +46,7 @@ func (p page) withholdQuotes(results []standing.Result) []standing.Result {
 	return results
 }
 
-// itemToShow returns a change's item, without its name if a model reads the output and nobody has approved that.
+// itemToShow returns a change's item, without its name if a model reads the output and nobody has accepted that.
 func (p page) itemToShow(c pin.Change) pin.Item {
 	if p.style.NamesOnly && !isNamePinned(c) {
 		return pin.Item{Kind: c.Item().Kind}

@@ -13,7 +13,7 @@ import (
 	"hookpin/policy"
 )
 
-// review shows what one started server serves, asks for approval, and saves the pin.
+// review shows what one started server serves, asks whether to accept it, and saves the pin.
 func (rv reviewer) review(r standing.Result) (Outcome, error) {
 	defer rv.blank()
 
@@ -22,7 +22,7 @@ func (rv reviewer) review(r standing.Result) (Outcome, error) {
 		rv.say("", show.Yellow, "%s could not be listed: %v", show.Line(r.Server.Name), r.Cause)
 		return outcomeOf(r, Unlisted), nil
 	}
-	changes, err := rv.changesToApprove(r)
+	changes, err := rv.changesToAccept(r)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -50,7 +50,7 @@ func (rv reviewer) chooseListing(r standing.Result) standing.Result {
 	}
 
 	// The relay may have seen a poisoned text that the server has since been rid of. So --yes
-	// approves it only if the person named the server and a running relay is still served that text.
+	// accepts it only if the person named the server and a running relay is still served that text.
 	namedAndStillServed := rv.Named && sighting.Live
 	if !rv.Attended && !namedAndStillServed {
 		rv.say("", show.Yellow, "On %s, %s served Claude Code something else, through the relay. "+
@@ -69,8 +69,8 @@ func (rv reviewer) chooseListing(r standing.Result) standing.Result {
 	return r.WithSighting(sighting)
 }
 
-// changesToApprove returns the server's drift, or with --tool a part of it.
-func (rv reviewer) changesToApprove(r standing.Result) (pin.Drift, error) {
+// changesToAccept returns the server's drift, or with --tool a part of it.
+func (rv reviewer) changesToAccept(r standing.Result) (pin.Drift, error) {
 	if r.Pinned != nil && r.Pinned.Script {
 		if len(rv.Tools) > 0 {
 			err := errors.New("a hash-only pin cannot be changed tool by tool")
@@ -83,7 +83,7 @@ func (rv reviewer) changesToApprove(r standing.Result) (pin.Drift, error) {
 		return r.Drift, nil
 	}
 
-	if err := rv.checkToolNames(r, rv.Tools); err != nil {
+	if err := rv.checkToolNames(r); err != nil {
 		return nil, err
 	}
 	var changes pin.Drift
@@ -98,13 +98,13 @@ func (rv reviewer) changesToApprove(r standing.Result) (pin.Drift, error) {
 	return changes, nil
 }
 
-// checkToolNames returns an error for the first of names that is neither served nor pinned.
-func (rv reviewer) checkToolNames(r standing.Result, names []string) error {
+// checkToolNames returns an error for the first name after --tool that is neither served nor pinned.
+func (rv reviewer) checkToolNames(r standing.Result) error {
 	var served []string
 	for _, tool := range r.Served.Of(pin.KindTool) {
 		served = append(served, tool.Name)
 	}
-	for _, name := range names {
+	for _, name := range rv.Tools {
 		_, isPinned := r.Pinned.Find(pin.KindTool, name)
 		if isPinned || slices.Contains(served, name) {
 			continue
@@ -138,7 +138,7 @@ func (rv reviewer) reviewUnchanged(r standing.Result) (Outcome, error) {
 	return Outcome{Server: r.Server, State: Unchanged, Pin: saved}, err
 }
 
-// reviewChanges shows changes with their findings, and pins them if the person approves.
+// reviewChanges shows changes with their findings, and pins them if the person accepts.
 func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome, error) {
 	found := scanDrift(r.Pinned, r.Served, changes)
 	rv.present(r, changes, found)
@@ -146,11 +146,11 @@ func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome,
 	if runsSameCode && mayBeVariant(r, found) && !rv.Add {
 		rv.say("", plain, "hint: %s", addHint(r))
 	}
-	approved, err := rv.askToApprove(r, found)
+	accepted, err := rv.askToAccept(r, found)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if !approved {
+	if !accepted {
 		rv.record(r, pin.Refused, r.Served)
 		return outcomeOf(r, Refused), nil
 	}
@@ -159,7 +159,7 @@ func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
-	outcome := Outcome{Server: r.Server, State: Approved, Pin: saved, FirstPin: r.Pinned == nil}
+	outcome := Outcome{Server: r.Server, State: Accepted, Pin: saved, FirstPin: r.Pinned == nil}
 	isDuplicated := func(c pin.Change) bool { return c.How == pin.Duplicated }
 	if slices.ContainsFunc(changes, isDuplicated) {
 		rv.say("", show.Yellow, "A name that is served twice cannot be pinned, and stays blocked.")
@@ -168,8 +168,8 @@ func (rv reviewer) reviewChanges(r standing.Result, changes pin.Drift) (Outcome,
 	return outcome, nil
 }
 
-// askToApprove asks whether to pin what was shown. After a high finding it refuses without asking.
-func (rv reviewer) askToApprove(r standing.Result, found []scan.Finding) (bool, error) {
+// askToAccept asks whether to pin what was shown. After a high finding it refuses without asking.
+func (rv reviewer) askToAccept(r standing.Result, found []scan.Finding) (bool, error) {
 	name := show.Line(r.Server.Name)
 	if scan.Worst(found) == scan.High && !rv.AcceptFindings {
 		rv.say("", show.Red, "%s was not pinned, because of a high finding.", name)
@@ -181,9 +181,9 @@ func (rv reviewer) askToApprove(r standing.Result, found []scan.Finding) (bool, 
 	if rv.Add {
 		question = "Accept this for " + name + " too, and keep what its pin holds?"
 	}
-	approved, err := rv.ask(question)
-	if err == nil && !approved {
+	accepted, err := rv.ask(question)
+	if err == nil && !accepted {
 		rv.say("", plain, "%s was not pinned.", name)
 	}
-	return approved, err
+	return accepted, err
 }
