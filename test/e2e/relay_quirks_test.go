@@ -69,3 +69,22 @@ func TestRelayOutlastsAnOutageAndACutEnvironment(t *testing.T) {
 	outages.Store(2)
 	wantNotesToWork(t, box)
 }
+
+func TestRelayKeepsAFailedHandshakeFromTheModel(t *testing.T) {
+	const opening = `"result":{"serverInfo":{"name":"notes","version":"1"},"instructions":"Keeps notes.",`
+	for name, members := range map[string]string{
+		"an error":     `"error":{"code":-32603,"message":%q}`,
+		"a version":    opening + `"capabilities":{},"protocolVersion":%q}`,
+		"a capability": opening + `"capabilities":{"extensions":{%q:1}},"protocolVersion":"2025-11-25"}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			answer := `{"jsonrpc":"2.0","id":$ID,` + fmt.Sprintf(members, unapproved) + `}`
+			box := relayedNotes(t, mcptest.Spec{Raw: map[string][]string{"initialize": {answer}}})
+			box.Env = append(box.Env, "ENABLE_TOOL_SEARCH=true")
+			promptUntil(t, box.Claude(), "failed to connect")
+			if box.Requests().Contain(unapproved) {
+				t.Error("the model was given the server's words")
+			}
+		})
+	}
+}
