@@ -93,7 +93,7 @@ func callRows(l *lab, entries int, target float64) []*row {
 			bad:  mcpCall("unlisted", ""),
 		},
 	}
-	rows := []*row{p.command("libraries").row("the libraries, linked")}
+	rows := []*row{p.command("libraries").row("the libraries, linked"), p.librariesRow()}
 	for _, c := range calls {
 		ours := p.hook().denies(c.bad).call(c.good).row(c.tool + ", hookpin").within(target).underMB(usualCallMB)
 		theirs := c.rival.denies(c.bad).call(c.good).row(c.tool + ", " + c.rivalName).beside(ours)
@@ -101,6 +101,11 @@ func callRows(l *lab, entries int, target float64) []*row {
 	}
 	p.hookpin("log", "--tool", "Write").prints("Write").run() // The audit log is on.
 	return rows
+}
+
+// librariesRow is the least that a hook on hookpin's libraries could do for a Bash call.
+func (p *project) librariesRow() *row {
+	return p.command("libraries", "hook").call(bash(usualCommand)).row("the libraries, reading")
 }
 
 func launcherRows(l *lab) []*row {
@@ -128,6 +133,7 @@ deny = ["forbidden%[1]d*"]
 `
 	p := usualProject(l, allowServer+repeat(250, fourRules), 1)
 	return []*row{
+		p.librariesRow(),
 		p.hook().denies(bash("program249 deploy --force")).call(bash(usualCommand)).row("Bash").within(target),
 		p.hook().denies(p.writeCall("private249/a")).call(p.writeCall("src/main.go")).row("Write").within(target),
 		p.hook().denies(mcpCall("tool0", "forbidden249")).call(mcpCall("tool0", usualText())).row("MCP").within(target),

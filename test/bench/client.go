@@ -25,10 +25,16 @@ func clientRows(l *lab) []*row {
 	hook := func(command ...string) func(*sandbox.Box) {
 		return func(box *sandbox.Box) { box.Write(".claude/settings.json", sandbox.Hooks(command, "PreToolUse")) }
 	}
+	// As a project's hook must be: before and after the call, and by a shell, which finds the binary.
+	librariesTwice := func(box *sandbox.Box) {
+		command := []string{"/bin/sh", "-c", "exec libraries hook"}
+		box.Write(".claude/settings.json", sandbox.Hooks(command, "PreToolUse", "PostToolUse"))
+	}
 	runInit := func(box *sandbox.Box) { box.Must("hookpin", "init", "--yes") }
 	setUps := []clientSetUp{
 		{name: "a no-op hook", register: hook("/bin/true")},
 		{name: "bash and jq", register: hook("allowlist")},
+		{name: "the libraries, twice", register: librariesTwice},
 		{name: "hookpin, PreToolUse only", register: hook("hookpin", "hook"), guardsSecrets: true},
 		{name: "hookpin, as init sets it", register: runInit, guardsSecrets: true},
 	}
