@@ -82,7 +82,7 @@ func blankedFindings(launch claude.Launch) (found []Finding) {
 
 // isLocal reports whether host is this machine, or is not known.
 func isLocal(host string) bool {
-	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	host = weburl.FoldHost(host)
 	return weburl.Loopback(host) || host == "" || host == "host.docker.internal"
 }
 

@@ -146,26 +146,11 @@ func (f Finding) sarifResult(places *locator, timesSeen map[string]int) sarifRes
 
 // describeRule returns what a rule finds and what to do about it, in words that hold for all its findings.
 func describeRule(id string) (description, help string) {
-	const inText = "The rule is about text that an MCP server shows to the model. "
-	for _, e := range explanations {
-		if e.id == id {
-			return inText + e.message, e.advice
-		}
+	if e, ok := explanationOf(id, textRules); ok {
+		return "The rule is about text that an MCP server shows to the model. " + e.message, e.advice
 	}
-	for _, rule := range [][3]string{
-		{FloatingVersion, "A server's package or image has no exact version.", "Name a version, a commit or a digest."},
-		{vulnerable, "A server is started with a package that has a known vulnerability.", "Upgrade the package."},
-		{secretInConfig, "A secret is written in a shared file.", "Revoke it, and use a variable."},
-		{blankedVariable, "A remote server asks for a variable that it is never sent.", "Use a variable of its own."},
-		{plainHTTP, "A server is reached without TLS.", "Use https."},
-		{standIn, "A personal server displaces a pinned one of the same name.", "Remove or rename one of the two."},
-		{nameCollision, "Several tools or servers get one name in Claude Code.", "Remove or rename all but one."},
-		{riskyFlow, "Tools together take in outsiders' text, read private data and send.", "Add a flow rule."},
-		{"configuration", "A file that configures MCP servers has a fault.", "Correct it as the message says."},
-	} {
-		if rule[0] == id {
-			return rule[1], rule[2]
-		}
+	if e, ok := explanationOf(id, configRules); ok {
+		return e.message, e.advice
 	}
 	return "An MCP server differs from what a person accepted, or its pin needs attention.",
 		`Read what "hookpin check" shows. If that is in order, accept it with "hookpin pin".`

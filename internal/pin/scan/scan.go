@@ -59,10 +59,9 @@ func parseDefinition(definition json.RawMessage) gjson.Result {
 func (s server) findings() []Finding {
 	definitions := slices.Concat(s.tools, s.prompts)
 	overview := survey(s.name, definitions)
-	book := newRulebook()
-	found := newWalker(s, book, overview.ownNames).judgeInstructions(overview.topics)
-
-	w := newWalker(s, book, overview.ownNames)
+	r := reader{book: newRulebook(), ownNames: overview.ownNames}
+	w := walker{server: s, top: r, nested: r, clean: map[passage]bool{}}
+	found := w.judgeInstructions(overview.topics)
 	for i, definition := range definitions {
 		isPrompt := i >= len(s.tools)
 		found = append(found, w.judgeDefinition(definition, overview.purposes[i], isPrompt)...)

@@ -48,10 +48,10 @@ func (s *server) gather(value gjson.Result, inList bool) (found bool) {
 		mayWrap := value.IsArray() || slices.Contains(wrapperKeys, key.Str)
 		switch {
 		case key.Str == "tools" && member.IsArray():
-			s.tools = append(s.tools, items(member)...)
+			s.tools = slices.AppendSeq(s.tools, member.Values())
 			found = true
 		case key.Str == "prompts" && member.IsArray():
-			s.prompts = append(s.prompts, items(member)...)
+			s.prompts = slices.AppendSeq(s.prompts, member.Values())
 			found = true
 		case key.Str == "instructions" && member.Type == gjson.String:
 			s.instructions = append(s.instructions, member)
@@ -67,10 +67,10 @@ func (s *server) gather(value gjson.Result, inList bool) (found bool) {
 // gatherPin adds the definitions in a pin file.
 func (s *server) gatherPin(file gjson.Result) {
 	s.instructions = []gjson.Result{file.Get("instructions").Get("definition")}
-	for _, entry := range items(file.Get("tools")) {
+	for entry := range file.Get("tools").Values() {
 		s.tools = append(s.tools, entry.Get("definition"))
 	}
-	for _, entry := range items(file.Get("prompts")) {
+	for entry := range file.Get("prompts").Values() {
 		s.prompts = append(s.prompts, entry.Get("definition"))
 	}
 }
@@ -80,7 +80,7 @@ func (s *server) pinnedEntry(file gjson.Result) claude.Server {
 	launch := file.Get("launch").Get("definition")
 	entry := claude.Server{Name: s.name, Launch: claude.Launch{URL: launch.Get("url").Str}}
 	entry.File, entry.Line = s.source.position(launch)
-	for i, word := range items(launch.Get("command")) {
+	for i, word := range launch.Get("command").Array() {
 		if i == 0 {
 			entry.Launch.Command = word.Str
 		} else {
@@ -88,12 +88,4 @@ func (s *server) pinnedEntry(file gjson.Result) claude.Server {
 		}
 	}
 	return entry
-}
-
-// items returns the values in an array or object, each with its offset in the file.
-func items(container gjson.Result) (all []gjson.Result) {
-	for _, item := range container.ForEach {
-		all = append(all, item)
-	}
-	return all
 }

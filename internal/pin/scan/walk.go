@@ -25,11 +25,6 @@ type walker struct {
 	found        []Finding
 }
 
-func newWalker(s server, book *rulebook, ownNames map[string]bool) *walker {
-	r := reader{book: book, ownNames: ownNames}
-	return &walker{server: s, top: r, nested: r, clean: map[passage]bool{}}
-}
-
 func (w *walker) judgeInstructions(topics topic) []Finding {
 	w.path = []string{"instructions"}
 	w.top.purpose = purpose{byName: topics}
@@ -150,12 +145,12 @@ func (w *walker) inArgument() bool {
 
 func (w *walker) report(at gjson.Result, found hits) {
 	for _, h := range found {
-		f := explain(h)
-		f.Server = w.server.name
-		f.Tool = w.tool
-		f.Prompt = w.prompt
-		f.Place = w.place()
-		f.Text = at.Str
+		e, _ := explanationOf(h.id, textRules)
+		f := Finding{
+			Rule: h.id, Severity: h.severity, Message: e.message, Advice: e.advice,
+			Server: w.server.name, Tool: w.tool, Prompt: w.prompt, Place: w.place(),
+			Excerpt: excerpt(h.excerpt), Text: at.Str,
+		}
 		f.File, f.Line = w.server.source.position(at)
 		w.found = append(w.found, f)
 	}

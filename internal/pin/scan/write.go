@@ -23,7 +23,7 @@ func Write(w io.Writer, format string, style show.Style, findings []Finding) err
 		if format == "markdown" {
 			fmt.Fprintln(out, show.JobLog(f.markdown()))
 		} else {
-			fmt.Fprintln(out, show.JobLog(f.Terminal(style, "")))
+			fmt.Fprintln(out, show.JobLog(f.terminal(style)))
 		}
 	}
 	return out.Flush()
@@ -47,13 +47,13 @@ type jsonReport struct {
 
 var severityColours = [...]show.Colour{unrated: show.Dim, Low: show.Dim, Medium: show.Yellow, High: show.Red}
 
-// Terminal returns the finding as lines that start with indent and fit the style's width.
-func (f Finding) Terminal(style show.Style, indent string) string {
+// terminal returns the finding as lines that fit the style's width.
+func (f Finding) terminal(style show.Style) string {
+	const indent = "    "
 	severity := style.Paint(severityColours[f.Severity], f.Severity.String())
 	rule := style.Paint(show.Bold, show.Line(f.Rule))
 	var b strings.Builder
-	b.WriteString(indent + join("  ", severity, rule, show.Line(f.subject())) + "\n")
-	indent += "    "
+	b.WriteString(join("  ", severity, rule, show.Line(f.subject())) + "\n")
 	// paragraph wraps text, with label before its first line and laterLabel before the others.
 	paragraph := func(label, laterLabel, text string) {
 		rest := show.Line(text)
