@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"unicode"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // An item is what stands between two separators of a list: commas, semicolons or line ends.
@@ -34,8 +36,9 @@ func splitItems(s string) ([]item, error) {
 			current.bracketed = append(current.bracketed, strings.TrimSpace(inside))
 			s = rest
 		case '"':
-			quoted, rest, closed := cutQuoted(s)
-			if !closed || strings.ContainsAny(quoted, "\r\n") {
+			end := spelling.ClosingQuote(s) + 1
+			quoted, rest := s[:end], s[end:]
+			if quoted == "" || strings.ContainsAny(quoted, "\r\n") {
 				return nil, errors.New("a quote is not closed")
 			}
 			isDisplayName := strings.HasPrefix(trimBlanks(rest), "<")
@@ -63,19 +66,6 @@ func cutWord(s string) (word, rest string) {
 		return s, ""
 	}
 	return s[:end], s[end:]
-}
-
-// cutQuoted returns the quoted text that s starts with, quotes included.
-func cutQuoted(s string) (quoted, rest string, closed bool) {
-	for i := 1; i < len(s); i++ {
-		switch s[i] {
-		case '\\':
-			i++
-		case '"':
-			return s[:i+1], s[i+1:], true
-		}
-	}
-	return "", "", false
 }
 
 // isSurnameOf reports whether it is the "Doe" of "Doe, Pat <pat@example.com>".

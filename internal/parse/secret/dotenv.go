@@ -77,7 +77,7 @@ func isPasted(r rune) bool {
 
 // quotedValue returns what is inside the quotes at the start of s, whose first line has lineLength bytes.
 func quotedValue(s string, lineLength int) (string, bool) {
-	end := closingQuote(s)
+	end := spelling.ClosingQuote(s)
 	if end < 0 {
 		return "", false
 	}
@@ -100,19 +100,6 @@ func withoutComment(value string) string {
 		}
 	}
 	return value
-}
-
-// closingQuote returns the index of the quote that closes s[0], or -1.
-func closingQuote(s string) int {
-	for i := 1; i < len(s); i++ {
-		switch s[i] {
-		case s[0]:
-			return i
-		case '\\':
-			i++
-		}
-	}
-	return -1
 }
 
 // endsLine reports whether only blanks or a comment come before the next line end.

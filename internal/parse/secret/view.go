@@ -81,7 +81,7 @@ func entryLength(s string) (length int, ends bool) {
 		if _, ok := quotedValue(s[start:], len(value)); !ok {
 			return len(line), false
 		}
-		end := start + closingQuote(s[start:])
+		end := start + spelling.ClosingQuote(s[start:])
 		// After 'it'\''s, a shell goes on with the same value.
 		if after := firstLine(s[end+1:]); !endsLine(after) && strings.ContainsAny(after, `"'\`) {
 			return len(line), false
@@ -120,7 +120,7 @@ func parseSetting(line string) (setting, bool) {
 	s := setting{name: name, value: written, valueStart: valueStart}
 	switch {
 	case spelling.HasPrefix(written, quotes...):
-		end := closingQuote(written)
+		end := spelling.ClosingQuote(written)
 		if end > 0 && endsLine(written[end+1:]) {
 			s.value, s.comment = written[1:end], written[end+1:]
 		}

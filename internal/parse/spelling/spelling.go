@@ -33,6 +33,19 @@ func Before(s, stops string) string {
 	return s
 }
 
+// ClosingQuote returns the index of the quote that closes s[0], or -1. A backslash escapes the byte after it.
+func ClosingQuote(s string) int {
+	for i := 1; i < len(s); i++ {
+		switch s[i] {
+		case s[0]:
+			return i
+		case '\\':
+			i++
+		}
+	}
+	return -1
+}
+
 // longestCompared bounds the work of Nearest, in bytes.
 const longestCompared = 200
 

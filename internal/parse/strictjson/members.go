@@ -10,7 +10,7 @@ import (
 // RawMembers yields the keys and values of a valid object, and the elements of an array with keys that do not exist.
 // A value has only its Raw and its Index, so that no string is unescaped in vain.
 //
-// gjson's iterators read a string byte by byte. On 1 MB of source code, this saves a hook call a third of its time.
+// gjson's iterators read a string byte by byte, which took a fifth of a hook call with a 1 MB argument.
 func RawMembers(container gjson.Result) iter.Seq2[gjson.Result, gjson.Result] {
 	return func(yield func(key, value gjson.Result) bool) {
 		if container.Type != gjson.JSON {
