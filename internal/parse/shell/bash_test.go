@@ -260,6 +260,7 @@ func FuzzAnalyze(f *testing.F) {
 		`sed '/[/]/{s|a|b|w c;:d;e f}'`,
 		`awk '/a/{print $1/2 > "b" ENVIRON["c"]; "d" | getline}'`,
 		`python -c 'a("""b""", f"{open(\"c\")}")'`,
+		`python -c 'os.environ.get("A")'; psql -c "drop table \"a\"; /* b */ select 'c' -- d"`,
 		`find . -regex '.*\.\(a\|b?\)' -delete`,
 		`m[a.b]=c; ls *.d(.) *.(e|f)`,
 	} {
