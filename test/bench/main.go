@@ -88,7 +88,7 @@ func programs(hookpin string) sandbox.Programs {
 			install(filepath.Join(os.Getenv("HOOKPIN_NPM"), peerProgram), stage+"/peer"),
 			install("test/bench/allowlist.sh", stage+"/allowlist"),
 		}
-		for _, name := range []string{"hookpin", "peer", "empty"} {
+		for _, name := range []string{"hookpin", "peer", "empty", "libraries"} {
 			errs = append(errs, evict(filepath.Join(stage, name)))
 		}
 		return errors.Join(errs...)
