@@ -41,7 +41,14 @@ func (o CutOff) Verify(m *machine.Machine, c runner.Command) error {
 	if !files.Exists(installations(m, o.before, c)) {
 		return nil
 	}
-	installed := Installed(m, o.before, c)
+	return o.compare(c, Installed(m, o.before, c))
+}
+
+// compare is Verify for the versions that are installed.
+func (o CutOff) compare(c runner.Command, installed map[string]string) error {
+	if c.Manager != runner.NPM {
+		return nil // in "uvx gateway npx server" the reviewed package is Python's, which npx never installs
+	}
 	for _, name := range Named(c, o.reviewed) {
 		isGone := installed[name] == "" // another start has discarded it
 		if isGone || slices.Compare(latest(installed[name]), latest(o.reviewed[name])) > 0 {
@@ -55,13 +62,15 @@ func (o CutOff) Verify(m *machine.Machine, c runner.Command) error {
 // discardUnreviewed has npx install anew if the last installation got past the cut-off.
 // It would otherwise replace the package, and keep the later dependencies.
 func (o CutOff) discardUnreviewed(m *machine.Machine, c runner.Command) {
+	installed := Installed(m, o.before, c)
+	isAtWork := len(installed) == 0 // another start may still be installing
+	if isAtWork || o.compare(c, installed) == nil {
+		return
+	}
 	dir := installations(m, o.before, c)
-	isComplete := len(Installed(m, o.before, c)) > 0 // or another start is still at work
-	if isComplete && o.Verify(m, c) != nil {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
-		}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 	}
 }
 
@@ -121,13 +130,11 @@ func Changes(c runner.Command, from, to map[string]string) (lines []string) {
 	all := map[string]string{}
 	maps.Copy(all, from)
 	maps.Copy(all, to)
-	names := Named(c, all)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if !slices.Contains(Named(c, all), name) {
-			names = append(names, name)
-		}
+	named := Named(c, all)
+	for _, name := range named {
+		delete(all, name)
 	}
-	for _, name := range names {
+	for _, name := range append(named, slices.Sorted(maps.Keys(all))...) {
 		if from[name] != to[name] {
 			lines = append(lines, name+" "+cmp.Or(from[name], "none")+" -> "+cmp.Or(to[name], "none"))
 		}
