@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -26,7 +27,7 @@ func hash(canon string) string {
 // canonical returns the form that is hashed: compact ASCII with sorted keys,
 // sorted sets, one spelling for each number, and placeholders.
 func canonical(value gjson.Result, places *Places) string {
-	return string(form{places: places}.appendDefinition(nil, value))
+	return string(form{places: places}.appendDefinition(make([]byte, 0, len(value.Raw)), value))
 }
 
 // A form is a way to write JSON with sorted keys. The zero form is canonical.
@@ -61,14 +62,17 @@ func (f form) append(out []byte, value gjson.Result) []byte {
 // setKeys are the keys of a schema whose lists have no order.
 var setKeys = []string{"required", "enum", "type"}
 
+// usualMembers is as many as most objects have. Room for them is made on the stack.
+const usualMembers = 8
+
 func (f form) appendObject(out []byte, object gjson.Result, isDefinition bool) []byte {
 	type member struct {
 		key   string
 		value gjson.Result
 	}
-	var members []member
+	members := make([]member, 0, usualMembers)
 	for key, value := range object.ForEach {
-		members = append(members, member{validText(key), value})
+		members = append(members, member{validText(key.Str), value})
 	}
 	// Equal keys all stay, in order, so that the one that a reader takes is pinned, whichever it is.
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
@@ -182,6 +186,11 @@ func (f form) number(raw string) string {
 	return strconv.FormatInt(int64(x), 10)
 }
 
-// validText returns a JSON string with U+FFFD for each byte that is not UTF-8, which is how appendString writes it.
+// validText returns s with U+FFFD for each byte that is not UTF-8, which is how appendString writes it.
 // Keys and names need this to sort and compare as they will when the pin is read back.
-func validText(value gjson.Result) string { return string([]rune(value.Str)) }
+func validText(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return string([]rune(s))
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
 )
 
@@ -46,7 +47,7 @@ func Compare(pinned, served *Pin) Drift {
 // ComparePart is Compare for a caller that has seen only some of a server's items, in any order.
 // A pinned item that is not among them counts as removed only if its kind is one of complete.
 func ComparePart(pinned *Pin, served []Item, complete ...Kind) Drift {
-	timesServed := map[itemKey]int{}
+	timesServed := make(map[itemKey]int, len(served))
 	for _, it := range served {
 		timesServed[it.key()]++
 	}
@@ -98,7 +99,7 @@ func (p *Pin) Judge(served Item) (change Change, differs bool) {
 	case p.Script:
 		return change, scriptHash(served) != pinned.Hash
 	}
-	return change, !slices.ContainsFunc(pinned.definitions(), served.matches)
+	return change, !served.matches(pinned) && !slices.ContainsFunc(pinned.Variants, served.matches)
 }
 
 // Lacks reports whether an item of this kind and name would count as added, whatever its definition.
@@ -122,7 +123,9 @@ func (it Item) matches(pinned Item) bool {
 
 // forms returns the canonical forms that an item could have got on another machine, or with fewer masks.
 func (it Item) forms() []string {
-	if it.places == nil {
+	// Every other choice of places replaces less, so a text without placeholders has no other form.
+	hasOtherForms := it.lessMasked != nil || spelling.Contains(it.JSON, projectMark, homeMark, secretMark)
+	if it.places == nil || !hasOtherForms {
 		return []string{it.JSON}
 	}
 	// With nil, since a fixed text may name this machine's folder by chance, as in "such as /home/user/notes".
@@ -143,7 +146,7 @@ func (it Item) forms() []string {
 // Refreshed returns p with the served form of each item that matches and is the better one to keep: it has more
 // secrets masked, or is a launch with the values that the pinned one lacks. It reports whether there was any.
 func (p *Pin) Refreshed(served *Pin) (next *Pin, changed bool) {
-	next = p.Apply(p.Server, nil)
+	next = p.Apply(p.Server, nil) // a copy
 	for i, pinned := range next.Items {
 		it, isServed := served.Find(pinned.Kind, pinned.Name)
 		hidesMore := strings.Count(it.JSON, secretMark) > strings.Count(pinned.JSON, secretMark)

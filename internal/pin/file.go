@@ -28,23 +28,19 @@ const (
 // ErrNewer is the cause when a later hookpin wrote a pin.
 var ErrNewer = errors.New("a newer hookpin wrote it")
 
-// document is the pin file.
+// document is the pin file, for writing. It is read with gjson, since encoding/json
+// would not notice a key that stands twice, and would take one in another letter case.
 type document struct {
-	Version int `json:"version"`
-	header
+	Version      int              `json:"version"`
+	Server       string           `json:"server"`
+	Owner        string           `json:"owner,omitempty"`
+	ReviewBy     string           `json:"review_by,omitempty"`
+	Accepted     []string         `json:"accepted_findings,omitempty"`
 	Release      Release          `json:"release,omitzero"`
 	Launch       entry            `json:"launch"`
 	Instructions entry            `json:"instructions,omitzero"`
 	Tools        map[string]entry `json:"tools"`
 	Prompts      map[string]entry `json:"prompts,omitempty"`
-}
-
-// header is the part of the pin file that no hash covers.
-type header struct {
-	Server   string   `json:"server"`
-	Owner    string   `json:"owner,omitempty"`
-	ReviewBy string   `json:"review_by,omitempty"`
-	Accepted []string `json:"accepted_findings,omitempty"`
 }
 
 // An entry is one item in the pin file.
@@ -65,7 +61,7 @@ func entryOf(it Item) entry {
 	return e
 }
 
-// documentKeys are the keys of a document. By itself, encoding/json would also take them in another letter case.
+// documentKeys are the keys of a document.
 var documentKeys = []string{
 	"version", "server", "owner", "review_by", "accepted_findings", "release",
 	"launch", "instructions", "tools", "prompts",
@@ -107,11 +103,14 @@ func (p *Pin) version() int {
 
 func (p *Pin) document() document {
 	doc := document{
-		Version: p.version(),
-		Release: p.Release,
-		header:  header{Server: p.Server, Owner: p.Owner, ReviewBy: p.ReviewBy, Accepted: p.Accepted},
-		Tools:   map[string]entry{},
-		Prompts: map[string]entry{},
+		Version:  p.version(),
+		Release:  p.Release,
+		Server:   p.Server,
+		Owner:    p.Owner,
+		ReviewBy: p.ReviewBy,
+		Accepted: p.Accepted,
+		Tools:    map[string]entry{},
+		Prompts:  map[string]entry{},
 	}
 	for i, it := range p.Items {
 		e := entryOf(it)
@@ -175,27 +174,28 @@ func Decode(data []byte) (*Pin, error) {
 	case written.Num != firstVersion && written.Num != secondVersion:
 		return nil, fmt.Errorf("there is no version %.20s", written.Raw)
 	}
-	return decodeDocument(src, fields)
+	return decodeDocument(fields)
 }
 
-// decodeDocument reads a pin file, given as text and as its top-level fields.
-func decodeDocument(src string, fields map[string]gjson.Result) (*Pin, error) {
+// decodeDocument reads the top-level fields of a pin file.
+func decodeDocument(fields map[string]gjson.Result) (*Pin, error) {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(documentKeys, key) {
 			return nil, fmt.Errorf("it has the unknown key %.60q", key)
 		}
 	}
-	var h header
-	_ = json.Unmarshal([]byte(src), &h) // src is valid, and a value of the wrong type counts as empty
-	if _, err := time.Parse(time.DateOnly, h.ReviewBy); err != nil && fields["review_by"].Exists() {
+	// In these four, a value of the wrong type counts as empty.
+	p := &Pin{Server: validText(fields["server"].Str), Owner: validText(fields["owner"].Str)}
+	p.ReviewBy = fields["review_by"].Str
+	_ = json.Unmarshal([]byte(fields["accepted_findings"].Raw), &p.Accepted)
+	if _, err := time.Parse(time.DateOnly, p.ReviewBy); err != nil && fields["review_by"].Exists() {
 		return nil, errors.New("review_by is not a date such as 2027-06-30")
 	}
 	release, err := decodeRelease(fields["release"])
 	if err != nil {
 		return nil, fmt.Errorf("release: %w", err)
 	}
-	p := &Pin{Server: h.Server, Release: release, Owner: h.Owner, ReviewBy: h.ReviewBy, Accepted: h.Accepted}
-	// The entries are read with gjson, since encoding/json would not notice a key that stands twice.
+	p.Release = release
 	for kind, key := range [...]string{
 		KindLaunch: "launch", KindInstructions: "instructions", KindTool: "tools", KindPrompt: "prompts",
 	} {
@@ -218,11 +218,13 @@ func (p *Pin) addEntries(kind Kind, value gjson.Result) error {
 	if !kind.hasName() {
 		return p.addEntry(kind, "", value)
 	}
-	if _, err := strictjson.Fields(value); err != nil {
+	entries, err := strictjson.Fields(value)
+	if err != nil {
 		return fmt.Errorf("%ss: %w", kind, err)
 	}
-	for key, member := range value.ForEach {
-		if err := p.addEntry(kind, validText(key), member); err != nil {
+	p.Items = slices.Grow(p.Items, len(entries))
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if err := p.addEntry(kind, validText(key), entries[key]); err != nil {
 			return err
 		}
 	}
@@ -231,7 +233,7 @@ func (p *Pin) addEntries(kind Kind, value gjson.Result) error {
 
 func (p *Pin) addEntry(kind Kind, key string, value gjson.Result) error {
 	const maxShown = 80
-	it, err := checkedItem(kind, key, value)
+	it, err := checkedItem(kind, key, value, kind != KindLaunch)
 	if err != nil {
 		label := Item{Kind: kind, Name: key}.String()
 		return fmt.Errorf("%s: %w", show.Line(show.Clip(label, maxShown)), err)
@@ -240,40 +242,27 @@ func (p *Pin) addEntry(kind Kind, key string, value gjson.Result) error {
 	return nil
 }
 
-// checkedItem returns the item of an entry, with its variants.
-func checkedItem(kind Kind, key string, value gjson.Result) (Item, error) {
-	if kind == KindLaunch {
-		return checkedDefinition(kind, key, value)
-	}
-	it, err := checkedDefinition(kind, key, value, "variants", "optional")
-	if err != nil {
-		return Item{}, err
-	}
-	it.Optional = value.Get("optional").Type == gjson.True
-	for _, member := range value.Get("variants").Array() {
-		variant, err := checkedDefinition(kind, key, member)
-		if err != nil {
-			return Item{}, fmt.Errorf("a variant: %w", err)
-		}
-		it.Variants = append(it.Variants, variant)
-	}
-	return it, nil
-}
-
-// checkedDefinition returns the item of an entry whose key, definition and hash agree. It may have otherKeys.
-func checkedDefinition(kind Kind, key string, value gjson.Result, otherKeys ...string) (Item, error) {
+// checkedItem returns the item of an entry whose key, definition and hash agree.
+// If mayVary is set, the entry may have variants and be optional.
+func checkedItem(kind Kind, key string, value gjson.Result, mayVary bool) (Item, error) {
 	fields, err := strictjson.Fields(value)
 	if err != nil {
 		return Item{}, err
 	}
+	takeOptional := func(name string) gjson.Result {
+		defer delete(fields, name)
+		return fields[name]
+	}
 	definition := fields["definition"]
 	it := Item{Kind: kind, JSON: canonical(definition, nil), Hash: fields["hash"].Str}
-	it.withoutDotenv = fields["hash_without_dotenv"].Str
-	for _, optional := range append(otherKeys, "hash_without_dotenv") {
-		delete(fields, optional)
-	}
+	it.withoutDotenv = takeOptional("hash_without_dotenv").Str
 	if kind.hasName() {
-		it.Name = validText(definition.Get("name"))
+		it.Name = validText(definition.Get("name").Str)
+	}
+	var variants []gjson.Result
+	if mayVary {
+		it.Optional = takeOptional("optional").Type == gjson.True
+		variants = takeOptional("variants").Array()
 	}
 	switch {
 	case len(fields) != 2 || !definition.Exists():
@@ -282,6 +271,13 @@ func checkedDefinition(kind Kind, key string, value gjson.Result, otherKeys ...s
 		return Item{}, errors.New("its definition has another name")
 	case it.Hash != hash(it.JSON):
 		return Item{}, errors.New("its text and its hash disagree")
+	}
+	for _, member := range variants {
+		variant, err := checkedItem(kind, key, member, false)
+		if err != nil {
+			return Item{}, fmt.Errorf("a variant: %w", err)
+		}
+		it.Variants = append(it.Variants, variant)
 	}
 	return it, nil
 }

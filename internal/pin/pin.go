@@ -95,6 +95,7 @@ func New(server string, launch Item, listing mcp.Listing, places *Places) (*Pin,
 }
 
 func (p *Pin) addDefinitions(kind Kind, definitions []json.RawMessage, places *Places) error {
+	p.Items = slices.Grow(p.Items, len(definitions))
 	for _, definition := range definitions {
 		item, err := Definition(kind, definition, places)
 		if err != nil {
@@ -122,7 +123,7 @@ func Definition(kind Kind, definition []byte, places *Places) (Item, error) {
 		// The error of Fields is left out, since it quotes the server's text.
 		return Item{}, fmt.Errorf("a %s cannot be read: it is not an object with a name, or has a key twice", kind)
 	}
-	return newItem(kind, validText(fields["name"]), value, places), nil
+	return newItem(kind, validText(fields["name"].Str), value, places), nil
 }
 
 // Instructions returns the item for a server's instructions, which must not be empty.
@@ -151,9 +152,11 @@ func (p *Pin) Find(kind Kind, name string) (Item, bool) {
 	return p.Items[i], true
 }
 
-// Of returns the items of one kind.
+// Of returns the items of one kind, as a part of Items.
 func (p *Pin) Of(kind Kind) []Item {
-	return slices.DeleteFunc(slices.Clone(p.Items), func(it Item) bool { return it.Kind != kind })
+	start, _ := slices.BinarySearchFunc(p.Items, Item{Kind: kind}, compareItems)
+	end, _ := slices.BinarySearchFunc(p.Items, Item{Kind: kind + 1}, compareItems)
+	return slices.Clip(p.Items[start:end])
 }
 
 // Hash identifies all the items together. It is empty for a nil Pin.

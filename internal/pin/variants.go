@@ -13,9 +13,10 @@ func (it Item) definitions() []Item {
 }
 
 // Hashes returns the hashes of the item and of its variants.
-func (it Item) Hashes() (hashes []string) {
-	for _, definition := range it.definitions() {
-		hashes = append(hashes, definition.Hash)
+func (it Item) Hashes() []string {
+	hashes := []string{it.Hash}
+	for _, variant := range it.Variants {
+		hashes = append(hashes, variant.Hash)
 	}
 	return hashes
 }

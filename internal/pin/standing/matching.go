@@ -39,8 +39,9 @@ func (c Catalogue) Newest(name string) []pin.Item {
 // Matches reports whether one tool or prompt is as it was pinned. The relay
 // asks this for each that it passes on, and the hook through MatchingTools.
 func (c Catalogue) Matches(pinned *pin.Pin, kind pin.Kind, name string) bool {
-	if definitions := c.Newest(name); len(definitions) > 0 {
-		return len(pin.ComparePart(pinned, definitions)) == 0
+	if definitions := c.ByName[name]; len(definitions) > 0 {
+		_, differs := pinned.Judge(definitions[0])
+		return !differs && len(definitions) == 1 // a name that is served twice matches nothing
 	}
 	// A server may answer to a name that it does not list.
 	item, isPinned := pinned.Find(kind, name)
