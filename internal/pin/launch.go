@@ -49,19 +49,19 @@ func launchAt(here *Places, entry claude.Launch) Item {
 	// An entry reads the same wherever the session starts, so the start folder gets no placeholder of its own.
 	// The values of .env files are masked word by word, since the program and its package must stay.
 	places := cmp.Or(here.fromRoot, here).withoutDotenv()
-	masked := l.withoutUnnamed(here.dotenv)
-	plain := l.withoutUnnamed(nil)
-	it := newItem(KindLaunch, "", masked.json(), places)
-	it.lessMasked = []gjson.Result{plain.json(), masked.namesOnly(), plain.namesOnly(), l.namesOnly()}
-	return it.withPlainForm(canonical(plain.json(), places))
+	plain := l.withoutUnnamed(nil).json()
+	it := newItem(KindLaunch, "", l.withoutUnnamed(here.dotenv).json(), places)
+	it.lessMasked = []gjson.Result{plain, l.json(), l.namesOnly()}
+	return it.withPlainForm(canonical(plain, places))
 }
 
 // withoutUnnamed returns the launch without the secrets that no name gives away.
 func (l launch) withoutUnnamed(dotenv *secret.Live) launch {
-	l.Command = maskUnnamed(maskDefaults(l.Command), dotenv)
-	l.URL = unnamedMask{dotenv: dotenv}.withoutDotenv(maskDefaultsIn("", l.URL))
-	l.HeadersHelper = maskUnnamedInside(maskDefaultsIn("", l.HeadersHelper), dotenv)
 	mask := unnamedMask{dotenv: dotenv}
+	l.Command = maskUnnamed(l.Command, dotenv)
+	l.URL = mask.withoutDotenv(maskJoined(l.URL, maskInside))
+	maskScript := func(script string) string { return maskUnnamedInside(maskArgument(script), dotenv) }
+	l.HeadersHelper = maskUnnamedInside(maskJoined(l.HeadersHelper, maskScript), dotenv)
 	l.Env = mapValues(l.Env, mask.setting)
 	l.Headers = mapValues(l.Headers, mask.setting)
 	return l
@@ -121,7 +121,7 @@ func (p *Pin) LacksValues() bool {
 // Masked returns a launch's command line or URL for a person to read: exact but for its secrets.
 func Masked(entry claude.Launch) string {
 	if entry.URL != "" {
-		return maskDefaultsIn("", maskInside(entry.URL))
+		return maskJoined(maskInside(entry.URL), maskInside)
 	}
-	return show.ShellWords(maskUnnamed(maskDefaults(maskWords(entry.Words())), nil)...)
+	return show.ShellWords(maskUnnamed(maskWords(entry.Words()), nil)...)
 }

@@ -19,14 +19,21 @@ const whiteSpace = " \t\n"
 func maskWords(words []string) []string {
 	masked := make([]string, len(words))
 	for i, word := range words {
-		followsSecretOption := i > 1 && isSecretOption(words[i-1]) // words[0] is the program
-		if followsSecretOption && isCredential(word) && !strings.HasPrefix(word, "-") {
-			masked[i] = secretMark
-		} else {
-			masked[i] = maskArgument(word)
+		before := ""
+		if i > 1 { // words[0] is the program
+			before = words[i-1]
 		}
+		masked[i] = maskWord(before, word)
 	}
 	return masked
+}
+
+// maskWord masks one word of a command line. before is the word before it, which may be its option.
+func maskWord(before, word string) string {
+	if isSecretOption(before) && isCredential(word) && !strings.HasPrefix(word, "-") {
+		return secretMark
+	}
+	return maskArgument(word)
 }
 
 // maskArgument masks the secrets in one word of a command line, which may be NAME=VALUE.

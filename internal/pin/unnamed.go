@@ -56,22 +56,29 @@ func maskUnnamed(words []string, dotenv *secret.Live) []string {
 	awaitsCode := true // the program is still to come, or a launcher's first operand
 	before := ""
 	for i, word := range words {
-		name, value, hasValue := strings.Cut(word, "=")
-		isAssignment := hasValue && isOneAssignment(name, value)
-		isSetting := isAssignment || strings.HasPrefix(word, "-")
-		switch {
-		case i > 0 && strings.ContainsAny(word, whiteSpace):
-			masked[i] = maskUnnamedInside(word, dotenv)
-		case !awaitsCode || isSetting:
-			masked[i] = u.argument(before, word)
+		mask := func(word string) string {
+			switch {
+			case i > 0 && strings.ContainsAny(word, whiteSpace):
+				return maskUnnamedInside(word, dotenv)
+			case awaitsCode && !isOptionOrAssignment(word):
+				return word
+			}
+			return u.argument(before, word)
 		}
-		if !isSetting {
+		masked[i] = mask(maskJoined(word, func(word string) string { return mask(maskWord(before, word)) }))
+		if !isOptionOrAssignment(word) {
 			// Too many of "docker run"'s options take a value to tell its first operand.
 			awaitsCode = !u.hasImages && slices.Contains(launchers, shell.ProgramName(word))
 		}
 		before = word
 	}
 	return masked
+}
+
+func isOptionOrAssignment(word string) bool {
+	name, value, hasValue := strings.Cut(word, "=")
+	isAssignment := hasValue && isOneAssignment(name, value)
+	return isAssignment || strings.HasPrefix(word, "-")
 }
 
 // scriptWord leaves out quotes and all that a shell would act on, so that no mask covers any of it.
@@ -114,12 +121,13 @@ func (u unnamedMask) argument(before, word string) string {
 func (u unnamedMask) value(name, value string) string {
 	user, password, hasUser := strings.Cut(value, ":")
 	isLogin := hasUser && isUserName(user) && !hasVariable(password)
+	hasSecretName := isSecretName(name) || isPasswordAbbreviation(name)
 	switch {
 	case slices.Contains(codeOptions, name):
 		return value
 	case isPasswordAbbreviation(name) && isCredential(value):
 		return secretMark
-	case isSecretName(name) && hasVariable(value):
+	case hasSecretName && hasVariable(value):
 		value = maskBesideVariables(value)
 	case namesIdentifier(name), hasVariable(value):
 	case isLogin && slices.Contains(userOptions, name) && isPassword(passwordOptions[0], password):

@@ -56,6 +56,10 @@ func TestARotatedValueIsNotDriftAndNotPinned(t *testing.T) {
 		{"PGPASS", "VALUE"},
 		{"PW", "VALUE"},
 		{"EXTRA_ARGS", "--pw VALUE"},
+		{"PW", "${X:-VALUE}"},
+		{"PW", "VALUE${X}"},
+		{"EXTRA_ARGS", "--pw ${X:-VALUE}"},
+		{"CONNECTION", "Server=db;Password=${X}VALUE;Port=1"},
 		{"API_TOKEN", "VALUE${SUFFIX}"},
 		{"API_TOKEN", "${PREFIX}-VALUE-${SUFFIX}"},
 		{"Authorization", "Basic ${USER}:VALUE"},
@@ -67,6 +71,7 @@ func TestARotatedValueIsNotDriftAndNotPinned(t *testing.T) {
 	}
 	for _, tt := range [][2]string{
 		{"LICENCE", "VALUE"},
+		{"LICENCE", "${X:-VALUE}"},
 		{"GITHUB", "ghp_VALUE"},
 		{"API_SECRET", "/ab/VALUE"},
 		{"SLACK_WEBHOOK", "https://hooks.example.com/services/T1/VALUE"},
@@ -152,6 +157,29 @@ func TestADefaultIsMaskedOnlyInASecretsPlace(t *testing.T) {
 		shown := pinned.Items[0].JSON + Masked(with("hunter2"))
 		if differs == tt.secret || strings.Contains(shown, "hunter2") == tt.secret {
 			t.Errorf("%s is shown as %s, and differs: %t", tt.entry, shown, differs)
+		}
+	}
+}
+
+func TestAPinThatSpellsOutASecretBesideAVariableMatchesAndIsRefreshed(t *testing.T) {
+	const spelled = `{"command": ["srv", "PW=${X:-hunter2}"], "env": {"A": "1"}, "transport": ""}`
+	pinned := &Pin{Items: []Item{newItem(KindLaunch, "", gjson.Parse(spelled), nil)}}
+	entry := claude.Launch{Command: "srv", Args: []string{"PW=${X:-hunter2}"}, Env: map[string]string{"A": "1"}}
+	served := &Pin{Items: []Item{Launch(&machine.Machine{}, entry)}}
+	next, _ := pinned.Refreshed(served)
+	if drift := Compare(pinned, served); len(drift) > 0 || strings.Contains(next.Items[0].JSON, "hunter2") {
+		t.Errorf("the drift is %q, and the pin becomes %s", drift, next.Items[0].JSON)
+	}
+}
+
+func TestAMaskedDefaultLeavesItsVariableWhole(t *testing.T) {
+	for value, want := range map[string]string{
+		"${X:-abc}def":            "${X:-{secret}}{secret}",
+		"${X:-postgres://a:b@db}": "${X:-postgres://a:{secret}@db}",
+	} {
+		it := Launch(&machine.Machine{}, claude.Launch{Command: "srv", Env: map[string]string{"API_KEY": value}})
+		if got := gjson.Get(it.JSON, "env.API_KEY").Str; got != want {
+			t.Errorf("%s is pinned as %s, want %s", value, got, want)
 		}
 	}
 }
