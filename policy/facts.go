@@ -2,10 +2,10 @@ package policy
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/spelling"
 )
 
 // Facts are all that a decision knows besides the call and the policy.
@@ -111,8 +111,7 @@ func (f Facts) Check() error {
 // areAbsolute reports whether there are paths, and each starts at a root or a drive.
 func areAbsolute(paths ...string) bool {
 	for _, name := range paths {
-		hasDrive := strings.Index(name, ":") == 1
-		if !hasDrive && strings.IndexAny(name, `/\`) != 0 {
+		if !fspath.HasDrive(name) && !spelling.HasPrefix(name, "/", `\`) {
 			return false
 		}
 	}

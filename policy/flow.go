@@ -168,8 +168,8 @@ func (f flowRule) repository(q *inquiry) string {
 	if !isAboutIt || err != nil || mayLeaveIt {
 		return ""
 	}
-	server := q.call.Tool[len("mcp"):strings.LastIndex(q.call.Tool, "__")]
-	return repositoryPrefix + q.mask(strings.ToLower(owner+"/"+repo)) + " on " + strings.TrimPrefix(server, "__")
+	server := strings.TrimPrefix(q.call.Tool[:strings.LastIndex(q.call.Tool, "__")], "mcp__")
+	return repositoryPrefix + q.mask(strings.ToLower(owner+"/"+repo)) + " on " + server
 }
 
 // repositoryOf returns what flowRule.repository said of a marked call.

@@ -62,7 +62,7 @@ func (q *inquiry) inSettings(name string) bool {
 // findSearchPath returns the folders on PATH, resolved.
 func (q *inquiry) findSearchPath() (folders []string) {
 	separator := ":"
-	if q.facts.Places.OS == "windows" {
+	if q.space.OnWindows() {
 		separator = ";"
 	}
 	searched, _ := environ.Lookup(q.facts.Env, "PATH")

@@ -104,7 +104,7 @@ func (o outputRule) judgeCall(_ activeRule, q *inquiry) (all ruling) {
 	if len(o.redact) == 0 {
 		return all
 	}
-	masks := slices.Compact(slices.Sorted(slices.Values(secret.Masks(q.input.Raw))))
+	masks := sortedSet(secret.Masks(q.input.Raw))
 	if len(masks) == 0 {
 		return all
 	}

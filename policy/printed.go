@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -39,7 +38,7 @@ func (c secretRule) askAboutPrinted(r activeRule, commands []string, fate string
 			continue
 		}
 		v := Verdict{
-			Effect:  min(cmp.Or(r.Effect, Ask), Ask),
+			Effect:  askAtMost(r.Effect),
 			Key:     "secret",
 			Problem: "prints a credential, which " + fate,
 			Instead: printedAdvice,

@@ -108,8 +108,7 @@ func (c secretRule) search(r activeRule, q *inquiry, text, subject, place string
 	return all
 }
 
-// judgeVariables asks before a network command is given secret variables.
-// That is also how a token is rightly used, so it is never denied.
+// judgeVariables asks before a network command is given secret variables, which is also how a token is rightly used.
 func (c secretRule) judgeVariables(r activeRule, q *inquiry, cmd shell.Command) ruling {
 	var given []string
 	for _, name := range cmd.Vars {
@@ -127,7 +126,7 @@ func (c secretRule) judgeVariables(r activeRule, q *inquiry, cmd shell.Command) 
 		problem = "is given the whole environment"
 	}
 	return rulingOf(Verdict{
-		Effect:  min(cmp.Or(r.Effect, Ask), Ask),
+		Effect:  askAtMost(r.Effect),
 		Key:     "secret",
 		Subject: "the network command",
 		Value:   cmd.String(),
@@ -135,6 +134,9 @@ func (c secretRule) judgeVariables(r activeRule, q *inquiry, cmd shell.Command) 
 		Match:   strings.Join(given, `", "`),
 	})
 }
+
+// askAtMost returns a rule's effect for what a person may well want, and which is therefore never denied.
+func askAtMost(effect Effect) Effect { return min(cmp.Or(effect, Ask), Ask) }
 
 // contactsOnlyTrusted reports whether a command contacts only this machine, and hosts that a url rule allows.
 func contactsOnlyTrusted(asking activeRule, q *inquiry, cmd shell.Command) bool {

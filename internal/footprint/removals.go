@@ -84,7 +84,7 @@ func (f *Footprint) singledOut(folder File) (losses []Loss) {
 // empties reports whether removed holds every name in a folder that "*" stands for.
 func (f *Footprint) empties(folder string, removed map[string]bool) bool {
 	space := f.machine.Space
-	names, _ := space.ReadDir(folder, MaxListing)
+	names, _ := space.ReadDir(folder, shell.MaxListing)
 	visible := slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") })
 	for _, name := range visible {
 		if !removed[space.Fold(name)] {
@@ -101,7 +101,7 @@ func (f *Footprint) empties(folder string, removed map[string]bool) bool {
 
 // Entries returns the paths in a folder, folded.
 func (f *Footprint) Entries(folder string) (entries []string) {
-	names, _ := f.machine.Space.ReadDir(folder, MaxListing)
+	names, _ := f.machine.Space.ReadDir(folder, shell.MaxListing)
 	for _, name := range names {
 		entries = append(entries, path.Join(folder, f.machine.Space.Fold(name)))
 	}

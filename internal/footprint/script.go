@@ -11,9 +11,6 @@ import (
 	"hookpin/internal/parse/strictjson"
 )
 
-// MaxListing bounds the names that are read from one folder.
-const MaxListing = shell.MaxListing
-
 func (f *Footprint) findScript() *shell.Analysis {
 	if !f.IsShell() {
 		return &shell.Analysis{}
@@ -59,11 +56,11 @@ func (f *Footprint) analyze(script string) *shell.Analysis {
 		Home:    space.Abs("~", "/"),
 		Temp:    space.Abs(f.machine.Temp, "/"),
 		Dialect: f.dialect(),
-		Windows: space.Native("/") != "/",
+		Windows: space.OnWindows(),
 		Lookup:  func(name string) (string, bool) { return environ.Lookup(f.machine.Env, name) },
 		IsDir:   func(dir string) bool { return space.Kind(space.Abs(dir, "/")) == fspath.Folder },
 		ReadDir: func(dir string) []string {
-			names, _ := space.ReadDir(space.Abs(dir, "/"), MaxListing) // too many names tell so by their number
+			names, _ := space.ReadDir(space.Abs(dir, "/"), shell.MaxListing) // too many names tell so by their number
 			return names
 		},
 	}

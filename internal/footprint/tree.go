@@ -92,7 +92,7 @@ func (t Tree) askedFor() (found []string) {
 
 // entries returns the paths in one folder whose names are wanted, and whether the folder could be listed.
 func (t Tree) entries(dir string, wanted func(name string) bool) (found []string, listed bool) {
-	names, listed := t.space.ReadDir(dir, MaxListing)
+	names, listed := t.space.ReadDir(dir, shell.MaxListing)
 	for _, name := range names {
 		if folded := t.space.Fold(name); wanted(folded) {
 			found = append(found, path.Join(dir, folded))
@@ -150,7 +150,7 @@ func (t Tree) places(start string, wildcards glob.Path) []string {
 			}
 			matches, listed := t.entries(dir, wildcards[i:i+1].Match)
 			cannotList := !listed && dir == start
-			if cannotList || len(next) > MaxListing || wildcards[i:].Floats() {
+			if cannotList || len(next) > shell.MaxListing || wildcards[i:].Floats() {
 				return spelledOut
 			}
 			next = append(next, matches...)

@@ -25,7 +25,7 @@ func placesOf(entries ...string) (places []place) {
 		switch {
 		case anchor == "" || anchor == "**":
 			anchor, glob = "/", entry
-		case len(anchor) == 2 && anchor[1] == ':':
+		case len(anchor) == len("C:") && fspath.HasDrive(anchor):
 			anchor, glob = "/", strings.ToLower(anchor[:1])+"/"+glob
 		case slices.Contains([]string{"~", ".", "{tmp}", "{claude}", "{hookpin}"}, anchor):
 		case anchor == ".." || glob != "":

@@ -30,13 +30,11 @@ func newPastDisk(today policy.FS) *pastDisk {
 
 // slashed returns a transcript's path with forward slashes, also where a transcript from Windows is replayed on Linux.
 func slashed(name string) string {
-	if hasDrive(name) {
+	if fspath.HasDrive(name) {
 		name = strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], `\`, "/")
 	}
 	return name
 }
-
-func hasDrive(name string) bool { return strings.Index(name, ":") == 1 }
 
 // key returns one spelling of a path. For a session on macOS or Windows, the policy asks in any letter case.
 func key(name string) string { return strings.ToLower(path.Clean(slashed(name))) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hookpin/internal/gather"
+	"hookpin/internal/parse/fspath"
 	"hookpin/internal/store/machine"
 	"hookpin/policy"
 )
@@ -24,7 +25,7 @@ func homeOf(name string) (home, os string) {
 		return "/root", "linux"
 	}
 	drive := ""
-	if hasDrive(name) {
+	if fspath.HasDrive(name) {
 		drive, name = name[:2], name[2:]
 	}
 	for _, parent := range homeParents {

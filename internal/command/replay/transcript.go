@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/invisible"
 	"hookpin/internal/parse/spelling"
 	"hookpin/internal/parse/strictjson"
@@ -111,7 +112,7 @@ func folderIn(object gjson.Result, key string) string { return absolute(object.G
 
 func absolute(folder string) string {
 	folder = slashed(folder)
-	if !path.IsAbs(folder) && !hasDrive(folder) {
+	if !path.IsAbs(folder) && !fspath.HasDrive(folder) {
 		return ""
 	}
 	// The folder is a slice of a line, and would keep all of that line in memory.

@@ -13,16 +13,16 @@ const networkFolder = "unc"
 // fromWindows rewrites a Windows spelling to the one name that it stands for.
 func (s *Space) fromWindows(name, cwd string) string {
 	onCurrentDrive := strings.HasPrefix(name, `\`) && !strings.HasPrefix(name, `\\`)
-	if onCurrentDrive && hasDrive(cwd) {
+	if onCurrentDrive && HasDrive(cwd) {
 		name = cwd[:len("C:")] + name
 	}
 	name = strings.ReplaceAll(name, `\`, "/")
-	if hasDrive(name) && !strings.HasPrefix(name[len("C:"):], "/") {
+	if HasDrive(name) && !strings.HasPrefix(name[len("C:"):], "/") {
 		name = s.Abs(cwd, "/") + "/" + name
 	}
 	var segments []string
 	for segment := range strings.SplitSeq(s.fromOtherRoot(name), "/") {
-		if hasDrive(segment) {
+		if HasDrive(segment) {
 			// A drive starts the path anew, because the reader of shell commands joins C:/x to the working
 			// folder as it would any relative path. But C:x is relative, if that folder is on the drive.
 			drive := strings.ToLower(segment[:1])
@@ -86,7 +86,7 @@ func (s *Space) lstatOnWindows(name string) (Kind, string) {
 	// Any program but Git Bash takes /Users for a folder of the drive that it runs on.
 	// Many people have a C:\dev, but /dev is for the devices of Git Bash.
 	isReserved := len(name) == len("/c") || name == "/dev" || name == "/"+networkFolder
-	if path.Dir(name) == "/" && !isReserved && hasDrive(s.places.Start) {
+	if path.Dir(name) == "/" && !isReserved && HasDrive(s.places.Start) {
 		onDrive := s.Abs(s.places.Start[:len("C:")]+name, "/")
 		if kind, _ := s.fs.Lstat(toWindows(onDrive)); kind != Missing {
 			return Alias, onDrive
@@ -109,7 +109,7 @@ func (s *Space) longName(dir *node, name string) string {
 
 // withLongNames spells out the short names in a clean path, and leaves its links as they are.
 func (s *Space) withLongNames(clean string) string {
-	if !s.windows() || !strings.Contains(clean, "~") {
+	if !s.OnWindows() || !strings.Contains(clean, "~") {
 		return clean
 	}
 	segments := strings.Split(clean, "/")
@@ -133,7 +133,7 @@ func toWindows(name string) string {
 	return strings.ReplaceAll(name, "/", `\`)
 }
 
-// hasDrive reports whether name starts with a letter and a colon.
-func hasDrive(name string) bool {
+// HasDrive reports whether name starts with a letter and a colon.
+func HasDrive(name string) bool {
 	return len(name) >= len("C:") && name[1] == ':' && spelling.IsLetter(name[0])
 }

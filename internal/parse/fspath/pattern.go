@@ -76,7 +76,7 @@ func splitAnchor(entry string) (anchor, string, error) {
 	switch {
 	case first == "**":
 		return atRoot, entry, nil
-	case len(first) == len("C:") && hasDrive(first):
+	case len(first) == len("C:") && HasDrive(first):
 		return atRoot, strings.ToLower(first[:1]) + "/" + rest, nil
 	case isVariable || isUsersHome:
 		return 0, "", errors.New("variables and ~user are not expanded; start with ./, ~/, / or {tmp}")

@@ -77,7 +77,7 @@ func (s *Space) child(dir *node, name string) *node {
 	}
 	dir.children[name] = entry
 	// Neither the drives nor the short names of Windows are in a listing.
-	if len(dir.children) == listAfter && !s.windows() {
+	if len(dir.children) == listAfter && !s.OnWindows() {
 		s.list(dir)
 	}
 	return entry
@@ -109,7 +109,7 @@ func (s *Space) lstat(name string) (Kind, string) {
 		// Firm links show /Users and its like under this volume too.
 		return Link, "/"
 	}
-	if s.windows() {
+	if s.OnWindows() {
 		return s.lstatOnWindows(name)
 	}
 	return s.fs.Lstat(name)

@@ -42,11 +42,12 @@ func New(fsys FS, places Places) *Space {
 	return &Space{fs: fsys, places: places, root: &node{kind: Folder}}
 }
 
-func (s *Space) windows() bool { return s.places.OS == "windows" }
+// OnWindows reports whether the machine runs Windows.
+func (s *Space) OnWindows() bool { return s.places.OS == "windows" }
 
 // Abs returns name, as a program started in cwd would take it, without cleaning it.
 func (s *Space) Abs(name, cwd string) string {
-	if s.windows() {
+	if s.OnWindows() {
 		name = s.fromWindows(name, cwd)
 	}
 	switch {
@@ -60,7 +61,7 @@ func (s *Space) Abs(name, cwd string) string {
 
 // Native returns a path in the system's own spelling.
 func (s *Space) Native(name string) string {
-	if !s.windows() {
+	if !s.OnWindows() {
 		return name
 	}
 	return toWindows(name)
@@ -71,7 +72,7 @@ func (s *Space) Native(name string) string {
 func (s *Space) Fold(name string) string {
 	isNotASCII := func(r rune) bool { return r > unicode.MaxASCII }
 	switch {
-	case s.places.OS != "darwin" && !s.windows():
+	case s.places.OS != "darwin" && !s.OnWindows():
 		return name
 	case !strings.ContainsFunc(name, isNotASCII):
 		return strings.ToLower(name) // this saves a tenth of a decision's time

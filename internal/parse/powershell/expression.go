@@ -99,12 +99,15 @@ func (p *parser) operator() string {
 	return ""
 }
 
-// binaryOperators are in the order of how tightly they bind. A comparison may also start with c or i.
+// comparisons may also start with c or i, which says whether case matters.
+const comparisons = " -eq -ne -gt -ge -lt -le -like -notlike -match -notmatch -replace -contains -notcontains " +
+	"-in -notin -split -join -is -isnot -as -shl -shr "
+
+// binaryOperators are in the order of how tightly they bind, the loosest first.
 var binaryOperators = []string{
 	" -and -or -xor ",
 	" -band -bor -bxor ",
-	" -eq -ne -gt -ge -lt -le -like -notlike -match -notmatch -replace -contains -notcontains -in -notin " +
-		"-split -join -is -isnot -as -shl -shr ",
+	comparisons,
 	" ?? ",
 	" + - ",
 	" * / % ",
@@ -118,7 +121,7 @@ func strengthOf(operator string) int {
 		return strings.Contains(names, " "+operator+" ")
 	})
 	namesCase := strings.HasPrefix(operator, "-c") || strings.HasPrefix(operator, "-i")
-	if strength == 0 && namesCase && strings.Contains(binaryOperators[2], " -"+operator[2:]+" ") {
+	if strength == 0 && namesCase && strings.Contains(comparisons, " -"+operator[2:]+" ") {
 		return strengthOf("-eq")
 	}
 	return strength
