@@ -8,6 +8,7 @@ import (
 	"hookpin/internal/footprint"
 	"hookpin/internal/parse/fspath"
 	"hookpin/internal/parse/secret"
+	"hookpin/internal/parse/spelling"
 	"hookpin/internal/show"
 )
 
@@ -57,6 +58,33 @@ func (p pathRule) judgeCredential(q *inquiry, v Verdict, file footprint.File) Ve
 func (p pathRule) protects(q *inquiry, at fspath.Location) bool {
 	v, _ := p.answer(q.space, at)
 	return v.Entry != "" && !v.Effect.Passes()
+}
+
+// isCredential reports whether some rule protects the file at a path. It goes by the name alone.
+func (q *inquiry) isCredential(name string) bool {
+	return slices.ContainsFunc(q.rules, func(r activeRule) bool {
+		p, isPathRule := r.check.(pathRule)
+		if !isPathRule || !p.credentials || r.Disabled() {
+			return false
+		}
+		_, objects := p.objection(holding(q.space, name))
+		return objects
+	})
+}
+
+// isDotenv reports whether a file of this name holds an environment's real values, as .env.local
+// does and .env.example does not. The built-in rules on credentials say which is which, whatever a policy adds.
+func isDotenv(space *fspath.Space, name string) bool {
+	if !strings.HasPrefix(name, ".env") && !spelling.HasSuffix(name, ".env", ".vars") {
+		return false
+	}
+	inAnyFolder := func(p *pathPattern, aim aim) bool { return (*p)[0].Floats() && holding(space, "/"+name)(p, aim) }
+	for _, r := range builtins().rules {
+		if rule, ok := r.check.(pathRule); ok && rule.credentials && rule.find(denyList, inAnyFolder, toStop) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsNoSecret reports whether a file is a .env file that is empty, or harmless in every line.

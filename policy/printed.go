@@ -58,8 +58,5 @@ func isOrdinaryProjectFile(q *inquiry, file footprint.File) bool {
 	if !q.space.InProject(name) || secret.HoldsSettings(path.Base(name)) {
 		return false
 	}
-	return !slices.ContainsFunc(q.rules, func(r activeRule) bool {
-		rule, isPathRule := r.check.(pathRule)
-		return isPathRule && rule.credentials && rule.protects(q, file.At)
-	})
+	return !q.isCredential(file.At.Written) && !slices.ContainsFunc(file.At.Resolved, q.isCredential)
 }

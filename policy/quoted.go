@@ -10,18 +10,6 @@ import (
 
 // This file relates a result to the files that the rules on credentials protect.
 
-// isCredential reports whether some rule protects the file at a path. It goes by the name alone.
-func (q *inquiry) isCredential(name string) bool {
-	return slices.ContainsFunc(q.rules, func(r activeRule) bool {
-		p, isPathRule := r.check.(pathRule)
-		if !isPathRule || !p.credentials || r.Disabled() {
-			return false
-		}
-		_, objects := p.objection(holding(q.space, name))
-		return objects
-	})
-}
-
 // showsOnlyOrdinaryFiles reports whether all of the call's result comes from the project's own ordinary files.
 func (q *inquiry) showsOnlyOrdinaryFiles() bool {
 	files, known := q.footprint.ShowsOnlyFiles()
