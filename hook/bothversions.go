@@ -101,11 +101,14 @@ func appendNew[T any](list, more []T, same func(a, b T) bool) []T {
 	return list
 }
 
-// filter puts a result through the output rules of each version.
-func (e *event) filter(result string) (policy.Filtered, error) {
+// filter puts a result through the output rules of each version. current holds the facts under the current one.
+func (e *event) filter(result string, current policy.Facts) (policy.Filtered, error) {
 	all := policy.Filtered{Result: result}
 	for _, version := range e.versions() {
-		facts := gather.SessionFacts(version.Machine, e.session)
+		facts := current
+		if version == e.earlier {
+			facts = gather.SessionFacts(version.Machine, e.session)
+		}
 		for _, call := range e.calls {
 			filtered, err := version.Layers.Filter(call, all.Result, facts)
 			if err != nil {

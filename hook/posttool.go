@@ -20,8 +20,8 @@ func (e *event) postToolUse(context.Context) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	e.updateSecretFiles()
-	filtered, err := e.filter(cmp.Or(result, "null"))
+	facts := e.updateSecretFiles()
+	filtered, err := e.filter(cmp.Or(result, "null"), facts)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"hookpin/internal/gather"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/policyfile"
+	"hookpin/policy"
 )
 
 // sessionStart logs the session, checks its servers, and tells the person what is wrong. It cannot stop the client.
@@ -40,14 +41,11 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 }
 
 // updateSecretFiles has the session remember the files of settings that the event's call made or met,
-// and tells the person of those that cannot be read.
-func (e *event) updateSecretFiles() {
-	facts := gather.Facts(e.machine)
-	var near []string
-	for _, call := range e.calls {
-		near = appendNew(near, facts.SecretFilesNear(call), sameID)
-	}
-	for _, notice := range gather.UpdateSecretFiles(e.machine, e.session, near, !e.occasion().Unseen) {
+// and tells the person of those that cannot be read. It returns the facts, with those files.
+func (e *event) updateSecretFiles() policy.Facts {
+	facts, notices := gather.UpdateSecretFiles(e.machine, e.session, e.calls, !e.occasion().Unseen)
+	for _, notice := range notices {
 		e.notify(notice)
 	}
+	return facts
 }

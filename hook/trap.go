@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/gather"
 	"hookpin/internal/parse/strictjson"
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
@@ -102,7 +103,8 @@ func FilterOutput(output, sessionID string, options Options) (string, error) {
 	e.session = sessions.Open(e.machine, sessionID)
 	e.setPolicies(policyfile.Peek(e.machine, e.session))
 	e.calls = []policy.Call{{Tool: "Bash", Cwd: e.cwd}}
-	filtered, err := e.filter(`{"stdout":` + strictjson.Quote(output) + "}")
+	facts := gather.SessionFacts(e.machine, e.session)
+	filtered, err := e.filter(`{"stdout":`+strictjson.Quote(output)+"}", facts)
 	if err != nil || len(filtered.Rules) == 0 {
 		return output, err
 	}

@@ -29,8 +29,8 @@ type inquiry struct {
 
 // newInquiry takes facts that have passed Check.
 func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) *inquiry {
+	call.Cwd = cmp.Or(call.Cwd, facts.Places.Project)
 	space := facts.space()
-	cwd := cmp.Or(call.Cwd, facts.Places.Project)
 	machine := footprint.Machine{
 		Space: space,
 		Env:   facts.Env,
@@ -38,16 +38,16 @@ func newInquiry(call Call, input gjson.Result, facts Facts, rules []activeRule) 
 		Temp:  facts.Places.Temp[0],
 		Tool:  sync.OnceValue(facts.toolFacts),
 	}
-	parsed := footprint.Call{Tool: call.Tool, Input: input, Cwd: cwd, Removes: call.Removes}
+	parsed := footprint.Call{Tool: call.Tool, Input: input, Cwd: call.Cwd, Removes: call.Removes}
 	q := &inquiry{
-		call:        call,
-		input:       input,
-		facts:       facts,
-		rules:       rules,
-		space:       space,
-		footprint:   footprint.Of(parsed, machine),
-		liveSecrets: sync.OnceValue(func() *secret.Live { return findLiveSecrets(facts, space, cwd) }),
+		call:      call,
+		input:     input,
+		facts:     facts,
+		rules:     rules,
+		space:     space,
+		footprint: footprint.Of(parsed, machine),
 	}
+	q.liveSecrets = sync.OnceValue(func() *secret.Live { return findLiveSecrets(facts, space, call.Cwd) })
 	q.addedFolders = sync.OnceValue(q.findAddedFolders)
 	q.searchPath = sync.OnceValue(q.findSearchPath)
 	return q

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -10,7 +9,7 @@ import (
 	"hookpin/internal/parse/strictjson"
 )
 
-// findLiveSecrets gathers the environment, and the project's files of settings.
+// findLiveSecrets returns the secrets in the environment, and in the project's files of settings.
 func findLiveSecrets(facts Facts, space *fspath.Space, cwd string) *secret.Live {
 	names := settingsAtHand(facts, space, cwd)
 	if facts.SecretFiles != nil {
@@ -63,7 +62,7 @@ func (f Facts) SecretFilesNear(call Call) (found []string) {
 		}
 	}
 	q := newInquiry(call, input, f, nil)
-	names := settingsAtHand(f, q.space, cmp.Or(call.Cwd, f.Places.Project))
+	names := settingsAtHand(f, q.space, q.call.Cwd)
 	for _, file := range q.footprint.Files() {
 		if file.Located() && secret.HoldsSettings(path.Base(file.Path)) {
 			names = appendOnce(names, path.Clean(file.Path))

@@ -77,8 +77,11 @@ func (f *Footprint) MayDestroy(at fspath.Location) bool {
 
 // MovedTo returns where the content of a removed file lives on after the call, if it is copied on this machine.
 func (f *Footprint) MovedTo(file File) (fspath.Location, bool) {
+	if !file.Removed() {
+		return fspath.Location{}, false
+	}
 	target, copied := f.changes().copyOf[file.Path]
-	if !copied || !file.Removed() {
+	if !copied {
 		return fspath.Location{}, false
 	}
 	at := f.machine.Space.Locate(f.machine.Space.Abs(target, "/"))

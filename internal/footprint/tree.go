@@ -31,7 +31,7 @@ type Inner struct {
 // TreeOf returns the tree under file, if the call touches what is in it in one of these ways.
 func (f *Footprint) TreeOf(file File, access shell.Access) (Tree, bool) {
 	space := f.machine.Space
-	if !file.Tree || !file.Located() || space.Kind(file.Path) == fspath.File {
+	if !file.Tree || !file.Does(access) || !file.Located() || space.Kind(file.Path) == fspath.File {
 		return Tree{}, false
 	}
 	return Tree{
@@ -40,7 +40,7 @@ func (f *Footprint) TreeOf(file File, access shell.Access) (Tree, bool) {
 		creates: file.Does(access&shell.Write) && !file.Removed(),
 		origin:  f.originOf(file),
 		filter:  newFilter(space, file.File),
-	}, file.Does(access)
+	}, true
 }
 
 // Reaches returns the paths in the tree that a filter asks for by name, or that one of the patterns names.

@@ -41,7 +41,7 @@ func SessionFacts(m *machine.Machine, session *sessions.Session) policy.Facts {
 		Env:          m.Env,
 		Now:          time.Now(),
 		AddedFolders: sync.OnceValue(func() []string { return addedFolders(m, session) }),
-		SecretFiles:  sync.OnceValue(func() []string { return secretFiles(m, session) }),
+		SecretFiles:  sync.OnceValue(func() []string { return pathsToRead(loadSecretFiles(m, session)) }),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 	"hookpin/internal/store/sessions"
+	"hookpin/policy"
 )
 
 // The bounds on what a call reads for live secrets, besides the files of the root and the working folder.
@@ -24,15 +25,13 @@ const (
 // "hookpin test" and "hookpin replay" would otherwise search again for each call.
 var searched sync.Map
 
-// secretFiles returns the project's files of settings. It searches for them only if the session has not.
-func secretFiles(m *machine.Machine, session *sessions.Session) []string {
-	var paths []string
-	for _, file := range withinBounds(loadSecretFiles(m, session).Files) {
-		paths = append(paths, file.Path)
-	}
-	return paths
+// pathsToRead returns the files of a list that a call reads.
+func pathsToRead(list sessions.SecretFiles) []string {
+	read, _ := withinBounds(list.Files)
+	return read
 }
 
+// loadSecretFiles returns the project's files of settings. It searches for them only if the session has not.
 func loadSecretFiles(m *machine.Machine, session *sessions.Session) sessions.SecretFiles {
 	if session == nil {
 		list, ok := searched.Load(m.Root)
@@ -49,16 +48,18 @@ func loadSecretFiles(m *machine.Machine, session *sessions.Session) sessions.Sec
 	return list
 }
 
-// withinBounds returns the files that a call reads. One that is too large leaves room for those after it.
-func withinBounds(all []sessions.SecretFile) (read []sessions.SecretFile) {
+// withinBounds returns the paths that a call reads, and the others. One that is too large leaves room for later ones.
+func withinBounds(all []sessions.SecretFile) (read, leftOut []string) {
 	room := int64(maxSecretBytes)
 	for _, file := range all {
-		if file.Size <= room && len(read) < maxSecretFiles {
-			room -= file.Size
-			read = append(read, file)
+		if file.Size > room || len(read) == maxSecretFiles {
+			leftOut = append(leftOut, file.Path)
+			continue
 		}
+		room -= file.Size
+		read = append(read, file.Path)
 	}
-	return read
+	return read, leftOut
 }
 
 // FindSecretFiles searches the project for its files of settings, for a session that starts or is resumed.
@@ -66,22 +67,33 @@ func FindSecretFiles(m *machine.Machine, session *sessions.Session) {
 	_ = session.SaveSecretFiles(m.Root, findSecretFiles(m)) // the first call that needs them then searches again
 }
 
-// UpdateSecretFiles adds those of paths that exist to the session's files of settings. It returns a notice
-// for each file whose secrets may be unknown, once a session. If nobody would see them now, they wait.
-func UpdateSecretFiles(m *machine.Machine, session *sessions.Session, paths []string, isSeen bool) (notices []string) {
-	u := update{machine: m, list: loadSecretFiles(m, session), isSeen: isSeen}
-	u.run(paths)
-	if !u.changed {
-		return nil
+// UpdateSecretFiles adds to the session's files of settings those that calls made or met, and returns SessionFacts
+// with them. There is a notice for each file whose secrets may be unknown, once a session.
+// If nobody would see the notices now, they wait.
+func UpdateSecretFiles(
+	m *machine.Machine, session *sessions.Session, calls []policy.Call, isSeen bool,
+) (facts policy.Facts, notices []string) {
+	facts = SessionFacts(m, session)
+	var paths []string
+	for _, call := range calls {
+		paths = append(paths, facts.SecretFilesNear(call)...)
 	}
-	// Under the lock all is done again, since another hook may have added a file or told the person meanwhile.
-	if unlock, err := session.LockSecretFiles(); err == nil {
-		defer unlock()
+	runUpdate := func() *update {
+		u := &update{machine: m, list: loadSecretFiles(m, session), isSeen: isSeen}
+		u.run(paths)
+		return u
 	}
-	u = update{machine: m, list: loadSecretFiles(m, session), isSeen: isSeen}
-	u.run(paths)
-	_ = session.SaveSecretFiles(m.Root, u.list) // at worst the person is told again
-	return u.notices
+	u := runUpdate()
+	if u.changed {
+		// Under the lock all is done again, since another hook may have added a file or told the person meanwhile.
+		if unlock, err := session.LockSecretFiles(); err == nil {
+			defer unlock()
+		}
+		u = runUpdate()
+		_ = session.SaveSecretFiles(m.Root, u.list) // at worst the person is told again
+	}
+	facts.SecretFiles = func() []string { return pathsToRead(u.list) }
+	return facts, u.notices
 }
 
 // An update brings a session's list in line with the disk.
@@ -108,11 +120,10 @@ func (u *update) run(paths []string) {
 		cutShort   = "the project is too large to search whole for files such as .env, so the deepest are left out"
 		hint       = "\nhint: a secret there is not masked; delete old files of settings, or start in a smaller folder"
 	)
-	read := withinBounds(u.list.Files)
-	for _, file := range u.list.Files {
-		isRead := filepath.Dir(file.Path) == u.machine.Root || slices.Contains(read, file)
-		if !isRead {
-			u.tell(boundsSubject, fmt.Sprintf(overBounds, maxSecretFiles, maxSecretBytes>>20, u.name(file.Path))+hint)
+	_, leftOut := withinBounds(u.list.Files)
+	for _, path := range leftOut {
+		if filepath.Dir(path) != u.machine.Root { // those in the root are read whatever the bounds
+			u.tell(boundsSubject, fmt.Sprintf(overBounds, maxSecretFiles, maxSecretBytes>>20, u.name(path))+hint)
 			break
 		}
 	}
