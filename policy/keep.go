@@ -10,11 +10,8 @@ import (
 
 // judgeKept objects to a call that removes, moves or empties a place in the rule's keep list.
 // What is done to a part of such a place is for the other lists.
-func (p pathRule) judgeKept(r activeRule, q *inquiry) (all ruling) {
-	if len(p.keep.entries) == 0 {
-		return all
-	}
-	for _, loss := range q.footprint.Losses() {
+func (p pathRule) judgeKept(r activeRule, q *inquiry, losses []footprint.Loss) (all ruling) {
+	for _, loss := range losses {
 		entry := p.keptBy(q, loss)
 		if entry == "" {
 			continue

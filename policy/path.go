@@ -94,13 +94,16 @@ func (p pathRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 	if p.credentials {
 		all.add(judgeRecordedSecrets(q)...)
 	}
-	all.join(p.judgeKept(r, q))
+	all.join(p.judgeKept(r, q, q.footprint.Losses()))
 	all.join(p.judgeFiles(r, q, files))
 	return all
 }
 
 func (p pathRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
-	return p.judgeFiles(r, q, q.footprint.FilesIn(n))
+	files := q.footprint.FilesIn(n)
+	all := p.judgeKept(r, q, q.footprint.LossesAmong(files))
+	all.join(p.judgeFiles(r, q, files))
+	return all
 }
 
 func (p pathRule) judgeFiles(r activeRule, q *inquiry, files []footprint.File) (all ruling) {

@@ -70,7 +70,7 @@ func Of(call Call, machine Machine) *Footprint {
 	f.script = sync.OnceValue(f.findScript)
 	f.files = sync.OnceValue(f.findFiles)
 	f.changes = sync.OnceValue(f.findChanges)
-	f.losses = sync.OnceValue(f.findLosses)
+	f.losses = sync.OnceValue(func() []Loss { return f.LossesAmong(f.Files()) })
 	f.links = sync.OnceValue(f.findLinks)
 	return f
 }

@@ -21,10 +21,11 @@ type Loss struct {
 // Losses returns what the call takes away of what exists.
 func (f *Footprint) Losses() []Loss { return f.losses() }
 
-func (f *Footprint) findLosses() (losses []Loss) {
+// LossesAmong is Losses for some files, such as those of one argument.
+func (f *Footprint) LossesAmong(files []File) (losses []Loss) {
 	var folders []string
 	removedIn := map[string]map[string]bool{}
-	for _, file := range f.Files() {
+	for _, file := range files {
 		if !file.Removed() || !file.Located() || file.Alternative {
 			continue
 		}
