@@ -164,6 +164,9 @@ func (p pathRule) judgeFile(r activeRule, q *inquiry, file footprint.File) []Ver
 	if v.Effect == Deny {
 		return []Verdict{v}
 	}
+	if isTrue(r.GuardsPolicy) {
+		file = q.footprint.ThroughLink(file)
+	}
 	return append([]Verdict{v}, p.judgeContent(q, file)...)
 }
 

@@ -43,6 +43,19 @@ func (f *Footprint) TreeOf(file File, access shell.Access) (Tree, bool) {
 	}, true
 }
 
+// ThroughLink returns file as a tree if it may be a link that the call makes, replaces or removes.
+// That leaves the link's target alone, but changes what every path through the link leads to.
+func (f *Footprint) ThroughLink(file File) File {
+	if !file.Entry || !file.Located() {
+		return file
+	}
+	space := f.machine.Space
+	if _, isLink := space.LocateLink(file.Path); isLink || space.Kind(file.Path) == fspath.Missing {
+		file.Tree = true
+	}
+	return file
+}
+
 // Reaches returns the paths in the tree that a filter asks for by name, or that one of the patterns names.
 // A pattern for a name at any depth counts only through a filter, or in the folder that it starts with.
 func (t Tree) Reaches(patterns []*fspath.Pattern) []Inner {
