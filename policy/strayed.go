@@ -22,17 +22,18 @@ func (p pathRule) judgeSentFolder(q *inquiry, folder footprint.File) (questions 
 	if !isTree {
 		return nil
 	}
-	for _, at := range q.footprint.NearbyFiles(folder.At.Resolved[0], footprint.NearDepth) {
-		if !tree.Takes(at.Written) || !p.protects(q, at) || holdsNoSecret(q, at.Written) {
-			continue
-		}
-		v := Verdict{
-			Effect:  Ask,
-			Key:     keyCredentials,
-			Problem: `would send "` + q.space.Short(at.Written) + `" too`,
-			Instead: leaveOutAdvice(folder, path.Base(at.Written)),
-		}
+	ask := func(problem, instead string) {
+		v := Verdict{Effect: Ask, Key: keyCredentials, Problem: problem, Instead: instead}
 		questions = append(questions, v.about("sending the folder", q.space.Native(path.Clean(folder.Path))))
+	}
+	nearby, finished := tree.NearbyFiles(footprint.NearDepth)
+	for _, at := range nearby {
+		if p.protects(q, at) && !holdsNoSecret(q, at.Written) {
+			ask(`would send "`+q.space.Short(at.Written)+`" too`, leaveOutAdvice(folder, path.Base(at.Written)))
+		}
+	}
+	if !finished {
+		ask("would send too many files to search for credentials", "Leave out its largest folders.")
 	}
 	return questions
 }

@@ -101,11 +101,8 @@ func (f *Footprint) empties(folder string, removed map[string]bool) bool {
 }
 
 // Entries returns the paths in a folder, folded.
-func (f *Footprint) Entries(folder string) (entries []string) {
-	names, _ := f.machine.Space.ReadDir(folder, shell.MaxListing)
-	for _, name := range names {
-		entries = append(entries, path.Join(folder, f.machine.Space.Fold(name)))
-	}
+func (f *Footprint) Entries(folder string) []string {
+	entries, _ := Tree{space: f.machine.Space}.entries(folder, anyName)
 	return entries
 }
 
@@ -121,26 +118,4 @@ func (f *Footprint) IsGenerated(name string) bool {
 	segments := strings.Split(inside, "/")
 	isFetchedOrBuilt := hasAny(segments, packageFolders) || hasAny(segments, buildFolders)
 	return inProject && isFetchedOrBuilt
-}
-
-// NearDepth is how far down a whole tree is searched for credentials, as in apps/web/config/.env.
-const NearDepth = 4
-
-// NearbyFiles returns the files in a folder, down to depth levels of it, but not those of packages.
-func (f *Footprint) NearbyFiles(folder string, depth int) (found []fspath.Location) {
-	if base := path.Base(folder); base == ".git" || slices.Contains(packageFolders, base) {
-		return nil
-	}
-	space := f.machine.Space
-	for _, name := range f.Entries(folder) {
-		_, isLink := space.LocateLink(name)
-		switch {
-		case isLink:
-		case space.Kind(name) != fspath.Folder:
-			found = append(found, fspath.Location{Written: name, Resolved: []string{name}})
-		case depth > 1:
-			found = append(found, f.NearbyFiles(name, depth-1)...)
-		}
-	}
-	return found
 }

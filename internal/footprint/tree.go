@@ -12,8 +12,8 @@ import (
 
 // A Tree is a folder as one command goes through it, as grep -r or rm -r does.
 //
-// It is never walked. What the command would reach is worked out from the
-// patterns that a rule cares about, and from the command's own filters.
+// What the command would reach is worked out from the patterns that a rule cares
+// about, and from the command's own filters. Only NearbyFiles walks it.
 type Tree struct {
 	space   *fspath.Space
 	root    string
@@ -113,6 +113,8 @@ func (t Tree) entries(dir string, wanted func(name string) bool) (found []string
 	}
 	return found, listed
 }
+
+func anyName(string) bool { return true }
 
 // reach returns what the command would touch of a pattern.
 func (t Tree) reach(p *fspath.Pattern) (found []Inner) {
