@@ -182,6 +182,21 @@ func TestBrokenPolicyCanBeRepaired(t *testing.T) {
 	}
 }
 
+func TestBrokenPolicyLeavesTheWorkTreesReadable(t *testing.T) {
+	facts := linux()
+	facts.Places.Worktrees = []string{"/home/dev/tree"}
+	layers := policy.Layers{{Scope: policy.Project, Path: "/home/dev/project/.claude/hookpin.toml"}}
+	wantEffect(t, "a work tree", layers.Decide(call("Read", `{"file_path":"../tree/a.go"}`), facts), policy.Allow)
+}
+
+func TestBrokenOrganisationPolicyOffersNoEdit(t *testing.T) {
+	layers := policy.Layers{{Scope: policy.Organisation, Path: "/opt/policy.toml"}}
+	d := layers.Decide(call("Edit", `{"file_path":"/opt/policy.toml"}`), linux())
+	if message := d.Message(); d.Effect != policy.Deny || !strings.Contains(message, "an administrator repairs") {
+		t.Errorf("got %s: %s", d.Effect, message)
+	}
+}
+
 func TestRateWindow(t *testing.T) {
 	layers, facts, history := stack(t, "[rate.x]\nmax = \"2/m\""), linux(), sessions.NewMemory()
 	wantEffect(t, "without a history", layers.Decide(call("Skill", "{}"), facts), policy.Deny)

@@ -1,12 +1,10 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"hookpin/internal/footprint"
-	"hookpin/internal/parse/fspath"
 )
 
 // limitToRepair returns the verdicts on a call while a policy is broken. What it takes to
@@ -17,10 +15,7 @@ func limitToRepair(q *inquiry, broken *Layer, verdicts []Verdict) []Verdict {
 		policyFiles = append(policyFiles, q.resolve(f.Path))
 	}
 	isPolicy := func(name string) bool { return slices.Contains(policyFiles, name) }
-	mayBeRead := func(name string) bool {
-		_, inProject := fspath.Inside(q.resolve(q.facts.Places.Project), name)
-		return inProject || isPolicy(name)
-	}
+	mayBeRead := func(name string) bool { return q.space.InProject(name) || isPolicy(name) }
 
 	v := brokenVerdict(broken)
 	role := q.footprint.Role()
@@ -48,14 +43,17 @@ func brokenVerdict(broken *Layer) Verdict {
 	if len(broken.Included) > 0 {
 		editable += " or of a file that it names"
 	}
-	const advice = "Until it is repaired, only Read, Glob and Grep in the project, and an edit of %s, work."
+	advice := "Until it is repaired, only Read, Glob and Grep in the project, and an edit of " + editable + ", work."
+	if broken.Scope == Organisation {
+		advice = "Until an administrator repairs " + broken.Path + ", only Read, Glob and Grep in the project work."
+	}
 	return Verdict{
 		Rule:    "policy",
 		Scope:   broken.Scope,
 		Effect:  Deny,
 		Subject: "the " + broken.Scope.String() + " policy",
 		Problem: "is broken: " + cause,
-		Instead: fmt.Sprintf(advice, editable),
+		Instead: advice,
 	}
 }
 
