@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -172,6 +173,15 @@ func compareServers(before, after *Policy) []Difference {
 	return c.found
 }
 
+// spellList writes texts as a policy does: ["a", "b"].
+func spellList(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = strconv.Quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
 func spellServers(entries []ServerEntry) (texts []string) {
 	for _, e := range entries {
 		switch {
@@ -180,7 +190,7 @@ func spellServers(entries []ServerEntry) (texts []string) {
 		case e.URL != "":
 			texts = append(texts, "url "+e.URL)
 		default:
-			texts = append(texts, fmt.Sprintf("command %q", e.Command))
+			texts = append(texts, "command "+spellList(e.Command))
 		}
 	}
 	return texts
@@ -190,7 +200,7 @@ func spellServers(entries []ServerEntry) (texts []string) {
 func spellGroups(groups [][]string) (texts []string) {
 	seen := map[string]bool{}
 	for _, group := range groups {
-		text := fmt.Sprintf("%q", sortedSet(group))
+		text := spellList(sortedSet(group))
 		if seen[text] {
 			texts = append(texts, text+" again")
 		}

@@ -83,7 +83,7 @@ func (r *Rule) spelledOut() (lines []string) {
 		"private": r.Private, "private_paths": r.PrivatePaths, "untrusted": r.Untrusted, "outbound": r.Outbound,
 	} {
 		if list != nil {
-			lines = append(lines, fmt.Sprintf("%s = %q", key, sortedSet(list)))
+			lines = append(lines, key+" = "+spellList(sortedSet(list)))
 		}
 	}
 	for key, flag := range map[string]*bool{
