@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"hookpin/internal/parse/fspath"
+	"hookpin/internal/parse/shell"
 )
 
 // NearDepth is how far down a whole tree is searched for credentials, as in apps/web/config/.env.
 const NearDepth = 4
 
 // maxNearby bounds the names that such a search looks at, so that it ends well before the hook's time is up.
-const maxNearby = 300_000
+// It is no more than one listing may have, so a folder that is listed only in part ends the search too.
+const maxNearby = shell.MaxListing
 
 // NearbyFiles returns the files in a folder, down to depth levels of it, but not those of packages.
 func (f *Footprint) NearbyFiles(folder string, depth int) []fspath.Location {
