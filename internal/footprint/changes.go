@@ -88,7 +88,7 @@ func (f *Footprint) MovedTo(file File) (fspath.Location, bool) {
 	return at, !atOrAbove(f.changes().removed, at.Resolved[0])
 }
 
-// originOf returns the one folder that the call copies to file, unless the call also writes in that folder.
+// originOf returns the one file or folder that the call copies to file, unless the call also writes there.
 func (f *Footprint) originOf(file File) string {
 	c := f.changes()
 	sources := c.sources[path.Clean(file.Path)]
@@ -96,7 +96,7 @@ func (f *Footprint) originOf(file File) string {
 		return ""
 	}
 	origin := sources[0].At.Resolved[0]
-	if f.machine.Space.Kind(origin) != fspath.Folder || c.filled[origin] || f.MayWrite(sources[0].At) {
+	if f.machine.Space.Kind(origin) == fspath.Missing || c.filled[origin] || f.MayWrite(sources[0].At) {
 		return ""
 	}
 	return origin

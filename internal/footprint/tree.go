@@ -18,7 +18,7 @@ type Tree struct {
 	space   *fspath.Space
 	root    string
 	creates bool   // so it counts even for a protected file that does not exist yet
-	origin  string // the folder of which it becomes a copy, if all that is in that is known
+	origin  string // the file or folder of which it becomes a copy, if all that is in that is known
 	filter  filter
 }
 
@@ -178,7 +178,7 @@ func (t Tree) places(start string, wildcards glob.Path) []string {
 	return present
 }
 
-// placesCopied is places for a copy of a folder, which creates only what that folder has.
+// placesCopied is places for a copy, which creates only what its origin has.
 func (t Tree) placesCopied(start string, wildcards glob.Path) (copied []string) {
 	origin := Tree{space: t.space, root: t.origin}
 	for _, place := range origin.places(path.Join(t.origin, t.wayTo(start)), wildcards) {
