@@ -20,7 +20,7 @@ func (f *Footprint) namedFiles() (all []File) {
 			continue
 		}
 		value := strings.TrimSpace(n.Str)
-		if name, ok := fileURL(value, n.Key()); ok {
+		if name, ok := weburl.FilePath(value, namesURL(n.Key())); ok {
 			all = append(all, f.argumentFiles(name, n.Key())...)
 		}
 		sure := certaintyOf(n)
@@ -79,16 +79,6 @@ func certaintyOf(n strictjson.Node) certainty {
 		return maybePath
 	}
 	return sure
-}
-
-// fileURL returns the path in an argument that is a file: URL.
-func fileURL(value, key string) (string, bool) {
-	// A long text is told from a URL by its start, without copying all of it.
-	const start = 64
-	if _, ok := weburl.FilePath(value[:min(len(value), start)], true); !ok && !NamesPath(key) {
-		return "", false
-	}
-	return weburl.FilePath(value, namesURL(key))
 }
 
 // isLocal tells a path on this machine from a place on a server's side, such as /blog, and from other text.

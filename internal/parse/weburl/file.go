@@ -10,17 +10,26 @@ func FilePath(s string, forBrowser bool) (string, bool) {
 	if !strings.Contains(s, ":") {
 		return "", false
 	}
-	s = strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }) // as a browser does
-	scheme, rest, _ := strings.Cut(strings.Map(asBrowserReads, s), ":")
+	scheme, rest := cutScheme(s)
 	if strings.EqualFold(scheme, "view-source") {
-		scheme, rest, _ = strings.Cut(rest, ":")
+		scheme, rest = cutScheme(rest)
 	}
-	namesPath := forBrowser || strings.HasPrefix(rest, "/")
-	if !strings.EqualFold(scheme, "file") || !namesPath {
+	if !strings.EqualFold(scheme, "file") {
+		return "", false
+	}
+	rest = strings.Map(asBrowserReads, rest)
+	if !forBrowser && !strings.HasPrefix(rest, "/") {
 		return "", false
 	}
 	rest, _ = url.PathUnescape(escapeStrayPercent(withoutQuery(rest))) // no bad escape is left
 	return "/" + strings.TrimPrefix(withoutHost(rest), "/"), true
+}
+
+// cutScheme returns the scheme as a browser reads it, and the rest as it is, so that a long text is not copied.
+func cutScheme(s string) (scheme, rest string) {
+	s = strings.TrimFunc(s, func(r rune) bool { return r <= ' ' })
+	scheme, rest, _ = strings.Cut(s, ":")
+	return strings.Map(asBrowserReads, scheme), rest
 }
 
 // asBrowserReads drops tabs and line ends, and takes a backslash for a slash. It is for strings.Map.
