@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -124,9 +126,11 @@ func findCommand(name string) (command, error) {
 		}
 		names = append(names, c.name)
 	}
+	// These are other programs' words for a command. By spelling alone, "install" would suggest "uninstall".
+	otherWords := map[string]string{"install": "init", "setup": "init", "status": "doctor"}
 	hint := `"hookpin help" lists the commands`
-	if nearest, ok := spelling.Nearest(name, names); ok {
-		hint = fmt.Sprintf("did you mean %q?", nearest)
+	if nearest, ok := spelling.Nearest(name, slices.Concat(names, slices.Sorted(maps.Keys(otherWords)))); ok {
+		hint = fmt.Sprintf("did you mean %q?", cmp.Or(otherWords[nearest], nearest))
 	}
 	return command{}, show.Hint(fmt.Errorf("unknown command %q", name), hint)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -188,6 +189,25 @@ func TestCommandsInTheDocsAndHelpRun(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestHelpFitsATerminal(t *testing.T) {
+	topics := [][]string{{"help"}}
+	for _, c := range commands() {
+		topics = append(topics, []string{"help", c.name})
+	}
+	for _, args := range topics {
+		out, err := exec.Command("hookpin", args...).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _, _ := strings.Cut(string(out), "Examples:") // an example stays on one line, to be copied
+		for _, line := range strings.Split(text, "\n") {
+			if utf8.RuneCountInString(line) > defaultWidth {
+				t.Errorf("hookpin %s: this line wraps: %s", strings.Join(args, " "), line)
+			}
+		}
 	}
 }
 

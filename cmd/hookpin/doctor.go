@@ -16,8 +16,8 @@ func doctorCommand() command {
 		details: `It checks a session that would start in this folder. It runs the hook command
 that the settings register, so use it only where you would start Claude Code.
 In a folder that you have trusted, it has Claude Code start up, offline, to see
-the hook fire; that runs the folder's start-up hooks. Elsewhere it says "not proved".
-It exits 1 if the guard is off or blocks everything, and 0 on warnings.`,
+the hook fire; that runs the folder's start-up hooks. Elsewhere it says "not
+proved". It exits 1 if the guard is off or blocks everything, and otherwise 0.`,
 		examples: []string{"hookpin doctor", "hookpin doctor --format json"},
 		setup: func(flags *pflag.FlagSet) action {
 			format := formatFlag(flags, "json")

@@ -36,20 +36,33 @@ shell leaves its pipes and redirections alone.`,
 			last := flags.Bool("last", false, "explain this project's latest call that was denied or asked about")
 			format := formatFlag(flags, "json")
 			return func(operands []string) error {
+				if *last && len(operands) > 0 {
+					return usageError("explain", "give --last or a call, not both")
+				}
 				m, project, err := openProject("")
 				if err != nil {
 					return err
 				}
-				if *last && len(operands) == 0 {
+				if *last {
 					return explainLast(m, project, *format)
 				}
 				call, err := parseCall(splitAtDash(flags))
 				if err != nil {
 					return err
 				}
+				warnOfBareName(call.Tool)
 				return printExplanation(project.Explain(call.Tool, project.Decide(call)), *format)
 			}
 		},
+	}
+}
+
+// warnOfBareName keeps "allow" for a name such as send_email or printenv from being read as the answer for that MCP
+// tool or command. Claude Code's own tools have capitals, but those of a program that imports the hook need not.
+func warnOfBareName(tool string) {
+	if tool == strings.ToLower(tool) && !strings.HasPrefix(tool, "mcp__") {
+		printWarning(show.Hint(fmt.Errorf("%.80q is judged as one of the client's own tools", tool),
+			"name an MCP tool as mcp__SERVER__TOOL, and put a shell command after --"))
 	}
 }
 

@@ -68,7 +68,7 @@ func checkLogFolder(dir string) error {
 
 // filterFlags declares the flags that each set one field of filter.
 func filterFlags(flags *pflag.FlagSet, filter *audit.Filter) {
-	flags.StringVar(&filter.Session, "session", "", "only the session whose `ID` starts so")
+	flags.StringVar(&filter.Session, "session", "", "only the session whose id starts with `ID`")
 	flags.Func("tool", "only tools that match `GLOB`", func(s string) error {
 		pattern, err := glob.Compile(s)
 		filter.Tool = &pattern

@@ -132,9 +132,9 @@ func hookCommand() command {
 	return command{
 		name:    "hook",
 		summary: "Answer one hook event from Claude Code",
-		details: `It reads the event as JSON on stdin. "hookpin init" registers it; plain "hookpin"
-with piped input does the same. Whatever goes wrong blocks, with exit status 2.
-GitHub Copilot CLI is answered in its own form, with exit status 0.`,
+		details: `It reads the event as JSON on stdin. "hookpin init" registers it. Whatever goes
+wrong blocks, with exit status 2. GitHub Copilot CLI is answered in its own
+form, with exit status 0. Plain "hookpin" with piped input is this command too.`,
 		examples: []string{
 			`echo '{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":".env"}}'` +
 				` | hookpin hook`,

@@ -28,7 +28,7 @@ func loginCommand() command {
 	return command{
 		name:     "login",
 		operands: "SERVER",
-		summary:  "Log in to a remote MCP server, so that it can be pinned and relayed",
+		summary:  "Log in to a remote MCP server, to pin and relay it",
 		details: `hookpin cannot use Claude Code's login, and keeps its own in its state folder.
 The secret of a client registered by hand is read from MCP_CLIENT_SECRET.`,
 		examples: []string{

@@ -25,9 +25,9 @@ func maskCommand() command {
 		operands: "[NAME=VALUE…]",
 		summary:  "Mask the output of a failed shell command, for the hook",
 		details: `At session start the hook sets a trap that runs this when a Bash command fails,
-and after a skill's inline command. It applies the output rules, in place, to the
-file that the command prints to, if that is named tasks/*.output. Claude Code
-names its own so, and any other file of such a name is taken for one of those.
+and after a skill's inline command. It applies the output rules, in place, to
+the file that the command prints to. It takes any file named tasks/*.output for
+Claude Code's file of a command's output, and changes no other.
 NAME=VALUE stands in for a variable that the command may have changed.`,
 		examples: []string{"hookpin mask --help"},
 		setup: func(flags *pflag.FlagSet) action {

@@ -26,7 +26,7 @@ func relayCommand() command {
 	return command{
 		name:     "relay",
 		operands: "NAME [-- COMMAND…]",
-		summary:  "Serve an MCP server on stdio, withholding what differs from its pin",
+		summary:  "Stand in for an MCP server, withholding what differs from its pin",
 		details:  `Claude Code runs this in the server's place. "hookpin wrap" writes the entry.`,
 		examples: []string{
 			"hookpin relay notes -- npx -y notes-mcp@1.4.2",

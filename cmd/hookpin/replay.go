@@ -16,7 +16,7 @@ func replayCommand() command {
 		name:     "replay",
 		operands: "[TRANSCRIPT…]",
 		summary:  "Show what the policy would have done to past sessions",
-		details: `With no transcript or folder of them named, it takes this project's sessions.
+		details: `It reads this project's sessions, or the transcripts and folders that you name.
 It runs nothing and leaves out pins, [servers] and output rules. A policy in
 audit mode is judged as if it were enforced.
 ` + timeHelp,

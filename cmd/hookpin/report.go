@@ -17,8 +17,8 @@ func reportCommand() command {
 	return command{
 		name:    "report",
 		summary: "Sum up the audit log, with its anomalies",
-		details: "Lines that a filter leaves out still count towards what is usual. Schemas and\n" +
-			"unused tools come from this project's pins.\n" + timeHelp,
+		details: "To find anomalies, it compares each line with all the earlier ones, whatever the\n" +
+			"filter. Schemas and unused tools come from this project's pins.\n" + timeHelp,
 		examples: []string{
 			"hookpin report --since 7d",
 			"hookpin report --project --format html > report.html",

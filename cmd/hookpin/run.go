@@ -13,21 +13,22 @@ func runCommand() command {
 	return command{
 		name:     "run",
 		operands: "-- claude -p …",
-		summary:  "Run Claude Code in CI, under hooks that the checkout cannot switch off",
+		summary:  "Run Claude Code in CI, with hooks that no checkout can switch off",
 		details: `It checks the MCP servers against their pins, and stops if one fails. It then
-runs the agent under a frozen copy of the policy and pins. The exit status is the
-agent's, unless a check fails, no hook ran or a prompt was held.`,
+runs the agent under a frozen copy of the policy and pins. The exit status is
+the agent's, unless a check fails, no hook ran or a prompt was held.`,
 		examples: []string{
 			`hookpin run -- claude -p "Label issue 7"`,
 			`hookpin run --policy-ref origin/main --fail-on-deny -- claude -p "Review this"`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
+			flags.SetInterspersed(false) // so that "run claude -p" is told of the missing "--", and not of an unknown -p
 			options := ci.Options{Log: os.Stderr}
 			flags.StringVar(&options.PolicyRef, "policy-ref", "",
 				"take the policy, pins and servers from the git `REF`, and load none of the checkout's settings")
 			policies := flags.StringArray("policy", nil,
 				"also apply the policy in `FILE`, which the checkout cannot loosen")
-			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false, "exit 1 if anything was denied")
+			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false, "exit 1 if anything was denied, refused or withheld")
 			flags.StringVar(&options.Summary, "summary", "",
 				"append a Markdown summary to `FILE` (default $GITHUB_STEP_SUMMARY)")
 			return func([]string) error {

@@ -27,7 +27,7 @@ input. With no file, it scans the project's pins and configuration. It starts
 no server. A high finding exits 1. A clean scan is a first filter, not proof.`,
 		examples: []string{"hookpin scan", "hookpin scan tools.json", "hookpin scan --format sarif"},
 		setup: func(flags *pflag.FlagSet) action {
-			all := flags.Bool("all", false, "also show the findings that were accepted at pin")
+			all := flags.Bool("all", false, "also show the findings that were accepted in a review")
 			format := formatFlag(flags, "json", "sarif", "markdown")
 			return func(operands []string) error { return runScan(operands, *all, *format) }
 		},

@@ -14,9 +14,9 @@ func testCommand() command {
 		name:     "test",
 		operands: "[FILE]",
 		summary:  "Validate the policy and run its [test.*] tables",
-		details: `FILE stands in for the project's policy. A tool pattern or args name that matches
-nothing in the pinned schemas is a warning. It exits 1 if a test fails, and 2 if
-a policy is broken.`,
+		details: `FILE stands in for the project's policy. It warns of a tool pattern or an args
+name that matches nothing in the pins. It exits 1 if a test fails, and 2 if a
+policy is broken.`,
 		examples: []string{"hookpin test", "hookpin test --format json draft.toml"},
 		setup: func(flags *pflag.FlagSet) action {
 			format := formatFlag(flags, "json")

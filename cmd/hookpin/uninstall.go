@@ -11,7 +11,7 @@ func uninstallCommand() command {
 		name:    "uninstall",
 		summary: "Take hookpin's hooks and relays out of this project",
 		details: `It also removes the launcher and the binaries beside it. The policy, the pins
-and every other byte stay.`,
+and your other settings stay as they are.`,
 		examples: []string{"hookpin uninstall", "hookpin uninstall --user"},
 		setup: func(flags *pflag.FlagSet) action {
 			user := flags.Bool("user", false, "take it out of your own settings and servers instead")
