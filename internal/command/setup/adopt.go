@@ -13,21 +13,32 @@ import (
 	"hookpin/policy"
 )
 
+// A newServer is one that has just got its first pin.
+type newServer struct {
+	claude.Server
+	tools []tool
+}
+
 // OfferRest offers, for the servers that a review has pinned for the first time, what else they need to be used:
 // the relay, and their tools in the policy. To decline is no error.
 func OfferRest(m *machine.Machine, layers policy.Layers, outcomes []review.Outcome, o Options) error {
+	var pinned []newServer
+	for _, outcome := range outcomes {
+		if outcome.FirstPin {
+			pinned = append(pinned, newServer{outcome.Server, toolsOf(outcome)})
+		}
+	}
 	build := func(p *plan) {
 		// The entries are read again, since the review took time. That also leaves out those of --mcp-config.
 		config := claude.Load(m)
 		var toWrap []claude.Server
-		var toList []review.Outcome
-		for _, outcome := range outcomes {
-			s, configured := config.Find(outcome.Server.Name)
-			wasReviewed := configured && s.Source == outcome.Server.Source && s.File == outcome.Server.File
-			if !outcome.FirstPin || !wasReviewed {
+		var toList []newServer
+		for _, reviewed := range pinned {
+			s, configured := config.Find(reviewed.Name)
+			if !configured || s.Source != reviewed.Source || s.File != reviewed.File {
 				continue
 			}
-			toList = append(toList, outcome)
+			toList = append(toList, reviewed)
 			isEditable := inProject(m, s) || isPersonal(s)
 			if isEditable && wrappedByDefault(s) && !s.Relayed {
 				toWrap = append(toWrap, s)
@@ -53,16 +64,15 @@ func OfferRest(m *machine.Machine, layers policy.Layers, outcomes []review.Outco
 }
 
 // listTools plans entries under [tools] for those of the servers' tools that a policy does not list.
-func (p *plan) listTools(layers policy.Layers, outcomes []review.Outcome) {
+func (p *plan) listTools(layers policy.Layers, servers []newServer) {
 	for _, target := range []allow.Target{allow.Project, allow.Local, allow.User} {
 		var allowed, asked []string
-		for _, o := range outcomes {
-			tools := toolsOf(o)
-			unlisted := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool {
-				return !slices.Contains(targetsFor(layers, o.Server, t), target)
+		for _, s := range servers {
+			unlisted := slices.DeleteFunc(slices.Clone(s.tools), func(t tool) bool {
+				return !slices.Contains(targetsFor(layers, s.Server, t), target)
 			})
 			// A glob must not reach the tools that the policy has an answer for.
-			mayUseGlob := len(unlisted) == len(tools)
+			mayUseGlob := len(unlisted) == len(s.tools)
 			allowed = append(allowed, allowEntries(unlisted, mayUseGlob)...)
 			// This policy may deny what it does not list, so a tool that runs code cannot be left out as in a draft.
 			asked = append(asked, namesOf(unlisted, func(t tool) bool { return t.destroys || t.runsCode })...)
