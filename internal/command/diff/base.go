@@ -62,7 +62,7 @@ func openBranch(m *machine.Machine, ref string) (git.Revision, error) {
 			return tip, nil
 		}
 		if ref != "" {
-			fault = show.Hint(fmt.Errorf("%s cannot be opened: %w", tip.Ref, err), fetchHint)
+			fault = show.Hint(fmt.Errorf("%s cannot be opened: %w", tip.Ref, err), "correct the name, or "+fetchHint)
 		}
 	}
 	return git.Revision{}, fault

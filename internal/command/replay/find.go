@@ -97,7 +97,7 @@ func transcriptsAt(path string) ([]string, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, show.Hint(err, "name a transcript or a folder of them, or nothing for this project's sessions")
 	}
 	if info.IsDir() {
 		return transcriptsUnder(path)

@@ -73,11 +73,13 @@ func (sc *Scanner) AddProject() {
 
 func isPinned(slot pin.Slot) bool { return slot.Stamp() != "" }
 
+const readableHint = "scan reads a saved tools/list result, a pin or an .mcp.json"
+
 // AddFile adds a saved listing, a pin or a file in the form of .mcp.json.
 func (sc *Scanner) AddFile(path string) {
 	data, err := files.Read(path, MaxFile)
 	if err != nil {
-		sc.report.Broken = append(sc.report.Broken, err)
+		sc.report.Broken = append(sc.report.Broken, show.Hint(err, readableHint))
 		return
 	}
 	sc.Add(path, data)
@@ -126,7 +128,7 @@ func (sc *Scanner) add(path string, data []byte) error {
 	if err == nil {
 		err = errors.New("it has no tools, prompts, instructions or servers")
 	}
-	return show.Hint(err, "scan reads a saved tools/list result, a pin or an .mcp.json")
+	return show.Hint(err, readableHint)
 }
 
 // looksLikePin goes by two signs, so that a pin which has lost one is still read as a pin.

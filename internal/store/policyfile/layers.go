@@ -85,7 +85,7 @@ func File(m *machine.Machine, path string) (*policy.Policy, error) {
 	found := sourceAt(m, policy.Project, path, Disk()).load()
 	if found.missing() {
 		err := fmt.Errorf("there is no file %s", m.Short(path))
-		return nil, show.Hint(err, "name a policy, or no file for the project's own")
+		return nil, show.Hint(err, "correct the path, or leave it out to use the policies in force here")
 	}
 	return found.policy, found.err
 }
