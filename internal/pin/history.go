@@ -23,9 +23,17 @@ type What string
 const (
 	Listed   What = "listed"   // served to hookpin's own connection
 	Relayed  What = "relayed"  // served to Claude Code, through the relay
-	Accepted What = "approved" // the word of the first release
+	Accepted What = "approved" // as it is stored, and in JSON
 	Refused  What = "refused"
 )
+
+// String returns the word that a person reads.
+func (w What) String() string {
+	if w == Accepted {
+		return "accepted"
+	}
+	return string(w)
+}
 
 const eventVersion = 1
 

@@ -88,10 +88,20 @@ func restore(env *testscript.Env) error {
 	return errors.Join(
 		os.Mkdir(filepath.Join(project, ".git"), 0o755),
 		replaceIn(filepath.Join(home, "servers", "notes.json"), writtenHome, home, writtenSecret, secret),
-		// Only this heading of a report has been reworded.
-		replaceIn(filepath.Join(env.WorkDir, "printed", "report.txt"), "Approved tools", "Pinned tools"),
+		reword(filepath.Join(env.WorkDir, "printed")),
 		moveHistory(state, project),
 		moveLogin(state, tracker.URL),
+	)
+}
+
+// reword puts today's words for a person's yes and no into what the release printed. Nothing else may differ.
+func reword(printed string) error {
+	return errors.Join(
+		replaceIn(filepath.Join(printed, "report.txt"), "Approved tools", "Pinned tools"),
+		replaceIn(filepath.Join(printed, "log.txt"), "approve  pin ", "accept   pin ", "deny     pin ", "refuse   pin "),
+		replaceIn(filepath.Join(printed, "history-clock.txt"), "approved", "accepted"),
+		replaceIn(filepath.Join(printed, "history-mail.txt"), "approved", "accepted"),
+		replaceIn(filepath.Join(printed, "history-notes.txt"), "approved", "accepted"),
 	)
 }
 
