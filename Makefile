@@ -10,7 +10,6 @@ CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 \
 	@modelcontextprotocol/server-everything@2026.8.31 \
 	@modelcontextprotocol/server-filesystem@2026.8.31 \
 	@modelcontextprotocol/server-github@2025.4.8 \
-	@modelcontextprotocol/server-github@2025.4.8 \
 	@playwright/mcp@0.0.83
 # The SDK gets the client above, and not a second copy of its own.
 SDK_PACKAGES := --omit=optional @anthropic-ai/claude-agent-sdk@0.3.358
