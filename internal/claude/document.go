@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
@@ -106,10 +107,10 @@ func parseDocument(file string, data []byte) *document {
 
 // readLeniently reads a file that is not JSON, for the reason cause, as JSON with comments and trailing commas.
 func (d *document) readLeniently(cause error) {
-	line := d.lineOfSyntaxError()
+	line, message := d.locateFault(cause)
 	root, ok := parseWithComments(d.src)
 	if !ok {
-		d.fail(line, cause.Error(), "repair the JSON")
+		d.fail(line, message, "repair the JSON")
 		return
 	}
 	d.root = root
@@ -132,14 +133,20 @@ func parseWithComments(src string) (root gjson.Result, ok bool) {
 	return root, err == nil
 }
 
-// lineOfSyntaxError asks encoding/json, since gjson gives no position. It returns 0 if there is no such error.
-func (d *document) lineOfSyntaxError() int {
+// locateFault asks encoding/json where the syntax goes wrong, since gjson does not say. The line is 0 if it is sound.
+// The message names the character, because a no-break space or a typographic quote is hard to see.
+func (d *document) locateFault(cause error) (line int, message string) {
 	err := json.Unmarshal([]byte(d.src), new(json.RawMessage))
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
 	if !ok {
-		return 0
+		return 0, cause.Error()
 	}
-	return d.lineAt(int(max(syntax.Offset-1, 0)))
+	offset := int(max(syntax.Offset-1, 0))
+	if mayBeCutShort := offset >= len(d.src)-1; mayBeCutShort {
+		return d.lineAt(offset), cause.Error()
+	}
+	character, _ := utf8.DecodeRuneInString(d.src[offset:])
+	return d.lineAt(offset), fmt.Sprintf("it is not valid JSON: unexpected %q", character)
 }
 
 func (d *document) warn(line int, message, hint string) {

@@ -20,6 +20,9 @@ func TestSettingsThatAreNotJSON(t *testing.T) {
 		utf16LE + "{\x00":      "line 1: it is not valid JSON",
 		"{\n// note\n}":        "line 2: comments",
 		"[]":                   "not a JSON object",
+		"{\n\u00a0\"a\": 1}":   `line 2: it is not valid JSON: unexpected '\u00a0'`,
+		"{“a”: 1}":             "line 1: it is not valid JSON: unexpected '“'",
+		"{\n\"a\": tr":         "line 2: it is not valid JSON, or is cut short",
 	} {
 		if got := ParseSettings(Project, "", []byte(src)).Invalid(); !isCause(got, want) {
 			t.Errorf("%q: got %q, want %q", src, got, want)

@@ -158,8 +158,11 @@ func (s *Server) readLaunch() {
 		}
 		s.Launch.URL = s.readString("url")
 		const maxShown = 40
-		s.fail(fmt.Sprintf("type %q is not one that hookpin can list", show.Clip(kind, maxShown)), hint)
-		s.Ignored = !slices.Contains(otherTransports, kind)
+		if slices.Contains(otherTransports, kind) {
+			s.fail(fmt.Sprintf("type %q is not one that hookpin can list", kind), hint)
+		} else {
+			s.reject(fmt.Sprintf("Claude Code has no type %q", show.Clip(kind, maxShown)), hint)
+		}
 	}
 }
 
