@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"hookpin/internal/claude"
 	"hookpin/internal/parse/jsonedit"
@@ -30,6 +31,9 @@ func (p *plan) openSettings(path string) *settingsFile {
 	}
 	doc, err := jsonedit.Parse(src)
 	if err != nil {
+		if !utf8.ValidString(src) {
+			err = errors.New("it is in UTF-16, which hookpin does not edit") // if Claude Code finds no fault in it
+		}
 		cause := cmp.Or(claude.ParseSettings("", path, file.before).Invalid(), err.Error())
 		p.failIn(path, errors.New(cause), "make it plain JSON in UTF-8, and run this again")
 		return nil
@@ -150,7 +154,7 @@ func addMember(doc *jsonedit.Doc, raw string, path ...string) error {
 
 // unregister plans the removal of hookpin's registrations and its variable from a settings file.
 func (p *plan) unregister(path string) {
-	if !strings.Contains(strings.ToLower(string(p.planned(path))), "hookpin") {
+	if !p.mentions(path, "hookpin") {
 		return // whatever else is wrong with the file is not in the way
 	}
 	file := p.openSettings(path)

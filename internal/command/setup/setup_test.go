@@ -52,6 +52,18 @@ func changesOnce(t *testing.T, m *machine.Machine, build func(*plan)) bool {
 	return first && !second
 }
 
+// Claude Code reads such a file, so its hooks would outlast the launcher.
+func TestUninstallStopsAtAHookInUTF16(t *testing.T) {
+	m := newProject(t)
+	src := `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "hookpin"}]}]}}`
+	inUTF16 := "\xff\xfe" + strings.Join(strings.Split(src, ""), "\x00") + "\x00"
+	write(t, filepath.Join(m.ProjectDir, claude.SettingsName), inUTF16)
+	_, err := newPlan(m, Options{}, (*plan).uninstallProject)
+	if err == nil || !strings.Contains(err.Error(), "it is in UTF-16") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestUnregisterRestoresTheBytes(t *testing.T) {
 	existing, err := os.ReadFile("../../claude/testdata/11-existing-hooks.settings.json")
 	if err != nil {

@@ -1,12 +1,13 @@
 package setup
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/store/files"
 	"hookpin/internal/store/machine"
 )
 
@@ -50,4 +51,11 @@ func (p *plan) uninstallProject() {
 }
 
 // holdsRelay guesses whether a file that cannot be parsed has a wrapped server in it.
-func (p *plan) holdsRelay(file string) bool { return bytes.Contains(p.read(file), []byte(`"relay"`)) }
+func (p *plan) holdsRelay(file string) bool { return p.mentions(file, `"relay"`) }
+
+// mentions reports whether a file's text has a lower-case word in it, in any case.
+func (p *plan) mentions(path, word string) bool {
+	text, err := files.Decode(p.planned(path))
+	p.fail(err)
+	return strings.Contains(strings.ToLower(text), word)
+}
