@@ -18,14 +18,15 @@ func readAllowFile(t table, read Reader) (entries []string) {
 	}
 	for i, line := range strings.Split(s.allowFile.Text, "\n") {
 		name := allowFileEntry(line)
-		if strings.ContainsAny(name, " \t\r\"'=") {
-			// The line is not shown, since the file may be any file.
-			t.keepFirst(&Error{
-				File:    s.allowFile.Name,
-				Line:    i + 1,
-				Message: "the line is not one tool name",
-				Hint:    "write one name a line, without quotes; # starts a comment",
-			})
+		// The line is not shown, since the file may be any file.
+		fail := func(message, hint string) {
+			t.keepFirst(&Error{File: s.allowFile.Name, Line: i + 1, Message: message, Hint: hint})
+		}
+		switch {
+		case strings.ContainsAny(strings.TrimSpace(line), "\r\x00"):
+			fail("the line ends in CR alone, or is in UTF-16 without a byte order mark", lineEndsHint)
+		case strings.ContainsAny(name, " \t\"'="):
+			fail("the line is not one tool name", "write one name a line, without quotes; # starts a comment")
 		}
 		// A name that no tool can have allows nothing, so it is no error.
 		if _, err := parseToolPattern(name); name != "" && err == nil {

@@ -37,7 +37,10 @@ func badEntry(key, entry string, cause error) error {
 	}
 }
 
-const singleQuotesHint = `put text with backslashes in single quotes, such as '/\bdrop\b/'`
+const (
+	singleQuotesHint = `put text with backslashes in single quotes, such as '/\bdrop\b/'`
+	lineEndsHint     = "save the file as UTF-8, with LF or CRLF line ends"
+)
 
 // syntaxError adds a hint to the TOML library's error.
 func (s *source) syntaxError(err error) *Error {
@@ -51,6 +54,10 @@ func (s *source) syntaxError(err error) *Error {
 		e.Hint = singleQuotesHint
 	case strings.Contains(e.Message, "already"):
 		e.Hint = "keep one of the two, and merge the other into it"
+	case strings.Contains(e.Message, "'0x0d'"):
+		e.Hint = lineEndsHint
+	case strings.Contains(e.Message, `'\u00a0'`):
+		e.Hint = "that is a no-break space, as in text from a web page; type a plain one"
 	default:
 		e.Hint = `the file is TOML, in UTF-8: key = "text", or key = ["one", "two"]`
 	}

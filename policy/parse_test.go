@@ -13,6 +13,8 @@ func TestParseErrors(t *testing.T) {
 	tests := []struct{ name, source, want string }{
 		{"no version", "[tools]\n", `p.toml:1: the version is missing`},
 		{"newer version", "version = 2\n[future]\n", "p.toml:1: unknown version 2\nhint: this hookpin reads version 1"},
+		{"CR line ends", "version = 1\r[tools]\r", "with LF or CRLF line ends"},
+		{"no-break space", "version =\u00a01\n", "that is a no-break space"},
 		{"syntax", v + "\n[tools]\nallow = [\"a\" \"b\"]\n", "p.toml:4: "},
 		{
 			"unknown key", v + "[recipient.company]\ntools = [\"a\"]\nalow = []\n",
@@ -136,6 +138,11 @@ func TestAllowFile(t *testing.T) {
 	wantEffect(t, "editing the list", layers.Decide(call("Write", `{"file_path":"tools.txt"}`), linux()), policy.Ask)
 	if _, err := parse("a\nb c\n"); err == nil || !strings.HasPrefix(err.Error(), "tools.txt:2: ") {
 		t.Errorf("two names on a line: %v", err)
+	}
+	for _, list := range []string{"a\r# why\rb\r", "a\x00\n\x00"} {
+		if _, err := parse(list); err == nil || !strings.Contains(err.Error(), "as UTF-8, with LF or CRLF") {
+			t.Errorf("%q: %v", list, err)
+		}
 	}
 }
 

@@ -156,12 +156,8 @@ func (l *linter) isMeantFromProject(pattern string) bool {
 func (l *linter) checkAllowFile(file policy.Document, tools *policy.Rule) {
 	for i, line := range strings.Split(file.Text, "\n") {
 		at := policy.Place{File: file.Name, Line: i + 1}
-		name, comment, _ := strings.Cut(strings.TrimSpace(line), "#")
+		name, _, _ := strings.Cut(line, "#")
 		name = strings.TrimSpace(name)
-		if strings.Contains(comment, "\r") {
-			l.warn(tools.ID, at, "the lines end in CR alone, so all that follows # is one comment",
-				"save the file with LF or CRLF line ends")
-		}
 		if name == "" || slices.Contains(tools.Allow, name) {
 			continue
 		}

@@ -85,13 +85,12 @@ func TestEntriesThatCanNeverMatch(t *testing.T) {
 
 func TestAllowFileLinesThatAllowNothing(t *testing.T) {
 	s := newScratch(t, "allow_file = 'tools.txt'")
-	s.write("tools.txt", "\ufeffmcp__db__t\r\nmcp__web__t, # why\r\nmcp__db\nhunter2:x\nmcp__web__\u200bt\n# a\rBash\r")
+	s.write("tools.txt", "\ufeffmcp__db__t\r\nmcp__web__t, # why\r\nmcp__db\nhunter2:x\nmcp__web__\u200bt\n")
 	want := []string{
 		`tools.txt:5 did you mean "mcp__web__t"?`,
 		`tools.txt:2 did you mean "mcp__web__t"?`,
 		`tools.txt:3 did you mean "mcp__db__*"?`,
 		"tools.txt:4 write one tool name a line, with no comma",
-		"tools.txt:6 save the file with LF or CRLF line ends",
 	}
 	if got := s.warnings(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
