@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -36,7 +39,13 @@ func runDoctor(format string) error {
 	if err != nil {
 		return err
 	}
-	report := doctor.Examine(context.Background(), m)
+	// With the signals caught, the programs that it starts are ended and its temp folders removed.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	report := doctor.Examine(ctx, m)
+	if ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
 	if format == "json" {
 		if err := printJSON(report); err != nil {
 			return err

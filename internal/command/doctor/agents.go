@@ -20,12 +20,22 @@ func (e *exam) checkOtherAgents() {
 				`start its MCP servers through "hookpin relay", and limit the rest in its own settings`)
 		}
 	}
+	e.checkCopilotSettings()
+}
 
-	path := filepath.Join(m.Root, ".github", "copilot", "settings.json")
-	data, _ := files.Read(path, claude.MaxFile) // usually missing
-	if claude.ParseSettings(claude.Project, path, data).Get("disableAllHooks").Bool() {
-		e.warn("agents",
-			"GitHub Copilot CLI does not run the hook: "+m.Short(path)+` has "disableAllHooks": true`,
-			"change that setting")
+// checkCopilotSettings goes by the first file that has the setting. That in ~/.copilot spares a project's hooks.
+func (e *exam) checkCopilotSettings() {
+	for _, name := range []string{claude.LocalSettingsName, claude.SettingsName} {
+		path := filepath.Join(e.machine.Root, ".github", "copilot", name)
+		data, _ := files.Read(path, claude.MaxFile) // usually missing
+		off := claude.ParseSettings(claude.Project, path, data).Get("disableAllHooks")
+		if off.Bool() {
+			e.warn("agents",
+				"GitHub Copilot CLI does not run the hook: "+e.machine.Short(path)+` has "disableAllHooks": true`,
+				"change that setting")
+		}
+		if off.Exists() {
+			return
+		}
 	}
 }
