@@ -62,8 +62,7 @@ func isBlanked(env machine.Env, name string) bool {
 	if AlwaysBlanked(name) || holdsClientsLogin {
 		return true
 	}
-	scrubs := slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(env.Get(scrubVariable)))
-	if !scrubs || slices.Contains(keptWhenScrubbing, upper) {
+	if !isOn(env, scrubVariable) || slices.Contains(keptWhenScrubbing, upper) {
 		return false
 	}
 	return hasCredentialWord(name) || secret.Held("", env.Get(name)) != nil // such as a URL's password

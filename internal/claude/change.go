@@ -167,18 +167,22 @@ func (s Settings) divertsHook(m *machine.Machine) string {
 		if value == old || value == "" {
 			continue
 		}
-		upper := strings.ToUpper(name)
-		if upper == "PATH" && onPath(value) != onPath(old) {
+		if strings.EqualFold(name, "PATH") && onPath(value) != onPath(old) {
 			return "env.PATH would lead to another hookpin, or to none"
 		}
-		if slices.Contains(steeringVariables, upper) || strings.HasPrefix(upper, "BASH_FUNC_") {
+		if steers(name) {
 			return "env." + name + " would change what the hook's command runs"
 		}
 	}
 	return ""
 }
 
-// steeringVariables change what the client, its shell, the launcher or the dynamic linker runs.
+// steers reports whether a variable changes what the client, its shell, the launcher or the dynamic linker runs.
+func steers(name string) bool {
+	name = strings.ToUpper(name)
+	return slices.Contains(steeringVariables, name) || strings.HasPrefix(name, "BASH_FUNC_")
+}
+
 var steeringVariables = []string{
 	"CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH",
 	"BASH_ENV", "SHELLOPTS",

@@ -17,7 +17,7 @@ func (l *loader) applyVariables() {
 	env := settings.Env(m)
 	var fromProject []string
 	for _, file := range settings.Files {
-		if file.isProjects() {
+		if OfProject(file.Source) {
 			for name := range members(file.Get("env")) {
 				fromProject = append(fromProject, name.Str)
 			}
@@ -58,8 +58,7 @@ func (s Settings) envBeforeProject(m *machine.Machine, names []string) machine.E
 			env = append(env, name+"="+value)
 		}
 	}
-	others := Settings{Files: slices.DeleteFunc(slices.Clone(s.Files), SettingsFile.isProjects)}
-	return append(env, others.Env(m)...)
+	return append(env, s.From(User, Managed).Env(m)...)
 }
 
 // SetsAnew reports whether the server's own environment may hold another

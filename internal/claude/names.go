@@ -27,3 +27,6 @@ const (
 	User      = "user"
 	Plugin    = "plugin"
 )
+
+// OfProject reports whether a source holds in one project only, shared or not.
+func OfProject(source string) bool { return source == Project || source == Local }

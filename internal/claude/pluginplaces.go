@@ -165,10 +165,8 @@ func (s Settings) loosePlugins(m *machine.Machine) (plugins []plugin) {
 func (s Settings) pluginDirs(m *machine.Machine) []string {
 	const variable = "CLAUDE_CODE_PLUGIN_DIRS"
 	list := m.Env.Get(variable)
-	for _, file := range s.Files {
-		if file.Source == User || file.Source == Managed {
-			list = cmp.Or(file.Get("env", variable).Str, list)
-		}
+	for _, file := range s.From(User, Managed).Files {
+		list = cmp.Or(file.Get("env", variable).Str, list)
 	}
 	isRelative := func(name string) bool { return !filepath.IsAbs(name) && !strings.HasPrefix(name, "~") }
 	return locateFolders(m, slices.DeleteFunc(filepath.SplitList(list), isRelative))

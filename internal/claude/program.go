@@ -63,7 +63,7 @@ func IsProgramName(path string) bool {
 func (s Settings) projectSetPath(m *machine.Machine) bool {
 	underClient := m.Env.Get("CLAUDECODE") != "" || m.Client().Announced
 	for _, file := range s.All() {
-		if file.Source != Project && file.Source != Local {
+		if !OfProject(file.Source) {
 			continue
 		}
 		for name, value := range members(file.Get("env")) {

@@ -83,7 +83,7 @@ func runsHook(command string, args []string) bool {
 	line := command + " " + strings.Join(args, " ")
 	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|", r) })
 	for i, word := range words {
-		if !IsBinaryName(word) {
+		if !isBinaryName(word) {
 			continue
 		}
 		if i == len(words)-1 {

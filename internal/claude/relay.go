@@ -167,7 +167,7 @@ func viaOf(words []string, source string) []string {
 	// A repository could bring another program under hookpin's name, so the name
 	// is enough only in the files of the person and of their organisation.
 	nameIsEnough := slices.Contains([]string{User, Local, Managed}, source)
-	if nameIsEnough && IsBinaryName(program) {
+	if nameIsEnough && isBinaryName(program) {
 		return words[:1]
 	}
 	if IsThisProgram(program) {
@@ -176,8 +176,8 @@ func viaOf(words []string, source string) []string {
 	return nil
 }
 
-// IsBinaryName reports whether a path ends in the name of hookpin's binary.
-func IsBinaryName(path string) bool {
+// isBinaryName reports whether a path ends in the name of hookpin's binary.
+func isBinaryName(path string) bool {
 	return strings.TrimSuffix(filepath.Base(path), ".exe") == "hookpin"
 }
 

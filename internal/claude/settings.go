@@ -128,9 +128,6 @@ func (f SettingsFile) Invalid() string {
 	return cmp.Or(f.fault, f.dropped)
 }
 
-// isProjects reports whether the file lies in the project, shared or not.
-func (f SettingsFile) isProjects() bool { return f.Source == Project || f.Source == Local }
-
 // namesPlugin reports whether the file turns hookpin's plugin on or off.
 func (f SettingsFile) namesPlugin() bool {
 	return strings.Contains(f.Get("enabledPlugins").Raw, `"hookpin@`)
@@ -160,7 +157,7 @@ func (s Settings) Strings(path ...string) (all []string) {
 // Env returns the variables that the settings give to servers and hooks.
 func (s Settings) Env(m *machine.Machine) (env machine.Env) {
 	for _, file := range s.Files {
-		fromProject := file.isProjects()
+		fromProject := OfProject(file.Source)
 		if fromProject && m.RunDir != "" {
 			// "hookpin run" may have told the client to leave these files out. If the
 			// client has read them, the hook has their variables in its own environment.

@@ -37,6 +37,6 @@ func (s Settings) UnguardedBelow(m *machine.Machine) bool {
 	if readDocument(path).settings(Local).Registrations() != nil {
 		return false
 	}
-	runsEverywhere := func(r Registration) bool { return r.Off == "" && r.Source != Project && r.Source != Local }
+	runsEverywhere := func(r Registration) bool { return r.Off == "" && !OfProject(r.Source) }
 	return !slices.ContainsFunc(s.Registrations(m), runsEverywhere)
 }

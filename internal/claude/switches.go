@@ -66,16 +66,18 @@ func OffVariables() []string { return []string{bareVariable, safeModeVariable} }
 
 // OffVariable returns a variable in env under which the client runs no hook from source, or "".
 func OffVariable(env machine.Env, source string) string {
-	isSet := func(name string) bool {
-		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(env.Get(name))))
-	}
 	switch {
-	case isSet(bareVariable):
+	case isOn(env, bareVariable):
 		return bareVariable
-	case isSet(safeModeVariable) && source != Managed:
+	case isOn(env, safeModeVariable) && source != Managed:
 		return safeModeVariable
-	case isSet(restrictedVariable) && source != Managed && source != Dynamic:
+	case isOn(env, restrictedVariable) && source != Managed && source != Dynamic:
 		return restrictedVariable
 	}
 	return ""
+}
+
+// isOn reports whether the client takes a variable for a switch that is on.
+func isOn(env machine.Env, name string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(env.Get(name))))
 }

@@ -83,9 +83,8 @@ func changedSteering(m *machine.Machine, was, is Settings) (names []string) {
 	others := []string{"PATH", "TMPDIR", "CLAUDE_CODE_TMPDIR", "TEMP", "TMP"}
 	for name := range after {
 		upper := strings.ToUpper(name)
-		steers := slices.Contains(steeringVariables, upper) || slices.Contains(others, upper) ||
-			strings.HasPrefix(upper, "BASH_FUNC_") || strings.HasPrefix(upper, "HOOKPIN_")
-		if steers && after[name] != before[name] {
+		matters := steers(name) || slices.Contains(others, upper) || strings.HasPrefix(upper, "HOOKPIN_")
+		if matters && after[name] != before[name] {
 			names = append(names, name)
 		}
 	}

@@ -126,8 +126,7 @@ func (in *installer) sayWhatIsNotRelayed() {
 
 // leavesOut reports whether a server is none of this run's business.
 func (in *installer) leavesOut(s claude.Server) bool {
-	onlyInProject := s.Source == claude.Project || s.Source == claude.Local
-	return in.User && onlyInProject
+	return in.User && claude.OfProject(s.Source)
 }
 
 // review has the person review each server that has no pin. It leaves the
@@ -235,11 +234,9 @@ func (in *installer) planProject(p *plan) {
 	via := p.addLauncher()
 	// In a teammate's clone, the entry of a pinned server is as the team wants it.
 	keepPinned := p.isUpToDate() && !in.Vendor
-	servers := in.toWrap(config, func(s claude.Server) bool {
+	servers := slices.DeleteFunc(in.toWrap(config), func(s claude.Server) bool {
 		wasPinned := func(o review.Outcome) bool { return o.Server.Name == s.Name && o.State == review.Unchanged }
-		keep := keepPinned && slices.ContainsFunc(in.outcomes, wasPinned)
-		isTheTeams := inProject(m, s) && !keep
-		return isTheTeams || s.Source == claude.Local
+		return keepPinned && s.Source == claude.Project && slices.ContainsFunc(in.outcomes, wasPinned)
 	})
 	relayed := p.wrap(config.Settings, servers, via, p.personalVia(servers))
 	in.planLeftOut(p, relayed)
@@ -255,8 +252,8 @@ func (in *installer) planUser(p *plan) {
 		p.createPolicy(path, policy.DefaultUser)
 	}
 	// An unpinned server stays direct. The user policy asks about its calls, but the relay would serve none of it.
-	servers := in.toWrap(config, func(s claude.Server) bool {
-		return s.Source == claude.User && pin.SlotOf(m, s.Name, s.Source).Stamp() != ""
+	servers := slices.DeleteFunc(in.toWrap(config), func(s claude.Server) bool {
+		return pin.SlotOf(m, s.Name, s.Source).Stamp() == ""
 	})
 	p.wrap(config.Settings, servers, nil, []string{binary})
 	handlerFor := func(event string) claude.Handler { return claude.UserHandler(binary, event) }
@@ -264,31 +261,24 @@ func (in *installer) planUser(p *plan) {
 }
 
 // toWrap returns the servers to put behind the relay, and those already behind it, whose form may have to change.
-func (in *installer) toWrap(config claude.Config, inScope func(claude.Server) bool) []claude.Server {
-	var servers []claude.Server
+func (in *installer) toWrap(config claude.Config) (servers []claude.Server) {
 	for _, s := range config.Servers {
-		if !inScope(s) {
-			continue
-		}
-		if in.wantsRelay(s) || s.Relayed {
+		if in.willRelay(s) {
 			servers = append(servers, s)
 		}
 	}
 	return servers
 }
 
-func (in *installer) wantsRelay(s claude.Server) bool {
-	skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(standing.Identity(s))
-	return wrappedByDefault(s) && !in.NoRelay && !skipped
-}
-
-// willRelay reports whether the plan will put a server behind the relay once that has its first pin.
+// willRelay reports whether the plan has a server behind the relay once that has its first pin.
 func (in *installer) willRelay(s claude.Server) bool {
 	inScope := inProject(in.machine, s) || s.Source == claude.Local
 	if in.User {
 		inScope = s.Source == claude.User
 	}
-	return inScope && in.wantsRelay(s)
+	skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(standing.Identity(s))
+	wanted := wrappedByDefault(s) && !in.NoRelay && !skipped
+	return inScope && (wanted || s.Relayed)
 }
 
 // planLeftOut keeps the servers without a pin from holding every prompt.

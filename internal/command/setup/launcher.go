@@ -95,10 +95,15 @@ func (p *plan) addLauncher() (via []string) {
 	p.addScript(Launcher(m), launcher, programMode, "the launcher: runs hookpin, or blocks and says how to install it")
 	p.addScript(Launcher(m)+powerShellExtension, powerShellLauncher, plainMode, "the same for PowerShell")
 
-	if p.vendoring || files.Exists(VendorDir(m)) || needsCopy(m) {
+	if p.hasOwnBinary() {
 		return claude.ViaLauncher()
 	}
 	return claude.ViaPath()
+}
+
+// hasOwnBinary reports whether the project will have a vendored binary or a copy, which only the launcher finds.
+func (p *plan) hasOwnBinary() bool {
+	return p.vendoring || files.Exists(VendorDir(p.machine)) || needsCopy(p.machine)
 }
 
 // addScript plans a launcher that names this version. One that differs only in that, its

@@ -41,7 +41,7 @@ func (p *plan) wrapChosen(settings claude.Settings, servers []claude.Server) []c
 	var projectVia []string
 	if slices.ContainsFunc(servers, func(s claude.Server) bool { return s.Source == claude.Project }) {
 		projectVia = claude.ViaPath()
-		if files.Exists(VendorDir(p.machine)) || needsCopy(p.machine) {
+		if p.hasOwnBinary() {
 			projectVia = p.addLauncher()
 		}
 	}
