@@ -8,9 +8,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hookpin/internal/gather"
 	"hookpin/internal/parse/secret"
 	"hookpin/internal/show"
 	"hookpin/internal/store/audit"
+	"hookpin/policy"
 )
 
 // postToolUse applies the output rules to a result, and logs its size.
@@ -66,4 +68,14 @@ func (e *event) result() (string, error) {
 		return "", BadInput(errors.New("its tool_result has no text_result_for_llm"))
 	}
 	return text.Raw, nil
+}
+
+// updateSecretFiles has the session remember the files of settings that the event's call made or met,
+// and tells the person of those that cannot be read. It returns the facts, with those files.
+func (e *event) updateSecretFiles() policy.Facts {
+	facts, notices := gather.UpdateSecretFiles(e.machine, e.session, e.calls, !e.occasion().Unseen)
+	for _, notice := range notices {
+		e.notify(notice)
+	}
+	return facts
 }

@@ -8,7 +8,6 @@ import (
 	"hookpin/internal/gather"
 	"hookpin/internal/store/audit"
 	"hookpin/internal/store/policyfile"
-	"hookpin/policy"
 )
 
 // sessionStart logs the session, checks its servers, and tells the person what is wrong. It cannot stop the client.
@@ -28,8 +27,9 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	if source == "compact" {
 		return Reply{}, nil // the same session, with the same settings and servers
 	}
-	gather.FindSecretFiles(e.machine, e.session)
-	e.updateSecretFiles()
+	for _, notice := range gather.FindSecretFiles(e.machine, e.session, !e.occasion().Unseen) {
+		e.notify(notice)
+	}
 	// After /clear the settings files may hold an edit that the client was told to ignore.
 	if source != "clear" {
 		e.saveBaseline(ctx)
@@ -38,14 +38,4 @@ func (e *event) sessionStart(ctx context.Context) (Reply, error) {
 	e.servers.Start(ctx, source)
 	e.greet()
 	return Reply{}, nil
-}
-
-// updateSecretFiles has the session remember the files of settings that the event's call made or met,
-// and tells the person of those that cannot be read. It returns the facts, with those files.
-func (e *event) updateSecretFiles() policy.Facts {
-	facts, notices := gather.UpdateSecretFiles(e.machine, e.session, e.calls, !e.occasion().Unseen)
-	for _, notice := range notices {
-		e.notify(notice)
-	}
-	return facts
 }

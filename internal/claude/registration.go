@@ -81,7 +81,7 @@ func (f SettingsFile) registrationsIn(group gjson.Result, event string, index in
 // so that a registration written by hand is found too. Only running it proves what it does.
 func runsHook(command string, args []string) bool {
 	line := command + " " + strings.Join(args, " ")
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|", r) })
+	words := strings.FieldsFunc(line, endsWord)
 	for i, word := range words {
 		if !isBinaryName(word) {
 			continue
@@ -93,6 +93,14 @@ func runsHook(command string, args []string) bool {
 		if words[i+1] == "hook" {
 			return true
 		}
+	}
+	return false
+}
+
+func endsWord(r rune) bool {
+	switch r {
+	case ' ', '\t', '\n', '"', '\'', ';', '&', '|':
+		return true
 	}
 	return false
 }

@@ -63,8 +63,12 @@ func withinBounds(all []sessions.SecretFile) (read, leftOut []string) {
 }
 
 // FindSecretFiles searches the project for its files of settings, for a session that starts or is resumed.
-func FindSecretFiles(m *machine.Machine, session *sessions.Session) {
-	_ = session.SaveSecretFiles(m.Root, findSecretFiles(m)) // the first call that needs them then searches again
+// The notices are as those of UpdateSecretFiles.
+func FindSecretFiles(m *machine.Machine, session *sessions.Session, isSeen bool) (notices []string) {
+	u := &update{machine: m, list: findSecretFiles(m), isSeen: isSeen}
+	u.run(nil)
+	_ = session.SaveSecretFiles(m.Root, u.list) // the first call that needs them then searches again
+	return u.notices
 }
 
 // UpdateSecretFiles adds to the session's files of settings those that calls made or met, and returns SessionFacts
