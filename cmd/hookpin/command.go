@@ -62,7 +62,7 @@ func commands() []command {
 
 // dispatch runs the command that args name.
 func dispatch(args []string) error {
-	// This is how every tool call arrives. Not building the commands and their flags saves 0.1 of 2.4 ms.
+	// This is how every tool call arrives. Not building the commands and their flags saves 0.1 ms.
 	if slices.Equal(args, []string{"hook"}) {
 		return serveHook(hook.Options{})
 	}

@@ -16,7 +16,7 @@ import (
 	"hookpin/policy"
 )
 
-// A session keeps one relay for each server, so memory counts for more than speed. A relay takes about 14 MB.
+// A session keeps one relay for each server, so memory counts for more than speed.
 const (
 	relayProcessors = 2  // saves 1 MB against 16 processors
 	relayGCPercent  = 25 // saves 2 MB
