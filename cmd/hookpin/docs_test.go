@@ -203,7 +203,7 @@ func TestHelpFitsATerminal(t *testing.T) {
 			t.Fatal(err)
 		}
 		text, _, _ := strings.Cut(string(out), "Examples:") // an example stays on one line, to be copied
-		for _, line := range strings.Split(text, "\n") {
+		for line := range strings.SplitSeq(text, "\n") {
 			if utf8.RuneCountInString(line) > defaultWidth {
 				t.Errorf("hookpin %s: this line wraps: %s", strings.Join(args, " "), line)
 			}

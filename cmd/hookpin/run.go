@@ -22,13 +22,15 @@ the agent's, unless a check fails, no hook ran or a prompt was held.`,
 			`hookpin run --policy-ref origin/main --fail-on-deny -- claude -p "Review this"`,
 		},
 		setup: func(flags *pflag.FlagSet) action {
-			flags.SetInterspersed(false) // so that "run claude -p" is told of the missing "--", and not of an unknown -p
+			// "run claude -p" is to be told of the missing "--", and not of an unknown flag.
+			flags.SetInterspersed(false)
 			options := ci.Options{Log: os.Stderr}
 			flags.StringVar(&options.PolicyRef, "policy-ref", "",
 				"take the policy, pins and servers from the git `REF`, and load none of the checkout's settings")
 			policies := flags.StringArray("policy", nil,
 				"also apply the policy in `FILE`, which the checkout cannot loosen")
-			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false, "exit 1 if anything was denied, refused or withheld")
+			flags.BoolVar(&options.FailOnDeny, "fail-on-deny", false,
+				"exit 1 if anything was denied, refused or withheld")
 			flags.StringVar(&options.Summary, "summary", "",
 				"append a Markdown summary to `FILE` (default $GITHUB_STEP_SUMMARY)")
 			return func([]string) error {
