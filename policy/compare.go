@@ -20,10 +20,6 @@ const (
 	Neutral
 )
 
-func (d Direction) String() string {
-	return [...]string{"loosens", "may loosen", "tightens", "changes"}[d]
-}
-
 // A Difference is one way in which two policies differ in meaning.
 type Difference struct {
 	Direction Direction

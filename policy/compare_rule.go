@@ -203,17 +203,6 @@ func (c *comparison) coverage(was, is *Rule) {
 	c.setting("access", wasAccess, isAccess, loosensIf(isAccess != "any" && !addsWrites))
 }
 
-// listsAllowed reports whether a value that no list matches is unlisted. A secret rule's allow only names exceptions.
-func (r *Rule) listsAllowed() bool { return r.Allow != nil && !r.AllowExcepts() && r.Kind != "secret" }
-
-// unlistedEffect is the answer to a value that no list matches.
-func (r *Rule) unlistedEffect() Effect {
-	if r.listsAllowed() {
-		return cmp.Or(r.Unlisted, Deny)
-	}
-	return Allow
-}
-
 // verdictLists compares allow, approve, ask and deny.
 func (c *comparison) verdictLists(was, is *Rule) {
 	allow, approve, ask, deny := passing, passing, stopping, stopping

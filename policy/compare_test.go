@@ -146,11 +146,11 @@ func TestCompareKnowsWhichWayEachKeyGoes(t *testing.T) {
 		before, after := c.table+c.before, c.table+c.after
 		forth := compare(t, before, after)
 		if len(forth) == 0 || forth[0].Direction != c.forth {
-			t.Errorf("%q to %q: want %s first, got %v", before, after, c.forth, forth)
+			t.Errorf("%q to %q: want direction %d first, got %v", before, after, c.forth, forth)
 		}
 		back := append(compare(t, after, before), policy.Difference{Direction: neutral})
 		if back[0].Direction != c.back {
-			t.Errorf("%q to %q: want %s first, got %v", after, before, c.back, back)
+			t.Errorf("%q to %q: want direction %d first, got %v", after, before, c.back, back)
 		}
 	}
 }

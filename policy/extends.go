@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -60,7 +61,8 @@ func (p *Policy) withBases(top table, in surroundings) *Policy {
 			// An error quotes from the file, and the model reads errors. So the file must not be a .env.
 			fail(`the name "`+name+`" does not end in .toml`, "name a policy file")
 		case len(p.sources)+len(in.chain) >= maxFiles:
-			fail("the policy has more than 100 files", "look for a link that leads back, or merge some of them")
+			message := fmt.Sprintf("the policy has more than %d files", maxFiles)
+			fail(message, "look for a link that leads back, or merge some of them")
 		}
 		if top.err != nil {
 			return p

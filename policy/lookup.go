@@ -40,10 +40,7 @@ type grammar[P any] struct {
 }
 
 func compileLists[P any](r *Rule, g grammar[P]) (*lists[P], error) {
-	l := &lists[P]{allowExcepts: r.AllowExcepts(), unlisted: Allow}
-	if r.Allow != nil && !l.allowExcepts {
-		l.unlisted = cmp.Or(r.Unlisted, Deny)
-	}
+	l := &lists[P]{allowExcepts: r.AllowExcepts(), unlisted: r.unlistedEffect()}
 	l.unknown = cmp.Or(r.Unknown, l.unlisted)
 	if r.Builtin && len(r.written()) == 1 {
 		// No policy has a hand in these lists, so a fault need not be found now, and a call consults few of them.

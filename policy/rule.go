@@ -218,6 +218,17 @@ func (r *Rule) AllowExcepts() bool {
 	return hasLaterTables && r.written()[0].Allow == nil
 }
 
+// listsAllowed reports whether a value that no list matches is unlisted. A secret rule's allow only names exceptions.
+func (r *Rule) listsAllowed() bool { return r.Allow != nil && !r.AllowExcepts() && r.Kind != "secret" }
+
+// unlistedEffect is the answer to a value that no list matches.
+func (r *Rule) unlistedEffect() Effect {
+	if r.listsAllowed() {
+		return cmp.Or(r.Unlisted, Deny)
+	}
+	return Allow
+}
+
 // Covers reports whether the rule's tools include the tool of this name.
 func (r *Rule) Covers(tool string) bool {
 	tools, err := compileTools("tools", r.Tools)

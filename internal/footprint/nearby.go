@@ -39,7 +39,7 @@ func (t Tree) NearbyFiles(depth int) (found []fspath.Location, finished bool) {
 				case isLink || t.excludes(t.wayTo(name)):
 				case t.space.Kind(name) == fspath.Folder:
 					next = append(next, name)
-				case t.Takes(name):
+				case t.takes(name):
 					found = append(found, fspath.Location{Written: name, Resolved: []string{name}})
 				}
 			}

@@ -75,7 +75,7 @@ func (f *Footprint) singledOut(folder File) (losses []Loss) {
 		return nil
 	}
 	for _, name := range f.Entries(tree.root) {
-		if tree.Takes(name) {
+		if tree.takes(name) {
 			losses = append(losses, Loss{Path: name, Shallow: true})
 		}
 	}

@@ -225,8 +225,8 @@ func (t Tree) wayTo(name string) string {
 	return rest
 }
 
-// Takes reports whether the command takes in a path of the tree.
-func (t Tree) Takes(name string) bool {
+// takes reports whether the command takes in a path of the tree.
+func (t Tree) takes(name string) bool {
 	way := t.wayTo(name)
 	if t.filter.include != nil && !t.includes(way) {
 		return false
