@@ -80,11 +80,11 @@ func goLiteral(value any) string {
 	case *bool:
 		return fmt.Sprintf("new(%t)", *value)
 	case []string:
-		list := "[]string{\n"
+		var entries strings.Builder
 		for _, entry := range value {
-			list += fmt.Sprintf("%q,\n", entry)
+			fmt.Fprintf(&entries, "%q,\n", entry)
 		}
-		return list + "}"
+		return "[]string{\n" + entries.String() + "}"
 	}
 	return fmt.Sprintf("%#v", value)
 }
