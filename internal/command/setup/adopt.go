@@ -16,7 +16,19 @@ import (
 // A newServer is one that has just got its first pin.
 type newServer struct {
 	claude.Server
-	tools []tool
+	toolCount int
+	unlisted  map[allow.Target][]tool // by the policy file that would have to list them
+}
+
+func newServerOf(o review.Outcome, layers policy.Layers) newServer {
+	tools := toolsOf(o)
+	s := newServer{Server: o.Server, toolCount: len(tools), unlisted: map[allow.Target][]tool{}}
+	for _, t := range tools {
+		for _, target := range targetsFor(layers, o.Server, t) {
+			s.unlisted[target] = append(s.unlisted[target], t)
+		}
+	}
+	return s
 }
 
 // OfferRest offers, for the servers that a review has pinned for the first time, what else they need to be used:
@@ -25,7 +37,7 @@ func OfferRest(m *machine.Machine, layers policy.Layers, outcomes []review.Outco
 	var pinned []newServer
 	for _, outcome := range outcomes {
 		if outcome.FirstPin {
-			pinned = append(pinned, newServer{outcome.Server, toolsOf(outcome)})
+			pinned = append(pinned, newServerOf(outcome, layers))
 		}
 	}
 	build := func(p *plan) {
@@ -45,7 +57,7 @@ func OfferRest(m *machine.Machine, layers policy.Layers, outcomes []review.Outco
 			}
 		}
 		p.wrapChosen(config.Settings, toWrap)
-		p.listTools(layers, toList)
+		p.listTools(toList)
 	}
 	p, err := newPlan(m, o, build)
 	if err != nil || len(p.changes)+len(p.notes) == 0 {
@@ -64,15 +76,13 @@ func OfferRest(m *machine.Machine, layers policy.Layers, outcomes []review.Outco
 }
 
 // listTools plans entries under [tools] for those of the servers' tools that a policy does not list.
-func (p *plan) listTools(layers policy.Layers, servers []newServer) {
+func (p *plan) listTools(servers []newServer) {
 	for _, target := range []allow.Target{allow.Project, allow.Local, allow.User} {
 		var allowed, asked []string
 		for _, s := range servers {
-			unlisted := slices.DeleteFunc(slices.Clone(s.tools), func(t tool) bool {
-				return !slices.Contains(targetsFor(layers, s.Server, t), target)
-			})
+			unlisted := s.unlisted[target]
 			// A glob must not reach the tools that the policy has an answer for.
-			mayUseGlob := len(unlisted) == len(s.tools)
+			mayUseGlob := len(unlisted) == s.toolCount
 			allowed = append(allowed, allowEntries(unlisted, mayUseGlob)...)
 			// This policy may deny what it does not list, so a tool that runs code cannot be left out as in a draft.
 			asked = append(asked, namesOf(unlisted, func(t tool) bool { return t.destroys || t.runsCode })...)
@@ -95,7 +105,8 @@ func targetsFor(layers policy.Layers, s claude.Server, t tool) (targets []allow.
 			targets = append(targets, allow.Local) // the team has no use for one person's server
 		}
 	}
-	return targets
+	slices.Sort(targets)
+	return slices.Compact(targets)
 }
 
 func (p *plan) addToolEntries(target allow.Target, allowed, asked []string) {
