@@ -15,6 +15,7 @@ type origin struct {
 	folder     string // the folderKey of a Tree that was read
 	wholeEnv   bool   // every environment variable
 	setup      bool   // the value is all a program's own shell set-up, as ssh-agent prints
+	download   bool   // what another machine has sent
 
 	// consumed marks the output of a program that took what is below for its own use.
 	// What `deploy --token $T` prints is unlikely to hold the token.
@@ -22,6 +23,9 @@ type origin struct {
 
 	left, right *origin
 }
+
+// downloaded returns unknown text that another machine has sent.
+func downloaded() value { return unknownFrom(&origin{download: true}) }
 
 // and returns the origin of something that was made from both o and other.
 func (o *origin) and(other *origin) *origin {
@@ -45,7 +49,7 @@ func originOfAll(values []value) (from *origin) {
 // sources is the leaves of an origin.
 type sources struct {
 	texts, variables, credentials, folders []string
-	wholeEnv                               bool
+	wholeEnv, download                     bool
 }
 
 // reach says how much of an origin counts.
@@ -74,6 +78,7 @@ func (a *analyzer) sourcesOf(from *origin, counts reach) (all sources) {
 		}
 
 		all.wholeEnv = all.wholeEnv || o.wholeEnv
+		all.download = all.download || o.download
 		all.variables = append(all.variables, o.variable)
 		all.credentials = append(all.credentials, o.credential)
 		all.folders = append(all.folders, o.folder)

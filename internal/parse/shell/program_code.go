@@ -13,6 +13,10 @@ const maxNameBytes = 256
 
 // followCode reports the files that a program in another language names in its strings.
 func (r *invocation) followCode(code value) {
+	// Other unseen code passes, as a script file does: python < tool.py.
+	if strings.TrimSpace(code.text) == hole && r.sourcesOf(code.from, heldOnly).download {
+		r.unreadable(r.cmd.Program + " runs code that comes from the network")
+	}
 	mentionsHome := strings.Contains(strings.ToLower(code.text), "home") || strings.Contains(code.text, "~")
 	r.followStrings(code.text, mentionsHome)
 

@@ -46,12 +46,11 @@ func (r *invocation) followWhatItRuns() {
 			r.runsOthers = true
 			r.runInNewShell(r.lineFrom(x))
 		case roleScript:
-			r.runsOthers = true
-			var params []value
-			if x.mayBeOperand() {
-				params = r.wordsAfter(x)
+			r.runScriptArgument(x)
+		case roleProgram:
+			if isStream(x.text) { // python <(…)
+				r.followCode(r.content(x.value))
 			}
-			r.runInShell(r.startup(), x.value, params)
 		case roleSource:
 			r.runShellFile(x.value, r.wordsAfter(x))
 		case rolePackage:
@@ -63,6 +62,21 @@ func (r *invocation) followWhatItRuns() {
 	r.runInput()
 	if r.has(traitMayWrap) && !r.runsOthers {
 		r.guessWrapped()
+	}
+}
+
+// runScriptArgument follows shell text in one argument, as of bash -c.
+func (r *invocation) runScriptArgument(x arg) {
+	r.runsOthers = true
+	var params []value
+	if x.mayBeOperand() {
+		params = r.wordsAfter(x)
+	}
+	run := func() { r.runInShell(r.startup(), x.value, params) }
+	if r.has(traitNetwork) { // the other machine writes its input, as with nc -e sh
+		r.withStdin(downloaded(), run)
+	} else {
+		run()
 	}
 }
 
@@ -96,6 +110,9 @@ func (r *invocation) runInput() {
 		return
 	}
 	scripts := r.withRole(roleSource, roleProgram, roleCode, roleScript)
+	if files := r.withRole(roleProgram); len(files) > 0 && isDashed(files[0].text) {
+		scripts = nil // in php -- --version=2, the option is for the code on the input
+	}
 	if len(scripts) > 0 && scripts[0].text != "-" && scripts[0].text != "/dev/stdin" {
 		return
 	}

@@ -126,7 +126,7 @@ func (r *invocation) printed() value {
 // hold whatever the program was handed.
 func (r *invocation) printedUnknown() value {
 	if r.cmd.Network {
-		return unknown() // the answer does not hold what was sent
+		return downloaded() // the answer does not hold what was sent
 	}
 	handed := r.received()
 	for _, code := range r.withRole(roleCode, roleAwk) {

@@ -150,7 +150,7 @@ func (r *invocation) followSocatAddress(x arg) {
 	address := v.withText(withoutOptions)
 	switch kind {
 	case "exec", "system":
-		r.runInNewShell(address)
+		r.withStdin(downloaded(), func() { r.runInNewShell(address) })
 	case "create", "creat":
 		r.touch(address, File{Access: Write, Change: Replaces})
 	case "file", "open", "gopen":
