@@ -64,7 +64,7 @@ func (a *analyzer) leaveLoop(builtin string, args []value) {
 
 func (a *analyzer) whileClause(c *syntax.WhileClause) {
 	head := func() { a.condition(c.Cond) }
-	a.repeat(head, c.Do)
+	a.repeat(head, func() { a.statements(c.Do) })
 	if len(c.Cond) == 1 && isCallOf(c.Cond[0], "read") { // the read that ends the loop finds no line
 		a.maybe(func() { a.withStdin(value{}, head) })
 	}
@@ -78,7 +78,7 @@ func (a *analyzer) forClause(c *syntax.ForClause) {
 			a.arithmetic(loop.Cond)
 			a.arithmetic(loop.Post)
 		}
-		a.repeat(head, c.Do)
+		a.repeat(head, func() { a.statements(c.Do) })
 	case *syntax.WordIter:
 		items := a.expandWords(loop.Items...)
 		if !loop.InPos.IsValid() && !loop.Lparen.IsValid() { // for x; do
@@ -116,16 +116,14 @@ func (a *analyzer) withinPasses(items []value) []value {
 }
 
 // repeat follows a loop of unknown length, until a pass gives no variable a new value.
-func (a *analyzer) repeat(head func(), body []*syntax.Stmt) {
+func (a *analyzer) repeat(head, body func()) {
 	gainedValue := func(c change) bool {
 		return c.key != keyOutput && len(a.vars[c.key]) != len(c.old)
 	}
 	for range maxWhilePasses {
 		head()
 		mark := a.mark()
-		a.maybe(func() {
-			a.inScope(&a.loop, func() { a.statements(body) })
-		})
+		a.maybe(func() { a.inScope(&a.loop, body) })
 		if !slices.ContainsFunc(a.trail[mark:], gainedValue) {
 			return
 		}

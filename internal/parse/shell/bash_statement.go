@@ -83,7 +83,8 @@ func (a *analyzer) command(cmd syntax.Command) {
 		a.inScope(&a.loop, func() { a.whileClause(c) })
 	case *syntax.RepeatClause:
 		a.arithmetic(c.Count)
-		a.inScope(&a.loop, func() { a.repeat(func() {}, c.Do) })
+		body := func() { a.statements(c.Do) }
+		a.inScope(&a.loop, func() { a.repeat(func() {}, body) })
 	case *syntax.TryClause:
 		a.maybe(func() { a.statements(c.Try.Stmts) }) // it may be left at any point
 		a.statements(c.Always.Stmts)

@@ -137,10 +137,7 @@ func (r *invocation) printedUnknown() value {
 		v.from = v.from.and(r.passedOn())
 	}
 	if r.has(traitPassesNames) && r.paths == 0 {
-		v.found = slices.Clone(r.input().found)
-		for i := range v.found {
-			v.found[i].Partly = true // grep and head pass on only some
-		}
+		v.found = someFiles(r.input().found) // grep and head pass on only some
 	}
 	return v
 }

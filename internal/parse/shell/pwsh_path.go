@@ -312,10 +312,7 @@ func deeper(v value) value {
 func someOf(items []value) []value {
 	items = slices.Clone(items)
 	for i := range items {
-		items[i].found = slices.Clone(items[i].found)
-		for j := range items[i].found {
-			items[i].found[j].Partly = true
-		}
+		items[i].found = someFiles(items[i].found)
 	}
 	return items
 }

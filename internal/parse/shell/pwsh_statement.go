@@ -213,22 +213,14 @@ func (p *pwsh) runSwitch(s *powershell.Switch) {
 	p.set(variableKey("_"), outer...)
 }
 
-// runLoop follows a loop of unknown length, until a pass gives no variable a new value.
 func (p *pwsh) runLoop(s *powershell.Loop) {
-	gainedValue := func(c change) bool { return c.key != keyOutput && len(p.vars[c.key]) != len(c.old) }
 	p.runAll([]powershell.Node{s.Start})
-	for range maxWhilePasses {
+	head := func() {
 		for _, n := range s.Head {
 			p.test(n)
 		}
-		mark := p.mark()
-		p.maybe(func() {
-			p.inScope(&p.loop, func() { p.runAll(s.Body.Statements) })
-		})
-		if !slices.ContainsFunc(p.trail[mark:], gainedValue) {
-			return
-		}
 	}
+	p.repeat(head, func() { p.runAll(s.Body.Statements) })
 }
 
 func (p *pwsh) runForEach(s *powershell.ForEach) {

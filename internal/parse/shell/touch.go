@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -105,6 +106,15 @@ func (a *analyzer) touchFound(found []File, how File) {
 		}
 		a.touch(literal(f.Path), f)
 	}
+}
+
+// someFiles returns what a filter leaves of the files that a search turned up.
+func someFiles(found []File) []File {
+	found = slices.Clone(found)
+	for i := range found {
+		found[i].Partly = true
+	}
+	return found
 }
 
 // touchInFolder reports touching files of unknown names in a folder, as those that ls prints.
