@@ -11,12 +11,17 @@ import (
 // maxNameBytes is the longest string in inline code that is taken for a path.
 const maxNameBytes = 256
 
-// followCode reports the files that a program in another language names in its strings.
-func (r *invocation) followCode(code value) {
-	// Other unseen code passes, as a script file does: python < tool.py.
+// interpret follows the code that an interpreter runs. Unseen code passes, as a script
+// file does, unless it is a download.
+func (r *invocation) interpret(code value) {
 	if strings.TrimSpace(code.text) == hole && r.sourcesOf(code.from, heldOnly).download {
 		r.unreadable(r.cmd.Program + " runs code that comes from the network")
 	}
+	r.followCode(code)
+}
+
+// followCode reports the files that a program in another language names in its strings.
+func (r *invocation) followCode(code value) {
 	mentionsHome := strings.Contains(strings.ToLower(code.text), "home") || strings.Contains(code.text, "~")
 	r.followStrings(code.text, mentionsHome)
 

@@ -49,7 +49,7 @@ func (r *invocation) followWhatItRuns() {
 			r.runScriptArgument(x)
 		case roleProgram:
 			if isStream(x.text) { // python <(…)
-				r.followCode(r.content(x.value))
+				r.interpret(r.content(x.value))
 			}
 		case roleSource:
 			r.runShellFile(x.value, r.wordsAfter(x))
@@ -118,7 +118,7 @@ func (r *invocation) runInput() {
 	}
 	isShell := firstRole == roleSource || r.spec.prints == outputShell
 	if firstRole == roleProgram {
-		r.followCode(r.input())
+		r.interpret(r.input())
 	} else if isShell && len(scripts) == 0 { // bash /dev/stdin has been followed as a script file
 		r.runShellFile(literal("-"), r.withRole(roleParam))
 	}

@@ -78,7 +78,7 @@ const (
 	roleBatch      role = "batch"      // all those of cmd; see batch.go
 )
 
-// Arguments in a syntax of their program's own; see program_structured.go and program_sed.go.
+// Arguments in a syntax of their program's own; see program_structured.go.
 const (
 	roleCode      role = "code"
 	roleSed       role = "sed"

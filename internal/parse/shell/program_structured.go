@@ -13,7 +13,7 @@ func (r *invocation) followStructured(x arg) {
 	v := x.value
 	switch x.role {
 	case roleCode:
-		r.followCode(v)
+		r.interpret(v)
 	case roleSQL:
 		r.followCode(v)
 		r.followDotCommands(v)
