@@ -3,6 +3,7 @@ package inline
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -14,12 +15,12 @@ func TestSedCommands(t *testing.T) {
 		`\,w x,p;y/a/b/;s/`: "y:b s: ",
 		"w":                 "",
 	} {
-		got := ""
+		var got strings.Builder
 		for command, operand := range SedCommands(script) {
-			got += fmt.Sprintf("%c:%s ", command, operand)
+			fmt.Fprintf(&got, "%c:%s ", command, operand)
 		}
-		if got != want {
-			t.Errorf("%q: got %q, want %q", script, got, want)
+		if got.String() != want {
+			t.Errorf("%q: got %q, want %q", script, got.String(), want)
 		}
 	}
 }

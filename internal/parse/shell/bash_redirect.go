@@ -148,11 +148,11 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, reads []File) {
 	}
 
 	opensForReading := r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut
-	isForInput := r.N != nil && r.N.Value == "0" // 0>&1 is 0<&1
+	copiesToStdin := r.Op == syntax.DplOut && r.N != nil && r.N.Value == "0" // 0>&1 is 0<&1
 	for _, word := range a.expandWords(r.Word) {
 		descriptor, isDescriptor := parseDescriptor(word.text)
 		switch {
-		case r.Op == syntax.DplIn || r.Op == syntax.DplOut && isForInput:
+		case r.Op == syntax.DplIn || copiesToStdin:
 			a.redirectInput(r, unknown())
 		case r.Op == syntax.DplOut && isDescriptor:
 			to = a.redirectToDescriptor(r, descriptor)
