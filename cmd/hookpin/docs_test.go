@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -118,15 +119,24 @@ func newManualProject(t *testing.T) manualProject {
 		"project/tools.json":           tools,
 	}
 	for name, content := range contents {
-		if err := files.Write(filepath.Join(home, name), []byte(content), 0o755); err != nil {
-			t.Fatal(err)
-		}
+		writeRunnable(t, filepath.Join(home, name), content)
 	}
 	status, out := project.run(t, "init", "--yes")
 	if status != 0 {
 		t.Fatal(out)
 	}
 	return project
+}
+
+// writeRunnable writes a file that a test may run. If a parallel test forked meanwhile,
+// its child would hold the file open for a moment, and running it would fail with "text file busy".
+func writeRunnable(t *testing.T, path, content string) {
+	t.Helper()
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := files.Write(path, []byte(content), 0o755); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // run runs hookpin in the project, and answers yes to its questions.

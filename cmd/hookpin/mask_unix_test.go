@@ -43,9 +43,7 @@ func newTrapped(t *testing.T) *trapped {
 }
 
 func (p *trapped) write(name, content string) {
-	if err := files.Write(filepath.Join(p.home, name), []byte(content), 0o700); err != nil {
-		p.Fatal(err)
-	}
+	writeRunnable(p.T, filepath.Join(p.home, name), content)
 }
 
 func (p *trapped) read(name string) string {
