@@ -16,7 +16,7 @@ type PinFacts struct {
 
 	// AlsoUnverified goes with PinChanged: the tool is known to differ, and its server cannot be reached now.
 	AlsoUnverified bool `json:"-"`
-	// Exposed says that the model may read text of the server's that nobody approved.
+	// Exposed says that the model may read text of the server's that nobody accepted.
 	Exposed bool `json:"-"`
 	// InProcess says that the server is part of a program on the Agent SDK, and so can have no pin.
 	InProcess bool `json:"-"`
@@ -132,7 +132,7 @@ func (ls Layers) DecideServer(server Server, facts PinFacts) ServerDecision {
 	return d
 }
 
-// holdsPrompt reports whether the model would read unapproved text of a server that d denies.
+// holdsPrompt reports whether the model would read unaccepted text of a server that d denies.
 func (ls Layers) holdsPrompt(facts PinFacts, d ServerDecision) bool {
 	if !facts.Exposed || d.Effect != Deny {
 		return false
