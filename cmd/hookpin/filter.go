@@ -75,7 +75,7 @@ func filterFlags(flags *pflag.FlagSet, filter *audit.Filter) {
 		return err
 	})
 	flags.StringVar(&filter.Server, "server", "", "only the MCP server `NAME`")
-	flags.Func("decision", "only these `DECISIONS`: allow, approve, ask, deny", func(s string) error {
+	flags.Func("decision", "only these `DECISIONS`, such as ask,deny", func(s string) error {
 		decisions, err := parseDecisions(s)
 		filter.Decisions = append(filter.Decisions, decisions...)
 		return err
@@ -97,7 +97,7 @@ func filterFlags(flags *pflag.FlagSet, filter *audit.Filter) {
 func parseDecisions(list string) ([]string, error) {
 	var decisions []string
 	for word := range strings.SplitSeq(list, ",") {
-		decision := choice{options: []string{"allow", "approve", "ask", "deny"}}
+		decision := choice{options: []string{"allow", "approve", "ask", "deny", "accept", "refuse"}}
 		if err := decision.Set(strings.TrimSpace(word)); err != nil {
 			return nil, err
 		}

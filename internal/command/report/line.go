@@ -30,12 +30,8 @@ func headline(e *audit.Entry) (word, subject string) {
 		return "result", subject
 	case audit.EventFailure:
 		return "failure", subject
-	case audit.EventPin: // a person's answer, which the log holds as a decision
-		word = "refuse"
-		if e.Decision == "approve" {
-			word = "accept"
-		}
-		return word, e.Event + " " + subject
+	case audit.EventPin:
+		return e.Answer(), e.Event + " " + subject
 	}
 	return cmp.Or(e.Decision, "-"), strings.TrimSpace(e.Event + " " + subject)
 }

@@ -88,6 +88,18 @@ func (e *Entry) RuleOfKind(kind string) string {
 	return ""
 }
 
+// Answer returns "accept" or "refuse" for a person's answer in a review, which is stored as a decision.
+// For any other event it returns "".
+func (e *Entry) Answer() string {
+	switch {
+	case e.Event != EventPin:
+		return ""
+	case e.Decision == "approve":
+		return "accept"
+	}
+	return "refuse"
+}
+
 // Bounds that keep a line small whatever the call.
 const (
 	maxText  = 512

@@ -16,7 +16,7 @@ type Filter struct {
 	Tool      *glob.Pattern
 	Rule      *glob.Pattern
 	Event     string
-	Decisions []string // also picks what audit mode would have decided
+	Decisions []string // also picks what audit mode would have decided, and a review's Answer
 	Since     time.Time
 	Until     time.Time // not included
 }
@@ -45,7 +45,8 @@ func (f *Filter) matchOutcome(e *Entry) bool {
 	if f.Rule != nil && !slices.ContainsFunc(e.Rules, f.Rule.Match) {
 		return false
 	}
-	return f.Decisions == nil || slices.Contains(f.Decisions, e.Decision) || slices.Contains(f.Decisions, e.AuditOnly)
+	picks := func(word string) bool { return slices.Contains(f.Decisions, word) }
+	return f.Decisions == nil || picks(e.Decision) || picks(e.AuditOnly) || picks(e.Answer())
 }
 
 func (f *Filter) matchTime(t time.Time) bool {
