@@ -278,7 +278,8 @@ func (in *installer) willRelay(s claude.Server) bool {
 	}
 	skipped := slices.Contains(in.skip, s.Name) || in.layers.PinSkips(standing.Identity(s))
 	wanted := wrappedByDefault(s) && !in.NoRelay && !skipped
-	return inScope && (wanted || s.Relayed)
+	endsUpRelayed := s.Relayed || wanted
+	return inScope && endsUpRelayed
 }
 
 // planLeftOut keeps the servers without a pin from holding every prompt.
