@@ -98,7 +98,7 @@ func restore(env *testscript.Env) error {
 func reword(printed string) error {
 	return errors.Join(
 		replaceIn(filepath.Join(printed, "report.txt"), "Approved tools", "Pinned tools"),
-		replaceIn(filepath.Join(printed, "log.txt"), "approve  pin ", "accept   pin ", "deny     pin ", "refuse   pin "),
+		replaceIn(filepath.Join(printed, "log.txt"), "approve  pin", "accept   pin", "deny     pin", "refuse   pin"),
 		replaceIn(filepath.Join(printed, "history-clock.txt"), "approved", "accepted"),
 		replaceIn(filepath.Join(printed, "history-mail.txt"), "approved", "accepted"),
 		replaceIn(filepath.Join(printed, "history-notes.txt"), "approved", "accepted"),
