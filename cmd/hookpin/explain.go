@@ -81,13 +81,15 @@ func openProject(file string) (*machine.Machine, *explain.Project, error) {
 
 // parseCall returns the call for "TOOL [JSON]", which are the operands, or for the words of "-- COMMAND".
 func parseCall(operands, words []string) (policy.Call, error) {
+	isTool := func(name string) bool { return len(operands) == 1 && strings.EqualFold(operands[0], name) }
+	forBash := len(operands) == 0 || isTool("Bash")
 	var call policy.Call
 	switch {
-	case len(operands) == 0 && len(words) == 1:
+	case forBash && len(words) == 1:
 		call = shellCall("Bash", words[0])
-	case len(operands) == 0 && len(words) > 1: // The person's shell has already split the command.
+	case forBash && len(words) > 1: // The person's shell has already split the command.
 		call = shellCall("Bash", show.ShellWords(words...))
-	case len(operands) == 1 && len(words) > 0 && strings.EqualFold(operands[0], "PowerShell"):
+	case isTool("PowerShell") && len(words) > 0:
 		call = shellCall("PowerShell", strings.Join(words, " ")) // as pwsh -Command joins them
 	case len(operands) == 1 && len(words) == 0:
 		call = policy.Call{Tool: operands[0], Input: "{}"}
