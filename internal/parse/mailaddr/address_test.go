@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 )
 
 func list(s string) (found []string, unreadable bool) {
@@ -26,11 +27,47 @@ func TestList(t *testing.T) {
 		`"a@example.net" <p@x.example>`: "p@x.example",
 		"a@example.net <p@x.example>":   "p@x.example a@example.net",
 		"mailto:a@x.example?cc=b%40y.example&body=c@z.example": "a@x.example b@y.example",
-		"@pat": "@pat",
+		"@pat":                            "@pat",
+		"@pat @sam.doe":                   "@pat @sam.doe",
+		"a@example.com\u00a0":             "a@example.com",
+		"a@example.com (Dr. A. Doe)":      "a@example.com",
+		"Pat J. Doe p@example.com":        "p@example.com",
+		"Pat Doe Jr. <p@example.com>":     "p@example.com",
+		"a@example.com and b@example.net": "a@example.com b@example.net",
 	} {
 		if got, unreadable := list(s); strings.Join(got, " ") != want || unreadable {
 			t.Errorf("%q: got %q (unreadable: %v), want %q", s, got, unreadable, want)
 		}
+	}
+}
+
+func TestAddressInPiecesIsUnreadable(t *testing.T) {
+	for _, s := range []string{
+		"pat@ example.com",
+		"pat @example.com",
+		"pat@example.com .example.net",
+		"pat@example.com. example",
+		"pat@example.com example.net",
+		"pat@example.com\u2000.example.net",
+		"pat@example.com (Pat).example.net",
+		"pat@example.com. (Pat) example",
+		`pat@example.com (\() .example.net (\))`,
+		`"(" pat@example.com .example.net`,
+		"pat@example.com .example.net <sam@example.com>",
+		"doe. pat@example.com",
+		"doe .pat@example.com",
+	} {
+		if got, unreadable := list(s); !unreadable {
+			t.Errorf("%q: got %q, want it to be unreadable", s, got)
+		}
+	}
+}
+
+func TestListGrowsWithItsInput(t *testing.T) {
+	s := strings.Repeat("pat@ ", 1000)
+	got, _ := list(s)
+	if size := len(strings.Join(got, "")); size > 2*len(s) {
+		t.Errorf("got %d bytes of recipients from %d", size, len(s))
 	}
 }
 
@@ -39,6 +76,8 @@ func FuzzList(f *testing.F) {
 	for _, seed := range []string{
 		`"Doe, Pat" <p@example.com>, b@example.net (B)`,
 		"team: a@b.example;",
+		"0@0\u2000",
+		"0@0\u20000",
 		`a(")@b.example, c@d.example(")`,
 		"mailto:a@b.example?cc=c@d.example",
 	} {
@@ -51,7 +90,9 @@ func FuzzList(f *testing.F) {
 			return
 		}
 		for _, a := range want {
-			domain := "@" + Split(a.Address).Domain
+			// net/mail takes a space outside ASCII for part of the domain, and no such domain exists.
+			address := strings.TrimRightFunc(a.Address, unicode.IsSpace)
+			domain := "@" + Split(address).Domain
 			if !slices.ContainsFunc(got, func(r string) bool { return strings.HasSuffix(r, domain) }) {
 				t.Errorf("%q: got %q, without %s", s, got, a.Address)
 			}

@@ -60,12 +60,13 @@ func trimBlanks(s string) string {
 	return strings.TrimLeftFunc(s, func(r rune) bool { return unicode.IsSpace(r) && r != '\n' && r != '\r' })
 }
 
+// cutWord returns the first word of s. A space outside ASCII does not end one, as it does not for a server.
 func cutWord(s string) (word, rest string) {
-	end := strings.IndexFunc(s, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;<"`, r) })
+	end := strings.IndexAny(s, " \t\n\v\f\r,;<\"")
 	if end < 0 {
-		return s, ""
+		end = len(s)
 	}
-	return s[:end], s[end:]
+	return strings.TrimSpace(s[:end]), s[end:]
 }
 
 // isSurnameOf reports whether it is the "Doe" of "Doe, Pat <pat@example.com>".
@@ -81,29 +82,73 @@ func (it item) hasSign() bool { return strings.ContainsAny(strings.Join(it.words
 // recipients drops an item's display name, comments and group label.
 func (it item) recipients() []string {
 	found := it.bracketed
-	for i, word := range it.words {
+	for _, word := range it.words {
 		switch {
 		case Mentioned(word):
 			found = append(found, strings.Trim(word, "()"))
 		case len(it.bracketed) > 0:
 			// The word is part of a display name.
-		case it.hasSpaceBesideAt(i):
-			found = append(found, strings.Join(it.words, " "))
 		case strings.Contains(word, "@") || word[0] == '#':
 			found = append(found, word)
 		}
 	}
-	if len(found) == 0 && len(it.words) > 0 {
-		return []string{strings.Join(it.words, " ")}
+	whole := strings.Join(it.words, " ")
+	if len(found) == 0 && whole != "" {
+		return []string{whole}
+	}
+	if it.hasSpaceBesideAt() || hasSpaceBesideDot(whole) {
+		return append([]string{whole}, found...)
 	}
 	return found
 }
 
-// hasSpaceBesideAt reports whether word i is half of an address such as "pat@ example.com" or "pat @example.com",
-// which mail allows. "@pat @sam" are two names.
-func (it item) hasSpaceBesideAt(i int) bool {
-	word := it.words[i]
-	followsName := i > 0 && !strings.HasPrefix(it.words[i-1], "@")
-	isDomainHalf := followsName && strings.HasPrefix(word, "@")
-	return isDomainHalf || strings.HasSuffix(word, "@")
+// hasSpaceBesideAt reports whether two words are the halves of an address such as "pat@ example.com" or
+// "pat @example.com", which mail allows. "@pat @sam" are two names.
+func (it item) hasSpaceBesideAt() bool {
+	if len(it.bracketed) > 0 {
+		return false
+	}
+	for i, word := range it.words {
+		followsName := i > 0 && !strings.HasPrefix(it.words[i-1], "@")
+		isDomainHalf := followsName && strings.HasPrefix(word, "@")
+		if isDomainHalf || strings.HasSuffix(word, "@") {
+			return true
+		}
+	}
+	return false
+}
+
+// hasSpaceBesideDot reports whether a server could join an address with the words around it. Mail allows spaces and
+// comments beside a dot, so "pat@example.com .example.net" goes to example.com.example.net.
+func hasSpaceBesideDot(s string) bool {
+	words := strings.Fields(blankComments(s))
+	followsAddress := false
+	for i, word := range words {
+		isAddress := Mentioned(word)
+		dotAtGap := i > 0 && (strings.HasSuffix(words[i-1], ".") || strings.HasPrefix(word, "."))
+		switch {
+		case isAddress && dotAtGap:
+			return true
+		case isAddress:
+			followsAddress = true
+		case followsAddress && (dotAtGap || strings.Contains(word, ".")):
+			return true
+		}
+	}
+	return false
+}
+
+// blankComments replaces each (comment) by spaces. A quote makes it unclear where one starts, so s is then kept whole.
+func blankComments(s string) string {
+	if strings.Contains(s, `"`) {
+		return s
+	}
+	inComment := false
+	return strings.Map(func(r rune) rune {
+		if inComment || r == '(' {
+			inComment = r != ')'
+			return ' '
+		}
+		return r
+	}, s)
 }
