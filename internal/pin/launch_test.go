@@ -67,6 +67,7 @@ func TestRotatedSecretsAreNotDrift(t *testing.T) {
 		"srv · -pVALUE",
 		"srv · ${X:-VALUE}",
 		"srv · -p · ${X:-VALUE}",
+		"srv · -p${X:-VALUE}",
 		"srv · -u · admin:${X:-VALUE}",
 		"srv · -k · VALUE",
 		"srv · -u · admin:VALUE",

@@ -161,6 +161,15 @@ func TestADefaultIsMaskedOnlyInASecretsPlace(t *testing.T) {
 	}
 }
 
+func TestADefaultIsMaskedBesideTextThatIsNoSecret(t *testing.T) {
+	entry := claude.Launch{URL: "https://example.com/${FEED:-q8Zr4Tn1Lw7Xc2Vb9Km5Hd3Fy6}.json"}
+	const want = "https://example.com/${FEED:-{secret}}.json"
+	pinned := gjson.Get(Launch(&machine.Machine{}, entry).JSON, "url").Str
+	if shown := Masked(entry); pinned != want || shown != want {
+		t.Errorf("it is pinned as %s and shown as %s, want %s", pinned, shown, want)
+	}
+}
+
 func TestAPinThatSpellsOutASecretBesideAVariableMatchesAndIsRefreshed(t *testing.T) {
 	const spelled = `{"command": ["srv", "PW=${X:-hunter2}"], "env": {"A": "1"}, "transport": ""}`
 	pinned := &Pin{Items: []Item{newItem(KindLaunch, "", gjson.Parse(spelled), nil)}}

@@ -12,16 +12,21 @@ import (
 // A ${VARIABLE} is never masked, since it says which secret a server gets. But a secret
 // may be written as its default, or beside it, and the other masks pass over those.
 
+// variablePattern matches a variable, whose default may hold a mask.
+const variablePattern = `\$\{(?:\{secret\}|[^}])*\}`
+
+var oneVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(variablePattern) })
+
 // joinedText matches a run of variables, masks, and characters that end no value in a URL, a header or a script.
 var joinedText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:[\w.~+%!*-]|\{secret\}|\$\{(?:\{secret\}|[^}])*\})+`)
+	return regexp.MustCompile(`(?:[\w.~+%!*-]|\{secret\}|` + variablePattern + `)+`)
 })
 
 // authScheme matches the word before a credential, which a default may include: "${HEADER:-Bearer abc}".
 var authScheme = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:bearer|basic|token) +`) })
 
 const (
-	maxVariables = 16 // in one word; each costs two passes over it
+	maxVariables = 16 // in one word; each costs four passes over it
 	anyWord      = "xx"
 	anySecret    = "a1B2c3D4e5F6g7H8i9J0k1L2m3" // every mask takes it for one
 	// plainMark stands for secretMark while variables are read, since its "}" would end one.
@@ -34,11 +39,17 @@ func maskJoined(word string, mask func(word string) string) string {
 	if !hasVariable(word) || strings.Count(word, "${") > maxVariables {
 		return word
 	}
+	word = maskRuns(word, joinedText(), mask)
+	return maskRuns(word, oneVariable(), mask) // the default may be a secret without its neighbours: /${KEY:-abc}.json
+}
+
+// maskRuns is maskJoined for each part of word that run matches.
+func maskRuns(word string, run *regexp.Regexp, mask func(word string) string) string {
 	var masked strings.Builder
 	copied := 0
-	for _, at := range joinedText().FindAllStringIndex(word, -1) {
+	for _, at := range run.FindAllStringIndex(word, -1) {
 		before, after := word[:at[0]], word[at[1]:]
-		joined := strings.ReplaceAll(word[at[0]:at[1]], secretMark, anyWord) // see plainMark
+		joined := strings.ReplaceAll(word[at[0]:at[1]], secretMark, anyWord) // its "}" would end a variable
 		if !hasVariable(joined) {
 			continue
 		}
