@@ -249,20 +249,19 @@ func checkedItem(kind Kind, key string, value gjson.Result, mayVary bool) (Item,
 	if err != nil {
 		return Item{}, err
 	}
-	takeOptional := func(name string) gjson.Result {
-		defer delete(fields, name)
-		return fields[name]
-	}
 	definition := fields["definition"]
 	it := Item{Kind: kind, JSON: canonical(definition, nil), Hash: fields["hash"].Str}
-	it.withoutDotenv = takeOptional("hash_without_dotenv").Str
+	it.withoutDotenv = fields["hash_without_dotenv"].Str
+	delete(fields, "hash_without_dotenv")
 	if kind.hasName() {
 		it.Name = validText(definition.Get("name").Str)
 	}
 	var variants []gjson.Result
 	if mayVary {
-		it.Optional = takeOptional("optional").Type == gjson.True
-		variants = takeOptional("variants").Array()
+		it.Optional = fields["optional"].Type == gjson.True
+		variants = fields["variants"].Array()
+		delete(fields, "optional")
+		delete(fields, "variants")
 	}
 	switch {
 	case len(fields) != 2 || !definition.Exists():

@@ -51,6 +51,7 @@ func launchAt(here *Places, entry claude.Launch) Item {
 	places := cmp.Or(here.fromRoot, here).withoutDotenv()
 	plain := l.withoutUnnamed(nil).json()
 	it := newItem(KindLaunch, "", l.withoutUnnamed(here.dotenv).json(), places)
+	// A pin may have been made without the .env files, with fewer masks, or in version 1.
 	it.lessMasked = []gjson.Result{plain, l.json(), l.namesOnly()}
 	return it.withPlainForm(canonical(plain, places))
 }

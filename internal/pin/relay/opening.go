@@ -60,7 +60,7 @@ func wouldBeQuoted(result gjson.Result) bool {
 
 // refusedOpening returns what the client gets for the error of an opening. Its text goes to stderr.
 func (rt *router) refusedOpening(failure gjson.Result) string {
-	if failure.Get("code").Int() != mcp.CodeNoMethod { // every legacy server answers server/discover so
+	if failure.Get("code").Int() != mcp.CodeNoMethod { // a legacy server's usual answer to server/discover
 		rt.report.passToStderr(failure.Raw)
 	}
 	return errorWithText(failure, fmt.Sprintf("the server refused to connect. Tell the user, who can read why with %q.",

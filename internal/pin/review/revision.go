@@ -112,11 +112,11 @@ func (r *reviser) printReleaseChange() {
 	// The versions count too, since one that is later than the pin's is not started.
 	mayBeLater := !is.HasCutOff() || is.Before.After(was.Before) || versions != nil
 	if len(r.before.Items) == 0 {
-		r.say("  ", plain, "Its release is %s.", describeHold(is))
+		r.say("  ", plain, "Its release is %s.", describeCutOff(is))
 		versions = versions[:len(release.Named(command, is.Packages))] // those come first
 	} else {
 		r.note(was.HasCutOff() && mayBeLater, "release changed")
-		r.say("  ", show.Yellow, "Its release was %s, and is now %s.", describeHold(was), describeHold(is))
+		r.say("  ", show.Yellow, "Its release was %s, and is now %s.", describeCutOff(was), describeCutOff(is))
 	}
 	if r.style.NamesOnly {
 		return // packages choose their names and versions
@@ -126,7 +126,7 @@ func (r *reviser) printReleaseChange() {
 	}
 }
 
-func describeHold(r pin.Release) string {
+func describeCutOff(r pin.Release) string {
 	switch {
 	case r.HasCutOff():
 		return "held at " + r.Date()
