@@ -26,6 +26,9 @@ func (r activeRule) judge(q *inquiry) ruling {
 			all.join(check.judgeArgument(r, q, n))
 		}
 	}
+	if p, isPathRule := r.check.(pathRule); isPathRule {
+		all.join(p.judgeKeptArguments(r, q))
+	}
 	for _, arg := range r.args {
 		if r.isRequired() && !q.footprint.Gives(arg, r.kind.arrays) {
 			all.add(r.missing(arg.String()))

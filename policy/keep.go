@@ -34,6 +34,19 @@ func (p pathRule) judgeKept(r activeRule, q *inquiry, losses []footprint.Loss) (
 	return all
 }
 
+// judgeKeptArguments is judgeKept for the paths that the rule's args name.
+// They are taken together, since a list of them may empty a folder.
+func (p pathRule) judgeKeptArguments(r activeRule, q *inquiry) ruling {
+	if len(r.args) == 0 || len(p.keep.entries) == 0 {
+		return ruling{}
+	}
+	var files []footprint.File
+	for n := range q.footprint.Select(r.args, r.kind.arrays) {
+		files = append(files, q.footprint.FilesIn(n)...)
+	}
+	return p.judgeKept(r, q, q.footprint.LossesAmong(files))
+}
+
 // keptBy returns the entry of keep that a loss offends, or nothing.
 func (p pathRule) keptBy(q *inquiry, loss footprint.Loss) string {
 	if entry := p.keep.find(goingWith(q.space, loss.Path), toStop); entry != "" || loss.Shallow {

@@ -100,10 +100,7 @@ func (p pathRule) judgeCall(r activeRule, q *inquiry) (all ruling) {
 }
 
 func (p pathRule) judgeArgument(r activeRule, q *inquiry, n strictjson.Node) ruling {
-	files := q.footprint.FilesIn(n)
-	all := p.judgeKept(r, q, q.footprint.LossesAmong(files))
-	all.join(p.judgeFiles(r, q, files))
-	return all
+	return p.judgeFiles(r, q, q.footprint.FilesIn(n))
 }
 
 func (p pathRule) judgeFiles(r activeRule, q *inquiry, files []footprint.File) (all ruling) {

@@ -21,7 +21,7 @@ type Loss struct {
 // Losses returns what the call takes away of what exists.
 func (f *Footprint) Losses() []Loss { return f.losses() }
 
-// LossesAmong is Losses for some files, such as those of one argument.
+// LossesAmong is Losses for some files, such as those that a rule's args name.
 func (f *Footprint) LossesAmong(files []File) (losses []Loss) {
 	var folders []string
 	removedIn := map[string]map[string]bool{}
