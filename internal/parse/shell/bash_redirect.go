@@ -159,7 +159,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) (to *sink, reads []File) {
 		case spelling.HasPrefix(word.text, "/dev/tcp/", "/dev/udp/"):
 			to = a.openSocket(word)
 			if opensForReading {
-				a.redirectInput(r, unknown())
+				a.redirectInput(r, downloaded())
 			}
 		case opensForReading:
 			a.redirectInput(r, a.content(word))
