@@ -16,13 +16,14 @@ const NearDepth = 4
 const maxNearby = shell.MaxListing
 
 // NearbyFiles returns the files in a folder, down to depth levels of it, but not those of packages.
+// Past maxNearby it returns those found so far.
 func (f *Footprint) NearbyFiles(folder string, depth int) []fspath.Location {
 	found, _ := Tree{space: f.machine.Space, root: folder}.NearbyFiles(depth)
 	return found
 }
 
-// NearbyFiles is that of a Footprint, for the files that the command takes in. It goes level by level,
-// and reports whether it got to the end within maxNearby.
+// NearbyFiles returns the files that the command takes in, down to depth levels of the tree, but not those of packages.
+// It goes level by level, and reports whether it got to the end within maxNearby.
 func (t Tree) NearbyFiles(depth int) (found []fspath.Location, finished bool) {
 	budget := maxNearby
 	for level := []string{t.root}; depth > 0; depth-- {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // comparison looks for the words of a pattern among a command's arguments.
@@ -127,7 +129,7 @@ func (c comparison) lacksWord(word string) bool {
 }
 
 func looksLikeSubcommand(word string) bool {
-	startsWithLetter := word != "" && 'a' <= word[0] && word[0] <= 'z'
+	startsWithLetter := word != "" && spelling.IsLower(word[0])
 	return startsWithLetter && !strings.ContainsAny(word, "/.")
 }
 

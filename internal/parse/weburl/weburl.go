@@ -12,9 +12,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"hookpin/internal/parse/spelling"
-
 	"golang.org/x/net/idna"
+
+	"hookpin/internal/parse/spelling"
 )
 
 // A URL is the normal form of a place on the network, in lower case.
