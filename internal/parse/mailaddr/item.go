@@ -125,13 +125,16 @@ func hasSpaceBesideDot(s string) bool {
 	followsAddress := false
 	for i, word := range words {
 		isAddress := Mentioned(word)
-		dotAtGap := i > 0 && (strings.HasSuffix(words[i-1], ".") || strings.HasPrefix(word, "."))
+		followsDot := i > 0 && strings.HasSuffix(words[i-1], ".")
+		continuesWithDot := i > 0 && strings.HasPrefix(word, ".")
+		dotAtGap := followsDot || continuesWithDot
+		hasDot := dotAtGap || strings.Contains(word, ".")
 		switch {
 		case isAddress && dotAtGap:
 			return true
 		case isAddress:
 			followsAddress = true
-		case followsAddress && (dotAtGap || strings.Contains(word, ".")):
+		case followsAddress && hasDot:
 			return true
 		}
 	}
