@@ -284,7 +284,9 @@ func FuzzAnalyze(f *testing.F) {
 		}
 		p.Covers(p) // it must not panic
 		for _, c := range analysis.Commands {
-			if p.Approves(c) && c.wrapper == nil && p.Match(c) != Yes {
+			// A glob may allow a word that Match takes for an option, as ?* does in setx /?.
+			isDirect := c.wrapper == nil && !startsWith(c.Args, p.words())
+			if isDirect && p.Approves(c) && p.Match(c) != Yes {
 				t.Errorf("%q approves %s without matching it", pattern, c)
 			}
 		}

@@ -186,8 +186,9 @@ func (p Pattern) Match(c Command) Match {
 	}
 	words := p.words()
 	hasUnknownWord := slices.ContainsFunc(c.Args, func(w Word) bool { return !w.Known })
+	isSpelledOut := !hasWildcard(p.rest) && startsWith(c.Args, words)
 	switch {
-	case comparison{command: &c}.hasAll(words):
+	case isSpelledOut || comparison{command: &c}.hasAll(words):
 		return Yes
 	case hasUnknownWord && comparison{command: &c, unknownFits: true}.hasAll(words):
 		return Maybe
@@ -215,7 +216,7 @@ func (p Pattern) Allows(c Command) bool {
 }
 
 // startsWith reports whether args start with a pattern's words, one for one. So a command's own words
-// always allow it, also where they join an option and its value, as in `grep -A2`.
+// always match it, however the table reads them.
 func startsWith(args []Word, words []string) bool {
 	if len(args) < len(words) {
 		return false

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"hookpin/internal/parse/spelling"
 )
@@ -67,10 +66,12 @@ type position struct {
 
 // hasAll reports whether the command has all of a pattern's words.
 func (c comparison) hasAll(words []string) bool {
+	words = c.withDashes(words)
 	at := position{inSubcommands: true}
 	for i := 0; i < len(words); i++ {
 		word, isLast := words[i], i == len(words)-1
 		mayTakeNextWord := !isLast && isDashed(strings.TrimPrefix(word, "{"))
+		reached := c.upToScript(words[:i], at)
 		switch {
 		case word == "--":
 			// The command need not have it.
@@ -78,18 +79,46 @@ func (c comparison) hasAll(words []string) bool {
 			if !c.lacksWord(word[1:]) {
 				return false
 			}
-		case mayTakeNextWord && slices.ContainsFunc(alternatives(word+"="+words[i+1]), c.hasOption):
+		case mayTakeNextWord && slices.ContainsFunc(alternatives(word+"="+words[i+1]), reached.hasOption):
 			at.inSubcommands = false
 			i++ // the next word was its value
 		default:
 			var found bool
-			at, found = c.findWord(word, at)
+			at, found = reached.findWord(word, at)
 			if !found {
 				return word == "*" && isLast // a last * also matches no operand
 			}
 		}
 	}
 	return true
+}
+
+// upToScript leaves out what follows a script or wrapped command, until a pattern's earlier words have named it.
+// Otherwise "python -m pytest" would allow `python other.py -m pytest`.
+func (c comparison) upToScript(earlier []string, at position) comparison {
+	if !c.strict {
+		return c
+	}
+	args := c.command.args
+	i := slices.IndexFunc(args, isScript)
+	if i < 0 || i < at.next {
+		return c
+	}
+	namesIt := func(word string) bool { return c.fitsValue(word, args[i].value) }
+	for _, word := range earlier {
+		if args[i].kind == kindValue && slices.ContainsFunc(alternatives(word), namesIt) {
+			return c
+		}
+	}
+	shorter := *c.command
+	shorter.args = args[:i+1]
+	c.command = &shorter
+	return c
+}
+
+func isScript(x arg) bool {
+	roles := []role{roleProgram, roleSource, rolePackage, roleCode, roleScript, roleCmd, roleLine}
+	return slices.Contains(roles, x.role)
 }
 
 // findWord looks for the alternatives of a word, each an option or an operand, and
@@ -111,14 +140,14 @@ func (c comparison) findWord(word string, from position) (after position, found 
 	return from, false
 }
 
-// isRuledOut reports whether a word is like !--staged or !where, which the command must not have.
+// isRuledOut reports whether a word is like !--staged, !/L or !where, which the command must not have.
 // Before anything else the sign is plain text, as in find's ! and a git alias's !*.
 func isRuledOut(word string) bool {
 	rest, hasSign := strings.CutPrefix(word, "!")
 	if !hasSign {
 		return false
 	}
-	return isDashed(rest) || strings.IndexFunc(rest, unicode.IsLetter) == 0
+	return isDashed(rest) || strings.HasPrefix(rest, "/") || strings.IndexFunc(rest, unicode.IsLetter) == 0
 }
 
 // lacksWord is the opposite of findWord, so doubt counts the other way.
@@ -170,80 +199,4 @@ func takesSubcommandsPlace(x arg) bool {
 	isFile := x.role == roleRemove || x.role == roleRead || x.role == roleWrite
 	isToolchain := strings.HasPrefix(x.text, "+") // cargo +nightly publish
 	return x.kind == kindOperand && !isFile && !isToolchain
-}
-
-// hasOption reports whether the command has the option word, which is a name or
-// name=value. For -rf it is enough to have every letter.
-func (c comparison) hasOption(word string) bool {
-	name, wanted, hasValue := strings.Cut(word, "=")
-	for i, x := range c.command.args {
-		mayBeAnyOption := x.mayBeOperand() && strings.HasPrefix(x.text, hole)
-		if c.unknownFits && mayBeAnyOption {
-			return true
-		}
-		if !c.isOption(x, name) {
-			continue
-		}
-		if hasValue && c.hasValueAt(i+1, wanted) {
-			return true
-		}
-		if !hasValue && !x.isOff {
-			return true
-		}
-	}
-	switch {
-	case hasValue:
-		return false
-	case hasWildcard(name): // it may match a whole word, with its value
-		return !c.strict && slices.ContainsFunc(c.command.Args, func(w Word) bool { return fits(name, w.Text) })
-	}
-	return c.isCluster(name) && c.hasEveryLetter(name[1:])
-}
-
-// hasValueAt reports whether argument i may be an option's value, and fits wanted.
-func (c comparison) hasValueAt(i int, wanted string) bool {
-	if i >= len(c.command.args) {
-		return false
-	}
-	x := c.command.args[i]
-	mayBeValue := x.kind == kindValue || x.kind == kindOperandOrValue
-	return mayBeValue && c.fitsValue(wanted, x.value)
-}
-
-// isCluster reports whether the command's program takes name for several options, as with -rf.
-func (c comparison) isCluster(name string) bool {
-	hasSeveralLetters := utf8.RuneCountInString(name) > len("-x")
-	return hasSeveralLetters && !strings.HasPrefix(name, "--") && !c.command.traits.has(traitLongOptions)
-}
-
-func (c comparison) hasEveryLetter(letters string) bool {
-	for _, letter := range letters {
-		if !c.hasOption("-" + string(letter)) {
-			return false
-		}
-	}
-	return true
-}
-
-// isOption reports whether x is the option name, under any of its spellings.
-func (c comparison) isOption(x arg, name string) bool {
-	// After a wrapper's command or an interpreter's script, options are plain words.
-	if slices.Contains([]role{roleCmd, roleLine, roleRest, roleArgs}, x.role) {
-		return fits(name, x.text)
-	}
-	if x.kind != kindOption {
-		return false
-	}
-	if fits(name, x.text) || slices.Contains(x.names, name) {
-		return true
-	}
-	traits := c.command.traits
-	if traits.has(traitLongOptions) { // -name and --name are the same, and to PowerShell -Name too
-		word, text := strings.TrimLeft(name, "-"), strings.TrimLeft(x.text, "-")
-		fitsInOtherCase := len(word) > 1 && c.fitsInOtherCase(word, text)
-		if fits(word, text) || fitsInOtherCase {
-			return true
-		}
-	}
-	return !c.strict && traits.has(traitAbbreviates) && abbreviates(x.text, name)
 }

@@ -21,6 +21,51 @@ func TestMatch(t *testing.T) {
 	}{
 		{"git push", "git -C x --no-pager push origin", Yes},
 		{"git push", "/usr/bin/GIT.exe push", Yes},
+		{"robocopy /MIR", "robocopy a b /MIR", Yes},
+		{"robocopy /MIR", "robocopy a b //mir", Yes},
+		{"robocopy -MIR", "robocopy a b /mir", Yes},
+		{"robocopy /MIR", "robocopy a b /E", No},
+		{"robocopy {/MIR,/PURGE}", "robocopy a b /purge", Yes},
+		{"robocopy /{MIR,PURGE}", "robocopy a b /purge", Yes},
+		{"robocopy /MIR !/L", "robocopy a b /MIR", Yes},
+		{"robocopy /MIR !/L", "robocopy a b /MIR /L", No},
+		{"robocopy /LOG:*.txt", "robocopy a b /log:x.txt", Yes},
+		{"robocopy /c/data", "robocopy a /c/data", Yes},
+		{"schtasks /create /ru SYSTEM", "schtasks /Create /TN a /RU system", Yes},
+		{"taskkill /f", "taskkill /IM node.exe /F", Yes},
+		{"reg add a /reg:64", "reg add a /reg:64", Yes},
+		{"rm !/tmp/*", "rm /tmp/a", No},
+		{"rm !/tmp/*", "rm /srv/a", Yes},
+		{"grep -A2", "grep -A2 a b", Yes},
+		{"curl -XDELETE", "curl -XDELETE a", Yes},
+		{"curl -XDELETE", "curl -s a -XDELETE", Yes},
+		{"curl -XDELETE", "curl -X DELETE a", Yes},
+		{"curl -XDELETE", "curl -XGET a", No},
+		{"findstr /c:a", "findstr /C:a b", Yes},
+		{"setx ?*", "setx /?", No},
+		{"curl -sXDELETE", "curl -XDELETE a", No},
+		{"curl -da=b", "curl -d a=b c", Yes},
+		{"tar -xf *.tar", "tar -x -f a.tar", Yes},
+		{"tar -xf *.tar", "tar -xf a.zip", No},
+		{"mvn -DskipTests=true", "mvn install -DskipTests=true", Yes},
+		{"mvn -DskipTests=true", "mvn install -DskipTests=false", No},
+		{"tool -rf", "tool -r f", No},
+		{"python manage.py migrate --database=prod", "python manage.py migrate --database=prod", Yes},
+		{"python manage.py migrate --database=prod", "python manage.py migrate --database prod", Yes},
+		{"python manage.py migrate --database prod", "python manage.py migrate --database=prod", Yes},
+		{"python manage.py migrate --database=prod", "python manage.py migrate --database=test", No},
+		{"python manage.py migrate --database=prod", "python manage.py migrate --database=$x", Maybe},
+		{"npm run deploy --env", "npm run deploy --env=prod", Yes},
+		{"node a.js --force", "node a.js --force=false", No},
+		{"kubectl delete -n prod", "kubectl delete pod a -n=prod", Yes},
+		{"kubectl delete -n=prod", "kubectl delete pod a -n prod", Yes},
+		{"cut -d=", "cut -d= -f1", Yes},
+		{"tar xf", "tar -xzf a.tgz", Yes},
+		{"tar xf *.tar", "tar xf a.tar", Yes},
+		{"tar xf", "tar tf a.tar", No},
+		{"tar backup", "tar cf a.tar backup", Yes},
+		{"robocopy a b /XF c d", "robocopy a b /XF c d", Yes},
+		{"findstr -A", "findstr -A 0", Yes},
 		{"git push", "git stash push", No},
 		{"git push", "git -p stash push", No},
 		{"git push", "git commit -m push", No},
@@ -135,6 +180,27 @@ func TestApproves(t *testing.T) {
 	}{
 		{"go test", "cd src && CGO_ENABLED=0 timeout 60 go test ./...", true},
 		{"go test", "go test -exec ./x", false},
+		{"python -m pytest", "python -u -m pytest -q", true},
+		{"python -m pytest", "python other.py -m pytest", false},
+		{"python -m pytest", "python -c 'a()' -m pytest", false},
+		{"python -m pytest", "python -m other -m pytest", false},
+		{"python -m pytest -q", "python -m pytest tests -q", true},
+		{"node --test", "node --no-warnings --test", true},
+		{"node --test", "node other.js --test", false},
+		{"node --version", "node other.js --version", false},
+		{"python -m pytest", "python pytest -m pytest", false},
+		{"python -m {pytest,mypy} -q", "python -m mypy src -q", true},
+		{"python -u a.py", "python -B -u a.py b", true},
+		{"python -u a.py", "python -u other.py a.py", false},
+		{"python ./a.py", "python other.py ./a.py", false},
+		{"bash -e ./test.sh", "bash -e other.sh ./test.sh", false},
+		{"go run -race ./a", "go run -race ./other ./a", false},
+		{"npx -y tsc", "npx -y other tsc", false},
+		{"bash -n", "bash other.sh -n", false},
+		{"python a.py --env=dev", "python a.py -v --env dev", true},
+		{"python a.py --check", "python a.py -v --check", true},
+		{"python a.py --check", "python a.py --check=no", false},
+		{"npm run lint --fix", "npm run lint -s --fix", true},
 		{"go test", "go $x", false},
 		{"git status", "/usr/bin/git --no-pager status", true},
 		{"git status", "./git status", false},
@@ -234,6 +300,22 @@ func TestBadPatterns(t *testing.T) {
 	} {
 		if _, err := ParsePattern(s); err == nil {
 			t.Errorf("%q was accepted", s)
+		}
+	}
+}
+
+// The words of an entry must be read as the table reads those of a command.
+func TestACommandHasItsOwnWords(t *testing.T) {
+	for e := range entries(table) {
+		name, _, _ := strings.Cut(e.heading, " ")
+		for _, form := range []string{"a.b", "/X", "/Y:z", "-f", "-n 2", "-n2", "--k v", "--k=v"} {
+			words := strings.Fields("x " + form + " y")
+			for _, c := range analyzeIn(BashOrZsh, name+" "+strings.Join(words, " ")).Commands {
+				isWhole := c.Program == name && startsWith(c.Args, words)
+				if isWhole && !(comparison{command: &c}).hasAll(words) {
+					t.Errorf("%s does not have its own words", c)
+				}
+			}
 		}
 	}
 }
