@@ -83,14 +83,27 @@ func (c comparison) hasAll(words []string) bool {
 			at.inSubcommands = false
 			i++ // the next word was its value
 		default:
-			var found bool
-			at, found = reached.findWord(word, at)
+			after, found := reached.findWord(word, at)
 			if !found {
 				return word == "*" && isLast // a last * also matches no operand
 			}
+			if c.strict && c.skipsSubcommand(at, after) {
+				return false
+			}
+			at = after
 		}
 	}
 	return true
+}
+
+// skipsSubcommand reports whether an operand was found only behind another subcommand,
+// as the last word of "pnpm -r test" is in `pnpm -r add test`.
+func (c comparison) skipsSubcommand(from, to position) bool {
+	if to.next == from.next {
+		return false
+	}
+	skipped := c.command.args[from.next : to.next-1]
+	return slices.ContainsFunc(skipped, func(x arg) bool { return x.isSubcommand })
 }
 
 // upToScript leaves out what follows a script or wrapped command, until a pattern's earlier words have named it.
