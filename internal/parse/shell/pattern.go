@@ -204,15 +204,28 @@ func (p Pattern) Allows(c Command) bool {
 	if c.cmdlet != nil && p.Allows(*c.cmdlet) {
 		return true
 	}
-	if p.fitsProgram(c.Program) {
-		words := p.words()
-		surely := comparison{command: &c, strict: true}
-		if surely.hasAll(words) || startsWith(c.Args, words) {
-			return true
-		}
+	if p.fitsProgram(c.Program) && c.surelyHas(p.words()) {
+		return true
 	}
+	if c.wrapper == nil {
+		return false
+	}
+	words := p.words()
 	spellsCommand := func(word string) bool { return slices.Contains(alternatives(word), c.path) }
-	return c.wrapper != nil && slices.ContainsFunc(p.words(), spellsCommand) && p.Allows(*c.wrapper)
+	at := slices.IndexFunc(words, spellsCommand)
+	if at < 0 {
+		return false
+	}
+	// To the wrapper all of c's words are alike, so only c can tell which of them go to a script.
+	if slices.ContainsFunc(c.args, isScript) && !c.surelyHas(words[at+1:]) {
+		return false
+	}
+	return p.Allows(*c.wrapper)
+}
+
+func (c *Command) surelyHas(words []string) bool {
+	surely := comparison{command: c, strict: true}
+	return surely.hasAll(words) || startsWith(c.Args, words)
 }
 
 // startsWith reports whether args start with a pattern's words, one for one. So a command's own words
