@@ -211,5 +211,6 @@ func mayBeSubcommand(x arg) bool { return x.kind == kindOperand && looksLikeSubc
 func takesSubcommandsPlace(x arg) bool {
 	isFile := x.role == roleRemove || x.role == roleRead || x.role == roleWrite
 	isToolchain := strings.HasPrefix(x.text, "+") // cargo +nightly publish
-	return x.kind == kindOperand && !isFile && !isToolchain
+	isVariable := strings.Contains(x.text, "=")   // make ENV=prod deploy
+	return x.kind == kindOperand && !isFile && !isToolchain && !isVariable
 }
