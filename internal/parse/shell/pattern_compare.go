@@ -197,7 +197,7 @@ func (c comparison) findOperand(word string, start int, isSubcommand bool) (at i
 		if mustBeNext {
 			return 0, false
 		}
-		if isSubcommand && takesSubcommandsPlace(x) {
+		if isSubcommand && c.takesSubcommandsPlace(x) {
 			return 0, false
 		}
 	}
@@ -208,7 +208,10 @@ func mayBeSubcommand(x arg) bool { return x.kind == kindOperand && looksLikeSubc
 
 // takesSubcommandsPlace reports whether no subcommand can follow x. Files do not
 // count, since the word in "rm secrets" only looks like a subcommand.
-func takesSubcommandsPlace(x arg) bool {
+func (c comparison) takesSubcommandsPlace(x arg) bool {
+	if c.command.traits.has(traitTargets) {
+		return false
+	}
 	isFile := x.role == roleRemove || x.role == roleRead || x.role == roleWrite
 	isToolchain := strings.HasPrefix(x.text, "+") // cargo +nightly publish
 	isVariable := strings.Contains(x.text, "=")   // make ENV=prod deploy

@@ -21,7 +21,8 @@ func (c comparison) fitsOperand(word string, x arg) bool {
 	case wordGlob:
 		return mayBeAnything || isGlob(x.value) || c.command.isListOfPaths(x)
 	}
-	return c.fitsValue(word, x.value)
+	isSynonym := !c.strict && x.isSubcommand && slices.Contains(x.names, word)
+	return isSynonym || c.fitsValue(word, x.value)
 }
 
 // isGlob reports whether v was written with a star, for the shell or for the program to expand.

@@ -9,7 +9,7 @@ import (
 // -xf=a is two options and a value.
 type arg struct {
 	value
-	names   []string // of the option that it is, or is a value of
+	names   []string // of the subcommand or option that it is, or is a value of
 	role    role     // empty for an option
 	index   int      // of its word, among the command's arguments
 	kind    argKind
@@ -288,7 +288,9 @@ func (s *sorter) giveRemainingWords(r role) {
 func (s *sorter) addOperand(v value, mayBeValue bool) {
 	x := arg{value: v, kind: kindOperand, index: s.at}
 	if subcommand, ok := s.findSubcommand(v.text); ok {
+		synonyms, _ := s.spec.findOption(v.text)
 		s.enterSubcommand(subcommand)
+		x.names = synonyms.names
 		x.role = roleText
 		x.isSubcommand = true
 		s.args = append(s.args, x)
@@ -338,7 +340,7 @@ func (s *sorter) enterSubcommand(e entry) {
 // and reports whether any was new.
 func (s *sorter) switchModes(args []arg) (switched bool) {
 	for _, x := range args {
-		if x.isOff {
+		if x.isOff || x.isSubcommand {
 			continue
 		}
 		for _, name := range x.names {

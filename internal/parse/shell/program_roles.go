@@ -109,6 +109,7 @@ const (
 	traitDashless    // its first word may be options without a dash: tar czf
 	traitSlashed     // its options look like /x, in any letter case
 	traitKeyValues   // its options look like if=x
+	traitTargets     // each operand is a task to run: mvn clean deploy
 	traitRequotes    // its line is a command line of Windows, where a word with blanks has double quotes
 
 	traitTree          // it goes through folders
@@ -157,6 +158,7 @@ var traitNames = []struct {
 	{"dashless", traitDashless},
 	{"slashed", traitSlashed},
 	{"keys", traitKeyValues},
+	{"targets", traitTargets},
 	{"requotes", traitRequotes},
 	{"tree", traitTree},
 	{"dot", traitDefaultsToDot},

@@ -129,6 +129,8 @@ func (s *spec) parse(body string) {
 			s.prints = output(word[1:])
 		case '-':
 			s.parseOptions(word)
+		case '~': // a subcommand's names are looked up as an option's are
+			s.options = append(s.options, newOption(word[1:]))
 		default:
 			if !hasOperands {
 				s.operands = nil

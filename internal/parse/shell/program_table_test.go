@@ -39,11 +39,25 @@ func checkEntries(t *testing.T, block string, known vocabulary) {
 			seen[name] = true
 		}
 		for word := range strings.FieldsSeq(e.body) {
-			if !known.hasWord(word) {
+			if names, areSynonyms := strings.CutPrefix(word, "~"); areSynonyms {
+				checkSynonyms(t, e, names)
+			} else if !known.hasWord(word) {
 				t.Errorf("%s: %q means nothing", e.heading, word)
 			}
 		}
 		checkEntries(t, e.below, known)
+	}
+}
+
+// checkSynonyms checks that all names of a subcommand lead to one line under e.
+func checkSynonyms(t *testing.T, e entry, names string) {
+	t.Helper()
+	all := strings.Split(names, "|")
+	first, _ := findEntry(e.below, all[0])
+	for _, name := range all {
+		if line, found := findEntry(e.below, name); !found || line != first {
+			t.Errorf("%s: %s does not share a line with %s", e.heading, name, all[0])
+		}
 	}
 }
 
