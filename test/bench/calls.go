@@ -3,10 +3,13 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"strings"
 
 	"hookpin/internal/claude"
+	"hookpin/internal/store/machine"
+	"hookpin/test/e2e/sandbox"
 )
 
 const (
@@ -24,6 +27,8 @@ func callCases() []benchmark {
 	return []benchmark{
 		{"call-50", "PreToolUse with 50 list entries", func(l *lab) []*row { return callRows(l, 50, usualCallRatio) }},
 		{"call-1000", "PreToolUse with 1,000 list entries", func(l *lab) []*row { return callRows(l, 1000, 3) }},
+		{"first-call", "a Bash call as a session's first, and under hookpin run", firstCallRows},
+		{"organisation", "a Bash call, with the 50 entries in an organisation's policy", organisationRows},
 		{"launcher", "a Bash call through the project's launcher", launcherRows},
 		{"rules-1000", "PreToolUse with 1,000 separate rules", ruleRows},
 		{"servers-200", "a call to one of 200 pinned servers", manyServerRows},
@@ -106,6 +111,41 @@ func callRows(l *lab, entries int, target float64) []*row {
 // librariesRow is the least that a hook on hookpin's libraries could do for a Bash call.
 func (p *project) librariesRow() *row {
 	return p.command("libraries", "hook").call(bash(usualCommand)).row("the libraries, reading")
+}
+
+// usualBash is a Bash call that passes, after a check that the last command of usualPolicy is denied.
+func (p *project) usualBash() process {
+	forbidden := fmt.Sprintf("program%d deploy --force", listsOf(50).commands-1)
+	return p.hook().denies(bash(forbidden)).call(bash(usualCommand))
+}
+
+func firstCallRows(l *lab) []*row {
+	later := usualProject(l, usualPolicy(), 1).usualBash().row("a later call")
+
+	fresh := usualProject(l, usualPolicy(), 1)
+	first := fresh.usualBash().beforeEach(func() {
+		fresh.session = rand.Text()
+		fresh.start()
+	})
+
+	// A run's hook reads copies. The checkout's own policy is emptied, to show that.
+	job := l.project().setUp(usualPolicy())
+	const runDir = stateDir + "runs/1/"
+	job.write(runDir+machine.RunRootName, job.root)
+	job.write(runDir+"project/"+machine.PolicyName, job.read(".claude/hookpin.toml"))
+	job.write(".claude/hookpin.toml", "version = 1\n")
+	job.env = append(job.env, machine.RunVariable+"=1")
+	inRun := job.start().usualBash()
+
+	return []*row{later, first.row("the first call").beside(later), inRun.row("in a run").beside(later)}
+}
+
+// organisationRows has a case of its own, since every project sees the sandbox's /etc.
+func organisationRows(l *lab) []*row {
+	p := usualProject(l, "", 1)
+	sandbox.New(l).WriteEtc("hookpin/hookpin.toml", "version = 1\n"+usualPolicy())
+	p.session = rand.Text()
+	return []*row{p.start().usualBash().row("Bash")}
 }
 
 func launcherRows(l *lab) []*row {

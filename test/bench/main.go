@@ -124,7 +124,11 @@ func evict(path string) error {
 func (b benchmark) run(dir string, budget time.Duration) (err error) {
 	l := new(lab)
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case skipped:
+			fmt.Println("  skipped:", cause)
+		default:
 			err = fmt.Errorf("%v", cause)
 		}
 		for _, cleanup := range slices.Backward(l.cleanups) {

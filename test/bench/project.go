@@ -30,7 +30,10 @@ type lab struct {
 func (*lab) Helper()                           {}
 func (l *lab) Cleanup(f func())                { l.cleanups = append(l.cleanups, f) }
 func (*lab) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
-func (*lab) Skip(args ...any)                  { panic(fmt.Sprint(args...)) }
+func (*lab) Skip(args ...any)                  { panic(skipped(fmt.Sprint(args...))) }
+
+// skipped is why a case cannot run on this machine.
+type skipped string
 
 // A project is a repository in a home folder of its own.
 type project struct {
