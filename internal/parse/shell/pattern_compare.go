@@ -82,6 +82,8 @@ func (c comparison) hasAll(words []string) bool {
 		case mayTakeNextWord && slices.ContainsFunc(alternatives(word+"="+words[i+1]), reached.hasOption):
 			at.inSubcommands = false
 			i++ // the next word was its value
+		case mayTakeNextWord && c.strict && reached.hasOtherValue(word, words[i+1]):
+			return false
 		default:
 			after, found := reached.findWord(word, at)
 			if !found {
@@ -96,14 +98,25 @@ func (c comparison) hasAll(words []string) bool {
 	return true
 }
 
-// skipsSubcommand reports whether an operand was found only behind another subcommand,
+// hasOtherValue reports whether the command gives an option a value where a pattern has the operand next.
+// That may be meant as the value, so "psql -h localhost" must not allow `psql -h prod localhost`.
+func (c comparison) hasOtherValue(option, next string) bool {
+	const anyValue = "[!-]*"
+	isOperand := !isDashed(strings.TrimPrefix(next, "{")) && !isRuledOut(next)
+	return isOperand && slices.ContainsFunc(alternatives(option+"="+anyValue), c.hasOption)
+}
+
+// skipsSubcommand reports whether an operand was found only behind what is or may be another subcommand,
 // as the last word of "pnpm -r test" is in `pnpm -r add test`.
 func (c comparison) skipsSubcommand(from, to position) bool {
 	if to.next == from.next {
 		return false
 	}
-	skipped := c.command.args[from.next : to.next-1]
-	return slices.ContainsFunc(skipped, func(x arg) bool { return x.isSubcommand })
+	skipped, found := c.command.args[from.next:to.next-1], c.command.args[to.next-1]
+	return slices.ContainsFunc(skipped, func(x arg) bool {
+		bothMayBe := x.mayBeOperand() && looksLikeSubcommand(x.text) && looksLikeSubcommand(found.text)
+		return x.isSubcommand || bothMayBe
+	})
 }
 
 // upToScript leaves out what follows a script or wrapped command, until a pattern's earlier words have named it.
