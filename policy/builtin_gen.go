@@ -91,6 +91,7 @@ func generatedRules() []*Rule {
 				"gcloud storage rm {-r,-R,--recursive}",
 				"rclone {purge,delete}",
 				"gsutil rsync -d !-n !dist !build !out !public",
+				"rclone sync ?* *:* !dist !build !out !public",
 				"gcloud storage rsync --delete-unmatched-destination-objects !dist !build !out !public",
 				"{gcloud,az,doctl} * delete !help !configurations !blob",
 				"az storage * delete-batch",

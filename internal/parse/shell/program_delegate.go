@@ -105,6 +105,10 @@ func (r *invocation) runInput() {
 	if r.stdin == nil || len(r.spec.operands) == 0 {
 		return
 	}
+	if r.has(traitRunsDash) && r.firstOperand() == "-" {
+		r.interpret(r.input())
+		return
+	}
 	firstRole := r.spec.operands[0]
 	if firstRole == roleRest { // it was given a command, as in sudo -s make
 		return
@@ -122,6 +126,16 @@ func (r *invocation) runInput() {
 	} else if isShell && len(scripts) == 0 { // bash /dev/stdin has been followed as a script file
 		r.runShellFile(literal("-"), r.withRole(roleParam))
 	}
+}
+
+// firstOperand returns the text of the first operand after the subcommands, or "".
+func (r *invocation) firstOperand() string {
+	for _, x := range r.cmd.args {
+		if x.mayBeOperand() && !x.isSubcommand {
+			return x.text
+		}
+	}
+	return ""
 }
 
 // reportBuilt reports the program that go run builds, for the rules that forbid it by

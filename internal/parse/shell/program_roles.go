@@ -134,6 +134,7 @@ const (
 	traitSameShell       // it runs its command in the shell itself
 	traitEachInput       // it runs its command on the words of its input
 	traitRunsAfterDashes // it runs what follows --
+	traitRunsDash        // with - as its first operand, it runs its input as code
 	traitMayWrap         // a command may stand among its operands
 	traitElsewhere       // it runs its command on another machine, or in a container
 	traitRunsSQL         // it is a database client
@@ -180,6 +181,7 @@ var traitNames = []struct {
 	{"same", traitSameShell},
 	{"each", traitEachInput},
 	{"dashes", traitRunsAfterDashes},
+	{"stdin", traitRunsDash},
 	{"wraps", traitMayWrap},
 	{"elsewhere", traitElsewhere},
 	{"sql", traitRunsSQL},
