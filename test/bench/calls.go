@@ -59,6 +59,11 @@ func (n lists) policy() string {
 		repeat(n.paths, "'./private%d/**',\n"))
 }
 
+// lastDeniedCommand is a Bash call that only the last entry of the command list denies.
+func (n lists) lastDeniedCommand() object {
+	return bash(fmt.Sprintf("program%d deploy --force", n.commands-1))
+}
+
 func (n lists) peerConfig() string {
 	return fmt.Sprintf("bash {\n%s}\nfiles {\n%s}\n",
 		repeat(n.commands, "deny \"program%d deploy --force\"\n"),
@@ -85,7 +90,7 @@ func callRows(l *lab, entries int, target float64) []*row {
 		{
 			tool: "Bash", rivalName: "peer", rival: peer,
 			good: bash(usualCommand),
-			bad:  bash(fmt.Sprintf("program%d deploy --force", n.commands-1)),
+			bad:  n.lastDeniedCommand(),
 		},
 		{
 			tool: "Write", rivalName: "peer", rival: peer,
@@ -115,8 +120,7 @@ func (p *project) librariesRow() *row {
 
 // usualBash is a Bash call that passes, after a check that the last command of usualPolicy is denied.
 func (p *project) usualBash() process {
-	forbidden := fmt.Sprintf("program%d deploy --force", listsOf(50).commands-1)
-	return p.hook().denies(bash(forbidden)).call(bash(usualCommand))
+	return p.hook().denies(listsOf(50).lastDeniedCommand()).call(bash(usualCommand))
 }
 
 func firstCallRows(l *lab) []*row {

@@ -70,7 +70,7 @@ func (c comparison) hasAll(words []string) bool {
 	at := position{inSubcommands: true}
 	for i := 0; i < len(words); i++ {
 		word, isLast := words[i], i == len(words)-1
-		mayTakeNextWord := !isLast && isDashed(strings.TrimPrefix(word, "{"))
+		mayTakeNextWord := !isLast && isOptionWord(word)
 		reached := c.upToScript(words[:i], at)
 		switch {
 		case word == "--":
@@ -98,24 +98,29 @@ func (c comparison) hasAll(words []string) bool {
 	return true
 }
 
-// hasOtherValue reports whether the command gives an option a value where a pattern has the operand next.
-// That may be meant as the value, so "psql -h localhost" must not allow `psql -h prod localhost`.
+// isOptionWord reports whether a word of a pattern is an option, such as -h or {-h,--host}.
+func isOptionWord(word string) bool { return isDashed(strings.TrimPrefix(word, "{")) }
+
+// hasOtherValue keeps "psql -h localhost" from allowing `psql -h prod localhost`. It reports whether
+// the pattern's next word may be meant as the option's value, while the command gives the option a value.
+// The caller has already found that the two differ.
 func (c comparison) hasOtherValue(option, next string) bool {
 	const anyValue = "[!-]*"
-	isOperand := !isDashed(strings.TrimPrefix(next, "{")) && !isRuledOut(next)
+	isOperand := !isOptionWord(next) && !isRuledOut(next)
 	return isOperand && slices.ContainsFunc(alternatives(option+"="+anyValue), c.hasOption)
 }
 
-// skipsSubcommand reports whether an operand was found only behind what is or may be another subcommand,
-// as the last word of "pnpm -r test" is in `pnpm -r add test`.
+// skipsSubcommand reports whether an operand was found only behind another subcommand,
+// as the last word of "pnpm -r test" is in `pnpm -r add test`. The table does not know
+// every subcommand, so it is enough that both words look like one.
 func (c comparison) skipsSubcommand(from, to position) bool {
 	if to.next == from.next {
 		return false
 	}
 	skipped, found := c.command.args[from.next:to.next-1], c.command.args[to.next-1]
 	return slices.ContainsFunc(skipped, func(x arg) bool {
-		bothMayBe := x.mayBeOperand() && looksLikeSubcommand(x.text) && looksLikeSubcommand(found.text)
-		return x.isSubcommand || bothMayBe
+		looksLikeOne := x.mayBeOperand() && looksLikeSubcommand(x.text) && looksLikeSubcommand(found.text)
+		return x.isSubcommand || looksLikeOne
 	})
 }
 
